@@ -1,0 +1,122 @@
+import { untilAborted } from "./abort.ts";
+import { contextFor } from "./context.ts";
+import { messageOf, toAgentError } from "./errors.ts";
+import type { CallStatus } from "./events.ts";
+import { admit, asResult, review, type Stop } from "./gates.ts";
+import type { JsonObject } from "./json.ts";
+import type { ModelCall } from "./messages.ts";
+import type { Task } from "./task.ts";
+import { suggestion } from "./text.ts";
+import type { Tool, ToolCall, ToolResult } from "./tools.ts";
+
+export type Outcome = ToolResult & { status: CallStatus };
+
+/** A call that is past its gates. It may still be running. */
+interface Started {
+  call: ToolCall;
+  ended: Promise<Stop & { ms: number }>;
+  isKnown: boolean;
+}
+
+const MAX_CALL_DEPTH = 8;
+
+export const newCallId = (): string => `call_${crypto.randomUUID().slice(0, 8)}`;
+
+export function toToolCall(written: ModelCall, tool: Tool | undefined): ToolCall {
+  return {
+    id: written.id,
+    server: tool?.server ?? "",
+    tool: tool?.tool ?? written.name,
+    arguments: structuredClone(written.arguments),
+    inputSchema: tool?.inputSchema ?? {},
+    annotations: Object.freeze(tool?.annotations ?? {}),
+  };
+}
+
+/** Runs the calls of one reply and reports them in order. Neighbouring read-only calls run together. */
+export async function runCalls(
+  task: Task,
+  calls: ModelCall[],
+  report: (call: ModelCall, outcome: Outcome) => void,
+): Promise<void> {
+  const running: [ModelCall, Started][] = [];
+  const drain = async (): Promise<void> => {
+    for (const [call, started] of running.splice(0)) report(call, await finish(task, started));
+  };
+  for (const call of calls) {
+    const runsAlone = task.toolbox.find(call.name)?.annotations.readOnlyHint !== true;
+    if (runsAlone) await drain();
+    if (task.run.signal.aborted) break;
+    running.push([call, await start(task, call)]);
+    if (runsAlone) await drain();
+  }
+  await drain();
+  task.run.signal.throwIfAborted();
+}
+
+export async function callFromPlugin(outer: Task, name: string, args: JsonObject): Promise<Outcome> {
+  if (outer.depth >= MAX_CALL_DEPTH) throw new Error(`ctx.callTool is nested ${MAX_CALL_DEPTH} deep`);
+  const task = { ...outer, depth: outer.depth + 1 };
+  return finish(task, await start(task, { id: newCallId(), name, arguments: args }));
+}
+
+async function start(task: Task, written: ModelCall): Promise<Started> {
+  const { run, toolbox } = task;
+  const tool = toolbox.find(written.name);
+  const call = toToolCall(written, tool);
+  run.emit({ type: "tool_call", id: call.id, server: call.server, tool: call.tool, arguments: written.arguments });
+  const stopped = (stop: Stop): Started => ({ call, isKnown: !!tool, ended: Promise.resolve({ ...stop, ms: 0 }) });
+  if (!tool) return stopped({ result: unknownTool(written.name, toolbox.tools) });
+  try {
+    // A call made from inside `onEvent` would wait for itself.
+    if (task.depth === 0) await run.checkpoint();
+    const stop = await admit(task, call);
+    run.signal.throwIfAborted();
+    return stop ? stopped(stop) : { call, isKnown: true, ended: execute(task, tool, call.arguments) };
+  } catch (error) {
+    return stopped({ deny: hookFailed(task, error) });
+  }
+}
+
+async function execute(task: Task, tool: Tool, args: JsonObject): Started["ended"] {
+  const { signal } = task.run;
+  const provider = task.toolbox.providerOf(tool);
+  const started = performance.now();
+  const invoke = async (): Promise<ToolResult> =>
+    "source" in provider
+      ? provider.source.call(tool.tool, args, signal)
+      : asResult(await provider.local.run(args, contextFor(task, provider.plugin)));
+  const result = await untilAborted(invoke(), signal).catch((error) => ({ text: messageOf(error), isError: true }));
+  return { result, ms: Math.round(performance.now() - started) };
+}
+
+async function finish(task: Task, { call, ended, isKnown }: Started): Promise<Outcome> {
+  const end = await ended;
+  let outcome: Outcome;
+  if ("deny" in end) {
+    outcome = { status: "denied", text: `The call was denied and did not run. ${end.deny}`, isError: true };
+  } else {
+    const withheld = (error: unknown): ToolResult => ({
+      text: `The result was withheld. ${hookFailed(task, error)}`,
+      isError: true,
+    });
+    const result = isKnown ? await review(task, call, end.result).catch(withheld) : end.result;
+    outcome = { ...result, status: result.isError ? "error" : "ok" };
+  }
+  const { id, server, tool } = call;
+  task.run.emit({ type: "tool_result", id, server, tool, status: outcome.status, text: outcome.text, ms: end.ms });
+  return outcome;
+}
+
+/** Records the failure, and words it for the model without the details, which may hold what a hook was hiding. */
+function hookFailed({ run }: Task, error: unknown): string {
+  if (run.signal.aborted) return "The run was stopped.";
+  run.fail(toAgentError(error));
+  return "A plugin failed while checking it.";
+}
+
+function unknownTool(name: string, tools: Tool[]): ToolResult {
+  const names = tools.map((tool) => tool.name);
+  const advice = suggestion(name, names) || ` The tools are: ${names.join(", ") || "none"}.`;
+  return { text: `There is no tool named ${name}.${advice}`, isError: true };
+}

@@ -1,0 +1,40 @@
+// Import only types from here at run time: the schemas are for readers of the events, and cost start-up time.
+import * as z from "zod/mini";
+
+const call = { id: z.string(), server: z.string(), tool: z.string() };
+const delta = { delta: z.string(), step: z.int() };
+
+export const eventSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("start"), v: z.literal(1), model: z.string(), tools: z.array(z.string()) }),
+  // `final` is true when the text is sure to be the answer.
+  z.object({ type: z.literal("text"), ...delta, final: z.boolean() }),
+  z.object({ type: z.literal("thinking"), ...delta }),
+  z.object({ type: z.literal("tool_call"), ...call, arguments: z.record(z.string(), z.unknown()) }),
+  z.object({
+    type: z.literal("tool_result"),
+    ...call,
+    status: z.enum(["ok", "error", "denied"]),
+    text: z.string(),
+    ms: z.int(),
+  }),
+  z.object({ type: z.literal("notice"), code: z.string(), message: z.string() }),
+  z.object({
+    type: z.literal("result"),
+    v: z.literal(1),
+    status: z.enum(["ok", "error"]),
+    exitCode: z.int(),
+    error: z.optional(z.object({ code: z.string(), message: z.string() })),
+    text: z.string(),
+    model: z.optional(z.string()),
+    steps: z.int(),
+    calls: z.object({ ok: z.int(), error: z.int(), denied: z.int() }),
+    notices: z.array(z.string()),
+    usage: z.object({ input: z.int(), output: z.int() }),
+    ms: z.int(),
+  }),
+]);
+
+export type AgentEvent = z.infer<typeof eventSchema>;
+export type EventOf<Type extends AgentEvent["type"]> = Extract<AgentEvent, { type: Type }>;
+export type ResultEvent = EventOf<"result">;
+export type CallStatus = EventOf<"tool_result">["status"];

@@ -1,0 +1,47 @@
+import type { JsonObject } from "./json.ts";
+
+export interface Image {
+  /** Base64, with no `data:` prefix. */
+  data: string;
+  mimeType: string;
+}
+
+/** A call as the model wrote it. */
+export interface ModelCall {
+  id: string;
+  name: string;
+  arguments: JsonObject;
+}
+
+export type Message =
+  | { role: "system"; text: string }
+  | { role: "user"; text: string; images?: Image[] }
+  | { role: "assistant"; text: string; thinking?: string; calls?: ModelCall[] }
+  | { role: "tool"; text: string; images?: Image[]; callId: string; name: string };
+
+/** Material for the prompt: stdin, a file or a resource. */
+export interface Attachment {
+  /** `stdin`, a path or a URI. */
+  name: string;
+  text: string;
+  images?: Image[];
+}
+
+export interface Input {
+  prompt: string;
+  attachments: Attachment[];
+}
+
+function quote({ name, text }: Attachment): string {
+  const label = name === "stdin" ? "" : ` name=${JSON.stringify(name)}`;
+  return `<input${label}>\n${text.trimEnd()}\n</input>`;
+}
+
+/** The instruction comes after the material, where a small model still remembers it. */
+export function userMessage({ prompt, attachments }: Input): Message {
+  const images = attachments.flatMap((attachment) => attachment.images ?? []);
+  const texts = attachments.filter(({ text }) => text !== "");
+  const isPromptItself = prompt === "" && texts.length === 1;
+  const parts = isPromptItself ? texts.map(({ text }) => text.trimEnd()) : [...texts.map(quote), prompt];
+  return { role: "user", text: parts.join("\n\n").trimEnd(), ...(images.length > 0 && { images }) };
+}

@@ -1,0 +1,95 @@
+import type { AgentEvent, CallStatus } from "./events.ts";
+import type { JsonObject } from "./json.ts";
+import type { Input, Message } from "./messages.ts";
+import type { ServerInfo, Tool, ToolCall, ToolDefinition, ToolResult } from "./tools.ts";
+
+// biome-ignore lint/suspicious/noConfusingVoidType: a hook may end without a return statement
+type Maybe<T> = T | void | Promise<T | void>;
+
+export interface Question {
+  message: string;
+  /** The answer is one of these. Without them it is any line. */
+  choices?: string[];
+  /** The choice that may be followed by a space and a reason. */
+  reasonFor?: string;
+}
+
+/** Gives the answer, or undefined when nobody is there to ask. */
+export type Ask = (question: Question, signal: AbortSignal) => string | undefined | Promise<string | undefined>;
+
+export interface Context<State = unknown> {
+  state: State;
+  readonly runId: string;
+  readonly step: number;
+  readonly signal: AbortSignal;
+  /** Every tool that the run may use. */
+  readonly tools: Tool[];
+  readonly servers: ServerInfo[];
+  /** What the context can still take, after keeping room for the answer. */
+  readonly tokensLeft: number;
+  countTokens(text: string): number;
+  /** A copy with secrets masked: by key name, by token shape, and every value of a server's `env` and headers. */
+  mask<T>(value: T): T;
+  /** Gives undefined when nobody is there to ask. */
+  ask(question: Question): Promise<string | undefined>;
+  notice(message: string, code?: string): void;
+  /** Ends the run with exit code 5. */
+  stop(message: string): void;
+  /** Calls a tool through every gate. */
+  callTool(name: string, args?: JsonObject): Promise<ToolResult & { status: CallStatus }>;
+}
+
+export interface SetupContext {
+  /** Makes a path absolute, from the folder of the config that names the plugin. It knows `~`. */
+  resolve(path: string): string;
+}
+
+export interface LocalTool<State = unknown> extends ToolDefinition {
+  // biome-ignore lint/suspicious/noExplicitAny: the arguments have passed `inputSchema`, which types cannot see
+  run(args: any, ctx: Context<State>): Maybe<string | ToolResult>;
+}
+
+export interface Request {
+  messages: Message[];
+  tools: Tool[];
+}
+
+export interface Reply {
+  text: string;
+  calls: ToolCall[];
+}
+
+export type Denial = { deny: string };
+
+export interface Plugin<State = unknown> {
+  name: string;
+  /** Without it, the plugin runs between the two, in list order. */
+  order?: "pre" | "post";
+  /** Their server is the plugin's name. */
+  tools?: LocalTool<State>[];
+  /** Once a process, as is `teardown`. */
+  setup?(ctx: SetupContext): Maybe<void>;
+  teardown?(): Maybe<void>;
+  /** Once a conversation. It is `ctx.state`. */
+  state?(): State | Promise<State>;
+  onInput?(input: Input, ctx: Context<State>): Maybe<Partial<Input>>;
+  /** The patch holds for this request only. */
+  beforeModel?(request: Request, ctx: Context<State>): Maybe<Partial<Request>>;
+  afterModel?(reply: Reply, ctx: Context<State>): Maybe<Partial<Reply> | { retry: string }>;
+  beforeToolCall?(
+    call: ToolCall,
+    ctx: Context<State>,
+  ): Maybe<{ arguments: JsonObject } | Denial | { result: ToolResult }>;
+  /** Among all plugins a denial wins, then "ask", then "allow". */
+  approveToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | "ask" | Denial>;
+  /** Puts a call that needs a person to one. The first plugin with an answer decides. */
+  confirmToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | Denial>;
+  afterToolCall?(result: ToolResult, call: ToolCall, ctx: Context<State>): Maybe<Partial<ToolResult>>;
+  onEvent?(event: AgentEvent, ctx: Context<State>): Maybe<unknown>;
+}
+
+/**
+ * Types a plugin, with `ctx.state` inferred from `state()`.
+ * @example definePlugin({ name: "count", state: () => ({ calls: 0 }), beforeToolCall(_call, ctx) { ctx.state.calls++; } })
+ */
+export const definePlugin = <State = undefined>(plugin: Plugin<State>): Plugin<State> => plugin;

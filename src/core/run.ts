@@ -1,0 +1,138 @@
+import { AbortScope, timedOut, untilAborted, within } from "./abort.ts";
+import { AgentError, decidingFailure, toAgentError } from "./errors.ts";
+import type { AgentEvent, ResultEvent } from "./events.ts";
+import type { Usage } from "./model.ts";
+import type { Ask, Question } from "./plugin.ts";
+
+export interface RunOptions {
+  publish(event: AgentEvent): void;
+  signal?: AbortSignal;
+  ask?: Ask;
+  /** Seconds. */
+  timeout?: number;
+}
+
+/** How long plugins get to hear the last events of a run that was stopped. */
+const LAST_WORDS_MS = 500;
+
+/** One prompt to one answer: its events, its failures, and the totals that make its result. */
+export class Run {
+  readonly id: string = crypto.randomUUID();
+  readonly signal: AbortSignal;
+  readonly usage: Usage = { input: 0, output: 0 };
+  step = 0;
+  answer = "";
+  model?: string;
+  /** Hears each event in order. If it throws, the run ends. */
+  observer?: (event: AgentEvent) => Promise<void>;
+
+  readonly #scope: AbortScope;
+  readonly #started = performance.now();
+  readonly #failures: AgentError[] = [];
+  readonly #calls = { ok: 0, error: 0, denied: 0 };
+  readonly #notices = new Set<string>();
+  /** Notices from start-up wait here, so that `start` is the first event. */
+  #early?: AgentEvent[] = [];
+  #observed: Promise<void> = Promise.resolve();
+  #isOver = false;
+
+  constructor(private readonly options: RunOptions) {
+    const { signal, timeout } = options;
+    this.#scope = new AbortScope(signal);
+    this.signal = this.#scope.signal;
+    if (timeout) this.#scope.abortAfter(timeout, () => timedOut(timeout));
+  }
+
+  emit(event: AgentEvent): void {
+    if (this.#isOver) return;
+    if (event.type === "notice" && this.#early) return void this.#early.push(event);
+    if (event.type === "notice") this.#notices.add(event.code);
+    if (event.type === "tool_result") this.#calls[event.status]++;
+    this.options.publish(event);
+    this.#observe(event);
+    if (event.type === "start") this.#releaseEarly();
+  }
+
+  notice(code: string, message: string): void {
+    this.emit({ type: "notice", code, message });
+  }
+
+  async ask(question: Question): Promise<string | undefined> {
+    return untilAborted(this.options.ask?.(question, this.signal), this.signal);
+  }
+
+  /** Sets the exit code, and lets the run go on. */
+  fail(error: AgentError): void {
+    this.#failures.push(error);
+  }
+
+  stop(error: AgentError): void {
+    this.fail(error);
+    this.#scope.abort(error);
+  }
+
+  /** Waits until plugins have heard every event so far, and throws if the run has been stopped. */
+  async checkpoint(): Promise<void> {
+    await untilAborted(this.#observed, this.signal);
+  }
+
+  /** Does the work and publishes the result, whatever happens. A failure of `cleanUp` counts in that result. */
+  async complete(work: () => Promise<void>, cleanUp?: () => Promise<void>): Promise<ResultEvent> {
+    try {
+      await work();
+    } catch (error) {
+      if (!this.signal.aborted) this.fail(toAgentError(error));
+    }
+    this.#releaseEarly();
+    await this.#lastWords();
+    this.#observe(this.#result());
+    await this.#lastWords();
+    this.#scope[Symbol.dispose]();
+    this.#isOver = true;
+    await cleanUp?.().catch((error) => this.fail(toAgentError(error)));
+    const result = this.#result();
+    this.options.publish(result);
+    return result;
+  }
+
+  get failure(): AgentError | undefined {
+    if (!this.signal.aborted) return decidingFailure(this.#failures);
+    const { reason } = this.signal;
+    const cause = reason instanceof AgentError ? reason : new AgentError("interrupted", "The run was cancelled.");
+    return decidingFailure([cause, ...this.#failures]);
+  }
+
+  #releaseEarly(): void {
+    const early = this.#early ?? [];
+    this.#early = undefined;
+    for (const event of early) this.emit(event);
+  }
+
+  #observe(event: AgentEvent): void {
+    const { observer } = this;
+    if (!observer) return;
+    this.#observed = this.#observed.then(() => observer(event)).catch((error) => this.stop(toAgentError(error)));
+  }
+
+  async #lastWords(): Promise<void> {
+    await this.checkpoint().catch(() => within(LAST_WORDS_MS, this.#observed));
+  }
+
+  #result(): ResultEvent {
+    const { failure } = this;
+    return {
+      type: "result",
+      v: 1,
+      status: failure ? "error" : "ok",
+      exitCode: failure?.exitCode ?? 0,
+      ...(failure && { error: { code: failure.code, message: failure.message } }),
+      text: this.answer,
+      model: this.model,
+      steps: this.step,
+      calls: { ...this.#calls },
+      notices: [...this.#notices],
+      usage: { ...this.usage },
+      ms: Math.round(performance.now() - this.#started),
+    };
+  }
+}

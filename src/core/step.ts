@@ -1,0 +1,82 @@
+import { newCallId, toToolCall } from "./calls.ts";
+import { runHook } from "./hooks.ts";
+import type { ModelCall } from "./messages.ts";
+import type { ModelReply, ModelRequest, ReplyListener } from "./model.ts";
+import type { Reply, Request } from "./plugin.ts";
+import { asPatch } from "./shapes.ts";
+import type { Task } from "./task.ts";
+import type { ToolCall } from "./tools.ts";
+
+/** A reply after every `afterModel`. `retry` is what a plugin wants the model told before it tries again. */
+export type ReviewedReply = ModelReply & { retry?: string };
+
+/** One request to the model, with the hooks around it. */
+export async function takeStep(task: Task, planned: ModelRequest): Promise<ReviewedReply> {
+  const { run } = task;
+  run.step++;
+  const request = await beforeModel(task, planned);
+  await run.checkpoint();
+
+  const isReviewed = task.plugins.some((plugin) => plugin.afterModel);
+  const live = listenerFor(task, request.tools.length === 0 && !isReviewed);
+  if (!isReviewed) return task.model.reply(request, live);
+
+  const reply = await afterModel(task, await task.model.reply(request, { ...live, text() {}, thinking() {} }));
+  if (reply.retry === undefined) {
+    live.thinking(reply.thinking);
+    live.text(reply.text);
+  }
+  return reply;
+}
+
+function listenerFor({ run }: Task, final: boolean): ReplyListener {
+  return {
+    signal: run.signal,
+    text(delta) {
+      if (delta) run.emit({ type: "text", delta, step: run.step, final });
+    },
+    thinking(delta) {
+      if (delta) run.emit({ type: "thinking", delta, step: run.step });
+    },
+    usage({ input, output }) {
+      run.usage.input += input;
+      run.usage.output += output;
+    },
+    notice: (code, message) => run.notice(code, message),
+  };
+}
+
+async function beforeModel(task: Task, planned: ModelRequest): Promise<ModelRequest> {
+  const plugins = task.plugins.filter((plugin) => plugin.beforeModel);
+  if (plugins.length === 0) return planned;
+  // A copy, so that a hook that edits in place changes this request only.
+  let request: Request = structuredClone({ messages: planned.messages, tools: planned.tools });
+  for (const plugin of plugins) {
+    const patch = await runHook(task, plugin, "beforeModel", async (ctx) => {
+      const patch = asPatch<Request>(await plugin.beforeModel?.(request, ctx), { messages: "list", tools: "list" });
+      if (patch.messages?.some(({ text }) => typeof text !== "string")) throw new Error("a message has no `text`");
+      return patch;
+    });
+    request = { ...request, ...patch };
+  }
+  return { ...planned, ...request };
+}
+
+async function afterModel(task: Task, raw: ModelReply): Promise<ReviewedReply> {
+  const { toolbox } = task;
+  const toModelCall = ({ id, server, tool, arguments: args }: ToolCall): ModelCall => ({
+    id: id ?? newCallId(),
+    name: toolbox.find(`${server}/${tool}`)?.name ?? tool,
+    arguments: args ?? {},
+  });
+  let reply: Reply = { text: raw.text, calls: raw.calls.map((call) => toToolCall(call, toolbox.find(call.name))) };
+  for (const plugin of task.plugins) {
+    const fields = { text: "string", calls: "list", retry: "string" } as const;
+    const patch = await runHook(task, plugin, "afterModel", async (ctx) =>
+      asPatch<Reply & { retry: string }>(await plugin.afterModel?.(reply, ctx), fields),
+    );
+    if (patch?.retry !== undefined) return { ...raw, text: reply.text, calls: [], retry: patch.retry };
+    reply = { ...reply, ...patch };
+  }
+  return { ...raw, text: reply.text, calls: reply.calls.map(toModelCall) };
+}

@@ -1,0 +1,33 @@
+import { closest, distance } from "fastest-levenshtein";
+
+const HIDDEN = /[^\P{Cc}\n\t]|\p{Bidi_Control}/gu;
+
+/** Spells out control characters, so that the text cannot drive a terminal or reorder what it shows. */
+export function visible(text: string): string {
+  return text
+    .replaceAll("\r\n", "\n")
+    .replace(HIDDEN, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+export function shorten(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length - 1).toWellFormed()}…` : text;
+}
+
+/** An answer without blank lines around it. The first line keeps its indentation. */
+export const trimAnswer = (text: string): string => text.replace(/^\s*\n/, "").trimEnd();
+
+/** ` Did you mean X?` when a known word is near enough, else nothing. */
+export function suggestion(word: string, known: string[]): string {
+  if (known.length === 0) return "";
+  const nearest = closest(word, known);
+  return distance(word, nearest) <= Math.max(2, word.length / 2) ? ` Did you mean ${nearest}?` : "";
+}
+
+/**
+ * Arguments on one short line. Mask them first, since a secret that is cut short is no longer recognised.
+ * @example summarizeArguments(ctx.mask(call.arguments)) // {"path":"notes.txt","content":"A long te…"}
+ */
+export function summarizeArguments(args: Record<string, unknown>): string {
+  const brief = (_key: string, value: unknown): unknown => (typeof value === "string" ? shorten(value, 120) : value);
+  return shorten(JSON.stringify(args, brief), 500);
+}

@@ -1,0 +1,74 @@
+import picomatch from "picomatch/posix";
+import type { JsonObject } from "./json.ts";
+import type { Image } from "./messages.ts";
+
+/** MCP's hints. They are the server's own claim. */
+export interface ToolAnnotations {
+  title?: string;
+  readOnlyHint?: boolean;
+  destructiveHint?: boolean;
+  idempotentHint?: boolean;
+  openWorldHint?: boolean;
+}
+
+export interface ToolDefinition {
+  name: string;
+  description: string;
+  inputSchema: JsonObject;
+  annotations?: ToolAnnotations;
+}
+
+export interface Tool {
+  /** What the model calls it: the tool's own name, or `server__tool` on a clash. */
+  name: string;
+  server: string;
+  tool: string;
+  description: string;
+  inputSchema: JsonObject;
+  annotations: ToolAnnotations;
+}
+
+export interface ToolCall {
+  id: string;
+  server: string;
+  tool: string;
+  arguments: JsonObject;
+  inputSchema: JsonObject;
+  annotations: ToolAnnotations;
+}
+
+/** Every kind of content but images is already in `text`, so a redactor misses none. */
+export interface ToolResult {
+  text: string;
+  images?: Image[];
+  isError?: boolean;
+}
+
+/** How a server was started or reached. */
+export interface ServerInfo {
+  name: string;
+  command?: string;
+  args?: string[];
+  cwd?: string;
+  url?: string;
+}
+
+/** The port that a server fills. */
+export interface ToolSource {
+  readonly info: ServerInfo;
+  readonly tools: ToolDefinition[];
+  call(tool: string, args: JsonObject, signal: AbortSignal): Promise<ToolResult>;
+}
+
+/**
+ * Whether a glob matches `tool`, `server/tool` or `server__tool`.
+ * @example matchesTool("fs/read_*", { server: "fs", tool: "read_file" }) // true
+ */
+export function matchesTool(glob: string, { server, tool }: { server: string; tool: string }): boolean {
+  const names = [tool, `${server}/${tool}`, `${server}__${tool}`];
+  // A negated glob would match one of the three forms of nearly every tool.
+  return names.some((name) => picomatch.isMatch(name, glob, { dot: true, bash: true, nonegate: true }));
+}
+
+export const runsUnasked = ({ readOnlyHint, openWorldHint }: ToolAnnotations): boolean =>
+  readOnlyHint === true && openWorldHint !== true;

@@ -1,0 +1,11 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+
+const xdg = (variable: string, fallback: string): string =>
+  join(process.env[variable] || join(homedir(), fallback), "agent");
+
+export const configFolder = (): string => xdg("XDG_CONFIG_HOME", ".config");
+export const stateFolder = (): string => xdg("XDG_STATE_HOME", ".local/state");
+
+export const expandHome = (path: string): string => path.replace(/^~(?=$|\/)/, () => homedir());
+export const resolvePath = (folder: string, path: string): string => resolve(folder, expandHome(path));
