@@ -1,0 +1,86 @@
+import type { ChatRequest, Options } from "ollama/browser";
+import { AbortScope } from "../core/abort.ts";
+import { AgentError } from "../core/errors.ts";
+import type { Model, ModelReply, ModelRequest, ReplyListener } from "../core/model.ts";
+import { createClient, type Endpoint } from "./client.ts";
+import { explainChatFailure } from "./failures.ts";
+import { fromWireCall, toWireMessage, toWireTool } from "./wire.ts";
+
+/** What every request of a process repeats. A change to `num_ctx` or `shift` would reload the model. */
+export interface ChatSettings {
+  endpoint: Endpoint;
+  options: Partial<Options> & { num_ctx: number; num_predict: number };
+  shift?: false;
+  /** Seconds without a byte after which Ollama counts as stuck. */
+  silenceLimit?: number;
+}
+
+export class OllamaModel implements Model {
+  readonly contextSize: number;
+
+  constructor(
+    readonly name: string,
+    readonly supports: Model["supports"],
+    private readonly settings: ChatSettings,
+  ) {
+    this.contextSize = settings.options.num_ctx;
+  }
+
+  async reply(request: ModelRequest, listener: ReplyListener): Promise<ModelReply> {
+    using scope = new AbortScope(listener.signal);
+    try {
+      return await this.#stream(request, listener, scope);
+    } catch (error) {
+      scope.signal.throwIfAborted();
+      throw explainChatFailure(error, this.name, this.contextSize);
+    } finally {
+      // Leaving the stream does not close its connection, and Ollama would go on generating.
+      scope.abort();
+    }
+  }
+
+  async #stream(request: ModelRequest, listener: ReplyListener, scope: AbortScope): Promise<ModelReply> {
+    const { endpoint, options, silenceLimit } = this.settings;
+    const expectMore = (): void => {
+      if (silenceLimit) scope.abortAfter(silenceLimit, () => silentFor(silenceLimit));
+    };
+    expectMore();
+    const client = createClient(endpoint, { signal: scope.signal, notice: listener.notice });
+    const reply: ModelReply = { text: "", thinking: "", calls: [], isCut: false };
+    let chunks = 0;
+    for await (const chunk of await client.chat(this.#body(request))) {
+      expectMore();
+      const { content = "", thinking = "", tool_calls: calls } = chunk.message ?? {};
+      reply.thinking += thinking;
+      listener.thinking(thinking);
+      reply.text += content;
+      listener.text(content);
+      reply.calls.push(...(calls ?? []).map(fromWireCall));
+      if (chunk.done) {
+        listener.usage({ input: chunk.prompt_eval_count ?? 0, output: chunk.eval_count ?? 0 });
+        reply.isCut = chunk.done_reason === "length";
+      } else if (++chunks > options.num_predict) {
+        // A chunk holds at least one token, so this server is ignoring the limit.
+        return { ...reply, isCut: true };
+      }
+    }
+    return reply;
+  }
+
+  #body({ messages, tools, think }: ModelRequest): ChatRequest & { stream: true; truncate: false; shift?: false } {
+    return {
+      model: this.name,
+      messages: messages.map(toWireMessage),
+      tools: tools.length > 0 ? tools.map(toWireTool) : undefined,
+      think: this.supports.thinking ? think : undefined,
+      options: this.settings.options,
+      stream: true,
+      // Otherwise Ollama drops what does not fit, and answers anyway.
+      truncate: false,
+      shift: this.settings.shift,
+    };
+  }
+}
+
+const silentFor = (seconds: number): AgentError =>
+  new AgentError("timeout", `Ollama sent nothing for ${seconds / 60} minutes. To wait longer, set --timeout.`);

@@ -1,0 +1,30 @@
+import { AgentError, messageOf } from "../core/errors.ts";
+import { HttpError, reasonOf } from "./client.ts";
+
+/** Ollama's wordings before and since 0.30. */
+const TOO_LONG = /exceeds the (available )?context (length|size)|exceed_context_size|longer than the context length/;
+
+export function explainChatFailure(error: unknown, model: string, contextSize: number): AgentError {
+  if (error instanceof AgentError) return error;
+  const text = messageOf(error);
+  if (TOO_LONG.test(text)) {
+    const advice = "Raise --num-ctx, or send less.";
+    return new AgentError("context_full", `The request does not fit the context of ${contextSize} tokens. ${advice}`);
+  }
+  if (error instanceof HttpError && error.status === 404) {
+    return new AgentError("model_missing", `The model ${model} is not installed. Run: ollama pull ${model}`);
+  }
+  const advice = "Try again; if it persists, see Ollama's log or try another model.";
+  if (error instanceof HttpError) {
+    return new AgentError("model_failed", `Ollama answered ${error.status}: ${text}\n${advice}`);
+  }
+  const reason = text.startsWith("Did not receive done") ? "the stream ended early" : reasonOf(error);
+  return new AgentError("model_failed", `Ollama's reply broke off: ${reason}\n${advice}`);
+}
+
+export function explainSetupFailure(error: unknown, base: string): AgentError {
+  if (error instanceof AgentError) return error;
+  const answer = error instanceof HttpError ? `${error.status}: ${error.message}` : "with something else than its JSON";
+  const advice = "Check that --host or OLLAMA_HOST is Ollama's own address, with no /v1 or /api after it.";
+  return new AgentError("ollama_unreachable", `Ollama at ${base} answered ${answer}.\n${advice}`, { cause: error });
+}

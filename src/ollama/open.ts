@@ -1,0 +1,78 @@
+import { AgentError } from "../core/errors.ts";
+import type { Model } from "../core/model.ts";
+import { bareModelName, chooseModel, describeModel, loadedContexts, type ModelFacts } from "./catalog.ts";
+import { OllamaModel } from "./chat.ts";
+import { type Caller, createClient, type Endpoint } from "./client.ts";
+import { explainSetupFailure } from "./failures.ts";
+import { baseOf, parseHost } from "./host.ts";
+
+export interface ModelOptions {
+  model?: string;
+  host?: string;
+  numCtx?: number;
+  maxTokens?: number;
+  temperature?: number;
+  seed?: number;
+  think?: boolean;
+  timeout?: number;
+}
+
+const DEFAULT_CONTEXT = 8192;
+const DEFAULT_MAX_TOKENS = 8192;
+const DEFAULT_SILENCE_SECONDS = 30 * 60;
+/** On these, `shift: false` also switches the prompt cache off. */
+const SHIFT_BREAKS_CACHE = /^0\.30\.[0-7](\D|$)/;
+
+export const endpointOf = ({ host }: ModelOptions): Endpoint => ({
+  url: parseHost(host ?? process.env.OLLAMA_HOST),
+  apiKey: process.env.AGENT_API_KEY?.trim(),
+});
+
+/** Finds the model, learns what it can do and settles its context. It loads nothing. */
+export async function openModel(options: ModelOptions, caller: Caller): Promise<Model> {
+  const endpoint = endpointOf(options);
+  const client = createClient(endpoint, caller);
+  const [facts, loadedContext, version] = await Promise.all([
+    options.model ? describeModel(client, bareModelName(options.model)) : chooseModel(client),
+    // A proxy may pass on only the routes that chat needs.
+    loadedContexts(client).catch(() => undefined),
+    client.version().then(({ version }) => version, String),
+  ]).catch((error) => {
+    caller.signal.throwIfAborted();
+    throw explainSetupFailure(error, baseOf(endpoint.url));
+  });
+
+  const { name, capabilities } = facts;
+  if (!options.model) caller.notice("model_chosen", `Using ${name}. Choose another with --model.`);
+  if (!capabilities.includes("completion")) {
+    throw new AgentError("model_failed", `${name} is not a chat model. Choose another with --model.`);
+  }
+  const supports = {
+    tools: capabilities.includes("tools"),
+    thinking: capabilities.includes("thinking"),
+    vision: capabilities.includes("vision"),
+  };
+  if (options.think && !supports.thinking)
+    caller.notice("no_thinking", `${name} cannot think, so --think does nothing.`);
+
+  return new OllamaModel(name, supports, {
+    endpoint,
+    options: {
+      num_ctx: settleContext(facts, options.numCtx, loadedContext?.(name), caller),
+      num_predict: options.maxTokens ?? DEFAULT_MAX_TOKENS,
+      temperature: options.temperature,
+      seed: options.seed,
+    },
+    shift: SHIFT_BREAKS_CACHE.test(version) ? undefined : false,
+    silenceLimit: options.timeout ? undefined : DEFAULT_SILENCE_SECONDS,
+  });
+}
+
+/** Keeping the loaded context spares a reload. */
+function settleContext(facts: ModelFacts, asked: number | undefined, loaded = 0, caller: Caller): number {
+  const { name, maxContext = Infinity } = facts;
+  if (asked && asked > maxContext) {
+    caller.notice("context_capped", `${name} takes at most ${maxContext} tokens, not the ${asked} of --num-ctx.`);
+  }
+  return Math.min(asked ?? Math.max(loaded, DEFAULT_CONTEXT), maxContext);
+}

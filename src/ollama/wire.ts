@@ -1,0 +1,38 @@
+import type { Message as LibraryMessage, Tool as WireTool } from "ollama/browser";
+import { newCallId } from "../core/calls.ts";
+import { isObject, type JsonObject } from "../core/json.ts";
+import type { Message, ModelCall } from "../core/messages.ts";
+import type { Tool } from "../core/tools.ts";
+
+export interface WireCall {
+  id?: string;
+  function: { name: string; arguments: JsonObject };
+}
+
+type WireMessage = LibraryMessage & { tool_call_id?: string };
+
+export function toWireMessage(message: Message): WireMessage {
+  const { role, text: content } = message;
+  if (role === "system") return { role, content };
+  if (role !== "assistant") {
+    const images = message.images?.length ? message.images.map(({ data }) => data) : undefined;
+    return { role, content, images, ...(role === "tool" && { tool_name: message.name, tool_call_id: message.callId }) };
+  }
+  const thinking = message.thinking || undefined;
+  if (!message.calls?.length) return { role, content, thinking };
+  // Qwen's templates leave out the calls of a message that also has content.
+  return { role, content: "", thinking, tool_calls: message.calls.map(toWireCall) };
+}
+
+const toWireCall = ({ id, name, arguments: args }: ModelCall): WireCall => ({
+  id,
+  function: { name, arguments: args },
+});
+
+export function fromWireCall({ id, function: { name, arguments: args } }: WireCall): ModelCall {
+  return { id: id || newCallId(), name, arguments: isObject(args) ? args : {} };
+}
+
+export function toWireTool({ name, description, inputSchema }: Tool): WireTool {
+  return { type: "function", function: { name, description, parameters: inputSchema } };
+}
