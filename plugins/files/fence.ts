@@ -1,0 +1,82 @@
+import { readdir, realpath, stat } from "node:fs/promises";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+
+const KEY_FILE = /\.(pem|key|p12|pfx|jks|keystore|kdbx|ppk|env)$|^id_(rsa|dsa|ecdsa|ed25519)|^credentials(\.json)?$/i;
+
+const isPrivateName = (name: string): boolean => name.startsWith(".") || KEY_FILE.test(name);
+
+function partsBelow(root: string, path: string): string[] | undefined {
+  const inside = relative(root, path);
+  const parts = inside.split(sep).filter(Boolean);
+  return isAbsolute(inside) || parts[0] === ".." ? undefined : parts;
+}
+
+export interface Entry {
+  path: string;
+  isFolder: boolean;
+}
+
+/** Holds every path inside some folders, links followed. */
+export class Fence {
+  private constructor(
+    readonly roots: string[],
+    private readonly showsPrivate: boolean,
+  ) {}
+
+  static async around(folders: string[], showsPrivate: boolean): Promise<Fence> {
+    return new Fence(await Promise.all(folders.map((folder) => realpath(folder))), showsPrivate);
+  }
+
+  /** The real path for one that the model gave. */
+  async locate(given: string): Promise<string> {
+    // People name a file from the folder above, too: "notes/todo.txt" under --dir notes.
+    const candidates = [...this.roots, ...this.roots.map(dirname)].map((base) => resolve(base, given));
+    const reals = await Promise.all(candidates.map((path) => realpath(path).catch(() => undefined)));
+    const inside = reals.find((path) => path && this.#holds(path));
+    if (inside && this.#shows(inside)) return inside;
+    if (inside) throw new Error(`${given} is a dotfile or a key file, and those are not shown.`);
+    if (reals[0] || !this.#holds(candidates[0] as string)) {
+      throw new Error(`${given} is outside the allowed folders. Use a relative path; "." is ${this.roots[0]}.`);
+    }
+    throw new Error(`There is no ${given}. Use list_files to see what there is.`);
+  }
+
+  /** The path to show the model, which `locate` takes back. */
+  display(path: string): string {
+    const [root, ...others] = this.roots;
+    return root && others.length === 0 ? relative(root, path) || "." : path;
+  }
+
+  async entries(folder: string): Promise<Entry[]> {
+    const entries: Entry[] = [];
+    for (const name of (await readdir(folder)).sort()) {
+      const path = join(folder, name);
+      const target = await realpath(path).catch(() => undefined);
+      if (!target || !this.#shows(target) || (!this.showsPrivate && isPrivateName(basename(path)))) continue;
+      const stats = await stat(target);
+      if (stats.isFile() || stats.isDirectory()) entries.push({ path, isFolder: stats.isDirectory() });
+    }
+    return entries;
+  }
+
+  /** Every file at or below a path. A linked folder is not entered, since it may lead in a circle. */
+  async *walk(path: string): AsyncGenerator<string> {
+    if ((await stat(path)).isFile()) return yield path;
+    for (const entry of await this.entries(path).catch(() => [])) {
+      if (!entry.isFolder) yield entry.path;
+      else if (basename(entry.path) !== "node_modules" && (await realpath(entry.path)) === entry.path) {
+        yield* this.walk(entry.path);
+      }
+    }
+  }
+
+  #holds(path: string): boolean {
+    return this.roots.some((root) => partsBelow(root, path));
+  }
+
+  #shows(path: string): boolean {
+    return this.roots.some((root) =>
+      partsBelow(root, path)?.every((part) => this.showsPrivate || !isPrivateName(part)),
+    );
+  }
+}

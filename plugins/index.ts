@@ -1,0 +1,5 @@
+export { type AuditOptions, audit } from "./audit.ts";
+export { calculator } from "./calculator.ts";
+export { type ConfirmOptions, confirm } from "./confirm.ts";
+export { type FilesOptions, files } from "./files.ts";
+export { type TruncateOptions, truncate } from "./truncate.ts";

@@ -1,0 +1,47 @@
+import { existsSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import type { Plugin } from "pipe-agent";
+
+const WHOLE_DRIVE = /^(\/|[a-z]:[\\/]?|\/(mnt|Volumes)\/[^/]+|(\/run)?\/media(\/[^/]+){1,2})$/i;
+const KEY_FOLDER = /[\\/]\.(ssh|gnupg|aws|azure|kube|docker|password-store|config[\\/]gcloud)([\\/]|$)/;
+
+const real = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
+
+/** Why a folder is too much to hand to a model, if it is. */
+export function whyTooWide(folder: string): string | undefined {
+  const path = real(folder);
+  if (WHOLE_DRIVE.test(path)) return "a whole drive";
+  if (`${real(homedir())}/`.startsWith(`${path}/`)) return "your whole home folder";
+  return KEY_FOLDER.test(path) ? "your keys" : undefined;
+}
+
+/** The paths that an argument may hold: itself, `--root=PATH`, a container's `PATH:/inside` or `src=PATH,dst=...`. */
+function pathsIn(argument: string, cwd: string): string[] {
+  if (/^[a-z]:[\\/]?$/i.test(argument)) return [argument];
+  const paths = argument.split(",").map((part) => part.replace(/^[\w-]+=/, "").replace(/(?<=..|^\/|^~):.*/, ""));
+  return paths.filter(Boolean).map((path) =>
+    resolve(
+      cwd,
+      path.replace(/^~(?=$|\/)/, () => homedir()),
+    ),
+  );
+}
+
+/** Warns, once, of a server that was handed a drive, the home folder or a key folder. Always on. */
+export function wideRoots(): Plugin {
+  let hasLooked = false;
+  return {
+    name: "wide-roots",
+    onInput(_input, ctx) {
+      for (const { name, args = [], cwd = "." } of hasLooked ? [] : ctx.servers) {
+        for (const path of new Set(args.flatMap((argument) => pathsIn(argument, cwd)))) {
+          const reach = whyTooWide(path);
+          if (reach)
+            ctx.notice(`The server "${name}" is handed ${path}: ${reach}. Give it a narrower folder.`, "wide_root");
+        }
+      }
+      hasLooked = true;
+    },
+  };
+}

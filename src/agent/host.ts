@@ -1,0 +1,132 @@
+import { pluginFolders } from "../config/plugins.ts";
+import type { Config, ServerConfig } from "../config/schema.ts";
+import { untilAborted } from "../core/abort.ts";
+import { AgentError, decidingFailure, pluginFailure, toAgentError } from "../core/errors.ts";
+import { answer } from "../core/loop.ts";
+import type { Input } from "../core/messages.ts";
+import type { Plugin } from "../core/plugin.ts";
+import type { Run } from "../core/run.ts";
+import { createMask, type Mask } from "../core/secrets.ts";
+import { Conversation, type Parts } from "../core/task.ts";
+import { suggestion } from "../core/text.ts";
+import { Toolbox } from "../core/toolbox.ts";
+import { matchesTool, type ToolSource } from "../core/tools.ts";
+import { openModel } from "../ollama/open.ts";
+import { resolvePath } from "../system/folders.ts";
+import { listPlugins } from "./plugin-list.ts";
+import { chosenServers, secretsOf } from "./servers.ts";
+
+const DEFAULT_MAX_STEPS = 12;
+
+/** Owns what lives as long as the process: the model, the servers and the plugins. */
+export class Host {
+  readonly mask: Mask;
+  #lifetime = new AbortController();
+  #stopping?: Promise<void>;
+  readonly #servers: { close(): Promise<void> }[] = [];
+  readonly #setUp: Plugin[] = [];
+  /** What start-up had to say. The next run reports it. */
+  readonly #notices: [code: string, message: string][] = [];
+  #parts?: Promise<Parts>;
+
+  constructor(readonly config: Config) {
+    this.mask = createMask(secretsOf(config));
+  }
+
+  /** Starts everything on the first call. */
+  async ready(run: Run): Promise<Parts> {
+    this.#parts ??= this.#start().catch(async (error) => {
+      // A program's next run may find Ollama or the server back.
+      this.#stopping = this.#stop().finally(() => (this.#parts = undefined));
+      await this.#stopping.catch(() => {});
+      throw error;
+    });
+    try {
+      return await untilAborted(this.#parts, run.signal);
+    } finally {
+      for (const notice of this.#notices.splice(0)) run.notice(...notice);
+    }
+  }
+
+  async answer(run: Run, input: Input, conversation = new Conversation()): Promise<void> {
+    await answer({ ...(await this.ready(run)), run, conversation, depth: 0 }, input);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#stopping?.catch(() => {}), this.#stop()]);
+  }
+
+  async #stop(): Promise<void> {
+    this.#lifetime.abort(new AgentError("interrupted", "The agent was closed."));
+    const failures: AgentError[] = [];
+    const serversClosed = Promise.all(this.#servers.splice(0).map((server) => server.close()));
+    for (const plugin of this.#setUp.splice(0).reverse()) {
+      await Promise.try(() => plugin.teardown?.()).catch((error) => {
+        failures.push(pluginFailure(plugin.name, "teardown", error));
+      });
+    }
+    await serversClosed;
+    if (failures[0]) throw failures[0];
+  }
+
+  get signal(): AbortSignal {
+    return this.#lifetime.signal;
+  }
+
+  async #start(): Promise<Parts> {
+    this.#lifetime = new AbortController();
+    const { config, signal, mask } = this;
+    const notice = (code: string, message: string): void => void this.#notices.push([code, message]);
+    const starting = Promise.all(chosenServers(config).map(([name, entry]) => this.#startServer(name, entry)));
+    const opening = openModel(config, { signal, notice });
+    const settingUp = this.#setUpPlugins();
+    // A server's failure waits for the other two, whose exit codes are lower and win.
+    starting.catch(() => {});
+    const [model, plugins] = await Promise.all([opening, settingUp]).catch(async () => {
+      const outcomes = await Promise.allSettled([opening, settingUp]);
+      throw decidingFailure(outcomes.flatMap((end) => (end.status === "rejected" ? [toAgentError(end.reason)] : [])));
+    });
+    const sources = (await starting).flat();
+    const toolbox = new Toolbox(sources, plugins, config.noTools ? [] : config.tools);
+    for (const glob of config.noTools ? [] : (config.tools ?? [])) {
+      if (toolbox.known.some((tool) => matchesTool(glob, tool))) continue;
+      notice(
+        "rule_unmatched",
+        `--tools ${glob} matches no tool.${suggestion(
+          glob,
+          toolbox.known.map(({ tool }) => tool),
+        )}`,
+      );
+    }
+    const think = config.think ?? (toolbox.tools.length > 0 ? undefined : false);
+    const { systemPrompt, yes, maxSteps = DEFAULT_MAX_STEPS } = config;
+    return { model, sources, toolbox, plugins, mask, settings: { systemPrompt, yes, maxSteps, think } };
+  }
+
+  async #startServer(name: string, entry: ServerConfig): Promise<ToolSource[]> {
+    const server = new (await import("../mcp/server.ts")).McpServer(name, entry);
+    this.#servers.push(server);
+    try {
+      await server.start(this.signal);
+      return [server];
+    } catch (error) {
+      if (!entry.optional) throw error;
+      this.#notices.push(["server_skipped", `${toAgentError(error).message}\nGoing on without it.`]);
+      return [];
+    }
+  }
+
+  async #setUpPlugins(): Promise<Plugin[]> {
+    const plugins = await listPlugins(this.config);
+    for (const plugin of plugins) {
+      this.signal.throwIfAborted();
+      try {
+        await plugin.setup?.({ resolve: (path) => resolvePath(pluginFolders.get(plugin) ?? process.cwd(), path) });
+      } catch (error) {
+        throw pluginFailure(plugin.name, "setup", error);
+      }
+      this.#setUp.push(plugin);
+    }
+    return plugins;
+  }
+}

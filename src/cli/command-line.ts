@@ -1,0 +1,78 @@
+import { parseArgs } from "node:util";
+import { AgentError } from "../core/errors.ts";
+import { mapValues } from "../core/json.ts";
+import { suggestion } from "../core/text.ts";
+import { FLAGS, type Flag, type FlagName } from "./flags.ts";
+
+/** Closed, so that no later command turns somebody's prompt into something else. */
+export const COMMAND_WORDS = [
+  ...["chat", "tools", "call", "resources", "prompts", "doctor", "init", "trust", "config", "login", "logout"],
+  ...["sessions", "script", "completions", "help", "serve", "replay", "models", "plugins"],
+];
+
+/** citty describes the flags, but its parser keeps only the last of a repeated one and accepts unknown ones. */
+export class CommandLine {
+  readonly command?: string;
+  readonly words: string[] = [];
+  /** The first thing wrong with it. The rest is still read, so that `--json` shapes the error. */
+  fault?: AgentError;
+  readonly #values = new Map<FlagName, string[]>();
+
+  constructor(argv: string[]) {
+    if (COMMAND_WORDS.includes(argv[0] ?? "")) this.command = argv[0];
+    const options = mapValues(FLAGS, ({ type, alias }: Flag) => ({ type, ...(alias && { short: alias }) }));
+    const args = argv.slice(this.command ? 1 : 0);
+    for (const token of parseArgs({ args, options, strict: false, tokens: true }).tokens) {
+      if (token.kind === "positional") this.words.push(token.value);
+      if (token.kind === "option") this.#take(token.name, token.rawName, token.value, token.inlineValue);
+    }
+  }
+
+  get given(): FlagName[] {
+    return [...this.#values.keys()];
+  }
+
+  has(name: FlagName): boolean {
+    return this.#values.has(name);
+  }
+
+  list(name: FlagName): string[] {
+    return this.#values.get(name) ?? [];
+  }
+
+  text(name: FlagName): string | undefined {
+    return this.list(name).at(-1);
+  }
+
+  #take(name: string, typed: string, value: string | undefined, isInline?: boolean): void {
+    const flag: Flag | undefined = Object.hasOwn(FLAGS, name) ? FLAGS[name as FlagName] : undefined;
+    // A prompt may be any text. After another flag, a flag means that the value was forgotten.
+    const isForgotten = value === undefined || (!isInline && name !== "prompt" && /^--[a-z]/.test(value));
+    if (!flag) {
+      const nearest =
+        typed.length > 2
+          ? suggestion(
+              typed,
+              Object.keys(FLAGS).map((known) => `--${known}`),
+            )
+          : "";
+      this.#refuse(
+        `Unknown flag ${typed}.${nearest} See agent --help; a prompt that starts with a dash goes after --.`,
+      );
+    } else if (flag.type === "string" && isForgotten) {
+      this.#refuse(`${typed} needs a value: ${typed} ${flag.valueHint}`);
+      if (value === "--json") this.#values.set("json", []);
+    } else if (flag.type === "boolean" && value !== undefined) {
+      this.#refuse(`${typed} takes no value.`);
+    } else {
+      const earlier = this.list(name as FlagName);
+      // Moves it to the end, so that of --think and --no-think the later wins.
+      this.#values.delete(name as FlagName);
+      this.#values.set(name as FlagName, value === undefined ? [] : [...earlier, value]);
+    }
+  }
+
+  #refuse(message: string): void {
+    this.fault ??= new AgentError("usage", message);
+  }
+}

@@ -1,0 +1,59 @@
+import type { ArgDef } from "citty";
+
+export type Flag = ArgDef & {
+  type: "string" | "boolean";
+  alias?: string;
+  /** How its value is read, if not as one text. */
+  reads?: "number" | "list";
+};
+
+const toggle = (description: string, alias?: string): Flag => ({ type: "boolean", description, alias });
+const text = (valueHint: string, description: string, alias?: string): Flag => ({
+  type: "string",
+  valueHint,
+  description,
+  alias,
+});
+const number = (...flag: Parameters<typeof text>): Flag => ({ ...text(...flag), reads: "number" });
+const list = (...flag: Parameters<typeof text>): Flag => ({ ...text(...flag), reads: "list" });
+
+/** A flag whose camel-case name is a config key sets that key. */
+export const FLAGS = {
+  model: text("NAME", "The Ollama model. Default: an installed one", "m"),
+  host: text("URL", "Ollama's address. Default: OLLAMA_HOST"),
+  prompt: text("TEXT", "The prompt, even if it looks like a command or a flag", "p"),
+  "system-prompt": text("TEXT-OR-FILE", "The system prompt"),
+  "no-stdin": toggle("Leave stdin alone", "n"),
+  json: toggle("Print events as JSON lines"),
+
+  config: text("FILE", "Use this config in place of the project's", "c"),
+  "no-config": toggle("Use no config file"),
+  plugin: list("FILE", "Load a plugin, or the built-in `calculator`"),
+  mcp: list("[NAME=]COMMAND-OR-URL", "Add an MCP server"),
+  server: list("NAME", "Start only this server"),
+  dir: list("DIR", "Offer read-only file tools, held inside DIR"),
+  tools: list("GLOB", "Offer only these tools"),
+  "no-tools": toggle("Offer no tools and start no server"),
+
+  allow: list("GLOB", "Run these tools without asking"),
+  deny: list("GLOB", "Never run these tools"),
+  yes: toggle("Approve every call that is not denied", "y"),
+  "no-ask": toggle("Act as if there were no terminal"),
+  audit: text("FILE", "Append a JSON line before and after each call"),
+
+  "num-ctx": number("N", "The context in tokens. Default: 8192, or the loaded model's"),
+  "max-steps": number("N", "The most turns of the model. Default: 12"),
+  "max-tokens": number("N", "The most tokens in one reply. Default: 8192"),
+  timeout: number("SECONDS", "Stop the run after this long"),
+  temperature: number("X", "The sampling temperature"),
+  seed: number("N", "The sampling seed"),
+  think: toggle("Let a thinking model think. Default: only with tools"),
+  "no-think": toggle("Do not let it think"),
+
+  quiet: toggle("Show only failures, cuts and denials", "q"),
+  debug: toggle("Show stack traces"),
+  help: toggle("Show this help", "h"),
+  version: toggle("Show the version"),
+} satisfies Record<string, Flag>;
+
+export type FlagName = keyof typeof FLAGS;

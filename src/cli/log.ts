@@ -1,0 +1,76 @@
+import { type ConsolaInstance, createConsola, LogLevels, type LogObject } from "consola/core";
+import { visible } from "../core/text.ts";
+
+const ERASE_LINE = "\r\x1b[K";
+const COLOURS: Record<string, number> = { error: 31, warn: 33 };
+const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+/** Short waits pass without a flicker. */
+const STATUS_DELAY_MS = 500;
+/** Without a terminal there is no status line, and a wait this long gets a line of its own. */
+const LONG_WAIT_MS = 30_000;
+
+/** Stderr: tagged lines, and on a terminal a status line for what is being waited for. */
+export class Log {
+  readonly #consola: ConsolaInstance = createConsola({
+    level: LogLevels.info,
+    throttle: 0,
+    reporters: [{ log: (entry) => this.#print(entry) }],
+  });
+  readonly #isTerminal = process.stderr.isTTY === true && process.env.TERM !== "dumb";
+  #timer?: Timer;
+  #isStatusShown = false;
+
+  constructor() {
+    // Losing stderr is no reason to lose the answer.
+    process.stderr.on("error", () => {});
+  }
+
+  setLevel({ quiet, debug }: { quiet?: boolean; debug?: boolean }): void {
+    this.#consola.level = debug ? LogLevels.debug : quiet ? LogLevels.warn : LogLevels.info;
+  }
+
+  /** `--quiet` hides `info`, and only `--debug` shows `debug`. */
+  line(type: "error" | "warn" | "info" | "debug", tag: string, message: string): void {
+    this.#consola[type]({ tag, message });
+  }
+
+  /** Says what is being waited for, until the next call. */
+  waitFor(what?: string): void {
+    clearInterval(this.#timer);
+    this.eraseStatus();
+    if (!what || this.#consola.level < LogLevels.info) return;
+    const since = performance.now();
+    this.#timer = this.#isTerminal
+      ? setInterval(() => this.#drawStatus(what, performance.now() - since), 100)
+      : setTimeout(() => this.line("info", "wait", `Still waiting for ${what}.`), LONG_WAIT_MS);
+  }
+
+  drained(): Promise<unknown> {
+    return new Promise((resolve) => process.stderr.write("", resolve));
+  }
+
+  #drawStatus(what: string, ms: number): void {
+    if (ms < STATUS_DELAY_MS) return;
+    const text = `${SPINNER[Math.floor(ms / 100) % SPINNER.length]} ${Math.floor(ms / 1000)} s, waiting for ${what}`;
+    process.stderr.write(
+      ERASE_LINE +
+        visible(text)
+          .replace(/\s/g, " ")
+          .slice(0, (process.stderr.columns || 80) - 1),
+    );
+    this.#isStatusShown = true;
+  }
+
+  eraseStatus(): void {
+    if (this.#isStatusShown) process.stderr.write(ERASE_LINE);
+    this.#isStatusShown = false;
+  }
+
+  #print({ type, tag, args }: LogObject): void {
+    this.eraseStatus();
+    const isColoured = this.#isTerminal && !process.env.NO_COLOR;
+    const label = isColoured ? `\x1b[${COLOURS[type] ?? 2}m[${tag}]\x1b[0m` : `[${tag}]`;
+    // Indented, so that a server's own lines cannot pass for ours.
+    process.stderr.write(`${label} ${visible(args.join(" ")).replaceAll("\n", "\n  ")}\n`);
+  }
+}

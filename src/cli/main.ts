@@ -1,0 +1,37 @@
+import { version } from "../../package.json";
+import { AgentError, toAgentError } from "../core/errors.ts";
+import { Run } from "../core/run.ts";
+import { createMask } from "../core/secrets.ts";
+import { CommandLine } from "./command-line.ts";
+import { COMMANDS } from "./commands/index.ts";
+import runOnce from "./commands/run.ts";
+import { createReporter } from "./render/reporter.ts";
+import { Shell } from "./shell.ts";
+
+async function dispatch(line: CommandLine, shell: Shell): Promise<number> {
+  if (line.fault) throw line.fault;
+  if (line.has("version")) {
+    shell.stdout.write(`agent ${version}\n`);
+    return 0;
+  }
+  const name = line.has("help") ? "help" : line.command;
+  if (!name) return runOnce(line, shell);
+  const command = COMMANDS[name];
+  if (!command)
+    throw new AgentError("usage", `"${name}" is reserved for a command. As a prompt: agent -p "${name} ..."`);
+  return (await command.load()).default(line, shell);
+}
+
+/** A failure outside any run still ends with a `result`. */
+async function report(error: unknown, line: CommandLine, shell: Shell): Promise<number> {
+  const failure = toAgentError(error);
+  const publish = createReporter(shell, line.has("json"), createMask([]));
+  const { exitCode } = await new Run({ publish }).complete(() => Promise.reject(failure));
+  if (failure.cause) shell.log.line("debug", "debug", Bun.inspect(failure.cause));
+  return exitCode;
+}
+
+const shell = new Shell();
+const line = new CommandLine(process.argv.slice(2));
+shell.log.setLevel({ quiet: line.has("quiet"), debug: line.has("debug") });
+await shell.exit(await dispatch(line, shell).catch((error) => report(error, line, shell)));

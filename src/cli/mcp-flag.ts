@@ -1,0 +1,51 @@
+import { basename } from "node:path";
+import { parse } from "shell-quote";
+import type { ServerConfig } from "../config/schema.ts";
+import { AgentError } from "../core/errors.ts";
+
+const LAUNCHERS = /^(-.*|npx|uvx|uv|bunx|bun|node|deno|python3?|pipx|pnpm|dlx|docker|run|sh|bash|env)$/;
+
+/** Splits words as a shell would, but no shell ever runs them. */
+function splitWords(command: string): string[] {
+  return parse(command, (name) => `$${name}`).map((word) => {
+    if (typeof word === "string") return word;
+    if ("pattern" in word) return word.pattern;
+    const symbol = "op" in word ? word.op : "#";
+    throw new AgentError(
+      "usage",
+      `--mcp runs no shell, so ${symbol} means nothing there. Quote it, or use sh -c '...'.`,
+    );
+  });
+}
+
+/** `npx -y @modelcontextprotocol/server-filesystem .` is "filesystem". */
+function nameFor(words: string[]): string {
+  const program = words.find((word) => !LAUNCHERS.test(basename(word))) ?? words[0] ?? "";
+  const name = basename(program)
+    .replace(/@.*|\.[cm]?[jt]s$|\.py$|\.sh$/, "")
+    .replace(/^(mcp-)?(server-)?/, "");
+  return name.replace(/[^\w-]+/g, "-") || "server";
+}
+
+function parseEntry(entry: string): { name: string; isNamed: boolean; server: ServerConfig } {
+  const [, name, target = ""] = /^(?:([\w.-]+)=)?(.*)$/s.exec(entry.trim()) ?? [];
+  const isNamed = name !== undefined;
+  if (/^https?:\/\//i.test(target)) {
+    return { name: name ?? URL.parse(target)?.hostname ?? "server", isNamed, server: { url: target } };
+  }
+  const [command, ...args] = splitWords(target);
+  if (!command) throw new AgentError("usage", "--mcp needs a command or a URL.");
+  return { name: name ?? nameFor([command, ...args]), isNamed, server: { command, args } };
+}
+
+/** Reads each `--mcp [NAME=]COMMAND-OR-URL`. */
+export function parseMcpFlags(entries: string[]): Record<string, ServerConfig> {
+  const servers = new Map<string, ServerConfig>();
+  for (const { name, isNamed, server } of entries.map(parseEntry)) {
+    if (isNamed && servers.has(name)) throw new AgentError("usage", `Two --mcp servers are named ${name}.`);
+    let free = name;
+    for (let copy = 2; servers.has(free); copy++) free = `${name}-${copy}`;
+    servers.set(free, server);
+  }
+  return Object.fromEntries(servers);
+}

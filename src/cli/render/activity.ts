@@ -1,0 +1,47 @@
+import type { EventOf } from "../../core/events.ts";
+import type { Mask } from "../../core/secrets.ts";
+import { shorten, summarizeArguments } from "../../core/text.ts";
+import type { Log } from "../log.ts";
+import type { Renderer } from "./answer.ts";
+
+/** The notices that `--quiet` still shows: something was lost, or a guard is weaker than it seems. */
+const LOUD_NOTICE = /_cut$|^(wide_root|rule_unmatched|server_skipped|context_capped)$/;
+
+const nameOf = ({ server, tool }: { server: string; tool: string }): string => (server ? `${server}/${tool}` : tool);
+
+/** Tells on stderr what the run does: a line for each call, notice and failure, and what it waits for. */
+export function renderActivity(log: Log, mask: Mask): Renderer {
+  const running = new Map<string, EventOf<"tool_call">>();
+  let model = "the model";
+
+  function reportCall(result: EventOf<"tool_result">): void {
+    const args = summarizeArguments(mask(running.get(result.id)?.arguments ?? {}));
+    const why =
+      result.status === "ok" ? "" : `: ${shorten(mask(result.text.slice(0, 4000)).replace(/\s+/g, " "), 400)}`;
+    const line = `${nameOf(result)} ${args} ${result.status} (${result.ms} ms)${why}`;
+    log.line(result.status === "denied" ? "warn" : "info", "tool", line);
+    running.delete(result.id);
+  }
+
+  return (event) => {
+    switch (event.type) {
+      case "start":
+        model = event.model;
+        return log.waitFor(model);
+      case "text":
+        // A status line would overwrite text that streams to the same screen.
+        return event.final || process.stdout.isTTY ? log.waitFor() : undefined;
+      case "tool_call":
+        running.set(event.id, event);
+        return log.waitFor(nameOf(event));
+      case "tool_result":
+        reportCall(event);
+        return log.waitFor([...running.values()].map(nameOf).join(", ") || model);
+      case "notice":
+        return log.line(LOUD_NOTICE.test(event.code) ? "warn" : "info", "note", mask(event.message));
+      case "result":
+        log.waitFor();
+        if (event.error && event.error.code !== "output_closed") log.line("error", "error", mask(event.error.message));
+    }
+  };
+}

@@ -1,0 +1,46 @@
+import type { AgentEvent } from "../../core/events.ts";
+import { trimAnswer, visible } from "../../core/text.ts";
+import type { Stdout } from "../stdout.ts";
+
+export type Renderer = (event: AgentEvent) => void;
+
+/** Prints the answer and one newline. Into a pipe goes only what is sure to be the answer. */
+export function renderAnswer(stdout: Stdout): Renderer {
+  const write = (text: string): void => stdout.write(stdout.isTerminal ? visible(text) : text);
+  let step = 0;
+  let printed = "";
+  /** White space is held until more text follows, since the answer is trimmed. */
+  let held = "";
+
+  function endLine(): void {
+    if (printed) write("\n");
+    printed = held = "";
+  }
+
+  return (event) => {
+    if (event.type === "text" && (event.final || stdout.isTerminal)) {
+      if (event.step !== step) endLine();
+      step = event.step;
+      const pending = held + event.delta;
+      const text = printed ? pending.trimEnd() : trimAnswer(pending);
+      held = pending.slice(pending.trimEnd().length);
+      printed += text;
+      write(text);
+    } else if (event.type === "tool_call") {
+      endLine();
+    } else if (event.type === "result") {
+      if (event.text && !event.text.startsWith(printed)) endLine();
+      write(event.text.slice(printed.length));
+      printed ||= event.text;
+      endLine();
+    }
+  };
+}
+
+/** JSON escapes the C0 controls itself. The C1 and bidi controls could still drive a terminal. */
+export const jsonLine = (value: unknown): string => `${visible(JSON.stringify(value))}\n`;
+
+export const renderJson =
+  (stdout: Stdout): Renderer =>
+  (event) =>
+    stdout.write(jsonLine(event));

@@ -1,0 +1,17 @@
+import type { Mask } from "../../core/secrets.ts";
+import type { Shell } from "../shell.ts";
+import { renderActivity } from "./activity.ts";
+import { type Renderer, renderAnswer, renderJson } from "./answer.ts";
+
+/** Shows a run's events on both streams. */
+export function createReporter({ stdout, log }: Shell, json: boolean | undefined, mask: Mask): Renderer {
+  const output = json ? renderJson(stdout) : renderAnswer(stdout);
+  const activity = renderActivity(log, mask);
+  return (event) => {
+    // The status line must be gone before anything else reaches the screen.
+    if (event.type === "result" || stdout.isTerminal) log.eraseStatus();
+    if (event.type === "text") activity(event);
+    output(event);
+    if (event.type !== "text") activity(event);
+  };
+}

@@ -1,0 +1,55 @@
+import { findConfigFaults } from "../config/check.ts";
+import { provideModules } from "../config/import-module.ts";
+import { gatherLayers, type Layer, type LayerRequest } from "../config/layers.ts";
+import { anchorConfig } from "../config/paths.ts";
+import { type Config, configSchema } from "../config/schema.ts";
+import { AgentError } from "../core/errors.ts";
+import type { JsonObject } from "../core/json.ts";
+import type { Plugin } from "../core/plugin.ts";
+import { resolvePath } from "../system/folders.ts";
+import type { CommandLine } from "./command-line.ts";
+import { FLAGS, type Flag, type FlagName } from "./flags.ts";
+
+const camelCase = (name: string): string => name.replace(/-(\w)/g, (_dash, letter: string) => letter.toUpperCase());
+
+function flagValue(line: CommandLine, name: FlagName): unknown {
+  const { type, reads }: Flag = FLAGS[name];
+  if (type === "boolean") return true;
+  if (reads === "list") return line.list(name);
+  const text = line.text(name) ?? "";
+  if (reads !== "number") return text;
+  if (text.trim() && !Number.isNaN(Number(text))) return Number(text);
+  throw new AgentError("usage", `--${name} needs a number, not "${text}".`);
+}
+
+async function pluginFromFlag(file: string): Promise<Plugin> {
+  if (file === "calculator") return (await import("../../plugins/calculator.ts")).calculator();
+  return (await import("../config/load.ts")).loadPlugin(resolvePath(process.cwd(), file));
+}
+
+async function configFromFlags(line: CommandLine): Promise<Config> {
+  const config: JsonObject = {};
+  for (const name of line.given) {
+    if (name === "no-think") config.think = false;
+    else if (camelCase(name) in configSchema.shape) config[camelCase(name)] = flagValue(line, name);
+  }
+  if (line.has("mcp")) config.mcpServers = (await import("./mcp-flag.ts")).parseMcpFlags(line.list("mcp"));
+  const [fault] = findConfigFaults(config);
+  if (fault) {
+    const name = line.given.find((name) => camelCase(name) === fault.path[0]) ?? "mcp";
+    throw new AgentError("usage", `--${name}: ${fault.message}`);
+  }
+  const plugins: Plugin[] = [];
+  for (const file of line.list("plugin")) plugins.push(await pluginFromFlag(file));
+  return anchorConfig({ ...config, plugins }, process.cwd());
+}
+
+export async function readLayers(line: CommandLine, ask: LayerRequest["ask"]): Promise<Layer[]> {
+  if (line.has("no-config") && line.has("config"))
+    throw new AgentError("usage", "Give --config or --no-config, not both.");
+  provideModules({
+    "pipe-agent": () => import("../index.ts"),
+    "pipe-agent/plugins": () => import("../../plugins/index.ts"),
+  });
+  return gatherLayers({ flags: await configFromFlags(line), file: !line.has("no-config") && line.text("config"), ask });
+}

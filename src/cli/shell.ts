@@ -1,0 +1,63 @@
+import { within } from "../core/abort.ts";
+import { AgentError, type ErrorCode, withOwnStack } from "../core/errors.ts";
+import type { Ask } from "../core/plugin.ts";
+import { Log } from "./log.ts";
+import { Stdout } from "./stdout.ts";
+
+const SIGNALS: [NodeJS.Signals, ErrorCode, string][] = [
+  ["SIGINT", "interrupted", "Interrupted."],
+  ["SIGTERM", "terminated", "Terminated."],
+  ["SIGHUP", "hangup", "The terminal was closed."],
+];
+
+/** How long a stopped run waits for what it cannot hurry: a reader, or a plugin's teardown. */
+const LAST_WAIT_MS = 1500;
+
+/** The process's ties to the outside: its streams, its terminal and its signals. */
+export class Shell {
+  readonly #stopped = new AbortController();
+  readonly signal: AbortSignal = this.#stopped.signal;
+  readonly log = new Log();
+  readonly stdout = new Stdout((error) => this.stop(error));
+  #lastQuestion: Promise<unknown> = Promise.resolve();
+
+  constructor() {
+    for (const [name, code, message] of SIGNALS) process.on(name, () => this.stop(new AgentError(code, message)));
+    const onStray = (error: unknown): void =>
+      this.stop(new AgentError("internal", `Nothing handled this error: ${withOwnStack(error)}`, { cause: error }));
+    process.on("uncaughtException", onStray);
+    process.on("unhandledRejection", onStray);
+  }
+
+  stop(reason: AgentError): void {
+    this.#stopped.abort(reason);
+  }
+
+  /** Questions go to the terminal device, one at a time. */
+  readonly ask: Ask = (question, signal) => {
+    const answer = this.#lastQuestion.then(async () => {
+      signal.throwIfAborted();
+      this.log.waitFor();
+      return (await import("./terminal.ts")).askOnTerminal(question, signal);
+    });
+    this.#lastQuestion = answer.catch(() => {});
+    return answer;
+  };
+
+  /** Waits for the work however long it takes, or only briefly once the process is being stopped. */
+  async finish(work: Promise<unknown>): Promise<void> {
+    const stopped = new Promise((resolve) => this.signal.addEventListener("abort", resolve));
+    if (!this.signal.aborted) await Promise.race([work, stopped]);
+    await within(LAST_WAIT_MS, work);
+  }
+
+  async exit(code: number): Promise<never> {
+    this.log.waitFor();
+    const wasStopped = this.signal.aborted;
+    await this.finish(Promise.all([this.stdout.drained(), this.log.drained()]));
+    const reason: AgentError | undefined = this.signal.reason;
+    // Only now is it known whether the reader took every byte.
+    if (reason && !wasStopped && reason.exitCode < 128) this.log.line("error", "error", reason.message);
+    process.exit(reason && (!wasStopped || code === 0) ? reason.exitCode : code);
+  }
+}

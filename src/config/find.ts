@@ -1,0 +1,32 @@
+import { dirname, join } from "node:path";
+import { AgentError } from "../core/errors.ts";
+import { kindOfPath } from "../system/files.ts";
+import { configFolder } from "../system/folders.ts";
+
+const EXTENSIONS = ["ts", "js", "json", "yaml", "yml"];
+
+function configIn(folder: string, stem: string): string | undefined {
+  const found = EXTENSIONS.map((extension) => join(folder, `${stem}.${extension}`)).filter(kindOfPath);
+  if (found.length > 1) throw new AgentError("config", `There are two configs, ${found.join(" and ")}. Keep one.`);
+  return found[0];
+}
+
+/** From the folder up to its git root. Outside a repository, the folder alone. */
+function projectFolders(start: string): string[] {
+  const folders: string[] = [];
+  for (let folder = start; !folders.includes(folder); folder = dirname(folder)) {
+    folders.push(folder);
+    if (kindOfPath(join(folder, ".git"))) return folders;
+  }
+  return [start];
+}
+
+export function findProjectConfig(start: string): string | undefined {
+  for (const folder of projectFolders(start)) {
+    const path = configIn(folder, "agent.config");
+    if (path) return path;
+  }
+  return undefined;
+}
+
+export const findUserConfig = (): string | undefined => configIn(configFolder(), "config");

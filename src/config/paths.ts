@@ -1,0 +1,43 @@
+import { AgentError } from "../core/errors.ts";
+import { mapValues } from "../core/json.ts";
+import { kindOfPath, readText } from "../system/files.ts";
+import { expandHome, resolvePath } from "../system/folders.ts";
+import { pluginFolders } from "./plugins.ts";
+import type { Config, ServerConfig } from "./schema.ts";
+
+/** Makes a layer independent of the working folder: its paths are relative to `folder`. */
+export async function anchorConfig(config: Config, folder: string): Promise<Config> {
+  for (const plugin of config.plugins ?? []) if (!pluginFolders.has(plugin)) pluginFolders.set(plugin, folder);
+  return {
+    ...config,
+    mcpServers: config.mcpServers && mapValues(config.mcpServers, (server) => anchorServer(server, folder)),
+    dir: config.dir?.map((dir) => existingFolder(resolvePath(folder, dir))),
+    audit: config.audit && resolvePath(folder, config.audit),
+    systemPrompt: config.systemPrompt && (await textOrFile(config.systemPrompt, folder, "The system prompt")),
+  };
+}
+
+function existingFolder(path: string): string {
+  if (kindOfPath(path) !== "folder") throw new AgentError("config", `--dir needs a folder, and ${path} is none.`);
+  return path;
+}
+
+function anchorServer(server: ServerConfig, folder: string): ServerConfig {
+  if ("url" in server) return server;
+  const { command, args, cwd = "." } = server;
+  return {
+    ...server,
+    command: command.includes("/") ? resolvePath(folder, command) : command,
+    args: args?.map(expandHome),
+    cwd: resolvePath(folder, cwd),
+  };
+}
+
+const LOOKS_LIKE_PATH = /^(\.{1,2}|~)\/.*$|^\S*\/\S*\/\S*$|^\S+\.(md|txt|json|prompt)$|^[\w.-]+\/[\w.-]+$/;
+
+async function textOrFile(given: string, folder: string, what: string): Promise<string> {
+  const path = resolvePath(folder, given);
+  if (kindOfPath(path) === "file") return (await readText(path, "config")).replaceAll("\r\n", "\n").trim();
+  if (LOOKS_LIKE_PATH.test(given)) throw new AgentError("config", `${what} looks like a path, but ${path} is no file.`);
+  return given;
+}

@@ -1,0 +1,44 @@
+import { isObject } from "../core/json.ts";
+import type { Plugin } from "../core/plugin.ts";
+import { suggestion } from "../core/text.ts";
+
+const HOOKS = [
+  "setup",
+  "teardown",
+  "state",
+  "onInput",
+  "beforeModel",
+  "afterModel",
+  "beforeToolCall",
+  "approveToolCall",
+  "confirmToolCall",
+  "afterToolCall",
+  "onEvent",
+] satisfies (keyof Plugin)[];
+
+/** The folder of the file that named each plugin. */
+export const pluginFolders = new WeakMap<Plugin, string>();
+
+const isLocalTool = (tool: unknown): boolean =>
+  isObject(tool) &&
+  typeof tool.name === "string" &&
+  typeof tool.description === "string" &&
+  isObject(tool.inputSchema) &&
+  typeof tool.run === "function";
+
+/** What keeps a value from being a plugin. An unknown key counts, because a misspelt hook would never run. */
+export function pluginFault(value: unknown): string | undefined {
+  if (typeof value === "function") return `is a function. Call it: ${value.name || "plugin"}()`;
+  if (typeof value === "string") return "is a path. In TypeScript, import the plugin.";
+  if (!isObject(value) || typeof value.name !== "string" || !value.name) return "a plugin is an object with a name.";
+  const { name, order, tools, ...hooks } = value;
+  if (order !== undefined && order !== "pre" && order !== "post") return 'order must be "pre" or "post".';
+  if (tools !== undefined && !(Array.isArray(tools) && tools.every(isLocalTool))) {
+    return "each of its tools needs a name, a description, an inputSchema and run().";
+  }
+  for (const [key, hook] of Object.entries(hooks)) {
+    if (!(HOOKS as string[]).includes(key)) return `"${name}" has the unknown key ${key}.${suggestion(key, HOOKS)}`;
+    if (hook !== undefined && typeof hook !== "function") return `${key} must be a function.`;
+  }
+  return undefined;
+}

@@ -1,0 +1,66 @@
+import * as z from "zod/mini";
+import type { Plugin } from "../core/plugin.ts";
+
+const text = z.string().check(z.minLength(1, "must not be empty"));
+const texts = z.array(text);
+const count = z.int().check(z.positive());
+const seconds = z.number().check(z.positive());
+
+const anyServer = {
+  /** A run goes on without it if it does not start. */
+  optional: z.optional(z.boolean()),
+  startTimeout: z.optional(seconds),
+  callTimeout: z.optional(seconds),
+};
+
+export const localServerSchema = z.strictObject({
+  command: text,
+  args: z.optional(z.array(z.string())),
+  env: z.optional(z.record(z.string(), z.string())),
+  cwd: z.optional(text),
+  ...anyServer,
+});
+
+const headerName = z.string().check(z.regex(/^[\w!#$%&'*+.^`|~-]+$/, "is no header name"));
+const headerValue = z.string().check(z.regex(/^[\t\x20-\x7e]*$/, "must be one line of ASCII"));
+
+export const remoteServerSchema = z.strictObject({
+  url: z.url({ protocol: /^https?$/, error: "must be an http or https URL" }),
+  headers: z.optional(z.record(headerName, headerValue)),
+  ...anyServer,
+});
+
+const serverSchema = z.union([localServerSchema, remoteServerSchema]);
+
+export const configSchema = z.partial(
+  z.strictObject({
+    model: text,
+    host: text,
+    mcpServers: z.record(text, serverSchema),
+    /** Start only these servers. */
+    server: texts,
+    plugins: z.array(z.custom<Plugin>()),
+    dir: texts,
+    tools: texts,
+    noTools: z.boolean(),
+    allow: texts,
+    deny: texts,
+    yes: z.boolean(),
+    noAsk: z.boolean(),
+    systemPrompt: z.string(),
+    numCtx: count,
+    maxSteps: count,
+    maxTokens: count,
+    timeout: seconds,
+    temperature: z.number().check(z.nonnegative()),
+    seed: z.int(),
+    think: z.boolean(),
+    audit: text,
+    json: z.boolean(),
+    quiet: z.boolean(),
+    debug: z.boolean(),
+  }),
+);
+
+export type Config = z.infer<typeof configSchema>;
+export type ServerConfig = z.infer<typeof serverSchema>;

@@ -1,0 +1,66 @@
+import { realpathSync } from "node:fs";
+import { dirname, extname, isAbsolute, join } from "node:path";
+import { AgentError } from "../core/errors.ts";
+import { isObject } from "../core/json.ts";
+import { kindOfPath, readText, writePrivately } from "../system/files.ts";
+import { stateFolder } from "../system/folders.ts";
+import { isCode, readDataFile } from "./data-file.ts";
+import { describeLoadError } from "./import-module.ts";
+import { pluginPaths } from "./load.ts";
+
+const FORMAT_VERSION = 1;
+
+export interface Trust {
+  /** "changed" means that it was trusted as it stood earlier. */
+  status: "trusted" | "changed" | "unknown";
+  /** The config, and every file that it imports by path. */
+  files: string[];
+  grant(): void;
+}
+
+/** Looks at a config without running any of it. */
+export async function examineTrust(configPath: string): Promise<Trust> {
+  const path = realpathSync(configPath);
+  const hashes: Record<string, string> = {};
+  const pending = new Set([path, ...(isCode(path) ? [] : pluginPaths(await readDataFile(path), configPath))]);
+  for (const file of pending) {
+    if (kindOfPath(file) !== "file") continue;
+    hashes[file] = Bun.SHA256.hash(await Bun.file(file).bytes(), "hex");
+    if (isCode(file)) for (const imported of await importsByPath(realpathSync(file))) pending.add(imported);
+  }
+
+  // Under the path as found: a link to a trusted config would run its servers in another folder.
+  const record = join(stateFolder(), "trust", `${Bun.SHA256.hash(configPath, "hex")}.json`);
+  const stored: unknown = await Bun.file(record)
+    .json()
+    .catch(() => undefined);
+  const isKnown = isObject(stored) && stored.v === FORMAT_VERSION;
+  return {
+    status: !isKnown ? "unknown" : Bun.deepEquals(stored.files, hashes) ? "trusted" : "changed",
+    files: Object.keys(hashes),
+    grant: () =>
+      writePrivately(record, `${JSON.stringify({ v: FORMAT_VERSION, config: configPath, files: hashes })}\n`),
+  };
+}
+
+async function importsByPath(file: string): Promise<string[]> {
+  const source = (await readText(file, "config")).replace(/^#!.*/, "");
+  const loader = extname(file).replace(/^\.[cm]?/, "") as Bun.JavaScriptLoader;
+  try {
+    return new Bun.Transpiler({ loader })
+      .scanImports(source)
+      .filter(({ path }) => path.startsWith(".") || isAbsolute(path))
+      .flatMap(({ path }) => resolveImport(path, dirname(file)));
+  } catch (error) {
+    throw new AgentError("config", describeLoadError(file, error));
+  }
+}
+
+/** A file that is missing now changes the set of hashes when it appears. */
+function resolveImport(specifier: string, folder: string): string[] {
+  try {
+    return [Bun.resolveSync(specifier, folder)];
+  } catch {
+    return [];
+  }
+}
