@@ -1,0 +1,64 @@
+import { expect, test } from "bun:test";
+import { parseMcpFlags } from "../../src/cli/mcp-flag.ts";
+import { sandbox } from "../support/sandbox.ts";
+
+test.each([
+  [["--modle", "x", "hi"], "Did you mean --model?"],
+  [["hi", "--model"], "--model needs a value"],
+  [["--num-ctx", "lots", "hi"], "--num-ctx needs a number"],
+  [["--max-steps", "0", "hi"], "--max-steps"],
+  [["--deny", "ad", "hi"], "--deny ad matches no tool. Did you mean add?"],
+  [["--server", "maht", "hi"], "Did you mean math?"],
+  [["--dir", "gone", "hi"], "--dir needs a folder"],
+  [["--system-prompt", "./gone.md", "hi"], "is no file"],
+  [["--mcp", "a | b", "hi"], "runs no shell"],
+  [["serve"], "reserved"],
+  [[], "no prompt"],
+])("%j is exit 2, with a result as the last JSON line", async (args, cause) => {
+  const box = sandbox().serve();
+  const { code, stdout, stderr } = await box.run(args[0] === "serve" ? [...args, "--json"] : ["--json", ...args]);
+  expect(code).toBe(2);
+  expect(stderr).toContain(cause);
+  expect(JSON.parse(stdout)).toMatchObject({ type: "result", status: "error", exitCode: 2 });
+  expect(box.ollama.requests).toEqual([]);
+});
+
+test.each([
+  [["-p", "trust"], "trust"],
+  [["-p", "--yes"], "--yes"],
+  [["--", "help", "--yes"], "help --yes"],
+  [["help me"], "help me"],
+])("%j is a prompt", async (args, prompt) => {
+  const box = sandbox();
+  await box.run(args);
+  expect(box.ollama.requests[0].messages[0].content).toBe(prompt);
+});
+
+test("a system prompt is a text or a file", async () => {
+  const box = sandbox();
+  box.write("rules.md", "\ufeffBe brief.\r\n");
+  for (const given of ["rules.md", "Be brief."]) await box.run(["--system-prompt", given, "hi"]);
+  for (const { messages } of box.ollama.requests) expect(messages[0]).toEqual({ role: "system", content: "Be brief." });
+  expect(box.ollama.requests).toHaveLength(2);
+});
+
+test("--help and --version need no Ollama", async () => {
+  const box = sandbox();
+  box.ollama.stop();
+  expect((await box.run(["--help"])).stdout).toContain("--max-steps");
+  expect((await box.run(["--version"])).stdout).toMatch(/^agent \d/);
+});
+
+test("--mcp is split like a shell's words, and nothing in it is expanded", () => {
+  const entries = [
+    "npx -y @modelcontextprotocol/server-filesystem 'my notes' $HOME *.txt",
+    "wiki=https://wiki.example/mcp?a=b",
+  ];
+  expect(parseMcpFlags(entries)).toEqual({
+    filesystem: {
+      command: "npx",
+      args: ["-y", "@modelcontextprotocol/server-filesystem", "my notes", "$HOME", "*.txt"],
+    },
+    wiki: { url: "https://wiki.example/mcp?a=b" },
+  });
+});

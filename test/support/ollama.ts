@@ -1,0 +1,80 @@
+import { later } from "./cleanup.ts";
+
+export const call = (name, args = {}) => ({ function: { name, arguments: args } });
+export const calls = (...list) => ({ calls: list });
+export const never = () => new Promise(() => {});
+
+const line = (object) => `${JSON.stringify(object)}\n`;
+
+function* chunksOf(reply) {
+  if (reply.thinking) yield { message: { role: "assistant", content: "", thinking: reply.thinking } };
+  for (const content of [reply.text ?? []].flat()) yield { message: { role: "assistant", content } };
+  for (const one of reply.calls ?? []) yield { message: { role: "assistant", content: "", tool_calls: [one] } };
+  const counts = { prompt_eval_count: reply.promptTokens, eval_count: 5 };
+  yield { message: { role: "assistant", content: "" }, done: true, done_reason: reply.reason ?? "stop", ...counts };
+}
+
+function toResponse(given) {
+  if (given instanceof Response) return given;
+  const reply = typeof given === "string" ? { text: given } : given;
+  if (reply.status) return Response.json({ error: reply.error }, { status: reply.status });
+  if (!reply.chunks) return new Response([...chunksOf(reply)].map(line).join(""));
+  return new Response(async function* () {
+    for await (const chunk of reply.chunks) yield line(chunk);
+  });
+}
+
+/**
+ * An Ollama that gives these replies in turn, and the last one from then on. A reply is a text,
+ * `{ text, thinking, calls, reason }`, `{ chunks }`, `{ status, error }`, a Response, or a function of the request.
+ */
+export function scriptedOllama(
+  replies = ["ok"],
+  { models = { tiny: {} }, loaded = [], version = "0.24.0", token } = {},
+) {
+  const requests = [];
+  const server = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    idleTimeout: 0,
+    async fetch(request) {
+      const path = new URL(request.url).pathname;
+      if (token && request.headers.get("authorization") !== `Bearer ${token}`) {
+        return new Response("<html>Unauthorized</html>", { status: 401 });
+      }
+      if (path === "/api/version") return Response.json({ version });
+      if (path === "/api/ps") return Response.json({ models: loaded });
+      if (path === "/api/tags") {
+        return Response.json({ models: Object.entries(models).map(([name, model]) => ({ name, ...model })) });
+      }
+      if (path !== "/api/show" && path !== "/api/chat") return new Response("404 page not found", { status: 404 });
+      const body = await request.json();
+      const model = models[body.model];
+      if (!model) return Response.json({ error: `model '${body.model}' not found` }, { status: 404 });
+      if (path === "/api/show") {
+        const { capabilities = ["completion", "tools"], context = 32768 } = model;
+        return Response.json({
+          capabilities,
+          model_info: { "general.architecture": "x", "x.context_length": context },
+        });
+      }
+      const reply = replies[Math.min(requests.length, replies.length - 1)];
+      requests.push(body);
+      return toResponse(typeof reply === "function" ? await reply(body, request) : reply);
+    },
+  });
+  later(() => void server.stop(true));
+  return {
+    url: server.url.origin,
+    port: server.port,
+    requests,
+    stop: () => void server.stop(true),
+    /** The tool results in the last request. */
+    results: () =>
+      requests
+        .at(-1)
+        .messages.filter(({ role }) => role === "tool")
+        .map(({ content }) => content),
+    offered: (index = 0) => (requests.at(index).tools ?? []).map((tool) => tool.function.name),
+  };
+}
