@@ -8,15 +8,13 @@ import type { Plugin } from "../core/plugin.ts";
 import type { Run } from "../core/run.ts";
 import { createMask, type Mask } from "../core/secrets.ts";
 import { Conversation, type Parts } from "../core/task.ts";
-import { suggestion } from "../core/text.ts";
 import { Toolbox } from "../core/toolbox.ts";
-import { matchesTool, type ToolSource } from "../core/tools.ts";
+import type { ToolSource } from "../core/tools.ts";
 import { openModel } from "../ollama/open.ts";
 import { resolvePath } from "../system/folders.ts";
 import { listPlugins } from "./plugin-list.ts";
 import { chosenServers, secretsOf } from "./servers.ts";
-
-const DEFAULT_MAX_STEPS = 12;
+import { settingsOf, unmatchedRules, withRepairs } from "./settings.ts";
 
 /** Owns what lives as long as the process: the model, the servers and the plugins. */
 export class Host {
@@ -87,20 +85,26 @@ export class Host {
       throw decidingFailure(outcomes.flatMap((end) => (end.status === "rejected" ? [toAgentError(end.reason)] : [])));
     });
     const sources = (await starting).flat();
-    const toolbox = new Toolbox(sources, plugins, config.noTools ? [] : config.tools);
-    for (const glob of config.noTools ? [] : (config.tools ?? [])) {
-      if (toolbox.known.some((tool) => matchesTool(glob, tool))) continue;
-      notice(
-        "rule_unmatched",
-        `--tools ${glob} matches no tool.${suggestion(
-          glob,
-          toolbox.known.map(({ tool }) => tool),
-        )}`,
-      );
-    }
-    const think = config.think ?? (toolbox.tools.length > 0 ? undefined : false);
-    const { systemPrompt, yes, maxSteps = DEFAULT_MAX_STEPS } = config;
-    return { model, sources, toolbox, plugins, mask, settings: { systemPrompt, yes, maxSteps, think } };
+    const only = config.noTools ? [] : config.tools;
+    const toolbox = new Toolbox(sources, plugins, {
+      only,
+      descriptions: config.descriptions,
+      workingFolder: process.cwd(),
+    });
+    const unmatched = [
+      ...unmatchedRules("--tools", config.tools ?? [], toolbox),
+      ...unmatchedRules("--require-tool", [config.requireTool], toolbox),
+      ...unmatchedRules("descriptions:", Object.keys(config.descriptions ?? {}), toolbox),
+    ];
+    if (!config.noTools) for (const message of unmatched) notice("rule_unmatched", message);
+    return {
+      model: withRepairs(model, config),
+      sources,
+      toolbox,
+      plugins,
+      mask,
+      settings: settingsOf(config, toolbox),
+    };
   }
 
   async #startServer(name: string, entry: ServerConfig): Promise<ToolSource[]> {

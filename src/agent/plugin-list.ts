@@ -1,9 +1,11 @@
 import { audit } from "../../plugins/audit.ts";
 import { confirm } from "../../plugins/confirm.ts";
+import { selectTools } from "../../plugins/select-tools.ts";
 import { truncate } from "../../plugins/truncate.ts";
 import { wideRoots } from "../../plugins/wide-roots.ts";
 import type { Config } from "../config/schema.ts";
 import type { Plugin } from "../core/plugin.ts";
+import { techniquesOf } from "./settings.ts";
 
 const RANKS = { pre: 0, normal: 1, post: 2 };
 
@@ -15,7 +17,11 @@ export async function listPlugins(config: Config): Promise<Plugin[]> {
   }
   if (config.audit) plugins.push(audit({ file: config.audit }));
   plugins.push(wideRoots(), confirm({ allow: config.allow, deny: config.deny }));
-  if (!plugins.some(({ name }) => name === "truncate")) plugins.push(truncate());
+  const lacks = (name: string): boolean => !plugins.some((plugin) => plugin.name === name);
+  if (lacks("select-tools") && techniquesOf(config)("selection")) {
+    plugins.push(selectTools({ always: config.requireTool ? [config.requireTool] : [] }));
+  }
+  if (lacks("truncate")) plugins.push(truncate());
   // Truncation comes last of all, so that a redactor sees the whole result.
   const rank = ({ name, order }: Plugin): number => (name === "truncate" ? Infinity : RANKS[order ?? "normal"]);
   return plugins.sort((a, b) => rank(a) - rank(b) || 0);

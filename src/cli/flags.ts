@@ -4,7 +4,7 @@ export type Flag = ArgDef & {
   type: "string" | "boolean";
   alias?: string;
   /** How its value is read, if not as one text. */
-  reads?: "number" | "list";
+  reads?: "number" | "list" | "words";
 };
 
 const toggle = (description: string, alias?: string): Flag => ({ type: "boolean", description, alias });
@@ -25,6 +25,8 @@ export const FLAGS = {
   "system-prompt": text("TEXT-OR-FILE", "The system prompt"),
   "no-stdin": toggle("Leave stdin alone", "n"),
   json: toggle("Print events as JSON lines"),
+  schema: text("FILE-OR-JSON", "The answer is JSON that passes this JSON Schema"),
+  choice: { ...text("A,B,C", "The answer is one of these words"), reads: "words" },
 
   config: text("FILE", "Use this config in place of the project's", "c"),
   "no-config": toggle("Use no config file"),
@@ -34,6 +36,8 @@ export const FLAGS = {
   dir: list("DIR", "Offer read-only file tools, held inside DIR"),
   tools: list("GLOB", "Offer only these tools"),
   "no-tools": toggle("Offer no tools and start no server"),
+  "require-tool": text("GLOB", "Fail unless such a call succeeded"),
+  "tool-mode": text("auto|native|prompt", "Give tools through Ollama, or in the prompt"),
 
   allow: list("GLOB", "Run these tools without asking"),
   deny: list("GLOB", "Never run these tools"),

@@ -17,6 +17,7 @@ function flagValue(line: CommandLine, name: FlagName): unknown {
   if (type === "boolean") return true;
   if (reads === "list") return line.list(name);
   const text = line.text(name) ?? "";
+  if (reads === "words") return text.split(",").map((word) => word.trim());
   if (reads !== "number") return text;
   if (text.trim() && !Number.isNaN(Number(text))) return Number(text);
   throw new AgentError("usage", `--${name} needs a number, not "${text}".`);
@@ -33,6 +34,7 @@ async function configFromFlags(line: CommandLine): Promise<Config> {
     if (name === "no-think") config.think = false;
     else if (camelCase(name) in configSchema.shape) config[camelCase(name)] = flagValue(line, name);
   }
+  if (config.schema && config.choice) throw new AgentError("usage", "Give --schema or --choice, not both.");
   if (line.has("mcp")) config.mcpServers = (await import("./mcp-flag.ts")).parseMcpFlags(line.list("mcp"));
   const [fault] = findConfigFaults(config);
   if (fault) {

@@ -21,7 +21,7 @@ export async function parseYaml(text: string, path: string): Promise<unknown> {
   }
 }
 
-async function parseJsonWithComments(text: string, path: string): Promise<unknown> {
+export async function parseJsonWithComments(text: string, path: string): Promise<unknown> {
   const { parse, printParseErrorCode } = await import("jsonc-parser");
   const errors: Parameters<typeof parse>[1] = [];
   const value = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });

@@ -1,7 +1,8 @@
 import { AgentError } from "../core/errors.ts";
-import { mapValues } from "../core/json.ts";
+import { isObject, type JsonObject, mapValues } from "../core/json.ts";
 import { kindOfPath, readText } from "../system/files.ts";
 import { expandHome, resolvePath } from "../system/folders.ts";
+import { parseJsonWithComments, readDataFile } from "./data-file.ts";
 import { pluginFolders } from "./plugins.ts";
 import type { Config, ServerConfig } from "./schema.ts";
 
@@ -12,9 +13,18 @@ export async function anchorConfig(config: Config, folder: string): Promise<Conf
     ...config,
     mcpServers: config.mcpServers && mapValues(config.mcpServers, (server) => anchorServer(server, folder)),
     dir: config.dir?.map((dir) => existingFolder(resolvePath(folder, dir))),
+    schema: typeof config.schema === "string" ? await readSchema(config.schema, folder) : config.schema,
     audit: config.audit && resolvePath(folder, config.audit),
     systemPrompt: config.systemPrompt && (await textOrFile(config.systemPrompt, folder, "The system prompt")),
   };
+}
+
+async function readSchema(given: string, folder: string): Promise<JsonObject> {
+  const schema = /^\s*\{/.test(given)
+    ? await parseJsonWithComments(given, "--schema")
+    : await readDataFile(resolvePath(folder, given));
+  if (!isObject(schema)) throw new AgentError("config", `--schema needs a JSON Schema, and ${given} holds no object.`);
+  return schema;
 }
 
 function existingFolder(path: string): string {

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import type { Plugin } from "../core/plugin.ts";
+import { TECHNIQUES } from "../core/techniques.ts";
 
 const text = z.string().check(z.minLength(1, "must not be empty"));
 const texts = z.array(text);
@@ -43,6 +44,14 @@ export const configSchema = z.partial(
     dir: texts,
     tools: texts,
     noTools: z.boolean(),
+    requireTool: text,
+    toolMode: z.enum(["auto", "native", "prompt"]),
+    /** By glob, in place of a tool's own. */
+    descriptions: z.record(text, z.string()),
+    without: z.array(z.enum(TECHNIQUES)),
+    /** A JSON Schema, as an object, as JSON text or as a file. */
+    schema: z.union([text, z.record(z.string(), z.unknown())]),
+    choice: texts.check(z.minLength(1)),
     allow: texts,
     deny: texts,
     yes: z.boolean(),

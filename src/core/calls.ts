@@ -5,11 +5,13 @@ import type { CallStatus } from "./events.ts";
 import { admit, asResult, review, type Stop } from "./gates.ts";
 import type { JsonObject } from "./json.ts";
 import type { ModelCall } from "./messages.ts";
+import type { Progress } from "./progress.ts";
 import type { Task } from "./task.ts";
 import { suggestion } from "./text.ts";
 import type { Tool, ToolCall, ToolResult } from "./tools.ts";
 
-export type Outcome = ToolResult & { status: CallStatus };
+/** `isMalformed` means that the model got the name or the arguments wrong. */
+export type Outcome = ToolResult & { status: CallStatus; isMalformed?: boolean };
 
 /** A call that is past its gates. It may still be running. */
 interface Started {
@@ -37,17 +39,18 @@ export function toToolCall(written: ModelCall, tool: Tool | undefined): ToolCall
 export async function runCalls(
   task: Task,
   calls: ModelCall[],
+  progress: Progress,
   report: (call: ModelCall, outcome: Outcome) => void,
 ): Promise<void> {
   const running: [ModelCall, Started][] = [];
   const drain = async (): Promise<void> => {
-    for (const [call, started] of running.splice(0)) report(call, await finish(task, started));
+    for (const [call, started] of running.splice(0)) report(call, await finish(task, started, progress));
   };
   for (const call of calls) {
     const runsAlone = task.toolbox.find(call.name)?.annotations.readOnlyHint !== true;
     if (runsAlone) await drain();
     if (task.run.signal.aborted) break;
-    running.push([call, await start(task, call)]);
+    running.push([call, await start(task, call, progress)]);
     if (runsAlone) await drain();
   }
   await drain();
@@ -60,17 +63,17 @@ export async function callFromPlugin(outer: Task, name: string, args: JsonObject
   return finish(task, await start(task, { id: newCallId(), name, arguments: args }));
 }
 
-async function start(task: Task, written: ModelCall): Promise<Started> {
+async function start(task: Task, written: ModelCall, progress?: Progress): Promise<Started> {
   const { run, toolbox } = task;
   const tool = toolbox.find(written.name);
   const call = toToolCall(written, tool);
   run.emit({ type: "tool_call", id: call.id, server: call.server, tool: call.tool, arguments: written.arguments });
   const stopped = (stop: Stop): Started => ({ call, isKnown: !!tool, ended: Promise.resolve({ ...stop, ms: 0 }) });
-  if (!tool) return stopped({ result: unknownTool(written.name, toolbox.tools) });
+  if (!tool) return stopped({ result: unknownTool(written.name, toolbox.offered), isMalformed: true });
   try {
     // A call made from inside `onEvent` would wait for itself.
     if (task.depth === 0) await run.checkpoint();
-    const stop = await admit(task, call);
+    const stop = await admit(task, call, progress);
     run.signal.throwIfAborted();
     return stop ? stopped(stop) : { call, isKnown: true, ended: execute(task, tool, call.arguments) };
   } catch (error) {
@@ -90,7 +93,7 @@ async function execute(task: Task, tool: Tool, args: JsonObject): Started["ended
   return { result, ms: Math.round(performance.now() - started) };
 }
 
-async function finish(task: Task, { call, ended, isKnown }: Started): Promise<Outcome> {
+async function finish(task: Task, { call, ended, isKnown }: Started, progress?: Progress): Promise<Outcome> {
   const end = await ended;
   let outcome: Outcome;
   if ("deny" in end) {
@@ -101,8 +104,10 @@ async function finish(task: Task, { call, ended, isKnown }: Started): Promise<Ou
       isError: true,
     });
     const result = isKnown ? await review(task, call, end.result).catch(withheld) : end.result;
-    outcome = { ...result, status: result.isError ? "error" : "ok" };
+    outcome = { ...result, status: result.isError ? "error" : "ok", isMalformed: end.isMalformed };
   }
+  const warning = progress?.record(call, outcome.status, "result" in end ? end.result.text : "");
+  if (warning) outcome.text += `\n${warning}`;
   const { id, server, tool } = call;
   task.run.emit({ type: "tool_result", id, server, tool, status: outcome.status, text: outcome.text, ms: end.ms });
   return outcome;

@@ -20,7 +20,7 @@ export function contextFor(task: Task, plugin: Plugin): Context {
     tools: toolbox.tools,
     servers: task.sources.map(({ info }) => info),
     get tokensLeft() {
-      const used = estimateRequest(conversation.messages, toolbox.tools);
+      const used = estimateRequest(conversation.messages, conversation.offered);
       return Math.max(0, model.contextSize - answerRoom(model.contextSize) - used);
     },
     countTokens: estimateTokens,

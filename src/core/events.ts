@@ -25,6 +25,7 @@ export const eventSchema = z.discriminatedUnion("type", [
     exitCode: z.int(),
     error: z.optional(z.object({ code: z.string(), message: z.string() })),
     text: z.string(),
+    data: z.optional(z.unknown()),
     model: z.optional(z.string()),
     steps: z.int(),
     calls: z.object({ ok: z.int(), error: z.int(), denied: z.int() }),

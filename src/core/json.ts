@@ -30,3 +30,8 @@ export function deepFreeze<T>(value: T): T {
   if (typeof value === "object" && value !== null) Object.values(value).forEach(deepFreeze);
   return Object.freeze(value);
 }
+
+/** Every string, number, boolean and null inside a value, as text. */
+export function scalarsIn(value: unknown): string[] {
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(scalarsIn) : [String(value)];
+}

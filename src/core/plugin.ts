@@ -45,6 +45,8 @@ export interface SetupContext {
 }
 
 export interface LocalTool<State = unknown> extends ToolDefinition {
+  /** A helper that is offered only when a `beforeModel` adds it from `ctx.tools`. `--tools` does not filter it. */
+  onDemand?: boolean;
   // biome-ignore lint/suspicious/noExplicitAny: the arguments have passed `inputSchema`, which types cannot see
   run(args: any, ctx: Context<State>): Maybe<string | ToolResult>;
 }

@@ -22,6 +22,8 @@ export class Run {
   readonly usage: Usage = { input: 0, output: 0 };
   step = 0;
   answer = "";
+  /** The answer as a value, under `--schema` or `--choice`. */
+  data?: unknown;
   model?: string;
   /** Hears each event in order. If it throws, the run ends. */
   observer?: (event: AgentEvent) => Promise<void>;
@@ -127,6 +129,7 @@ export class Run {
       exitCode: failure?.exitCode ?? 0,
       ...(failure && { error: { code: failure.code, message: failure.message } }),
       text: this.answer,
+      ...(this.data !== undefined && { data: this.data }),
       model: this.model,
       steps: this.step,
       calls: { ...this.#calls },

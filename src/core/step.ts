@@ -2,6 +2,7 @@ import { newCallId, toToolCall } from "./calls.ts";
 import { runHook } from "./hooks.ts";
 import type { ModelCall } from "./messages.ts";
 import type { ModelReply, ModelRequest, ReplyListener } from "./model.ts";
+import { muted } from "./model.ts";
 import type { Reply, Request } from "./plugin.ts";
 import { asPatch } from "./shapes.ts";
 import type { Task } from "./task.ts";
@@ -12,21 +13,38 @@ export type ReviewedReply = ModelReply & { retry?: string };
 
 /** One request to the model, with the hooks around it. */
 export async function takeStep(task: Task, planned: ModelRequest): Promise<ReviewedReply> {
-  const { run } = task;
+  const { run, settings } = task;
   run.step++;
-  const request = await beforeModel(task, planned);
+  const isTool = (name: string): boolean => resolveName(task, name) !== undefined;
+  const request = await beforeModel(task, { ...planned, think: settings.think, isTool });
+  task.conversation.offered = request.tools;
   await run.checkpoint();
 
   const isReviewed = task.plugins.some((plugin) => plugin.afterModel);
   const live = listenerFor(task, request.tools.length === 0 && !isReviewed);
-  if (!isReviewed) return task.model.reply(request, live);
+  // A shaped answer is shown once it has been checked.
+  if (settings.answerShape) live.text = () => {};
+  const raw = await task.model.reply(request, isReviewed ? muted(live) : live);
+  const mended = { ...raw, calls: raw.calls.map((call) => withRealName(task, call)) };
+  if (!isReviewed) return mended;
 
-  const reply = await afterModel(task, await task.model.reply(request, { ...live, text() {}, thinking() {} }));
+  const reply = await afterModel(task, mended);
   if (reply.retry === undefined) {
     live.thinking(reply.thinking);
     live.text(reply.text);
   }
   return reply;
+}
+
+function resolveName({ toolbox, settings }: Task, name: string): string | undefined {
+  return (toolbox.find(name) ?? (settings.uses("names") ? toolbox.findLookalike(name) : undefined))?.name;
+}
+
+function withRealName(task: Task, call: ModelCall): ModelCall {
+  const name = resolveName(task, call.name) ?? call.name;
+  if (!task.toolbox.find(call.name) && name !== call.name)
+    task.run.notice("name_repaired", `Took ${call.name} for ${name}.`);
+  return { ...call, name };
 }
 
 function listenerFor({ run }: Task, final: boolean): ReplyListener {
@@ -43,15 +61,20 @@ function listenerFor({ run }: Task, final: boolean): ReplyListener {
       run.usage.output += output;
     },
     notice: (code, message) => run.notice(code, message),
+    retry(code, message) {
+      if (code && message) run.notice(code, message);
+      run.step++;
+    },
   };
 }
 
 async function beforeModel(task: Task, planned: ModelRequest): Promise<ModelRequest> {
-  const plugins = task.plugins.filter((plugin) => plugin.beforeModel);
-  if (plugins.length === 0) return planned;
-  // A copy, so that a hook that edits in place changes this request only.
-  let request: Request = structuredClone({ messages: planned.messages, tools: planned.tools });
-  for (const plugin of plugins) {
+  // Copies, so that a hook that edits in place changes this request only.
+  let request: Request = {
+    messages: planned.messages.map((message) => ({ ...message })),
+    tools: planned.tools.map((tool) => ({ ...tool })),
+  };
+  for (const plugin of task.plugins) {
     const patch = await runHook(task, plugin, "beforeModel", async (ctx) => {
       const patch = asPatch<Request>(await plugin.beforeModel?.(request, ctx), { messages: "list", tools: "list" });
       if (patch.messages?.some(({ text }) => typeof text !== "string")) throw new Error("a message has no `text`");

@@ -3,8 +3,10 @@ import type { Model } from "./model.ts";
 import type { Plugin } from "./plugin.ts";
 import type { Run } from "./run.ts";
 import type { Mask } from "./secrets.ts";
+import type { AnswerShape } from "./shaped-answer.ts";
+import type { Uses } from "./techniques.ts";
 import type { Toolbox } from "./toolbox.ts";
-import type { ToolSource } from "./tools.ts";
+import type { Tool, ToolSource } from "./tools.ts";
 
 export interface Settings {
   systemPrompt?: string;
@@ -12,6 +14,10 @@ export interface Settings {
   think?: boolean;
   /** Approve every call that is not denied. */
   yes?: boolean;
+  /** A glob. The run fails unless such a call succeeded. */
+  requireTool?: string;
+  answerShape?: AnswerShape;
+  uses: Uses;
 }
 
 /** What lives as long as the process. */
@@ -28,6 +34,8 @@ export interface Parts {
 /** What lives as long as a conversation. */
 export class Conversation {
   messages: Message[] = [];
+  /** The tools of the last request. */
+  offered: Tool[] = [];
   readonly states = new Map<Plugin, unknown>();
 }
 

@@ -31,3 +31,13 @@ export function summarizeArguments(args: Record<string, unknown>): string {
   const brief = (_key: string, value: unknown): unknown => (typeof value === "string" ? shorten(value, 120) : value);
   return shorten(JSON.stringify(args, brief), 500);
 }
+
+/** A name without its case and separators. */
+export const looseName = (name: string): string =>
+  name.toLowerCase().replace(/(?<=[\p{L}\p{N}])[\s_./:-]+(?=\p{L})/gu, "");
+
+/** The known word that differs only in case and separators, if there is exactly one. */
+export function onlyLookalike(word: string, known: string[]): string | undefined {
+  const [match, ...others] = known.filter((candidate) => looseName(candidate) === looseName(word));
+  return others.length === 0 ? match : undefined;
+}

@@ -1,24 +1,46 @@
+import { isObject } from "./json.ts";
 import type { LocalTool, Plugin } from "./plugin.ts";
+import { looseName } from "./text.ts";
 import { matchesTool, type Tool, type ToolDefinition, type ToolSource } from "./tools.ts";
 
 export type Provider = { source: ToolSource } | { plugin: Plugin; local: LocalTool };
+
+export interface ToolboxOptions {
+  /** Globs. Other tools cannot be used. */
+  only?: string[];
+  /** Descriptions in place of the tools' own, by glob. */
+  descriptions?: Record<string, string>;
+  workingFolder: string;
+}
+
+/** Arguments that a model has no way to know. */
+const WANTS_WORKING_FOLDER = /^(repo(sitory)?_?(path|dir)|cwd|work(ing)?_?dir(ectory)?)$/i;
 
 /** The tools of every server and plugin, under the names that the model sees. */
 export class Toolbox {
   /** Before the `only` filter. */
   readonly known: Tool[];
   readonly tools: Tool[];
+  /** What a request holds unless a plugin changes it. */
+  readonly offered: Tool[];
   readonly #providers = new Map<Tool, Provider>();
 
-  constructor(sources: ToolSource[], plugins: Plugin[], only?: string[]) {
+  constructor(
+    sources: ToolSource[],
+    plugins: Plugin[],
+    private readonly options: ToolboxOptions,
+  ) {
     for (const source of sources) {
       for (const definition of source.tools) this.#add(source.info.name, definition, { source });
     }
     for (const plugin of plugins) {
-      for (const local of plugin.tools ?? []) this.#add(plugin.name, local, { plugin, local });
+      for (const local of plugin.tools ?? []) this.#add(plugin.name, local, { plugin, local }, local.onDemand);
     }
     this.known = [...this.#providers.keys()];
-    this.tools = this.known.filter((tool) => only?.some((glob) => matchesTool(glob, tool)) ?? true);
+    this.offered = this.known.filter(
+      (tool) => !tool.onDemand && (options.only?.some((glob) => matchesTool(glob, tool)) ?? true),
+    );
+    this.tools = this.offered.length > 0 ? [...this.offered, ...this.known.filter((tool) => tool.onDemand)] : [];
     giveDistinctNames(this.tools);
   }
 
@@ -29,12 +51,34 @@ export class Toolbox {
     );
   }
 
+  /** The one tool whose name differs only in case, separators or a prefix. Tools that may not be used count as rivals. */
+  findLookalike(name: string): Tool | undefined {
+    const [, prefix = "", last = name] = /^(.*)(?:__|[./:])(.+)$/s.exec(name) ?? [];
+    const namesServer = this.known.some(({ server }) => looseName(prefix).endsWith(looseName(server)));
+    const full = looseName(name.replace(/^(mcp|functions?|tools?)(__|[./:])/, ""));
+    const exact = this.known.filter(({ server, tool }) => [tool, `${server}_${tool}`].map(looseName).includes(full));
+    const unprefixed = namesServer ? [] : this.known.filter(({ tool }) => looseName(tool) === looseName(last));
+    const [match, ...rivals] = exact.length > 0 ? exact : unprefixed;
+    return match && rivals.length === 0 && this.tools.includes(match) ? match : undefined;
+  }
+
   providerOf(tool: Tool): Provider {
     return this.#providers.get(tool) as Provider;
   }
 
-  #add(server: string, { name, description, inputSchema, annotations = {} }: ToolDefinition, provider: Provider): void {
-    this.#providers.set({ name, server, tool: name, description, inputSchema, annotations }, provider);
+  #add(server: string, definition: ToolDefinition, provider: Provider, onDemand?: boolean): void {
+    const { name, inputSchema, annotations = {} } = definition;
+    const { descriptions = {}, workingFolder } = this.options;
+    const replaced = Object.entries(descriptions).find(([glob]) => matchesTool(glob, { server, tool: name }))?.[1];
+    const folderKey = Object.keys(isObject(inputSchema.properties) ? inputSchema.properties : {}).find((key) =>
+      WANTS_WORKING_FOLDER.test(key),
+    );
+    const description =
+      (replaced ?? definition.description) + (folderKey ? ` (default ${folderKey}: ${workingFolder})` : "");
+    this.#providers.set(
+      { name, server, tool: name, description, inputSchema, annotations, ...(onDemand && { onDemand }) },
+      provider,
+    );
   }
 }
 
@@ -44,8 +88,11 @@ function giveDistinctNames(tools: Tool[]): void {
   const namesakes = Map.groupBy(tools, ({ tool }) => plainName(tool));
   const taken = new Set<string>();
   for (const tool of tools) {
-    const clashes = namesakes.get(plainName(tool.tool))?.some(({ server }) => server !== tool.server);
-    const wanted = plainName(clashes ? `${tool.server}__${tool.tool}` : tool.tool);
+    // A helper that is seldom offered gives way, and renames nobody.
+    const rivals = namesakes
+      .get(plainName(tool.tool))
+      ?.filter(({ server, onDemand }) => server !== tool.server && !onDemand);
+    const wanted = plainName(rivals?.length ? `${tool.server}__${tool.tool}` : tool.tool);
     tool.name = wanted;
     for (let copy = 2; taken.has(tool.name); copy++) tool.name = `${wanted}_${copy}`;
     taken.add(tool.name);

@@ -26,6 +26,7 @@ export interface Tool {
   description: string;
   inputSchema: JsonObject;
   annotations: ToolAnnotations;
+  onDemand?: boolean;
 }
 
 export interface ToolCall {

@@ -9,6 +9,10 @@ export interface ModelFacts {
   name: string;
   capabilities: string[];
   maxContext?: number;
+  /** The built-in parser of its replies, if it has one. */
+  parser?: string;
+  /** The options that its Modelfile sets. */
+  ownOptions: string[];
 }
 
 /** Drops the provider prefix that other hosts use. */
@@ -26,7 +30,13 @@ export async function describeModel(client: Ollama, name: string): Promise<Model
   // The library types this plain object as a Map.
   const info = (shown.model_info ?? {}) as unknown as Record<string, unknown>;
   const maxContext = Number(info[`${info["general.architecture"]}.context_length`]) || undefined;
-  return { name, maxContext, capabilities: shown.capabilities ?? ["completion", "tools"] };
+  return {
+    name,
+    maxContext,
+    capabilities: shown.capabilities ?? ["completion", "tools"],
+    parser: /^PARSER (\S+)/m.exec(shown.modelfile ?? "")?.[1],
+    ownOptions: shown.parameters?.match(/^\w+/gm) ?? [],
+  };
 }
 
 /** An installed local model, tool-capable first, and the same one each time. */

@@ -1,22 +1,26 @@
 import type { ChatRequest, Options } from "ollama/browser";
 import { AbortScope } from "../core/abort.ts";
-import { AgentError } from "../core/errors.ts";
+import { AgentError, messageOf } from "../core/errors.ts";
 import type { Model, ModelReply, ModelRequest, ReplyListener } from "../core/model.ts";
 import { createClient, type Endpoint } from "./client.ts";
 import { explainChatFailure } from "./failures.ts";
-import { fromWireCall, toWireMessage, toWireTool } from "./wire.ts";
+import { fromWireCall, fromWireOdds, toWireMessages, toWireTool } from "./wire.ts";
 
 /** What every request of a process repeats. A change to `num_ctx` or `shift` would reload the model. */
 export interface ChatSettings {
   endpoint: Endpoint;
   options: Partial<Options> & { num_ctx: number; num_predict: number };
   shift?: false;
+  lowersSchemas: boolean;
+  /** With `think: false`, this model on this Ollama would ignore `format`. */
+  formatNeedsThinking: boolean;
   /** Seconds without a byte after which Ollama counts as stuck. */
   silenceLimit?: number;
 }
 
 export class OllamaModel implements Model {
   readonly contextSize: number;
+  #tellsOdds = true;
 
   constructor(
     readonly name: string,
@@ -32,6 +36,10 @@ export class OllamaModel implements Model {
       return await this.#stream(request, listener, scope);
     } catch (error) {
       scope.signal.throwIfAborted();
+      if (this.#tellsOdds && request.rivals !== undefined && /logprobs/i.test(messageOf(error))) {
+        this.#tellsOdds = false;
+        return await this.reply(request, listener);
+      }
       throw explainChatFailure(error, this.name, this.contextSize);
     } finally {
       // Leaving the stream does not close its connection, and Ollama would go on generating.
@@ -56,6 +64,7 @@ export class OllamaModel implements Model {
       reply.text += content;
       listener.text(content);
       reply.calls.push(...(calls ?? []).map(fromWireCall));
+      reply.firstToken ??= chunk.logprobs?.[0] && fromWireOdds(chunk.logprobs[0]);
       if (chunk.done) {
         listener.usage({ input: chunk.prompt_eval_count ?? 0, output: chunk.eval_count ?? 0 });
         reply.isCut = chunk.done_reason === "length";
@@ -67,13 +76,21 @@ export class OllamaModel implements Model {
     return reply;
   }
 
-  #body({ messages, tools, think }: ModelRequest): ChatRequest & { stream: true; truncate: false; shift?: false } {
+  #body(request: ModelRequest): ChatRequest & { stream: true; truncate: false; shift?: false } {
+    const { messages, tools, think, format, maxTokens, rivals } = request;
+    const { options } = this.settings;
     return {
       model: this.name,
-      messages: messages.map(toWireMessage),
-      tools: tools.length > 0 ? tools.map(toWireTool) : undefined,
-      think: this.supports.thinking ? think : undefined,
-      options: this.settings.options,
+      messages: toWireMessages(messages),
+      tools: tools.length > 0 ? tools.map((tool) => toWireTool(tool, this.settings.lowersSchemas)) : undefined,
+      format,
+      think: this.supports.thinking && !(format && this.settings.formatNeedsThinking) ? think : undefined,
+      options: {
+        ...options,
+
+        num_predict: maxTokens ?? options.num_predict,
+      },
+      ...(rivals !== undefined && this.#tellsOdds && { logprobs: true, top_logprobs: rivals }),
       stream: true,
       // Otherwise Ollama drops what does not fit, and answers anyway.
       truncate: false,

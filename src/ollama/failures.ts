@@ -1,8 +1,13 @@
 import { AgentError, messageOf } from "../core/errors.ts";
+import { UnreadableCall } from "../core/model.ts";
+import { shorten } from "../core/text.ts";
 import { HttpError, reasonOf } from "./client.ts";
 
 /** Ollama's wordings before and since 0.30. */
 const TOO_LONG = /exceeds the (available )?context (length|size)|exceed_context_size|longer than the context length/;
+/** The errors of Ollama's call parsers. Some are bare errors of Go's JSON and XML readers. */
+const UNREADABLE_CALL =
+  /pars(e|ing)\b.*(tool|call|json)|tool call|xml|invalid character|unexpected end of JSON|cannot unmarshal|tool '.*' not found/i;
 
 export function explainChatFailure(error: unknown, model: string, contextSize: number): AgentError {
   if (error instanceof AgentError) return error;
@@ -14,6 +19,8 @@ export function explainChatFailure(error: unknown, model: string, contextSize: n
   if (error instanceof HttpError && error.status === 404) {
     return new AgentError("model_missing", `The model ${model} is not installed. Run: ollama pull ${model}`);
   }
+  if (UNREADABLE_CALL.test(text) && !(error instanceof HttpError && error.status < 500))
+    return new UnreadableCall(shorten(text, 200));
   const advice = "Try again; if it persists, see Ollama's log or try another model.";
   if (error instanceof HttpError) {
     return new AgentError("model_failed", `Ollama answered ${error.status}: ${text}\n${advice}`);

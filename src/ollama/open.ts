@@ -15,6 +15,7 @@ export interface ModelOptions {
   seed?: number;
   think?: boolean;
   timeout?: number;
+  without?: string[];
 }
 
 const DEFAULT_CONTEXT = 8192;
@@ -60,10 +61,13 @@ export async function openModel(options: ModelOptions, caller: Caller): Promise<
     options: {
       num_ctx: settleContext(facts, options.numCtx, loadedContext?.(name), caller),
       num_predict: options.maxTokens ?? DEFAULT_MAX_TOKENS,
-      temperature: options.temperature,
+      // Ollama's own default of 0.8 is for conversation. A filter should give the same output twice.
+      temperature: options.temperature ?? (facts.ownOptions.includes("temperature") ? undefined : 0),
       seed: options.seed,
     },
     shift: SHIFT_BREAKS_CACHE.test(version) ? undefined : false,
+    lowersSchemas: !options.without?.includes("lowering"),
+    formatNeedsThinking: !!facts.parser && facts.parser !== "gemma4" && Bun.semver.satisfies(version, "<0.31.2"),
     silenceLimit: options.timeout ? undefined : DEFAULT_SILENCE_SECONDS,
   });
 }

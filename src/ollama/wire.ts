@@ -1,7 +1,9 @@
-import type { Message as LibraryMessage, Tool as WireTool } from "ollama/browser";
+import type { Message as LibraryMessage, Logprob, Tool as WireTool } from "ollama/browser";
 import { newCallId } from "../core/calls.ts";
 import { isObject, type JsonObject } from "../core/json.ts";
 import type { Message, ModelCall } from "../core/messages.ts";
+import type { ModelReply } from "../core/model.ts";
+import { lowerParameters } from "../core/schema/lower.ts";
 import type { Tool } from "../core/tools.ts";
 
 export interface WireCall {
@@ -11,7 +13,18 @@ export interface WireCall {
 
 type WireMessage = LibraryMessage & { tool_call_id?: string };
 
-export function toWireMessage(message: Message): WireMessage {
+/** Some templates refuse two user messages in a row. */
+export function toWireMessages(messages: Message[]): WireMessage[] {
+  const wire: WireMessage[] = [];
+  for (const message of messages.map(toWireMessage)) {
+    const last = wire.at(-1);
+    if (last?.role === "user" && message.role === "user" && !message.images) last.content += `\n\n${message.content}`;
+    else wire.push(message);
+  }
+  return wire;
+}
+
+function toWireMessage(message: Message): WireMessage {
   const { role, text: content } = message;
   if (role === "system") return { role, content };
   if (role !== "assistant") {
@@ -33,6 +46,13 @@ export function fromWireCall({ id, function: { name, arguments: args } }: WireCa
   return { id: id || newCallId(), name, arguments: isObject(args) ? args : {} };
 }
 
-export function toWireTool({ name, description, inputSchema }: Tool): WireTool {
-  return { type: "function", function: { name, description, parameters: inputSchema } };
+export function toWireTool({ name, description, inputSchema }: Tool, isLowered: boolean): WireTool {
+  return {
+    type: "function",
+    function: { name, description, parameters: isLowered ? lowerParameters(inputSchema) : inputSchema },
+  };
+}
+
+export function fromWireOdds({ logprob, top_logprobs: rivals = [] }: Logprob): ModelReply["firstToken"] {
+  return { odds: Math.exp(logprob), rivals: rivals.map(({ token, logprob }) => ({ token, odds: Math.exp(logprob) })) };
 }

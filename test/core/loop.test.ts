@@ -70,8 +70,9 @@ test("invalid arguments and unknown tools go back to the model and never reach t
   expect(code).toBe(0);
   expect(box.serverCalls()).toEqual([]);
   expect(all("tool_result").map(({ status }) => status)).toEqual(["error", "error"]);
-  expect(box.ollama.results()[0]).toMatch(/\ba\b.*integer/);
-  expect(box.ollama.results()[1]).toContain("no tool named launch");
+  expect(box.ollama.requests[1].messages.at(-1).content).toMatch(
+    /a cannot be "two".*integer[\s\S]*no tool named launch/,
+  );
 });
 
 test("a run ends with 5 after 12 steps", async () => {

@@ -1,12 +1,11 @@
 import { Host } from "../../agent/host.ts";
+import { unmatchedRules } from "../../agent/settings.ts";
 import { mergeLayers } from "../../config/layers.ts";
 import { untilAborted } from "../../core/abort.ts";
 import { AgentError } from "../../core/errors.ts";
 import type { Input } from "../../core/messages.ts";
 import { Run } from "../../core/run.ts";
 import type { Parts } from "../../core/task.ts";
-import { suggestion } from "../../core/text.ts";
-import { matchesTool } from "../../core/tools.ts";
 import type { CommandLine } from "../command-line.ts";
 import { createReporter } from "../render/reporter.ts";
 import { readLayers } from "../settings.ts";
@@ -24,13 +23,8 @@ async function readInput(line: CommandLine, shell: Shell, signal: AbortSignal): 
 
 /** A misspelt --deny would leave the tool that it meant unguarded. */
 function requireDeniedTools(globs: string[], { toolbox }: Parts): void {
-  const unmatched = globs.find((glob) => !toolbox.known.some((tool) => matchesTool(glob, tool)));
-  if (unmatched === undefined) return;
-  const nearest = suggestion(
-    unmatched,
-    toolbox.known.map(({ tool }) => tool),
-  );
-  throw new AgentError("usage", `--deny ${unmatched} matches no tool.${nearest}`);
+  const [unmatched] = unmatchedRules("--deny", globs, toolbox);
+  if (unmatched) throw new AgentError("usage", unmatched);
 }
 
 /** `agent PROMPT`: one run. */

@@ -1,0 +1,100 @@
+import { type Context, checkOptions, matchesTool, type Plugin, type Tool } from "pipe-agent";
+import type { ToolIndex } from "./select-tools/ranking.ts";
+
+export interface SelectToolsOptions {
+  /** With more tools than this, only those that fit the prompt are offered. Default 10. */
+  above?: number;
+  /** How many are then offered. Default 6. */
+  count?: number;
+  /** Globs of tools that are always offered. */
+  always?: string[];
+}
+
+/** The names on offer, in order. The list only grows, which keeps the prompt's start the same for Ollama's cache. */
+type Offer = Set<string>;
+
+const NAME = "select-tools";
+const FOUND_AT_A_TIME = 3;
+const MAX_QUERY_CHARACTERS = 2000;
+/** One tool with an essay for a description must not crowd out the rest. */
+const MAX_TOKENS_PER_TOOL = 250;
+
+/**
+ * Offers a small model only the tools that fit its prompt, and a way to find the others. On by default.
+ * @example selectTools({ count: 10, always: ["fs/read_text_file"] })
+ */
+export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
+  checkOptions("selectTools", options, { above: "number", count: "number", always: "list" });
+  const { above = 10, count = 6, always = [] } = options;
+  let index: ToolIndex | undefined;
+
+  const choosable = (ctx: Context): Tool[] => ctx.tools.filter(({ onDemand }) => !onDemand);
+
+  async function indexOf(ctx: Context): Promise<ToolIndex> {
+    const tools = choosable(ctx);
+    const isCurrent = index?.tools.length === tools.length && index.tools.every((tool, at) => tool === tools[at]);
+    if (!index || !isCurrent) index = new (await import("./select-tools/ranking.ts")).ToolIndex(tools);
+    return index;
+  }
+
+  async function choose(prompt: string, ctx: Context): Promise<Tool[]> {
+    const index = await indexOf(ctx);
+    const ranked = index.rank(prompt.slice(0, MAX_QUERY_CHARACTERS));
+    const isBrief = ({ description }: Tool): boolean => ctx.countTokens(description) <= MAX_TOKENS_PER_TOOL;
+    const best = [...ranked.slice(0, 1), ...(ranked.length > 0 ? ranked.slice(1) : index.spread()).filter(isBrief)];
+    const pinned = index.tools.filter((tool) => always.some((glob) => matchesTool(glob, tool)));
+    return [...pinned, ...best.slice(0, count)];
+  }
+
+  return {
+    name: NAME,
+    order: "post",
+    state: () => new Set(),
+
+    async onInput({ prompt, attachments }, ctx) {
+      const total = choosable(ctx).length;
+      if (total <= above) return;
+      for (const { name } of await choose(prompt || (attachments[0]?.text ?? ""), ctx)) ctx.state.add(name);
+      ctx.notice(`Offering ${ctx.state.size} of ${total} tools: ${[...ctx.state].join(", ")}.`, "tools_selected");
+    },
+
+    beforeModel({ tools }, ctx) {
+      if (ctx.state.size === 0 || tools.length === 0) return;
+      const chosen = [...ctx.state].flatMap((name) => tools.find((tool) => tool.name === name) ?? []);
+      const helpers = [
+        ...ctx.tools.filter(({ server }) => server === NAME),
+        ...tools.filter(({ onDemand }) => onDemand),
+      ];
+      return { tools: [...chosen, ...helpers] };
+    },
+
+    tools: [
+      {
+        name: "find_tools",
+        description: "Get more tools, when none of the others can do the job.",
+        inputSchema: {
+          type: "object",
+          properties: { need: { type: "string", description: "What the tool must do, in English" } },
+          required: ["need"],
+        },
+        annotations: { readOnlyHint: true },
+        onDemand: true,
+        async run({ need }, ctx) {
+          const index = await indexOf(ctx);
+          const isNew = ({ name }: Tool): boolean => !ctx.state.has(name);
+          const found = index
+            .rank(need)
+            .filter(isNew)
+            .slice(0, FOUND_AT_A_TIME)
+            .map(({ name }) => name);
+          for (const name of found) ctx.state.add(name);
+          if (found.length > 0) return `You can now also call: ${found.join(", ")}.`;
+          return `Nothing matches. Ask for one of these by name: ${index.tools
+            .filter(isNew)
+            .map(({ name }) => name)
+            .join(", ")}.`;
+        },
+      },
+    ],
+  };
+}

@@ -1,0 +1,71 @@
+import MiniSearch from "minisearch";
+import type { Tool } from "pipe-agent";
+import { stemmer } from "stemmer";
+import { impliedWords, wordsOf } from "./query.ts";
+
+const STOP_WORDS = new Set(
+  "a an and any are as at be by can did do does for from have how i in is it its me my of on or please s that the there this to use was what when who with you".split(
+    " ",
+  ),
+);
+const IMPLIED_WEIGHT = 0.7;
+/** The share of a server's best score that its other tools get: a task often takes a neighbouring tool. */
+const NEIGHBOUR_WEIGHT = 0.25;
+
+function argumentWords({ properties }: Tool["inputSchema"]): string {
+  return Object.entries(properties ?? {})
+    .map(([name, schema]) => `${name} ${schema?.description ?? ""}`)
+    .join(" ");
+}
+
+/** Ranks tools against a prompt with BM25. */
+export class ToolIndex {
+  readonly #index = new MiniSearch({
+    fields: ["name", "server", "description", "arguments"],
+    tokenize: wordsOf,
+    processTerm: (word) => (STOP_WORDS.has(word) ? null : stemmer(word)),
+    searchOptions: { boost: { name: 3, server: 2, arguments: 0.5 } },
+  });
+
+  constructor(readonly tools: Tool[]) {
+    this.#index.addAll(
+      tools.map(({ tool, server, description, inputSchema }, id) => ({
+        id,
+        name: tool,
+        server,
+        description,
+        arguments: argumentWords(inputSchema),
+      })),
+    );
+  }
+
+  /** The tools that have something to do with the text, best first. */
+  rank(text: string): Tool[] {
+    const scores = this.tools.map(() => 0);
+    for (const [query, weight] of [
+      [text, 1],
+      [impliedWords(text), IMPLIED_WEIGHT],
+    ] as const) {
+      // The library multiplies by the number of words matched, which favours long descriptions.
+      for (const { id, score, queryTerms } of this.#index.search(query))
+        scores[id] = (scores[id] ?? 0) + (weight * score) / queryTerms.length;
+    }
+    const scored = this.tools.map((tool, id) => ({ tool, own: scores[id] ?? 0 }));
+    const servers = Map.groupBy(scored, ({ tool }) => tool.server);
+    const bestOf = (server: string): number => Math.max(...(servers.get(server) ?? []).map(({ own }) => own));
+    return scored
+      .map(({ tool, own }) => ({ tool, score: own + NEIGHBOUR_WEIGHT * bestOf(tool.server) }))
+      .filter(({ score }) => score > 0)
+      .sort((a, b) => b.score - a.score)
+      .map(({ tool }) => tool);
+  }
+
+  /** The servers' tools in turn, for a prompt that matches nothing. */
+  spread(): Tool[] {
+    const servers = [...Map.groupBy(this.tools, ({ server }) => server).values()];
+    return servers
+      .flatMap((tools) => tools.map((tool, place) => ({ tool, place })))
+      .sort((a, b) => a.place - b.place)
+      .map(({ tool }) => tool);
+  }
+}

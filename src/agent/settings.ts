@@ -1,0 +1,49 @@
+import type { Config } from "../config/schema.ts";
+import { isObject } from "../core/json.ts";
+import type { Model } from "../core/model.ts";
+import { AnswerShape } from "../core/shaped-answer.ts";
+import type { Settings } from "../core/task.ts";
+import type { Uses } from "../core/techniques.ts";
+import { suggestion } from "../core/text.ts";
+import type { Toolbox } from "../core/toolbox.ts";
+import { matchesTool } from "../core/tools.ts";
+import { RepairingModel } from "../repair/repairing-model.ts";
+
+const DEFAULT_MAX_STEPS = 12;
+
+export const techniquesOf =
+  ({ without }: Config): Uses =>
+  (technique) =>
+    !without?.includes(technique);
+
+export function settingsOf(config: Config, toolbox: Toolbox): Settings {
+  const { systemPrompt, yes, requireTool, schema, choice, maxSteps = DEFAULT_MAX_STEPS } = config;
+  return {
+    systemPrompt,
+    yes,
+    maxSteps,
+    requireTool,
+    think: config.think ?? (toolbox.offered.length > 0 ? undefined : false),
+    answerShape: AnswerShape.of({ schema: isObject(schema) ? schema : undefined, choice }),
+    uses: techniquesOf(config),
+  };
+}
+
+export function withRepairs(model: Model, config: Config): Model {
+  const { toolMode = "auto" } = config;
+  return new RepairingModel(
+    model,
+    toolMode === "auto" ? !model.supports.tools : toolMode === "prompt",
+    techniquesOf(config),
+  );
+}
+
+/** Says which of the globs match no tool. */
+export function unmatchedRules(rule: string, globs: (string | undefined)[], { known }: Toolbox): string[] {
+  const names = known.map(({ tool }) => tool);
+  return globs.flatMap((glob) =>
+    glob === undefined || known.some((tool) => matchesTool(glob, tool))
+      ? []
+      : `${rule} ${glob} matches no tool.${suggestion(glob, names)}`,
+  );
+}

@@ -1,0 +1,53 @@
+import { type JsonObject, mapValues } from "../json.ts";
+import { shorten } from "../text.ts";
+import { argumentsShape, type Shape } from "./shape.ts";
+
+const LIMIT_WORDS: Record<string, string> = {
+  minimum: "at least #",
+  maximum: "at most #",
+  exclusiveMinimum: "more than #",
+  exclusiveMaximum: "less than #",
+  multipleOf: "a multiple of #",
+  minLength: "at least # characters",
+  maxLength: "at most # characters",
+  minItems: "at least # items",
+  maxItems: "at most # items",
+  format: "format: #",
+  pattern: "pattern: #",
+};
+
+/** Generators write the limits of a number's own type, which tell a model nothing. */
+const saysSomething = (limit: unknown): boolean =>
+  typeof limit === "string" || (typeof limit === "number" && Math.abs(limit) < Number.MAX_SAFE_INTEGER);
+
+/** The description, with the limits and the default that Ollama would drop. */
+export function describeShape({ description = "", keywords }: Shape): string {
+  const notes = Object.entries(LIMIT_WORDS)
+    .filter(([keyword]) => saysSomething(keywords[keyword]))
+    .map(([keyword, words]) => words.replace("#", () => shorten(String(keywords[keyword]), 80)));
+  if (keywords.default !== undefined && keywords.default !== null && !/default/i.test(description)) {
+    notes.push(`default: ${shorten(JSON.stringify(keywords.default), 80)}`);
+  }
+  return notes.length > 0 ? `${description} (${notes.join(", ")})`.trim() : description;
+}
+
+function lower(shape: Shape): JsonObject {
+  const { anyOf, items, properties, required } = shape;
+  // A model that is told of null uses it where it should leave the argument out.
+  const [type = "string", ...others] = shape.types.filter((type) => type !== "null" || shape.types.length === 1);
+  return {
+    type: anyOf ? undefined : others.length > 0 ? [type, ...others] : type,
+    description: describeShape(shape) || undefined,
+    enum: shape.enum,
+    anyOf: anyOf?.map(lower),
+    items: items && lower(items),
+    properties: properties && mapValues(properties, lower),
+    required: required.length > 0 ? required : undefined,
+  };
+}
+
+/** A tool's parameters in only the keywords that Ollama passes on to a model. */
+export function lowerParameters(schema: JsonObject): JsonObject {
+  const { properties = {}, required } = lower(argumentsShape(schema));
+  return { type: "object", properties, required };
+}

@@ -1,0 +1,58 @@
+import { type OutputUnit, type Schema, type SchemaDraft, Validator } from "@cfworker/json-schema";
+import type { JsonObject } from "../json.ts";
+import { shorten } from "../text.ts";
+import { describeShape } from "./lower.ts";
+import { type Shape, shapeOf } from "./shape.ts";
+
+const MAX_FAULTS = 6;
+/** Keywords that only say that something inside them failed. */
+const WRAPPERS = new Set(["properties", "items", "prefixItems", "$ref", "allOf", "anyOf", "additionalProperties"]);
+
+const validators = new WeakMap<JsonObject, Validator>();
+
+function draftOf({ $schema }: JsonObject): SchemaDraft {
+  if (String($schema).includes("draft-04")) return "4";
+  return /draft-0[67]/.test(String($schema)) ? "7" : "2020-12";
+}
+
+function expectation(shape: Shape): string {
+  const options = shape.enum && `one of ${shape.enum.map((option) => JSON.stringify(option)).join(", ")}`;
+  const fields = shape.properties && ` with ${Object.keys(shape.properties).join(", ")}`;
+  const kind = options ?? shape.anyOf?.map(expectation).join(" or ") ?? shape.types.join(" or ") + (fields ?? "");
+  return shorten([kind, describeShape(shape)].filter(Boolean).join(": "), 300);
+}
+
+/** Names the field, what is wrong with it, and what would be right. */
+function describe({ instanceLocation, keyword, error }: OutputUnit, root: Shape, whole: unknown): [string, string] {
+  const path = instanceLocation.split("/").slice(1).map(decodeURIComponent);
+  if (keyword === "required") path.push(/"(.*)"/s.exec(error)?.[1] ?? "");
+  const at = (keys: string[]): Shape | undefined =>
+    keys.reduce<Shape | undefined>((shape, key) => shape?.items ?? shape?.properties?.[key] ?? shape?.others, root);
+  const shape = at(path);
+  const field = path.join(".") || "The value";
+  const value = path.reduce((node, key) => (node as JsonObject | undefined)?.[key], whole);
+  const expected = shape?.keywords && expectation(shape) ? ` Expected ${expectation(shape)}` : "";
+  if (keyword === "required") return [field, `${field} is missing.${expected}`];
+  if (keyword === "false" && !shape) {
+    return [field, `${field} is unknown. Known: ${Object.keys(at(path.slice(0, -1))?.properties ?? {}).join(", ")}`];
+  }
+  const isPlain = expected && ["type", "enum", "const", "false"].includes(keyword);
+  return [
+    field,
+    `${field} cannot be ${shorten(JSON.stringify(value) ?? "", 80)}.${isPlain ? "" : ` ${error}`}${expected}`,
+  ];
+}
+
+/** What is wrong with a value, one line a field. Throws if the schema itself is broken. */
+export function findFaults(schema: JsonObject, value: unknown): string[] {
+  // The validator writes into its schema.
+  const validator = validators.get(schema) ?? new Validator(structuredClone(schema) as Schema, draftOf(schema), false);
+  validators.set(schema, validator);
+  const { errors } = validator.validate(value);
+  const causes = errors.filter(({ keyword }) => !WRAPPERS.has(keyword));
+  const described = (causes.length > 0 ? causes : errors)
+    .slice(0, 100)
+    .map((unit) => describe(unit, shapeOf(schema), value));
+  const firstByField = [...Map.groupBy(described, ([field]) => field).values()].flatMap(([first]) => first?.[1] ?? []);
+  return firstByField.slice(0, MAX_FAULTS);
+}

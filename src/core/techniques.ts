@@ -1,0 +1,16 @@
+/** What is done to help a small model. The config's `without` turns any of it off. */
+export const TECHNIQUES = [
+  "lowering",
+  "coercion",
+  "leaks",
+  "names",
+  "retries",
+  "grammar",
+  "repeats",
+  "selection",
+  "doubt",
+  "omissions",
+] as const;
+
+export type Technique = (typeof TECHNIQUES)[number];
+export type Uses = (technique: Technique) => boolean;
