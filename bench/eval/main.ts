@@ -1,0 +1,86 @@
+import { join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import type { Technique } from "../../src/core/techniques.ts";
+import { baseOf, parseHost } from "../../src/ollama/host.ts";
+import { agentHost } from "./agent-host.ts";
+import { readBfclCases } from "./bfcl.ts";
+import { bfclExercise, type Exercise, type Score } from "./exercise.ts";
+import type { Host } from "./host.ts";
+import { plainLoop } from "./plain-loop.ts";
+import { type Cost, startReplyCache } from "./reply-cache.ts";
+import { reportSelection } from "./selection.ts";
+import { TASK_EXERCISES } from "./tasks.ts";
+
+const USAGE = `Usage: npm run eval -- CASES.jsonl | tasks | TOOLSETS-FOLDER [options]
+  --model NAME       default smollm2-tools, on OLLAMA_HOST
+  --hosts LIST       default plain,agent
+  --without LIST     techniques that agent goes without
+  --only REGEX       the cases whose id matches
+  --jobs N           cases at a time, for an Ollama with OLLAMA_NUM_PARALLEL
+  --prompts FILE     for a toolsets folder, in place of its prompts.tsv`;
+
+const CACHE = join(import.meta.dir, "../../.cache/replies");
+
+type Row = Pick<Exercise, "kind"> & Score & Cost;
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    model: { type: "string", default: "smollm2-tools" },
+    hosts: { type: "string", default: "plain,agent" },
+    without: { type: "string" },
+    only: { type: "string", default: "" },
+    jobs: { type: "string", default: "1" },
+    prompts: { type: "string" },
+  },
+});
+const ollama = baseOf(parseHost(process.env.OLLAMA_HOST));
+const fromCaller = (path: string): string => resolve(process.env.INIT_CWD ?? ".", path);
+
+async function runAll(name: string, host: Host, exercises: Exercise[], jobs: number): Promise<Row[]> {
+  const rows: Row[] = [];
+  const queue = exercises.values();
+  const work = async (): Promise<void> => {
+    for (const { id, kind, attempt } of queue) {
+      const { url, cost, stop } = startReplyCache(ollama, CACHE);
+      const score = await attempt(host, { ollama: url, model: values.model }).finally(stop);
+      rows.push({ kind, ...score, ...cost });
+      const verdict = score.isRight ? "right" : `wrong ${JSON.stringify(score.got)}`;
+      console.error(`${name} ${rows.length}/${exercises.length} ${id} ${verdict}`);
+    }
+  };
+  await Promise.all(Array.from({ length: jobs }, work));
+  return rows;
+}
+
+function tableLines(name: string, rows: Row[]): string[] {
+  const kinds = [...Map.groupBy(rows, ({ kind }) => kind)].sort(([a], [b]) => a.localeCompare(b));
+  return [...kinds, ["all", rows] as const].map(([kind, group]) => {
+    const mean = (key: keyof Cost): number => group.reduce((sum, row) => sum + row[key], 0) / group.length;
+    const right = `${group.filter(({ isRight }) => isRight).length}/${group.length}`;
+    return `| ${name} | ${kind} | ${right} | ${Math.round(mean("promptTokens"))} | ${mean("seconds").toFixed(1)} |`;
+  });
+}
+
+async function compare(all: Exercise[], jobs: number): Promise<void> {
+  const exercises = all.filter(({ id }) => new RegExp(values.only).test(id));
+  const hosts: Record<string, Host> = { plain: plainLoop, agent: agentHost(values.without?.split(",") as Technique[]) };
+  const lines = ["| Host | Kind | Right | Prompt tokens | Seconds |", "|---|---|---|---|---|"];
+  for (const name of values.hosts.split(",")) {
+    const host = hosts[name];
+    if (!host) throw new Error(`--hosts takes plain and agent, not ${name}.`);
+    lines.push(...tableLines(name, await runAll(name, host, exercises, jobs)));
+  }
+  console.log(lines.join("\n"));
+}
+
+const [what] = positionals;
+if (!what) {
+  console.error(USAGE);
+  process.exit(2);
+}
+// The tasks share their folders, so they run one at a time.
+if (what === "tasks") await compare(TASK_EXERCISES, 1);
+else if (what.endsWith(".jsonl"))
+  await compare((await readBfclCases(fromCaller(what))).map(bfclExercise), Number(values.jobs));
+else await reportSelection(fromCaller(what), values.prompts && fromCaller(values.prompts), ollama, values.model);

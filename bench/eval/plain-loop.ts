@@ -1,0 +1,67 @@
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import { type Message, Ollama, type Tool, type ToolCall } from "ollama/browser";
+import { SAMPLING, type ServerEntry, type Trial } from "./host.ts";
+
+async function connect(entry: ServerEntry): Promise<Client> {
+  const client = new Client({ name: "plain-loop", version: "1" });
+  await client.connect(
+    "url" in entry
+      ? new StreamableHTTPClientTransport(new URL(entry.url))
+      : new StdioClientTransport({ ...entry, env: process.env as Record<string, string>, stderr: "ignore" }),
+  );
+  return client;
+}
+
+async function resultText(client: Client | undefined, call: ToolCall["function"]): Promise<string> {
+  if (!client) return `Unknown tool: ${call.name}`;
+  try {
+    const result = (await client.callTool({ name: call.name, arguments: call.arguments })) as CallToolResult;
+    return result.content.map((part) => (part.type === "text" ? part.text : "")).join("\n");
+  } catch (error) {
+    return String(error);
+  }
+}
+
+/** The loop of the tutorials: schemas as they come, and errors fed back. */
+export async function plainLoop(trial: Trial): Promise<string> {
+  const clients = await Promise.all(Object.values(trial.servers).map(connect));
+  const owners = new Map<string, Client>();
+  const tools: Tool[] = [];
+  for (const client of clients) {
+    for (const { name, description, inputSchema } of (await client.listTools()).tools) {
+      owners.set(name, client);
+      tools.push({ type: "function", function: { name, description, parameters: inputSchema } });
+    }
+  }
+  const patientFetch = (url: string, init: RequestInit) => fetch(url, { ...init, timeout: false } as RequestInit);
+  const ollama = new Ollama({ host: trial.ollama, fetch: patientFetch as typeof fetch });
+  const options = { temperature: SAMPLING.temperature, num_predict: SAMPLING.maxTokens, num_ctx: SAMPLING.numCtx };
+  const messages: Message[] = [{ role: "user", content: trial.prompt }];
+  try {
+    for (let step = 0; step < trial.maxSteps && !trial.isDecided(); step++) {
+      let content = "";
+      const calls: ToolCall[] = [];
+      for await (const { message } of await ollama.chat({
+        model: trial.model,
+        messages,
+        tools,
+        options,
+        stream: true,
+      })) {
+        content += message.content;
+        calls.push(...(message.tool_calls ?? []));
+      }
+      if (calls.length === 0) return content;
+      messages.push({ role: "assistant", content, tool_calls: calls });
+      for (const { function: call } of calls) {
+        messages.push({ role: "tool", tool_name: call.name, content: await resultText(owners.get(call.name), call) });
+      }
+    }
+    return "";
+  } finally {
+    await Promise.all(clients.map((client) => client.close()));
+  }
+}
