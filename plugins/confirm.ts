@@ -1,4 +1,12 @@
-import { checkOptions, matchesTool, type Plugin, type ToolCall } from "pipe-agent";
+import {
+  type Context,
+  checkOptions,
+  matchesTool,
+  type Plugin,
+  runsUnasked,
+  type Tool,
+  type ToolCall,
+} from "pipe-agent";
 
 /** Each is a list of globs over `tool`, `server/tool` or `server__tool`. */
 export interface ConfirmOptions {
@@ -17,6 +25,18 @@ interface Refusal {
   deny: string;
 }
 
+type Named = Pick<ToolCall, "server" | "tool">;
+type Verdict = "allow" | "ask" | "deny";
+
+const rulesOf = new WeakMap<object, (tool: Named) => Verdict | undefined>();
+
+/** What the `confirm` rules among some plugins, and the tool's own hints, say of any call of it. */
+export function foreseeVerdict(plugins: Plugin[], tool: Tool): Verdict {
+  const verdicts = plugins.map((plugin) => rulesOf.get(plugin)?.(tool));
+  const strictest = (["deny", "ask", "allow"] as const).find((verdict) => verdicts.includes(verdict));
+  return strictest ?? (runsUnasked(tool.annotations) ? "allow" : "ask");
+}
+
 const nameOf = ({ server, tool }: ToolCall): string => `${server}/${tool}`;
 
 function describe(call: ToolCall): string {
@@ -29,6 +49,28 @@ function describe(call: ToolCall): string {
   return [`The model wants to run ${nameOf(call).replaceAll("\n", "\\n")}`, ...lines, "Allow it?"].join("\n");
 }
 
+async function putToPerson(
+  call: ToolCall,
+  ctx: Context<Refusal[]>,
+  alwaysAllowed: Set<string>,
+): Promise<"allow" | { deny: string } | undefined> {
+  const name = nameOf(call);
+  const refused = ctx.state.find(
+    (past) => past.runId === ctx.runId && past.name === name && Bun.deepEquals(past.arguments, call.arguments),
+  );
+  if (refused) return { deny: `${refused.deny} Do not ask for it again.` };
+  if (alwaysAllowed.has(name)) return "allow";
+
+  const answer = await ctx.ask({ message: describe(call), choices: ["yes", "no", "always"], reasonFor: "no" });
+  if (answer === undefined) return undefined;
+  if (answer === "always") alwaysAllowed.add(name);
+  if (answer === "yes" || answer === "always") return "allow";
+  const reason = answer.replace(/^no\b\s*/, "");
+  const deny = reason ? `The user refused it: ${reason}` : "The user refused it.";
+  ctx.state.push({ runId: ctx.runId, name, arguments: call.arguments, deny });
+  return { deny };
+}
+
 /**
  * Applies rules to calls, and puts the risky ones to a person. On by default.
  * @example confirm({ allow: ["fs/create_directory"], deny: ["fs/move_file"] })
@@ -37,9 +79,15 @@ export function confirm(options: ConfirmOptions = {}): Plugin<Refusal[]> {
   checkOptions("confirm", options, { allow: "list", ask: "list", deny: "list" });
   const { allow = [], ask = [], deny = [] } = options;
   const alwaysAllowed = new Set<string>();
+  let lastQuestion: Promise<unknown> = Promise.resolve();
   let uncheckedRules = [...allow, ...ask, ...deny];
 
-  return {
+  function ruleFor(tool: Named): Verdict | undefined {
+    const matches = (glob: string): boolean => matchesTool(glob, tool);
+    return deny.some(matches) ? "deny" : ask.some(matches) ? "ask" : allow.some(matches) ? "allow" : undefined;
+  }
+
+  const plugin: Plugin<Refusal[]> = {
     name: "confirm",
     order: "post",
     state: () => [],
@@ -54,28 +102,17 @@ export function confirm(options: ConfirmOptions = {}): Plugin<Refusal[]> {
     },
 
     approveToolCall(call) {
-      const matches = (glob: string): boolean => matchesTool(glob, call);
-      if (deny.some(matches)) return { deny: `A rule forbids ${nameOf(call)}.` };
-      if (ask.some(matches)) return "ask";
-      return allow.some(matches) ? "allow" : undefined;
+      const verdict = ruleFor(call);
+      return verdict === "deny" ? { deny: `A rule forbids ${nameOf(call)}.` } : verdict;
     },
 
-    async confirmToolCall(call, ctx) {
-      const name = nameOf(call);
-      const refused = ctx.state.find(
-        (past) => past.runId === ctx.runId && past.name === name && Bun.deepEquals(past.arguments, call.arguments),
-      );
-      if (refused) return { deny: `${refused.deny} Do not ask for it again.` };
-      if (alwaysAllowed.has(name)) return "allow";
-
-      const answer = await ctx.ask({ message: describe(call), choices: ["yes", "no", "always"], reasonFor: "no" });
-      if (answer === undefined) return undefined;
-      if (answer === "always") alwaysAllowed.add(name);
-      if (answer === "yes" || answer === "always") return "allow";
-      const reason = answer.replace(/^no\b\s*/, "");
-      const deny = reason ? `The user refused it: ${reason}` : "The user refused it.";
-      ctx.state.push({ runId: ctx.runId, name, arguments: call.arguments, deny });
-      return { deny };
+    // One at a time, so that an "always" also covers the calls that are waiting to be asked about.
+    confirmToolCall(call, ctx) {
+      const verdict = lastQuestion.then(() => putToPerson(call, ctx, alwaysAllowed));
+      lastQuestion = verdict.catch(() => {});
+      return verdict;
     },
   };
+  rulesOf.set(plugin, ruleFor);
+  return plugin;
 }

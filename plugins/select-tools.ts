@@ -4,7 +4,7 @@ import type { ToolIndex } from "./select-tools/ranking.ts";
 export interface SelectToolsOptions {
   /** With more tools than this, only those that fit the prompt are offered. Default 10. */
   above?: number;
-  /** How many are then offered. Default 6. */
+  /** How many are then offered. Default 8. */
   count?: number;
   /** Globs of tools that are always offered. */
   always?: string[];
@@ -25,8 +25,10 @@ const MAX_TOKENS_PER_TOOL = 250;
  */
 export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
   checkOptions("selectTools", options, { above: "number", count: "number", always: "list" });
-  const { above = 10, count = 6, always = [] } = options;
+  const { above = 10, count = 8, always = [] } = options;
   let index: ToolIndex | undefined;
+  /** A batch chooses once, so that its records share the start of their prompts. */
+  let batchChoice: Promise<Tool[]> | undefined;
 
   const choosable = (ctx: Context): Tool[] => ctx.tools.filter(({ onDemand }) => !onDemand);
 
@@ -54,8 +56,12 @@ export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
     async onInput({ prompt, attachments }, ctx) {
       const total = choosable(ctx).length;
       if (total <= above) return;
-      for (const { name } of await choose(prompt || (attachments[0]?.text ?? ""), ctx)) ctx.state.add(name);
-      ctx.notice(`Offering ${ctx.state.size} of ${total} tools: ${[...ctx.state].join(", ")}.`, "tools_selected");
+      const choice = batchChoice ?? choose(prompt || (attachments[0]?.text ?? ""), ctx);
+      const isNew = choice !== batchChoice;
+      if (ctx.line !== undefined) batchChoice = choice;
+      for (const { name } of await choice) ctx.state.add(name);
+      if (isNew)
+        ctx.notice(`Offering ${ctx.state.size} of ${total} tools: ${[...ctx.state].join(", ")}.`, "tools_selected");
     },
 
     beforeModel({ tools }, ctx) {

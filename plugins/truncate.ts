@@ -7,10 +7,16 @@ export interface TruncateOptions {
   share?: number;
 }
 
+/** The whole of each result that this run has cut. */
+type Kept = string[];
+
+const NAME = "truncate";
 /** Even in a full context, a short result or an error must get through. */
 const MIN_TOKENS = 100;
 /** No token is longer, so there is no need to count a huge text whole. */
 const MAX_CHARACTERS_PER_TOKEN = 16;
+const AROUND_MATCH = 150;
+const MAX_MATCHES = 50;
 
 /** The longest start of the text within the budget, ending with a line where one ends near the cut. */
 function fit(text: string, budget: number, ctx: Context): string {
@@ -23,22 +29,72 @@ function fit(text: string, budget: number, ctx: Context): string {
   return lineEnd > head.length * 0.8 ? head.slice(0, lineEnd) : head.replace(/[\ud800-\udbff]$/, "");
 }
 
+/** The text around each place that has the words, in any case. A result may well be one long line. */
+function search(text: string, words: string): string {
+  const places: string[] = [];
+  let shownTo = 0;
+  for (const { index, 0: match } of text.matchAll(new RegExp(RegExp.escape(words), "gi"))) {
+    if (index + match.length <= shownTo) continue;
+    if (places.length === MAX_MATCHES) return `${places.join("\n")}\n[There are more matches.]`;
+    shownTo = index + match.length + AROUND_MATCH;
+    places.push(`At offset ${index}: ${text.slice(Math.max(0, index - AROUND_MATCH), shownTo).toWellFormed()}`);
+  }
+  return places.join("\n") || `"${words}" is not in it. Try one shorter word.`;
+}
+
 /**
- * Cuts a result that would crowd the context, and says so to the model and the user. On by default.
+ * Cuts a result that would crowd the context, says so, and lets the model search or page through the rest. On by default.
  * @example truncate({ maxTokens: 1000 })
  */
-export function truncate(options: TruncateOptions = {}): Plugin {
-  checkOptions("truncate", options, { maxTokens: "number", share: "number" });
+export function truncate(options: TruncateOptions = {}): Plugin<Kept> {
+  checkOptions(NAME, options, { maxTokens: "number", share: "number" });
   const { maxTokens = Infinity, share = 0.5 } = options;
+  const fitted = (text: string, ctx: Context): string =>
+    fit(text, Math.min(maxTokens, Math.max(MIN_TOKENS, ctx.tokensLeft * share)), ctx);
+  const reader = (ctx: Context): Context["tools"] => ctx.tools.filter(({ server }) => server === NAME);
+
   return {
-    name: "truncate",
+    name: NAME,
     order: "post",
+    state: () => [],
+
+    onInput(_input, ctx) {
+      ctx.state = [];
+    },
+
+    // Offered only after a cut. Ollama then reads the prompt again, but most runs are spared its tokens.
+    beforeModel: ({ tools }, ctx) =>
+      ctx.state.length > 0 && tools.length > 0 ? { tools: [...tools, ...reader(ctx)] } : undefined,
+
     afterToolCall({ text }, call, ctx) {
-      const head = fit(text, Math.min(maxTokens, Math.max(MIN_TOKENS, ctx.tokensLeft * share)), ctx);
+      const head = call.server === NAME ? text : fitted(text, ctx);
       if (head === text) return;
+      const id = ctx.state.push(text);
       const kept = `the first ${head.length} of ${text.length} characters`;
       ctx.notice(`The result of ${call.server}/${call.tool} was cut to ${kept}.`, "result_cut");
-      return { text: `${head}\n[Result cut: this is ${kept}.]` };
+      const advice = `For the rest, call ${reader(ctx)[0]?.name} with id ${id} and a word to search for, or offset ${head.length}.`;
+      return { text: `${head}\n[Result cut: this is ${kept}. ${advice}]` };
     },
+
+    tools: [
+      {
+        name: "read_result",
+        description: "Search a result that was cut, or read on from an offset.",
+        inputSchema: {
+          type: "object",
+          properties: { id: { type: "integer" }, search: { type: "string" }, offset: { type: "integer" } },
+        },
+        annotations: { readOnlyHint: true },
+        onDemand: true,
+        run({ id, search: words, offset = 0 }, ctx) {
+          const whole = ctx.state[(id ?? ctx.state.length) - 1];
+          if (whole === undefined) return { text: `No cut result has the id ${id}.`, isError: true };
+          const rest = words ? search(whole, words) : whole.slice(Math.max(0, offset));
+          const shown = fitted(rest, ctx);
+          if (shown === rest) return rest || "That is past its end.";
+          return `${shown}\n[${words ? "There are more matches." : `It goes on at offset ${offset + shown.length}.`}]`;
+        },
+      },
+    ],
   };
 }

@@ -4,10 +4,12 @@ import { untilAborted } from "../core/abort.ts";
 import { AgentError, decidingFailure, pluginFailure, toAgentError } from "../core/errors.ts";
 import { answer } from "../core/loop.ts";
 import type { Input } from "../core/messages.ts";
+import { metered } from "../core/metered-model.ts";
 import type { Plugin } from "../core/plugin.ts";
 import type { Run } from "../core/run.ts";
 import { createMask, type Mask } from "../core/secrets.ts";
 import { Conversation, type Parts } from "../core/task.ts";
+import { TokenMeter } from "../core/tokens.ts";
 import { Toolbox } from "../core/toolbox.ts";
 import type { ToolSource } from "../core/tools.ts";
 import { openModel } from "../ollama/open.ts";
@@ -97,8 +99,10 @@ export class Host {
       ...unmatchedRules("descriptions:", Object.keys(config.descriptions ?? {}), toolbox),
     ];
     if (!config.noTools) for (const message of unmatched) notice("rule_unmatched", message);
+    const meter = new TokenMeter();
     return {
-      model: withRepairs(model, config),
+      model: withRepairs(metered(model, meter), config),
+      meter,
       sources,
       toolbox,
       plugins,

@@ -10,6 +10,7 @@ import { matchesTool } from "../core/tools.ts";
 import { RepairingModel } from "../repair/repairing-model.ts";
 
 const DEFAULT_MAX_STEPS = 12;
+const DEFAULT_MAX_PARTS = 20;
 
 export const techniquesOf =
   ({ without }: Config): Uses =>
@@ -26,6 +27,12 @@ export function settingsOf(config: Config, toolbox: Toolbox): Settings {
     think: config.think ?? (toolbox.offered.length > 0 ? undefined : false),
     answerShape: AnswerShape.of({ schema: isObject(schema) ? schema : undefined, choice }),
     uses: techniquesOf(config),
+    maxTokens: config.maxTokens,
+    overflow: config.overflow ?? "combine",
+    maxParts: config.maxParts ?? DEFAULT_MAX_PARTS,
+    // In a batch the jobs go to the records.
+    jobs: config.each ? 1 : (config.jobs ?? 1),
+    isDryRun: config.dryRun,
   };
 }
 

@@ -8,6 +8,7 @@ const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const STATUS_DELAY_MS = 500;
 /** Without a terminal there is no status line, and a wait this long gets a line of its own. */
 const LONG_WAIT_MS = 30_000;
+const PROGRESS_GAP_MS = 5000;
 
 /** Stderr: tagged lines, and on a terminal a status line for what is being waited for. */
 export class Log {
@@ -18,6 +19,8 @@ export class Log {
   });
   readonly #isTerminal = process.stderr.isTTY === true && process.env.TERM !== "dumb";
   #timer?: Timer;
+  #status = "";
+  #lastProgress = -Infinity;
   #isStatusShown = false;
 
   constructor() {
@@ -37,12 +40,27 @@ export class Log {
   /** Says what is being waited for, until the next call. */
   waitFor(what?: string): void {
     clearInterval(this.#timer);
+    this.#timer = undefined;
+    this.#status = what ?? "";
     this.eraseStatus();
     if (!what || this.#consola.level < LogLevels.info) return;
     const since = performance.now();
     this.#timer = this.#isTerminal
-      ? setInterval(() => this.#drawStatus(what, performance.now() - since), 100)
+      ? setInterval(() => this.#drawStatus(this.#status, performance.now() - since), 100)
       : setTimeout(() => this.line("info", "wait", `Still waiting for ${what}.`), LONG_WAIT_MS);
+  }
+
+  /** On a terminal the status line; elsewhere a line now and then. */
+  progress(what: string): void {
+    if (this.#isTerminal) {
+      this.#status = what;
+      if (!this.#timer) this.waitFor(what);
+      return;
+    }
+    this.waitFor();
+    if (performance.now() - this.#lastProgress < PROGRESS_GAP_MS) return;
+    this.#lastProgress = performance.now();
+    this.line("info", "progress", what);
   }
 
   drained(): Promise<unknown> {

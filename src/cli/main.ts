@@ -4,7 +4,7 @@ import { Run } from "../core/run.ts";
 import { createMask } from "../core/secrets.ts";
 import { CommandLine } from "./command-line.ts";
 import { COMMANDS } from "./commands/index.ts";
-import runOnce from "./commands/run.ts";
+import run from "./commands/run.ts";
 import { createReporter } from "./render/reporter.ts";
 import { Shell } from "./shell.ts";
 
@@ -15,7 +15,7 @@ async function dispatch(line: CommandLine, shell: Shell): Promise<number> {
     return 0;
   }
   const name = line.has("help") ? "help" : line.command;
-  if (!name) return runOnce(line, shell);
+  if (!name) return run(line, shell);
   const command = COMMANDS[name];
   if (!command)
     throw new AgentError("usage", `"${name}" is reserved for a command. As a prompt: agent -p "${name} ..."`);

@@ -1,14 +1,16 @@
 import { findConfigFaults } from "../config/check.ts";
 import { provideModules } from "../config/import-module.ts";
-import { gatherLayers, type Layer, type LayerRequest } from "../config/layers.ts";
+import { gatherLayers, type Layer, mergeLayers } from "../config/layers.ts";
 import { anchorConfig } from "../config/paths.ts";
 import { type Config, configSchema } from "../config/schema.ts";
+import { untilAborted } from "../core/abort.ts";
 import { AgentError } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
-import type { Plugin } from "../core/plugin.ts";
+import type { Plugin, Question } from "../core/plugin.ts";
 import { resolvePath } from "../system/folders.ts";
 import type { CommandLine } from "./command-line.ts";
 import { FLAGS, type Flag, type FlagName } from "./flags.ts";
+import type { Shell } from "./shell.ts";
 
 const camelCase = (name: string): string => name.replace(/-(\w)/g, (_dash, letter: string) => letter.toUpperCase());
 
@@ -46,7 +48,9 @@ async function configFromFlags(line: CommandLine): Promise<Config> {
   return anchorConfig({ ...config, plugins }, process.cwd());
 }
 
-export async function readLayers(line: CommandLine, ask: LayerRequest["ask"]): Promise<Layer[]> {
+export async function readLayers(line: CommandLine, shell: Shell): Promise<Layer[]> {
+  const ask = async (question: Question): Promise<string | undefined> =>
+    line.has("no-ask") ? undefined : shell.ask(question, shell.signal);
   if (line.has("no-config") && line.has("config"))
     throw new AgentError("usage", "Give --config or --no-config, not both.");
   provideModules({
@@ -54,4 +58,10 @@ export async function readLayers(line: CommandLine, ask: LayerRequest["ask"]): P
     "pipe-agent/plugins": () => import("../../plugins/index.ts"),
   });
   return gatherLayers({ flags: await configFromFlags(line), file: !line.has("no-config") && line.text("config"), ask });
+}
+
+export async function readConfig(line: CommandLine, shell: Shell): Promise<Config> {
+  const config = mergeLayers(await untilAborted(readLayers(line, shell), shell.signal));
+  shell.log.setLevel(config);
+  return config;
 }

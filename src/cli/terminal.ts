@@ -1,19 +1,11 @@
-import { dlopen } from "bun:ffi";
 import { closeSync, constants, openSync, readSync, writeFileSync } from "node:fs";
 import { sleep } from "../core/abort.ts";
 import type { Question } from "../core/plugin.ts";
 import { visible } from "../core/text.ts";
+import { discardTypedInput, isInForeground } from "../system/libc.ts";
 
 const DEVICE = "/dev/tty";
 const POLL_MS = 20;
-const IS_MAC = process.platform === "darwin";
-const TCIFLUSH = IS_MAC ? 1 : 0;
-
-const { symbols: libc } = dlopen(IS_MAC ? "libSystem.B.dylib" : "libc.so.6", {
-  tcflush: { args: ["i32", "i32"], returns: "i32" },
-  tcgetpgrp: { args: ["i32"], returns: "i32" },
-  getpgrp: { returns: "i32" },
-});
 
 /** The terminal device, which is there even when stdin is a pipe. */
 class Terminal implements Disposable {
@@ -30,13 +22,13 @@ class Terminal implements Disposable {
 
   /** A background job that reads the terminal is stopped until somebody notices. */
   get isOurs(): boolean {
-    return libc.tcgetpgrp(this.#input) === libc.getpgrp();
+    return isInForeground(this.#input);
   }
 
   /** Gives undefined at the end of input. */
   async prompt(text: string, signal: AbortSignal): Promise<string | undefined> {
     // What was typed before the question is no answer to it.
-    libc.tcflush(this.#input, TCIFLUSH);
+    discardTypedInput(this.#input);
     writeFileSync(DEVICE, text);
     const chunks: Buffer[] = [];
     while (this.isOurs) {
@@ -84,4 +76,9 @@ export async function askOnTerminal(question: Question, signal: AbortSignal): Pr
     const answer = line !== undefined && choices ? interpret(line, choices, reasonFor) : line;
     if (line === undefined || answer !== undefined) return answer;
   }
+}
+
+export function hasTerminal(): boolean {
+  using terminal = Terminal.open();
+  return terminal?.isOurs === true;
 }

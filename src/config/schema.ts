@@ -57,6 +57,18 @@ export const configSchema = z.partial(
     yes: z.boolean(),
     noAsk: z.boolean(),
     systemPrompt: z.string(),
+    overflow: z.enum(["combine", "map", "head", "tail", "fail"]),
+    maxParts: count,
+    /** Bytes, or a text such as "200MiB". */
+    maxInput: z.union([
+      count,
+      z.string().check(z.regex(/^\d+(\.\d+)? ?([kmg]i?)?b?$/i, "must be a size, such as 200MiB")),
+    ]),
+    dryRun: z.boolean(),
+    each: z.boolean(),
+    input: z.enum(["lines", "jsonl", "csv", "files"]),
+    jobs: count,
+    noRunIfEmpty: z.boolean(),
     numCtx: count,
     maxSteps: count,
     maxTokens: count,

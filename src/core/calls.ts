@@ -75,6 +75,7 @@ async function start(task: Task, written: ModelCall, progress?: Progress): Promi
     if (task.depth === 0) await run.checkpoint();
     const stop = await admit(task, call, progress);
     run.signal.throwIfAborted();
+    if (!stop && !call.annotations.readOnlyHint) run.options.beforeChange?.();
     return stop ? stopped(stop) : { call, isKnown: true, ended: execute(task, tool, call.arguments) };
   } catch (error) {
     return stopped({ deny: hookFailed(task, error) });

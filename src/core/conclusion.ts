@@ -1,7 +1,7 @@
+import { takeStepWithinBudget } from "./budget.ts";
 import { AgentError } from "./errors.ts";
 import type { ModelReply } from "./model.ts";
 import type { AnswerShape } from "./shaped-answer.ts";
-import { takeStep } from "./step.ts";
 import type { Task } from "./task.ts";
 import { trimAnswer } from "./text.ts";
 
@@ -26,24 +26,24 @@ export function concludeWith({ run, conversation, model }: Task, { text, isCut }
   }
 }
 
-/** Asks for the answer under its grammar until it fits. `draft` is what the model said when it was done with tools. */
+/** Takes the answer under its grammar. `draft` is what the model said when it was done with tools. */
 export async function concludeInShape(task: Task, shape: AnswerShape, draft?: ModelReply): Promise<void> {
   const { run, conversation } = task;
-  const { messages } = conversation;
   if (draft?.isCut) throw answerCut();
-  if (draft?.text.trim()) messages.push({ role: "assistant", text: draft.text });
-  messages.push({ role: "user", text: shape.instruction });
+  if (draft?.text.trim()) conversation.messages.push({ role: "assistant", text: draft.text });
+  ({ text: run.answer, data: run.data } = await askInShape(task, shape));
+  run.emit({ type: "text", delta: run.answer, step: run.step, final: true });
+}
 
+export async function askInShape(task: Task, shape: AnswerShape): Promise<{ text: string; data: unknown }> {
+  const { messages } = task.conversation;
+  if (!messages.at(-1)?.text.includes(shape.instruction)) messages.push({ role: "user", text: shape.instruction });
   for (let retries = 0; ; retries++) {
-    const reply = await takeStep(task, { messages, tools: [], format: shape.grammar });
+    const reply = await takeStepWithinBudget(task, { tools: [], format: shape.grammar });
     messages.push({ role: "assistant", text: reply.text });
     if (reply.isCut) throw answerCut();
     const read = reply.retry === undefined ? shape.read(reply.text) : { faults: [reply.retry] };
-    if ("data" in read) {
-      run.answer = read.text;
-      run.data = read.data;
-      return run.emit({ type: "text", delta: read.text, step: run.step, final: true });
-    }
+    if ("data" in read) return read;
     const faults = read.faults.join("\n");
     if (retries === MAX_SHAPE_RETRIES) {
       throw new AgentError(
@@ -51,7 +51,7 @@ export async function concludeInShape(task: Task, shape: AnswerShape, draft?: Mo
         `No answer fitted in ${retries + 1} tries. The last one's faults:\n${faults}`,
       );
     }
-    run.notice("answer_retry", `The answer does not fit, and is asked for again: ${faults}`);
+    task.run.notice("answer_retry", `The answer does not fit, and is asked for again: ${faults}`);
     messages.push({ role: "user", text: `That is not valid:\n${faults}\n${shape.instruction}` });
   }
 }

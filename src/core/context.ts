@@ -2,11 +2,11 @@ import { callFromPlugin } from "./calls.ts";
 import { AgentError } from "./errors.ts";
 import type { Context, Plugin } from "./plugin.ts";
 import type { Task } from "./task.ts";
-import { answerRoom, estimateRequest, estimateTokens } from "./tokens.ts";
+import { promptLimit } from "./tokens.ts";
 
 /** The `ctx` that a plugin's hooks and tools get. */
 export function contextFor(task: Task, plugin: Plugin): Context {
-  const { run, conversation, model, toolbox } = task;
+  const { run, conversation, model, meter, toolbox } = task;
   return {
     get state() {
       return conversation.states.get(plugin);
@@ -15,15 +15,15 @@ export function contextFor(task: Task, plugin: Plugin): Context {
       conversation.states.set(plugin, state);
     },
     runId: run.id,
+    line: run.options.line,
     step: run.step,
     signal: run.signal,
     tools: toolbox.tools,
     servers: task.sources.map(({ info }) => info),
     get tokensLeft() {
-      const used = estimateRequest(conversation.messages, conversation.offered);
-      return Math.max(0, model.contextSize - answerRoom(model.contextSize) - used);
+      return Math.max(0, promptLimit(model.contextSize) - meter.request(conversation.messages, conversation.offered));
     },
-    countTokens: estimateTokens,
+    countTokens: (text) => meter.text(text),
     mask: task.mask,
     async ask(question) {
       const answer = await run.ask(question);

@@ -2,6 +2,7 @@
 export const EXIT_CODES = {
   internal: 1,
   plugin_failed: 1,
+  records_failed: 1,
   usage: 2,
   config: 2,
   config_untrusted: 2,
@@ -18,6 +19,7 @@ export const EXIT_CODES = {
   timeout: 5,
   answer_cut: 5,
   context_full: 5,
+  input_too_long: 5,
   stopped: 5,
   needs_approval: 6,
   tool_required: 7,

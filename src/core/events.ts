@@ -17,6 +17,7 @@ export const eventSchema = z.discriminatedUnion("type", [
     text: z.string(),
     ms: z.int(),
   }),
+  z.object({ type: z.literal("progress"), message: z.string(), done: z.number(), total: z.optional(z.number()) }),
   z.object({ type: z.literal("notice"), code: z.string(), message: z.string() }),
   z.object({
     type: z.literal("result"),
@@ -26,6 +27,11 @@ export const eventSchema = z.discriminatedUnion("type", [
     error: z.optional(z.object({ code: z.string(), message: z.string() })),
     text: z.string(),
     data: z.optional(z.unknown()),
+    // With `--dry-run`.
+    plan: z.optional(z.object({ tokens: z.int(), context: z.int(), parts: z.int(), tools: z.array(z.string()) })),
+    // With `--each`.
+    line: z.optional(z.int()),
+    input: z.optional(z.unknown()),
     model: z.optional(z.string()),
     steps: z.int(),
     calls: z.object({ ok: z.int(), error: z.int(), denied: z.int() }),

@@ -1,14 +1,17 @@
+import { takeStepWithinBudget } from "./budget.ts";
 import { runCalls } from "./calls.ts";
 import { concludeInShape, concludeWith } from "./conclusion.ts";
 import { AgentError } from "./errors.ts";
 import { attachPlugins, runHook } from "./hooks.ts";
 import { type Input, userMessage } from "./messages.ts";
-import type { ModelRequest } from "./model.ts";
+import { type ModelRequest, TooLong } from "./model.ts";
+import { describePlan, fitInput, planInput } from "./overflow.ts";
 import { Progress } from "./progress.ts";
 import { asPatch } from "./shapes.ts";
-import { type ReviewedReply, takeStep } from "./step.ts";
+import type { ReviewedReply } from "./step.ts";
 import type { Task } from "./task.ts";
 
+const LEAST_TIGHTNESS = 0.4;
 const ANSWER_NOW = "Do not call any more tools. Answer now, with what you know.";
 
 /** Takes one input to its answer, which it leaves in `task.run`. */
@@ -20,12 +23,36 @@ export async function answer(task: Task, given: Input): Promise<void> {
 
   const { messages } = conversation;
   if (messages.length === 0 && settings.systemPrompt) messages.push({ role: "system", text: settings.systemPrompt });
-  messages.push(userMessage(await onInput(task, given)));
+  const input = await onInput(task, given);
+  if (!model.supports.vision && input.attachments.some(({ images }) => images?.length)) {
+    throw new AgentError("input", `${model.name} cannot see images. Choose a vision model with --model.`);
+  }
+  if (settings.isDryRun) return describePlan(task, input);
+
+  for (let tightness = 1; ; tightness *= 0.7) {
+    const fitted = await fitInput(task, input, await planInput(task, input, tightness));
+    try {
+      return fitted ? await converse(task, fitted) : new Progress(task).checkRequiredTool();
+    } catch (error) {
+      // Until the model has replied, input that Ollama refuses can still be cut smaller.
+      const isUntouched = messages.at(-1) === conversation.task && input.attachments.length > 0;
+      if (!(error instanceof TooLong && isUntouched) || tightness < LEAST_TIGHTNESS) throw error;
+      messages.pop();
+    }
+  }
+}
+
+async function converse(task: Task, input: Input): Promise<void> {
+  const { run, conversation, settings, toolbox } = task;
+  const { answerShape } = settings;
+  // A grammar forbids calls, so where there are tools, a shaped answer has a step of its own after them.
+  const isShapedAtOnce = answerShape && toolbox.offered.length === 0;
+  const prompt = isShapedAtOnce ? `${input.prompt}\n\n${answerShape.instruction}`.trim() : input.prompt;
+  conversation.task = userMessage({ ...input, prompt }, run.options.line !== undefined);
+  conversation.messages.push(conversation.task);
 
   const progress = new Progress(task);
-  const { answerShape } = settings;
-  // A grammar forbids calls, so a shaped answer has a step of its own after them.
-  const reply = answerShape && toolbox.offered.length === 0 ? undefined : await work(task, progress);
+  const reply = isShapedAtOnce ? undefined : await work(task, progress);
   progress.checkRequiredTool();
   if (answerShape) await concludeInShape(task, answerShape, reply);
   else if (reply) concludeWith(task, reply);
@@ -43,10 +70,10 @@ async function work(task: Task, progress: Progress): Promise<ReviewedReply | und
       run.fail(limit);
       if (settings.answerShape) return undefined;
       if (turn > 1) messages.push({ role: "user", text: ANSWER_NOW });
-      return takeStep(task, { messages, tools: [] });
+      return takeStepWithinBudget(task, { tools: [] });
     }
 
-    const reply = await takeStep(task, { messages, tools: toolbox.offered, decoding });
+    const reply = await takeStepWithinBudget(task, { tools: toolbox.offered, decoding });
     const { text, thinking, calls, retry } = reply;
     decoding = undefined;
     if (retry !== undefined) {

@@ -37,11 +37,16 @@ function quote({ name, text }: Attachment): string {
   return `<input${label}>\n${text.trimEnd()}\n</input>`;
 }
 
-/** The instruction comes after the material, where a small model still remembers it. */
-export function userMessage({ prompt, attachments }: Input): Message {
+/**
+ * The instruction comes after the material, where a small model still remembers it. In a batch it comes first, so that
+ * every record's prompt starts the same and Ollama's cache holds.
+ */
+export function userMessage({ prompt, attachments }: Input, isRecord = false): Message {
   const images = attachments.flatMap((attachment) => attachment.images ?? []);
   const texts = attachments.filter(({ text }) => text !== "");
   const isPromptItself = prompt === "" && texts.length === 1;
-  const parts = isPromptItself ? texts.map(({ text }) => text.trimEnd()) : [...texts.map(quote), prompt];
+  const parts = isPromptItself
+    ? texts.map(({ text }) => text.trimEnd())
+    : texts.map(quote).toSpliced(isRecord ? 0 : texts.length, 0, prompt);
   return { role: "user", text: parts.join("\n\n").trimEnd(), ...(images.length > 0 && { images }) };
 }

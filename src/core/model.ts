@@ -60,3 +60,18 @@ export class UnreadableCall extends AgentError {
     super("model_failed", `The model's tool call could not be read: ${reason}\nTry again, or try --tool-mode prompt.`);
   }
 }
+
+/** The request does not fit the context. */
+export class TooLong extends AgentError {
+  constructor(
+    contextSize: number,
+    /** Where it is known. */
+    readonly tokens?: number,
+  ) {
+    const size = tokens ? `, about ${tokens} tokens,` : "";
+    super(
+      "context_full",
+      `The request${size} does not fit the context of ${contextSize}. Raise --num-ctx, or send less.`,
+    );
+  }
+}

@@ -20,6 +20,8 @@ export type Ask = (question: Question, signal: AbortSignal) => string | undefine
 export interface Context<State = unknown> {
   state: State;
   readonly runId: string;
+  /** Under `--each`, the number of the record, from 1. */
+  readonly line?: number;
   readonly step: number;
   readonly signal: AbortSignal;
   /** Every tool that the run may use. */

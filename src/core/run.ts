@@ -10,6 +10,10 @@ export interface RunOptions {
   ask?: Ask;
   /** Seconds. */
   timeout?: number;
+  /** The number of the record, in a batch. */
+  line?: number;
+  /** Hears that a call which is not read-only is about to run. */
+  beforeChange?(): void;
 }
 
 /** How long plugins get to hear the last events of a run that was stopped. */
@@ -24,6 +28,7 @@ export class Run {
   answer = "";
   /** The answer as a value, under `--schema` or `--choice`. */
   data?: unknown;
+  plan?: ResultEvent["plan"];
   model?: string;
   /** Hears each event in order. If it throws, the run ends. */
   observer?: (event: AgentEvent) => Promise<void>;
@@ -38,7 +43,7 @@ export class Run {
   #observed: Promise<void> = Promise.resolve();
   #isOver = false;
 
-  constructor(private readonly options: RunOptions) {
+  constructor(readonly options: RunOptions) {
     const { signal, timeout } = options;
     this.#scope = new AbortScope(signal);
     this.signal = this.#scope.signal;
@@ -87,12 +92,12 @@ export class Run {
     }
     this.#releaseEarly();
     await this.#lastWords();
-    this.#observe(this.#result());
+    this.#observe(this.result);
     await this.#lastWords();
     this.#scope[Symbol.dispose]();
     this.#isOver = true;
     await cleanUp?.().catch((error) => this.fail(toAgentError(error)));
-    const result = this.#result();
+    const { result } = this;
     this.options.publish(result);
     return result;
   }
@@ -120,7 +125,7 @@ export class Run {
     await this.checkpoint().catch(() => within(LAST_WORDS_MS, this.#observed));
   }
 
-  #result(): ResultEvent {
+  get result(): ResultEvent {
     const { failure } = this;
     return {
       type: "result",
@@ -130,6 +135,7 @@ export class Run {
       ...(failure && { error: { code: failure.code, message: failure.message } }),
       text: this.answer,
       ...(this.data !== undefined && { data: this.data }),
+      ...(this.plan && { plan: this.plan }),
       model: this.model,
       steps: this.step,
       calls: { ...this.#calls },

@@ -1,12 +1,12 @@
 import { newCallId, toToolCall } from "./calls.ts";
 import { runHook } from "./hooks.ts";
-import type { ModelCall } from "./messages.ts";
+import type { Message, ModelCall } from "./messages.ts";
 import type { ModelReply, ModelRequest, ReplyListener } from "./model.ts";
-import { muted } from "./model.ts";
+import { muted, TooLong } from "./model.ts";
 import type { Reply, Request } from "./plugin.ts";
 import { asPatch } from "./shapes.ts";
 import type { Task } from "./task.ts";
-import type { ToolCall } from "./tools.ts";
+import type { Tool, ToolCall } from "./tools.ts";
 
 /** A reply after every `afterModel`. `retry` is what a plugin wants the model told before it tries again. */
 export type ReviewedReply = ModelReply & { retry?: string };
@@ -19,11 +19,14 @@ export async function takeStep(task: Task, planned: ModelRequest): Promise<Revie
   const request = await beforeModel(task, { ...planned, think: settings.think, isTool });
   task.conversation.offered = request.tools;
   await run.checkpoint();
+  // Ollama before 0.12.6 would cut it, whatever we ask. The margin is for the estimate's error.
+  const tokens = task.meter.request(request.messages, request.tools);
+  if (tokens > task.model.contextSize * 1.5) throw new TooLong(task.model.contextSize, tokens);
 
   const isReviewed = task.plugins.some((plugin) => plugin.afterModel);
   const live = listenerFor(task, request.tools.length === 0 && !isReviewed);
   // A shaped answer is shown once it has been checked.
-  if (settings.answerShape) live.text = () => {};
+  if (settings.answerShape || task.isMuted) live.text = () => {};
   const raw = await task.model.reply(request, isReviewed ? muted(live) : live);
   const mended = { ...raw, calls: raw.calls.map((call) => withRealName(task, call)) };
   if (!isReviewed) return mended;
@@ -34,6 +37,11 @@ export async function takeStep(task: Task, planned: ModelRequest): Promise<Revie
     live.text(reply.text);
   }
   return reply;
+}
+
+/** The tools that a request with these messages would hold, after the plugins have chosen. */
+export async function previewTools(task: Task, messages: Message[]): Promise<Tool[]> {
+  return (await beforeModel(task, { messages, tools: task.toolbox.offered })).tools;
 }
 
 function resolveName({ toolbox, settings }: Task, name: string): string | undefined {

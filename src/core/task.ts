@@ -5,6 +5,7 @@ import type { Run } from "./run.ts";
 import type { Mask } from "./secrets.ts";
 import type { AnswerShape } from "./shaped-answer.ts";
 import type { Uses } from "./techniques.ts";
+import type { TokenMeter } from "./tokens.ts";
 import type { Toolbox } from "./toolbox.ts";
 import type { Tool, ToolSource } from "./tools.ts";
 
@@ -18,6 +19,12 @@ export interface Settings {
   requireTool?: string;
   answerShape?: AnswerShape;
   uses: Uses;
+  maxTokens?: number;
+  overflow: "combine" | "map" | "head" | "tail" | "fail";
+  maxParts: number;
+  jobs: number;
+  /** Say how the input would be read, and ask the model nothing. */
+  isDryRun?: boolean;
 }
 
 /** What lives as long as the process. */
@@ -29,6 +36,7 @@ export interface Parts {
   plugins: Plugin[];
   settings: Settings;
   mask: Mask;
+  meter: TokenMeter;
 }
 
 /** What lives as long as a conversation. */
@@ -36,7 +44,10 @@ export class Conversation {
   messages: Message[] = [];
   /** The tools of the last request. */
   offered: Tool[] = [];
-  readonly states = new Map<Plugin, unknown>();
+  /** The message that the current run is to answer. */
+  task?: Message;
+
+  constructor(readonly states = new Map<Plugin, unknown>()) {}
 }
 
 /** Everything that one run works with. */
@@ -45,6 +56,8 @@ export interface Task extends Parts {
   conversation: Conversation;
   /** How many `ctx.callTool` calls lie around this work. */
   depth: number;
+  /** What the model writes is not shown as it comes. */
+  isMuted?: boolean;
   /** Hears that a question found nobody to answer it. */
   onUnanswered?(): void;
 }

@@ -41,3 +41,9 @@ export function onlyLookalike(word: string, known: string[]): string | undefined
   const [match, ...others] = known.filter((candidate) => looseName(candidate) === looseName(word));
   return others.length === 0 ? match : undefined;
 }
+
+export function duration(ms: number): string {
+  const seconds = Math.ceil(ms / 1000);
+  if (seconds < 90) return `${seconds} s`;
+  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}

@@ -71,5 +71,6 @@ export function matchesTool(glob: string, { server, tool }: { server: string; to
   return names.some((name) => picomatch.isMatch(name, glob, { dot: true, bash: true, nonegate: true }));
 }
 
+/** Whether a tool runs without approval when no plugin has an opinion. */
 export const runsUnasked = ({ readOnlyHint, openWorldHint }: ToolAnnotations): boolean =>
   readOnlyHint === true && openWorldHint !== true;

@@ -3,6 +3,7 @@ import { AbortScope } from "../core/abort.ts";
 import { AgentError, messageOf } from "../core/errors.ts";
 import type { Model, ModelReply, ModelRequest, ReplyListener } from "../core/model.ts";
 import { createClient, type Endpoint } from "./client.ts";
+import { hasControlToken } from "./control-tokens.ts";
 import { explainChatFailure } from "./failures.ts";
 import { fromWireCall, fromWireOdds, toWireMessages, toWireTool } from "./wire.ts";
 
@@ -52,6 +53,13 @@ export class OllamaModel implements Model {
     const expectMore = (): void => {
       if (silenceLimit) scope.abortAfter(silenceLimit, () => silentFor(silenceLimit));
     };
+    const unseen = request.messages.slice(request.messages.findLastIndex(({ role }) => role === "assistant") + 1);
+    if (unseen.some(({ text }) => hasControlToken(text))) {
+      listener.notice(
+        "control_tokens",
+        "The text holds a chat template's control tokens. Each got a space, so that it stays text.",
+      );
+    }
     expectMore();
     const client = createClient(endpoint, { signal: scope.signal, notice: listener.notice });
     const reply: ModelReply = { text: "", thinking: "", calls: [], isCut: false };

@@ -1,5 +1,5 @@
 import { AgentError, messageOf } from "../core/errors.ts";
-import { UnreadableCall } from "../core/model.ts";
+import { TooLong, UnreadableCall } from "../core/model.ts";
 import { shorten } from "../core/text.ts";
 import { HttpError, reasonOf } from "./client.ts";
 
@@ -12,10 +12,8 @@ const UNREADABLE_CALL =
 export function explainChatFailure(error: unknown, model: string, contextSize: number): AgentError {
   if (error instanceof AgentError) return error;
   const text = messageOf(error);
-  if (TOO_LONG.test(text)) {
-    const advice = "Raise --num-ctx, or send less.";
-    return new AgentError("context_full", `The request does not fit the context of ${contextSize} tokens. ${advice}`);
-  }
+  if (TOO_LONG.test(text))
+    return new TooLong(contextSize, Number(/request \((\d+) tokens/.exec(text)?.[1]) || undefined);
   if (error instanceof HttpError && error.status === 404) {
     return new AgentError("model_missing", `The model ${model} is not installed. Run: ollama pull ${model}`);
   }
@@ -23,7 +21,11 @@ export function explainChatFailure(error: unknown, model: string, contextSize: n
     return new UnreadableCall(shorten(text, 200));
   const advice = "Try again; if it persists, see Ollama's log or try another model.";
   if (error instanceof HttpError) {
-    return new AgentError("model_failed", `Ollama answered ${error.status}: ${text}\n${advice}`);
+    // From a proxy, these mean that nothing is behind it.
+    return new AgentError(
+      [502, 503, 504].includes(error.status) ? "ollama_unreachable" : "model_failed",
+      `Ollama answered ${error.status}: ${text}\n${advice}`,
+    );
   }
   const reason = text.startsWith("Did not receive done") ? "the stream ended early" : reasonOf(error);
   return new AgentError("model_failed", `Ollama's reply broke off: ${reason}\n${advice}`);

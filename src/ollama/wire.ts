@@ -5,6 +5,7 @@ import type { Message, ModelCall } from "../core/messages.ts";
 import type { ModelReply } from "../core/model.ts";
 import { lowerParameters } from "../core/schema/lower.ts";
 import type { Tool } from "../core/tools.ts";
+import { defuse } from "./control-tokens.ts";
 
 export interface WireCall {
   id?: string;
@@ -25,7 +26,8 @@ export function toWireMessages(messages: Message[]): WireMessage[] {
 }
 
 function toWireMessage(message: Message): WireMessage {
-  const { role, text: content } = message;
+  const { role } = message;
+  const content = defuse(message.text);
   if (role === "system") return { role, content };
   if (role !== "assistant") {
     const images = message.images?.length ? message.images.map(({ data }) => data) : undefined;
@@ -39,7 +41,7 @@ function toWireMessage(message: Message): WireMessage {
 
 const toWireCall = ({ id, name, arguments: args }: ModelCall): WireCall => ({
   id,
-  function: { name, arguments: args },
+  function: { name, arguments: defuseAll(args) },
 });
 
 export function fromWireCall({ id, function: { name, arguments: args } }: WireCall): ModelCall {
@@ -47,12 +49,12 @@ export function fromWireCall({ id, function: { name, arguments: args } }: WireCa
 }
 
 export function toWireTool({ name, description, inputSchema }: Tool, isLowered: boolean): WireTool {
-  return {
-    type: "function",
-    function: { name, description, parameters: isLowered ? lowerParameters(inputSchema) : inputSchema },
-  };
+  const parameters = isLowered ? lowerParameters(inputSchema) : inputSchema;
+  return { type: "function", function: defuseAll({ name, description, parameters }) };
 }
 
 export function fromWireOdds({ logprob, top_logprobs: rivals = [] }: Logprob): ModelReply["firstToken"] {
   return { odds: Math.exp(logprob), rivals: rivals.map(({ token, logprob }) => ({ token, odds: Math.exp(logprob) })) };
 }
+
+const defuseAll = <T>(value: T): T => JSON.parse(defuse(JSON.stringify(value)));

@@ -22,3 +22,15 @@ test("a redactor sees the whole result, wherever truncate is named", async () =>
   expect(box.ollama.results()[0]).toStartWith("330000some");
   expect(box.ollama.results()[0].length).toBeLessThan(500);
 });
+
+test("after a cut, the model can search the whole result and read on", async () => {
+  const line = `${"some words ".repeat(15_000)}the gate code is 5120 ${"more words ".repeat(15_000)}`;
+  const big = `{ name: "p", tools: [{ name: "big", description: "", inputSchema: {}, annotations: { readOnlyHint: true }, run: () => ${JSON.stringify(line)} }] }`;
+  const reads = calls(call("read_result", { search: "Gate Code" }), call("read_result", { id: 1, offset: 165_000 }));
+  const box = sandbox([calls(call("big")), reads, "done"]).configure({}, big);
+  await box.run(["read"]);
+  expect([box.ollama.offered(0), box.ollama.offered(1)]).toEqual([["big"], ["big", "read_result"]]);
+  const [, found, page] = box.ollama.results();
+  expect(found).toContain("the gate code is 5120");
+  expect(page).toMatch(/^the gate code is 5120 more[\s\S]*goes on at offset \d+/);
+});

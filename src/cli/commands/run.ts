@@ -1,56 +1,70 @@
 import { Host } from "../../agent/host.ts";
 import { unmatchedRules } from "../../agent/settings.ts";
-import { mergeLayers } from "../../config/layers.ts";
+import type { Config } from "../../config/schema.ts";
 import { untilAborted } from "../../core/abort.ts";
 import { AgentError } from "../../core/errors.ts";
-import type { Input } from "../../core/messages.ts";
 import { Run } from "../../core/run.ts";
 import type { Parts } from "../../core/task.ts";
 import type { CommandLine } from "../command-line.ts";
-import { createReporter } from "../render/reporter.ts";
-import { readLayers } from "../settings.ts";
+import type { FlagName } from "../flags.ts";
+import { gatherInput } from "../input/gather.ts";
+import { createBatchReporter, createReporter } from "../render/reporter.ts";
+import { readConfig } from "../settings.ts";
 import type { Shell } from "../shell.ts";
-import { readStdin, stdinIsTerminal } from "../stdin.ts";
 
-async function readInput(line: CommandLine, shell: Shell, signal: AbortSignal): Promise<Input> {
-  const prompt = [...line.list("prompt"), ...line.words].join(" ").trim();
-  const text = line.has("no-stdin") || stdinIsTerminal() ? "" : await readStdin(shell.log, signal);
-  if (!prompt && !text.trim()) {
-    throw new AgentError("usage", 'There is no prompt and no input. Try: cat notes.txt | agent "summarize"');
-  }
-  return { prompt, attachments: text.trim() ? [{ name: "stdin", text }] : [] };
+const BATCH_FLAGS: FlagName[] = ["input", "null", "out"];
+
+function checkBatchFlags(line: CommandLine, config: Config): void {
+  const stray = config.each ? undefined : BATCH_FLAGS.find((name) => line.has(name));
+  if (stray) throw new AgentError("usage", `--${stray} goes with --each.`);
+  if (config.each && line.has("no-stdin"))
+    throw new AgentError("usage", "--each reads its records from stdin. Drop --no-stdin.");
+  if (config.dryRun && line.has("out")) throw new AgentError("usage", "--dry-run has no results to keep. Drop --out.");
 }
 
-/** A misspelt --deny would leave the tool that it meant unguarded. */
-function requireDeniedTools(globs: string[], { toolbox }: Parts): void {
-  const [unmatched] = unmatchedRules("--deny", globs, toolbox);
+export async function startUp(line: CommandLine, host: Host, run: Run): Promise<Parts> {
+  const parts = await host.ready(run);
+  // A misspelt --deny would leave the tool that it meant unguarded.
+  const [unmatched] = host.config.noTools ? [] : unmatchedRules("--deny", line.list("deny"), parts.toolbox);
   if (unmatched) throw new AgentError("usage", unmatched);
+  return parts;
 }
 
-/** `agent PROMPT`: one run. */
-export default async function runOnce(line: CommandLine, shell: Shell): Promise<number> {
-  const { signal, log } = shell;
-  const askForTrust = line.has("no-ask") ? () => undefined : shell.ask;
-  const layers = readLayers(line, async (question) => askForTrust(question, signal));
-  const config = mergeLayers(await untilAborted(layers, signal));
-  log.setLevel(config);
+async function runOnce(line: CommandLine, { log }: Shell, host: Host, run: Run): Promise<void> {
+  // The servers start while stdin is read, unless there may be nothing to do.
+  const starting = host.config.noRunIfEmpty ? undefined : startUp(line, host, run);
+  starting?.catch(() => {});
+  const input = await untilAborted(
+    gatherInput(line, host.config, log, (code, text) => run.notice(code, text)),
+    run.signal,
+  );
+  if (!input) return;
+  log.waitFor("Ollama and the servers");
+  await (starting ?? startUp(line, host, run));
+  await host.answer(run, input);
+}
 
+async function runEach(line: CommandLine, shell: Shell, host: Host, run: Run): Promise<void> {
+  shell.log.waitFor("Ollama and the servers");
+  const [parts, { runBatch }] = await Promise.all([startUp(line, host, run), import("../batch/run-batch.ts")]);
+  await runBatch(line, shell, host, parts, run);
+}
+
+/** `agent PROMPT`: one run, or with `--each` one for each record. */
+export default async function run(line: CommandLine, shell: Shell): Promise<number> {
+  const config = await readConfig(line, shell);
+  checkBatchFlags(line, config);
   const host = new Host(config);
-  const publish = createReporter(shell, config.json, host.mask);
-  const run = new Run({ publish, signal, ask: config.noAsk ? undefined : shell.ask, timeout: config.timeout });
+  const run = new Run({
+    publish: (config.each ? createBatchReporter : createReporter)(shell, config.json, host.mask),
+    signal: shell.signal,
+    ask: config.noAsk ? undefined : shell.ask,
+    timeout: config.each ? undefined : config.timeout,
+  });
   const { exitCode } = await run.complete(
-    async () => {
-      // The servers start while stdin is read.
-      const starting = host.ready(run);
-      starting.catch(() => {});
-      const input = await readInput(line, shell, run.signal);
-      log.waitFor("Ollama and the servers");
-      const parts = await starting;
-      if (!config.noTools) requireDeniedTools(line.list("deny"), parts);
-      await host.answer(run, input);
-    },
+    () => (config.each ? runEach : runOnce)(line, shell, host, run),
     () => shell.finish(host.close()),
   );
-  if (run.failure?.cause) log.line("debug", "debug", Bun.inspect(run.failure.cause));
+  if (run.failure?.cause) shell.log.line("debug", "debug", Bun.inspect(run.failure.cause));
   return exitCode;
 }

@@ -5,12 +5,13 @@ import type { Log } from "../log.ts";
 import type { Renderer } from "./answer.ts";
 
 /** The notices that `--quiet` still shows: something was lost, or a guard is weaker than it seems. */
-const LOUD_NOTICE = /_cut$|^(wide_root|rule_unmatched|server_skipped|context_capped)$/;
+const LOUD_NOTICE =
+  /_cut$|^(wide_root|rule_unmatched|server_skipped|context_capped|input_split|input_damaged|shell_slip|no_terminal)$/;
 
 const nameOf = ({ server, tool }: { server: string; tool: string }): string => (server ? `${server}/${tool}` : tool);
 
 /** Tells on stderr what the run does: a line for each call, notice and failure, and what it waits for. */
-export function renderActivity(log: Log, mask: Mask): Renderer {
+export function renderActivity(log: Pick<Log, "line" | "waitFor" | "progress">, mask: Mask): Renderer {
   const running = new Map<string, EventOf<"tool_call">>();
   let model = "the model";
 
@@ -37,6 +38,8 @@ export function renderActivity(log: Log, mask: Mask): Renderer {
       case "tool_result":
         reportCall(event);
         return log.waitFor([...running.values()].map(nameOf).join(", ") || model);
+      case "progress":
+        return log.progress(event.message);
       case "notice":
         return log.line(LOUD_NOTICE.test(event.code) ? "warn" : "info", "note", mask(event.message));
       case "result":
@@ -44,4 +47,11 @@ export function renderActivity(log: Log, mask: Mask): Renderer {
         if (event.error && event.error.code !== "output_closed") log.line("error", "error", mask(event.error.message));
     }
   };
+}
+
+/** A record's calls and notices, under its number. The batch reports its result, in order, and owns the status line. */
+export function renderRecordActivity(log: Log, mask: Mask, record: number): Renderer {
+  const line: Log["line"] = (type, tag, message) => log.line(type, tag, `Record ${record}: ${message}`);
+  const activity = renderActivity({ line, waitFor() {}, progress() {} }, mask);
+  return (event) => (event.type === "result" ? undefined : activity(event));
 }

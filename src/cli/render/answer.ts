@@ -8,6 +8,7 @@ export type Renderer = (event: AgentEvent) => void;
 export function renderAnswer(stdout: Stdout): Renderer {
   const write = (text: string): void => stdout.write(stdout.isTerminal ? visible(text) : text);
   let step = 0;
+  let wasFinal = false;
   let printed = "";
   /** White space is held until more text follows, since the answer is trimmed. */
   let held = "";
@@ -19,7 +20,8 @@ export function renderAnswer(stdout: Stdout): Renderer {
 
   return (event) => {
     if (event.type === "text" && (event.final || stdout.isTerminal)) {
-      if (event.step !== step) endLine();
+      if (event.step !== step && !(event.final && wasFinal)) endLine();
+      wasFinal = event.final;
       step = event.step;
       const pending = held + event.delta;
       const text = printed ? pending.trimEnd() : trimAnswer(pending);

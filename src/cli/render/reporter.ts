@@ -15,3 +15,13 @@ export function createReporter({ stdout, log }: Shell, json: boolean | undefined
     if (event.type !== "text") activity(event);
   };
 }
+
+/** Shows a batch's own events. Stdout is for its records, and for a last `result` only if it was cut short. */
+export function createBatchReporter({ stdout, log }: Shell, json: boolean | undefined, mask: Mask): Renderer {
+  const activity = renderActivity(log, mask);
+  return (event) => {
+    activity(event);
+    if (json && event.type === "result" && event.error && event.error.code !== "records_failed")
+      renderJson(stdout)(event);
+  };
+}

@@ -1,0 +1,48 @@
+import type { Config } from "../../config/schema.ts";
+import { AgentError } from "../../core/errors.ts";
+import type { Attachment, Input } from "../../core/messages.ts";
+import { kindOfPath } from "../../system/files.ts";
+import type { CommandLine } from "../command-line.ts";
+import type { Log } from "../log.ts";
+import { readStdin, stdinIsGiven, stdinIsTerminal } from "./stdin.ts";
+import { type Notice, SizeLimit } from "./text.ts";
+
+export const promptOf = (line: CommandLine): string => [...line.list("prompt"), ...line.words].join(" ").trim();
+
+export async function readFiles(line: CommandLine, limit: SizeLimit, notice: Notice): Promise<Attachment[]> {
+  const attachments: Attachment[] = [];
+  for (const path of line.list("file"))
+    attachments.push(await (await import("./file.ts")).readAttachment(path, limit, notice));
+  return attachments;
+}
+
+/** `xargs agent "summarize"` appends names, and the model would see only those. */
+function warnOfFileNames(line: CommandLine, notice: Notice): void {
+  const extra = line.words.slice(line.has("prompt") ? 0 : 1);
+  if (extra.length === 0 || !extra.every((word) => kindOfPath(word) === "file")) return;
+  const advice = "To send their contents, use -f FILE, or pipe the names into --each --input files.";
+  notice("shell_slip", `The prompt ends with file names, and the model gets only the names. ${advice}`);
+}
+
+/** The prompt, the files and stdin. Gives nothing when `-r` says not to run. */
+export async function gatherInput(
+  line: CommandLine,
+  config: Config,
+  log: Log,
+  notice: Notice,
+): Promise<Input | undefined> {
+  const prompt = promptOf(line);
+  const limit = new SizeLimit(config.maxInput);
+  const attachments = await readFiles(line, limit, notice);
+  const readsStdin = !line.has("no-stdin") && !stdinIsTerminal();
+  const text = readsStdin ? await readStdin(log, limit, notice) : "";
+  if (text.trim()) attachments.push({ name: "stdin", text });
+  else if (readsStdin && config.noRunIfEmpty) return undefined;
+
+  if (attachments.length > 0) return { prompt, attachments };
+  if (!prompt) throw new AgentError("usage", 'There is no prompt and no input. Try: cat notes.txt | agent "summarize"');
+  if (readsStdin && stdinIsGiven())
+    notice("input_empty", "Stdin is empty, so the prompt goes alone. With -r nothing would run.");
+  warnOfFileNames(line, notice);
+  return { prompt, attachments };
+}

@@ -1,0 +1,35 @@
+import { fstatSync } from "node:fs";
+import { isatty } from "node:tty";
+import type { Log } from "../log.ts";
+import { readBlob } from "./bytes.ts";
+import { checkedText, type Notice, type SizeLimit } from "./text.ts";
+
+const SILENCE_MS = 2000;
+
+export const stdinIsTerminal = (): boolean => isatty(0);
+
+/** Whether somebody gave us a stdin, as opposed to a terminal or /dev/null. */
+export const stdinIsGiven = (): boolean => !fstatSync(0).isCharacterDevice();
+
+/** Stdin's bytes, however slowly they come. */
+export async function* stdinBytes(log: Log, advice: string): AsyncGenerator<Uint8Array> {
+  const silence = setTimeout(() => log.line("warn", "wait", `Waiting for input on stdin. ${advice}`), SILENCE_MS);
+  try {
+    for await (const chunk of Bun.stdin.stream()) {
+      clearTimeout(silence);
+      yield chunk;
+    }
+  } finally {
+    clearTimeout(silence);
+  }
+}
+
+export async function readStdin(log: Log, limit: SizeLimit, notice: Notice): Promise<string> {
+  const blob = await readBlob(stdinBytes(log, "If none is coming, add --no-stdin."), "stdin", limit);
+  const stats = fstatSync(0);
+  if (stats.isFile() && blob.size > 0 && blob.size < stats.size) {
+    const advice = "Inside `while read`, add --no-stdin; or drop the loop for --each.";
+    notice("shell_slip", `Stdin is a file that was already partly read, and this run takes all the rest. ${advice}`);
+  }
+  return checkedText(await blob.text(), "stdin", notice);
+}

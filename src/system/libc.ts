@@ -1,0 +1,21 @@
+import { dlopen } from "bun:ffi";
+
+const IS_MAC = process.platform === "darwin";
+const TCIFLUSH = IS_MAC ? 1 : 0;
+const LOCK_EX = 2;
+const LOCK_NB = 4;
+
+const { symbols: libc } = dlopen(IS_MAC ? "libSystem.B.dylib" : "libc.so.6", {
+  tcflush: { args: ["i32", "i32"], returns: "i32" },
+  tcgetpgrp: { args: ["i32"], returns: "i32" },
+  getpgrp: { returns: "i32" },
+  flock: { args: ["i32", "i32"], returns: "i32" },
+});
+
+/** Also drops a line that has not been ended, which no read can reach. */
+export const discardTypedInput = (terminal: number): void => void libc.tcflush(terminal, TCIFLUSH);
+
+export const isInForeground = (terminal: number): boolean => libc.tcgetpgrp(terminal) === libc.getpgrp();
+
+/** Gives false if another process holds the lock. It ends with the descriptor, so a kill leaves none behind. */
+export const tryLock = (file: number): boolean => libc.flock(file, LOCK_EX | LOCK_NB) === 0;
