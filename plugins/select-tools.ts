@@ -26,6 +26,7 @@ const MAX_TOKENS_PER_TOOL = 250;
 export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
   checkOptions("selectTools", options, { above: "number", count: "number", always: "list" });
   const { above = 10, count = 8, always = [] } = options;
+  const seen = new Set<string>();
   let index: ToolIndex | undefined;
   /** A batch chooses once, so that its records share the start of their prompts. */
   let batchChoice: Promise<Tool[]> | undefined;
@@ -43,9 +44,9 @@ export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
     const index = await indexOf(ctx);
     const ranked = index.rank(prompt.slice(0, MAX_QUERY_CHARACTERS));
     const isBrief = ({ description }: Tool): boolean => ctx.countTokens(description) <= MAX_TOKENS_PER_TOOL;
-    const best = [...ranked.slice(0, 1), ...(ranked.length > 0 ? ranked.slice(1) : index.spread()).filter(isBrief)];
+    const best = new Set([...ranked.slice(0, 1), ...[...ranked, ...index.spread()].filter(isBrief)]);
     const pinned = index.tools.filter((tool) => always.some((glob) => matchesTool(glob, tool)));
-    return [...pinned, ...best.slice(0, count)];
+    return [...pinned, ...best.values().take(count)];
   }
 
   return {
@@ -56,6 +57,7 @@ export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
     async onInput({ prompt, attachments }, ctx) {
       const total = choosable(ctx).length;
       if (total <= above) return;
+      for (const { name } of ctx.tools) seen.add(name);
       const choice = batchChoice ?? choose(prompt || (attachments[0]?.text ?? ""), ctx);
       const isNew = choice !== batchChoice;
       if (ctx.line !== undefined) batchChoice = choice;
@@ -66,6 +68,10 @@ export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
 
     beforeModel({ tools }, ctx) {
       if (ctx.state.size === 0 || tools.length === 0) return;
+      // A tool that a server adds in mid-run is most likely the next step.
+      const added = tools.filter(({ name }) => !seen.has(name));
+      for (const { name } of added.slice(0, count)) ctx.state.add(name);
+      for (const { name } of added) seen.add(name);
       const chosen = [...ctx.state].flatMap((name) => tools.find((tool) => tool.name === name) ?? []);
       const helpers = [
         ...ctx.tools.filter(({ server }) => server === NAME),

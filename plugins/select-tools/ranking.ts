@@ -11,6 +11,8 @@ const STOP_WORDS = new Set(
 const IMPLIED_WEIGHT = 0.7;
 /** The share of a server's best score that its other tools get: a task often takes a neighbouring tool. */
 const NEIGHBOUR_WEIGHT = 0.25;
+/** Each further tool of one server counts for less, so that a wrong guess of the server is not the only guess. */
+const CROWDING = 0.8;
 
 function argumentWords({ properties }: Tool["inputSchema"]): string {
   return Object.entries(properties ?? {})
@@ -50,11 +52,14 @@ export class ToolIndex {
       for (const { id, score, queryTerms } of this.#index.search(query))
         scores[id] = (scores[id] ?? 0) + (weight * score) / queryTerms.length;
     }
-    const scored = this.tools.map((tool, id) => ({ tool, own: scores[id] ?? 0 }));
-    const servers = Map.groupBy(scored, ({ tool }) => tool.server);
-    const bestOf = (server: string): number => Math.max(...(servers.get(server) ?? []).map(({ own }) => own));
-    return scored
-      .map(({ tool, own }) => ({ tool, score: own + NEIGHBOUR_WEIGHT * bestOf(tool.server) }))
+    const scored = this.tools.map((tool, id) => ({ tool, own: scores[id] ?? 0 })).sort((a, b) => b.own - a.own);
+    return [...Map.groupBy(scored, ({ tool }) => tool.server).values()]
+      .flatMap((group) =>
+        group.map(({ tool, own }, place) => ({
+          tool,
+          score: (own + NEIGHBOUR_WEIGHT * (group[0]?.own ?? 0)) * CROWDING ** place,
+        })),
+      )
       .filter(({ score }) => score > 0)
       .sort((a, b) => b.score - a.score)
       .map(({ tool }) => tool);

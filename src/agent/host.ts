@@ -11,30 +11,36 @@ import { createMask, type Mask } from "../core/secrets.ts";
 import { Conversation, type Parts } from "../core/task.ts";
 import { TokenMeter } from "../core/tokens.ts";
 import { Toolbox } from "../core/toolbox.ts";
-import type { ToolSource } from "../core/tools.ts";
+import type { McpServer } from "../mcp/server.ts";
 import { openModel } from "../ollama/open.ts";
 import { resolvePath } from "../system/folders.ts";
 import { listPlugins } from "./plugin-list.ts";
 import { chosenServers, secretsOf } from "./servers.ts";
 import { settingsOf, unmatchedRules, withRepairs } from "./settings.ts";
 
+export interface HostParts extends Parts {
+  sources: McpServer[];
+}
+
 /** Owns what lives as long as the process: the model, the servers and the plugins. */
 export class Host {
   readonly mask: Mask;
   #lifetime = new AbortController();
   #stopping?: Promise<void>;
-  readonly #servers: { close(): Promise<void> }[] = [];
+  readonly #servers: McpServer[] = [];
   readonly #setUp: Plugin[] = [];
   /** What start-up had to say. The next run reports it. */
   readonly #notices: [code: string, message: string][] = [];
-  #parts?: Promise<Parts>;
+  #parts?: Promise<HostParts>;
 
   constructor(readonly config: Config) {
     this.mask = createMask(secretsOf(config));
   }
 
+  readonly notice = (code: string, message: string): void => void this.#notices.push([code, message]);
+
   /** Starts everything on the first call. */
-  async ready(run: Run): Promise<Parts> {
+  async ready(run: Run): Promise<HostParts> {
     this.#parts ??= this.#start().catch(async (error) => {
       // A program's next run may find Ollama or the server back.
       this.#stopping = this.#stop().finally(() => (this.#parts = undefined));
@@ -73,10 +79,9 @@ export class Host {
     return this.#lifetime.signal;
   }
 
-  async #start(): Promise<Parts> {
+  async #start(): Promise<HostParts> {
     this.#lifetime = new AbortController();
-    const { config, signal, mask } = this;
-    const notice = (code: string, message: string): void => void this.#notices.push([code, message]);
+    const { config, signal, mask, notice } = this;
     const starting = Promise.all(chosenServers(config).map(([name, entry]) => this.#startServer(name, entry)));
     const opening = openModel(config, { signal, notice });
     const settingUp = this.#setUpPlugins();
@@ -111,15 +116,20 @@ export class Host {
     };
   }
 
-  async #startServer(name: string, entry: ServerConfig): Promise<ToolSource[]> {
-    const server = new (await import("../mcp/server.ts")).McpServer(name, entry);
-    this.#servers.push(server);
+  async #startServer(name: string, entry: ServerConfig): Promise<McpServer[]> {
     try {
-      await server.start(this.signal);
+      if ("unusable" in entry) {
+        const advice = "To run without it, name the others with --server.";
+        throw new AgentError("server_failed", `The server "${name}" did not start: ${entry.unusable} ${advice}`);
+      }
+      const surroundings = { lifetime: this.signal, notice: this.notice };
+      const server = new (await import("../mcp/server.ts")).McpServer(name, entry, surroundings);
+      this.#servers.push(server);
+      await server.start();
       return [server];
     } catch (error) {
       if (!entry.optional) throw error;
-      this.#notices.push(["server_skipped", `${toAgentError(error).message}\nGoing on without it.`]);
+      this.notice("server_skipped", `${toAgentError(error).message}\nGoing on without it.`);
       return [];
     }
   }

@@ -16,7 +16,7 @@ export async function listPlugins(config: Config): Promise<Plugin[]> {
     plugins.push((await import("../../plugins/files.ts")).files({ dirs: config.dir }));
   }
   if (config.audit) plugins.push(audit({ file: config.audit }));
-  plugins.push(wideRoots(), confirm({ allow: config.allow, deny: config.deny }));
+  plugins.push(wideRoots(), confirm({ allow: config.allow, ask: config.ask, deny: config.deny }));
   const lacks = (name: string): boolean => !plugins.some((plugin) => plugin.name === name);
   if (lacks("select-tools") && techniquesOf(config)("selection")) {
     plugins.push(selectTools({ always: config.requireTool ? [config.requireTool] : [] }));

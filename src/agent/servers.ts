@@ -13,9 +13,15 @@ export function chosenServers({ mcpServers = {}, server: only, noTools }: Config
   return noTools ? [] : Object.entries(mcpServers).filter(([name]) => only?.includes(name) ?? true);
 }
 
-export function secretsOf({ mcpServers = {} }: Config): string[] {
-  const fromServers = Object.values(mcpServers).flatMap((server) =>
-    Object.values(("url" in server ? server.headers : server.env) ?? {}),
+function secretsOfServer(server: ServerConfig): (string | undefined)[] {
+  if ("command" in server) return Object.values(server.env ?? {});
+  return "url" in server
+    ? [...Object.values(server.headers ?? {}), server.oauth?.clientSecret, server.oauth?.privateKey]
+    : [];
+}
+
+export function secretsOf({ mcpServers = {}, apiKey }: Config): string[] {
+  return [...Object.values(mcpServers).flatMap(secretsOfServer), apiKey, process.env.AGENT_API_KEY].flatMap(
+    (secret) => secret ?? [],
   );
-  return [...fromServers, process.env.AGENT_API_KEY ?? ""];
 }

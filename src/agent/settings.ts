@@ -22,7 +22,7 @@ export function settingsOf(config: Config, toolbox: Toolbox): Settings {
   return {
     systemPrompt,
     yes,
-    maxSteps,
+    maxSteps: maxSteps || Infinity,
     requireTool,
     think: config.think ?? (toolbox.offered.length > 0 ? undefined : false),
     answerShape: AnswerShape.of({ schema: isObject(schema) ? schema : undefined, choice }),

@@ -1,4 +1,5 @@
 import { parseArgs } from "node:util";
+import { MCPHOST_REFUSED, MCPHOST_RENAMED, MCPHOST_UNUSED, refusalOf } from "../config/mcphost-settings.ts";
 import { AgentError } from "../core/errors.ts";
 import { mapValues } from "../core/json.ts";
 import { suggestion } from "../core/text.ts";
@@ -16,12 +17,24 @@ export class CommandLine {
   readonly words: string[] = [];
   /** The first thing wrong with it. The rest is still read, so that `--json` shapes the error. */
   fault?: AgentError;
+  /** From `--args:NAME VALUE`, for a script. */
+  readonly scriptArguments = new Map<string, string>();
+  /** The flags that only mcphost has. */
+  readonly mcphostFlags = new Map<string, string | undefined>();
   readonly #values = new Map<FlagName, string[]>();
 
   constructor(argv: string[]) {
     if (COMMAND_WORDS.includes(argv[0] ?? "")) this.command = argv[0];
-    const options = mapValues(FLAGS, ({ type, alias }: Flag) => ({ type, ...(alias && { short: alias }) }));
     const args = argv.slice(this.command ? 1 : 0);
+    const withValues = [
+      ...args.flatMap((arg) => /^--(args:[^=]+)/.exec(arg)?.[1] ?? []),
+      ...Object.keys(MCPHOST_RENAMED),
+      ...MCPHOST_REFUSED,
+    ];
+    const options = {
+      ...Object.fromEntries(withValues.map((name) => [name, { type: "string" as const }])),
+      ...mapValues(FLAGS, ({ type, alias }: Flag) => ({ type, ...(alias && { short: alias }) })),
+    };
     for (const token of parseArgs({ args, options, strict: false, tokens: true }).tokens) {
       if (token.kind === "positional") this.words.push(token.value);
       if (token.kind === "option") this.#take(token.name, token.rawName, token.value, token.inlineValue);
@@ -48,7 +61,13 @@ export class CommandLine {
     const flag: Flag | undefined = Object.hasOwn(FLAGS, name) ? FLAGS[name as FlagName] : undefined;
     // A prompt may be any text. After another flag, a flag means that the value was forgotten.
     const isForgotten = value === undefined || (!isInline && name !== "prompt" && /^--[a-z]/.test(value));
-    if (!flag) {
+    if (name.startsWith("args:") && this.command === "script" && value !== undefined) {
+      this.scriptArguments.set(name.slice("args:".length), value);
+    } else if (typed === "-s" || MCPHOST_REFUSED.includes(name)) {
+      this.#refuse(refusalOf(typed));
+    } else if (Object.hasOwn(MCPHOST_RENAMED, name) || Object.hasOwn(MCPHOST_UNUSED, name)) {
+      this.mcphostFlags.set(name, value);
+    } else if (!flag) {
       const nearest =
         typed.length > 2
           ? suggestion(

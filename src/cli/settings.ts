@@ -1,18 +1,18 @@
 import { findConfigFaults } from "../config/check.ts";
 import { provideModules } from "../config/import-module.ts";
 import { gatherLayers, type Layer, mergeLayers } from "../config/layers.ts";
+import { MCPHOST_RENAMED, MCPHOST_UNUSED } from "../config/mcphost-settings.ts";
 import { anchorConfig } from "../config/paths.ts";
 import { type Config, configSchema } from "../config/schema.ts";
 import { untilAborted } from "../core/abort.ts";
 import { AgentError } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Plugin, Question } from "../core/plugin.ts";
+import { camelCase } from "../core/text.ts";
 import { resolvePath } from "../system/folders.ts";
 import type { CommandLine } from "./command-line.ts";
 import { FLAGS, type Flag, type FlagName } from "./flags.ts";
 import type { Shell } from "./shell.ts";
-
-const camelCase = (name: string): string => name.replace(/-(\w)/g, (_dash, letter: string) => letter.toUpperCase());
 
 function flagValue(line: CommandLine, name: FlagName): unknown {
   const { type, reads }: Flag = FLAGS[name];
@@ -27,7 +27,7 @@ function flagValue(line: CommandLine, name: FlagName): unknown {
 
 async function pluginFromFlag(file: string): Promise<Plugin> {
   if (file === "calculator") return (await import("../../plugins/calculator.ts")).calculator();
-  return (await import("../config/load.ts")).loadPlugin(resolvePath(process.cwd(), file));
+  return (await import("../config/plugin-files.ts")).loadPlugin(resolvePath(process.cwd(), file));
 }
 
 async function configFromFlags(line: CommandLine): Promise<Config> {
@@ -36,6 +36,7 @@ async function configFromFlags(line: CommandLine): Promise<Config> {
     if (name === "no-think") config.think = false;
     else if (camelCase(name) in configSchema.shape) config[camelCase(name)] = flagValue(line, name);
   }
+  for (const [name, key] of Object.entries(MCPHOST_RENAMED)) config[key] ??= line.mcphostFlags.get(name);
   if (config.schema && config.choice) throw new AgentError("usage", "Give --schema or --choice, not both.");
   if (line.has("mcp")) config.mcpServers = (await import("./mcp-flag.ts")).parseMcpFlags(line.list("mcp"));
   const [fault] = findConfigFaults(config);
@@ -57,11 +58,25 @@ export async function readLayers(line: CommandLine, shell: Shell): Promise<Layer
     "pipe-agent": () => import("../index.ts"),
     "pipe-agent/plugins": () => import("../../plugins/index.ts"),
   });
-  return gatherLayers({ flags: await configFromFlags(line), file: !line.has("no-config") && line.text("config"), ask });
+  const [path] = line.command === "script" ? line.words : [];
+  if (line.command === "script" && !path) throw new AgentError("usage", "agent script needs a file.");
+  const layers = await gatherLayers({
+    flags: await configFromFlags(line),
+    file: !line.has("no-config") && line.text("config"),
+    script: path ? { path: resolvePath(process.cwd(), path), args: line.scriptArguments } : undefined,
+    ask,
+  });
+  const unused = Object.entries(MCPHOST_UNUSED).filter(([name]) => line.mcphostFlags.has(name));
+  return [
+    { source: "flags", config: {}, warnings: unused.map(([name, reason]) => `--${name} is not used: ${reason}`) },
+    ...layers,
+  ];
 }
 
-export async function readConfig(line: CommandLine, shell: Shell): Promise<Config> {
-  const config = mergeLayers(await untilAborted(readLayers(line, shell), shell.signal));
+/** The merged config, and what its layers had to say. */
+export async function readConfig(line: CommandLine, shell: Shell): Promise<{ config: Config; warnings: string[] }> {
+  const layers = await untilAborted(readLayers(line, shell), shell.signal);
+  const config = mergeLayers(layers);
   shell.log.setLevel(config);
-  return config;
+  return { config, warnings: layers.flatMap(({ warnings = [] }) => warnings) };
 }

@@ -4,7 +4,7 @@ import { AgentError } from "../core/errors.ts";
 import { isObject } from "../core/json.ts";
 import { suggestion } from "../core/text.ts";
 import { pluginFault } from "./plugins.ts";
-import { type Config, configSchema, localServerSchema, remoteServerSchema } from "./schema.ts";
+import { type Config, configSchema, localServerSchema, remoteServerSchema, unusableServerSchema } from "./schema.ts";
 
 export interface Fault {
   path: PropertyKey[];
@@ -24,6 +24,7 @@ function toFaults(issue: $ZodIssue, known: string[], base: PropertyKey[] = []): 
 
 /** Judged as the kind that it most likely is, since "matches neither" helps nobody. */
 function serverFaults(name: string, server: unknown): Fault[] {
+  if (unusableServerSchema.safeParse(server).success) return [];
   const schema = isObject(server) && "url" in server ? remoteServerSchema : localServerSchema;
   const issues = schema.safeParse(server, parsing).error?.issues ?? [];
   return issues.flatMap((issue) => toFaults(issue, Object.keys(schema.shape), ["mcpServers", name]));

@@ -7,7 +7,7 @@ export const isCode = (path: string): boolean => /\.[cm]?[jt]sx?$/.test(path);
 /** Reads JSON, which may have comments and trailing commas, or YAML. A file with no content is an empty object. */
 export async function readDataFile(path: string): Promise<unknown> {
   const text = await readText(path, "config");
-  const parse = /^\.ya?ml$/.test(extname(path)) ? parseYaml : parseJsonWithComments;
+  const parse = /^\.ya?ml$/i.test(extname(path)) ? parseYaml : parseJsonWithComments;
   return (await parse(text, path)) ?? {};
 }
 

@@ -1,3 +1,4 @@
+import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { AgentError } from "../core/errors.ts";
 import { kindOfPath } from "../system/files.ts";
@@ -30,3 +31,10 @@ export function findProjectConfig(start: string): string | undefined {
 }
 
 export const findUserConfig = (): string | undefined => configIn(configFolder(), "config");
+
+export function findMcphostConfig(): string | undefined {
+  const names = [".mcphost", ".mcp"].flatMap((stem) =>
+    ["yml", "yaml", "json"].map((extension) => `${stem}.${extension}`),
+  );
+  return names.map((name) => join(homedir(), name)).find(kindOfPath);
+}

@@ -2,23 +2,27 @@ import { createDefu } from "defu";
 import { AgentError } from "../core/errors.ts";
 import type { Question } from "../core/plugin.ts";
 import { resolvePath } from "../system/folders.ts";
-import { findProjectConfig, findUserConfig } from "./find.ts";
+import { findMcphostConfig, findProjectConfig, findUserConfig } from "./find.ts";
 import type { Config } from "./schema.ts";
 
 export interface Layer {
   source: string;
   config: Config;
+  /** What the file says that is not done. */
+  warnings?: string[];
 }
 
 export interface LayerRequest {
   flags: Config;
   /** A named file, or false for no file at all. */
   file?: string | false;
+  /** One of mcphost's script files, with the values of its variables. */
+  script?: { path: string; args: Map<string, string> };
   ask(question: Question): Promise<string | undefined>;
 }
 
 /** The lists that add up, lower layer first, so that no layer drops another's guard. */
-const CUMULATIVE = new Set<unknown>(["plugins", "deny", "allow", "dir"] satisfies (keyof Config)[]);
+const CUMULATIVE = new Set<unknown>(["plugins", "deny", "ask", "allow", "dir"] satisfies (keyof Config)[]);
 
 const overlay = createDefu((lower: Record<PropertyKey, unknown>, key, value, parent) => {
   const below = lower[key];
@@ -32,22 +36,43 @@ export const mergeLayers = (layers: Layer[]): Config =>
   layers.reduceRight<Config>((lower, { config }) => overlay(config, lower), {});
 
 /** Flags, the environment, the project's config and the user's, in that order. */
-export async function gatherLayers({ flags, file, ask }: LayerRequest): Promise<Layer[]> {
-  const { AGENT_MODEL, AGENT_CONFIG, OLLAMA_HOST } = process.env;
-  const environment = { model: AGENT_MODEL?.trim() || undefined, host: OLLAMA_HOST?.trim() || undefined };
+export async function gatherLayers({ flags, file, script, ask }: LayerRequest): Promise<Layer[]> {
+  const { AGENT_MODEL, AGENT_CONFIG, AGENT_API_KEY, OLLAMA_HOST } = process.env;
+  const environment = {
+    model: AGENT_MODEL?.trim() || undefined,
+    host: OLLAMA_HOST?.trim() || undefined,
+    apiKey: AGENT_API_KEY?.trim() || undefined,
+  };
   const layers: Layer[] = [
     { source: "flags", config: flags },
     { source: "environment", config: environment },
   ];
-  if (file === false) return layers;
+  const scripted = script && (await (await import("./load.ts")).loadScript(script.path, script.args));
+  const files = file === false ? [] : await readConfigFiles(file ?? AGENT_CONFIG, ask);
+  if (!scripted) return [...layers, ...files];
+  // A script that names servers gets no others, as in mcphost. Guards still add up.
+  const { mcpServers = {}, plugins = [] } = scripted.config;
+  const hasServers = Object.keys(mcpServers).length + plugins.length > 0;
+  return [...layers, scripted, ...(hasServers ? files.map(withoutServers) : files)];
+}
 
-  const named = file ?? AGENT_CONFIG;
+function withoutServers({ config, source }: Layer): Layer {
+  // mcphost's only plugins are its builtin servers.
+  return {
+    source,
+    config: { ...config, mcpServers: undefined, plugins: source === findMcphostConfig() ? [] : config.plugins },
+  };
+}
+
+async function readConfigFiles(named: string | undefined, ask: LayerRequest["ask"]): Promise<Layer[]> {
   const project = named ? resolvePath(process.cwd(), named) : findProjectConfig(process.cwd());
   if (project && !named) await requireTrust(project, ask);
-  for (const source of new Set([project, findUserConfig()])) {
-    if (source) layers.push({ source, config: await (await import("./load.ts")).loadConfigFile(source) });
+  const layers: Layer[] = [];
+  for (const path of new Set([project, findUserConfig()])) {
+    if (path) layers.push(await (await import("./load.ts")).loadConfigFile(path));
   }
-  return layers;
+  const fallback = layers.length === 0 && findMcphostConfig();
+  return fallback ? [await (await import("./load.ts")).loadMcphostFile(fallback)] : layers;
 }
 
 async function requireTrust(path: string, ask: LayerRequest["ask"]): Promise<void> {

@@ -1,43 +1,34 @@
 import { dirname } from "node:path";
-import { AgentError } from "../core/errors.ts";
 import { isObject } from "../core/json.ts";
-import type { Plugin } from "../core/plugin.ts";
-import { resolvePath } from "../system/folders.ts";
 import { checkConfig } from "./check.ts";
 import { isCode, readDataFile } from "./data-file.ts";
+import type { Reading } from "./dialects/dialect.ts";
 import { importDefault } from "./import-module.ts";
+import type { Layer } from "./layers.ts";
 import { anchorConfig } from "./paths.ts";
-import { pluginFault } from "./plugins.ts";
-import type { Config } from "./schema.ts";
 
-/** A file that exports a plugin, or a function that makes one. */
-export async function loadPlugin(path: string): Promise<Plugin> {
-  const exported = await importDefault(path);
-  const plugin = typeof exported === "function" ? await exported() : exported;
-  const fault = pluginFault(plugin);
-  if (fault) throw new AgentError("config", `${path}: ${fault}`);
-  return plugin;
+async function toLayer(path: string, folder: string, read: (reading: Reading) => unknown): Promise<Layer> {
+  const warnings: string[] = [];
+  const value = await read({ path, warn: (message) => warnings.push(`${path}: ${message}`) });
+  return { source: path, warnings, config: await anchorConfig(checkConfig(value, path), folder) };
 }
 
-/** The plugin files that a JSON or YAML config names. */
-export function pluginPaths(data: unknown, path: string): string[] {
-  const listed = isObject(data) ? (data.plugins ?? []) : [];
-  if (Array.isArray(listed) && listed.every((entry) => typeof entry === "string")) {
-    return listed.map((entry) => resolvePath(dirname(path), entry));
-  }
-  throw new AgentError("config", `${path}: plugins: in JSON and YAML this is a list of paths.`);
-}
-
-async function readDataConfig(path: string): Promise<unknown> {
+/** A config in our own form or, in JSON and YAML, in another program's. */
+export async function loadConfigFile(path: string): Promise<Layer> {
+  if (isCode(path)) return toLayer(path, dirname(path), () => importDefault(path));
   const data = await readDataFile(path);
-  if (!isObject(data)) return data;
-  const plugins: Plugin[] = [];
-  for (const file of pluginPaths(data, path)) plugins.push(await loadPlugin(file));
-  // In YAML, a key whose items are all commented out is null.
-  return { ...Object.fromEntries(Object.entries(data).filter(([, value]) => value !== null)), plugins };
+  if (!isObject(data)) return toLayer(path, dirname(path), () => data);
+  const dialect = (await import("./dialects/index.ts")).dialectOf(data, path);
+  return toLayer(path, dialect.folderOf(path), (reading) => dialect.read(data, reading));
 }
 
-export async function loadConfigFile(path: string): Promise<Config> {
-  const value = isCode(path) ? await importDefault(path) : await readDataConfig(path);
-  return anchorConfig(checkConfig(value, path), dirname(path));
+/** The file in the home folder that mcphost would read, whatever it looks like. */
+export async function loadMcphostFile(path: string): Promise<Layer> {
+  const [data, { readMcphost }] = await Promise.all([readDataFile(path), import("./dialects/mcphost.ts")]);
+  return toLayer(path, process.cwd(), (reading) => (isObject(data) ? readMcphost(data, reading) : data));
+}
+
+export async function loadScript(path: string, args: Map<string, string>): Promise<Layer> {
+  const { readScript } = await import("./dialects/mcphost-script.ts");
+  return toLayer(path, process.cwd(), (reading) => readScript(reading, args));
 }

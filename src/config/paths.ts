@@ -33,7 +33,7 @@ function existingFolder(path: string): string {
 }
 
 function anchorServer(server: ServerConfig, folder: string): ServerConfig {
-  if ("url" in server) return server;
+  if (!("command" in server)) return server;
   const { command, args, cwd = "." } = server;
   return {
     ...server,

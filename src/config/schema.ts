@@ -12,6 +12,9 @@ const anyServer = {
   optional: z.optional(z.boolean()),
   startTimeout: z.optional(seconds),
   callTimeout: z.optional(seconds),
+  /** Globs. Excluding wins. */
+  includeTools: z.optional(texts),
+  excludeTools: z.optional(texts),
 };
 
 export const localServerSchema = z.strictObject({
@@ -25,18 +28,41 @@ export const localServerSchema = z.strictObject({
 const headerName = z.string().check(z.regex(/^[\w!#$%&'*+.^`|~-]+$/, "is no header name"));
 const headerValue = z.string().check(z.regex(/^[\t\x20-\x7e]*$/, "must be one line of ASCII"));
 
+const oauthSchema = z.partial(
+  z.strictObject({
+    grant: z.enum(["authorization_code", "client_credentials"]),
+    clientId: text,
+    clientSecret: text,
+    /** PEM, in place of the secret. */
+    privateKey: text,
+    algorithm: text,
+    issuer: text,
+    clientMetadataUrl: text,
+    scope: text,
+    port: count,
+  }),
+);
+
 export const remoteServerSchema = z.strictObject({
   url: z.url({ protocol: /^https?$/, error: "must be an http or https URL" }),
   headers: z.optional(z.record(headerName, headerValue)),
+  transport: z.optional(z.enum(["http", "sse"])),
+  oauth: z.optional(oauthSchema),
   ...anyServer,
 });
 
-const serverSchema = z.union([localServerSchema, remoteServerSchema]);
+/** What a server in a data file becomes when it lacks a variable. It fails only if it is started. */
+export const unusableServerSchema = z.strictObject({ unusable: text, optional: anyServer.optional });
+
+const serverSchema = z.union([localServerSchema, remoteServerSchema, unusableServerSchema]);
 
 export const configSchema = z.partial(
   z.strictObject({
     model: text,
     host: text,
+    apiKey: text,
+    /** Used when the command line has none. */
+    prompt: z.string(),
     mcpServers: z.record(text, serverSchema),
     /** Start only these servers. */
     server: texts,
@@ -53,6 +79,7 @@ export const configSchema = z.partial(
     schema: z.union([text, z.record(z.string(), z.unknown())]),
     choice: texts.check(z.minLength(1)),
     allow: texts,
+    ask: texts,
     deny: texts,
     yes: z.boolean(),
     noAsk: z.boolean(),
@@ -70,11 +97,16 @@ export const configSchema = z.partial(
     jobs: count,
     noRunIfEmpty: z.boolean(),
     numCtx: count,
-    maxSteps: count,
+    /** 0 is no limit. */
+    maxSteps: z.int().check(z.nonnegative()),
     maxTokens: count,
     timeout: seconds,
     temperature: z.number().check(z.nonnegative()),
     seed: z.int(),
+    topP: z.number(),
+    topK: z.int(),
+    stopSequences: texts,
+    mainGpu: z.int(),
     think: z.boolean(),
     audit: text,
     json: z.boolean(),

@@ -6,7 +6,7 @@ import { kindOfPath, readText, writePrivately } from "../system/files.ts";
 import { stateFolder } from "../system/folders.ts";
 import { isCode, readDataFile } from "./data-file.ts";
 import { describeLoadError } from "./import-module.ts";
-import { pluginPaths } from "./load.ts";
+import { pluginPaths } from "./plugin-files.ts";
 
 const FORMAT_VERSION = 1;
 

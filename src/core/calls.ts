@@ -8,7 +8,7 @@ import type { ModelCall } from "./messages.ts";
 import type { Progress } from "./progress.ts";
 import type { Task } from "./task.ts";
 import { suggestion } from "./text.ts";
-import type { Tool, ToolCall, ToolResult } from "./tools.ts";
+import type { CallOptions, Tool, ToolCall, ToolResult } from "./tools.ts";
 
 /** `isMalformed` means that the model got the name or the arguments wrong. */
 export type Outcome = ToolResult & { status: CallStatus; isMalformed?: boolean };
@@ -83,12 +83,17 @@ async function start(task: Task, written: ModelCall, progress?: Progress): Promi
 }
 
 async function execute(task: Task, tool: Tool, args: JsonObject): Started["ended"] {
-  const { signal } = task.run;
+  const { run } = task;
+  const { signal } = run;
+  const progress: CallOptions["progress"] = (done, total, said) => {
+    const message = `${tool.server}/${tool.tool}: ${said ?? done + (total ? ` of ${total}` : "")}`;
+    run.emit({ type: "progress", message, done, total });
+  };
   const provider = task.toolbox.providerOf(tool);
   const started = performance.now();
   const invoke = async (): Promise<ToolResult> =>
     "source" in provider
-      ? provider.source.call(tool.tool, args, signal)
+      ? provider.source.call(tool.tool, args, { signal, progress, ask: (question) => run.ask(question) })
       : asResult(await provider.local.run(args, contextFor(task, provider.plugin)));
   const result = await untilAborted(invoke(), signal).catch((error) => ({ text: messageOf(error), isError: true }));
   return { result, ms: Math.round(performance.now() - started) };

@@ -1,3 +1,4 @@
+import { untilAborted } from "./abort.ts";
 import { takeStepWithinBudget } from "./budget.ts";
 import { runCalls } from "./calls.ts";
 import { concludeInShape, concludeWith } from "./conclusion.ts";
@@ -65,6 +66,7 @@ async function work(task: Task, progress: Progress): Promise<ReviewedReply | und
   let decoding: ModelRequest["decoding"];
 
   for (let turn = 1; turn <= settings.maxSteps; turn++) {
+    await untilAborted(toolbox.refresh(), run.signal);
     const limit = progress.limitAt(turn);
     if (limit) {
       run.fail(limit);
@@ -82,7 +84,13 @@ async function work(task: Task, progress: Progress): Promise<ReviewedReply | und
     } else if (calls.length > 0 && !reply.isCut) {
       messages.push({ role: "assistant", text, thinking, calls });
       await runCalls(task, calls, progress, ({ id, name }, { text, images, isMalformed }) => {
-        messages.push({ role: "tool", callId: id, name, text, images });
+        messages.push({
+          role: "tool",
+          callId: id,
+          name,
+          text,
+          images: task.model.supports.vision ? images : undefined,
+        });
         if (isMalformed) decoding = "constrained";
       });
     } else {

@@ -20,7 +20,7 @@ export const trimAnswer = (text: string): string => text.replace(/^\s*\n/, "").t
 export function suggestion(word: string, known: string[]): string {
   if (known.length === 0) return "";
   const nearest = closest(word, known);
-  return distance(word, nearest) <= Math.max(2, word.length / 2) ? ` Did you mean ${nearest}?` : "";
+  return nearest && distance(word, nearest) <= Math.max(2, word.length / 2) ? ` Did you mean ${nearest}?` : "";
 }
 
 /**
@@ -47,3 +47,6 @@ export function duration(ms: number): string {
   if (seconds < 90) return `${seconds} s`;
   return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
+
+export const camelCase = (name: string): string =>
+  name.replace(/-(\w)/g, (_dash, letter: string) => letter.toUpperCase());

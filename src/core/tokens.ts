@@ -27,8 +27,8 @@ enum Kind {
 }
 
 /** Tokens for a character that starts a run of its kind, and for one that continues it. */
-const FIRST = [1, 1, 1, 0, 1, 1, 1, 1.5];
-const NEXT = [0.08, 0.5, 1, 0.25, 0.5, 0.5, 0.6, 1.5];
+const FIRST = [1, 1, 1, 0, 1, 1, 1, 1.7];
+const NEXT = [0.08, 0.7, 1, 0.25, 0.5, 0.5, 0.6, 1.7];
 /** Letters past this are unlikely to be one word. */
 const LONGEST_WORD = 12;
 
@@ -50,7 +50,7 @@ function scan(text: string, start: number, budget: number): { tokens: number; en
     const kind = kindOf(text.charCodeAt(index));
     run = kind === previous ? run + 1 : 0;
     let cost = (run > 0 ? NEXT[kind] : FIRST[kind]) as number;
-    if (kind === Kind.Lower && (run >= LONGEST_WORD || previous === Kind.Upper)) cost = 0.5;
+    if (kind === Kind.Lower && (run >= LONGEST_WORD || previous === Kind.Upper)) cost = 0.7;
     if (kind === Kind.Digit && previous === Kind.Space) cost = 2;
     if (tokens + cost > budget) return { tokens, end: index };
     tokens += cost;

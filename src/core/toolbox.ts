@@ -19,24 +19,40 @@ const WANTS_WORKING_FOLDER = /^(repo(sitory)?_?(path|dir)|cwd|work(ing)?_?dir(ec
 /** The tools of every server and plugin, under the names that the model sees. */
 export class Toolbox {
   /** Before the `only` filter. */
-  readonly known: Tool[];
-  readonly tools: Tool[];
+  known: Tool[] = [];
+  tools: Tool[] = [];
   /** What a request holds unless a plugin changes it. */
-  readonly offered: Tool[];
-  readonly #providers = new Map<Tool, Provider>();
+  offered: Tool[] = [];
+  /** Weak, so that a call under way outlives a change of the list. */
+  readonly #providers = new WeakMap<Tool, Provider>();
+  #lists: ToolDefinition[][] = [];
 
   constructor(
-    sources: ToolSource[],
-    plugins: Plugin[],
+    private readonly sources: ToolSource[],
+    private readonly plugins: Plugin[],
     private readonly options: ToolboxOptions,
   ) {
-    for (const source of sources) {
-      for (const definition of source.tools) this.#add(source.info.name, definition, { source });
-    }
-    for (const plugin of plugins) {
-      for (const local of plugin.tools ?? []) this.#add(plugin.name, local, { plugin, local }, local.onDemand);
-    }
-    this.known = [...this.#providers.keys()];
+    this.#build();
+  }
+
+  /** Takes in what the servers have changed. */
+  async refresh(): Promise<void> {
+    await Promise.all(this.sources.map((source) => source.refresh()));
+    if (this.sources.some(({ tools }, index) => tools !== this.#lists[index])) this.#build();
+  }
+
+  #build(): void {
+    const { sources, plugins, options } = this;
+    this.#lists = sources.map(({ tools }) => tools);
+    this.known = [
+      ...sources.flatMap((source) =>
+        source.tools.map((definition) => this.#add(source.info.name, definition, { source })),
+      ),
+      ...plugins.flatMap(
+        (plugin) =>
+          plugin.tools?.map((local) => this.#add(plugin.name, local, { plugin, local }, local.onDemand)) ?? [],
+      ),
+    ];
     this.offered = this.known.filter(
       (tool) => !tool.onDemand && (options.only?.some((glob) => matchesTool(glob, tool)) ?? true),
     );
@@ -66,7 +82,7 @@ export class Toolbox {
     return this.#providers.get(tool) as Provider;
   }
 
-  #add(server: string, definition: ToolDefinition, provider: Provider, onDemand?: boolean): void {
+  #add(server: string, definition: ToolDefinition, provider: Provider, onDemand?: boolean): Tool {
     const { name, inputSchema, annotations = {} } = definition;
     const { descriptions = {}, workingFolder } = this.options;
     const replaced = Object.entries(descriptions).find(([glob]) => matchesTool(glob, { server, tool: name }))?.[1];
@@ -75,10 +91,9 @@ export class Toolbox {
     );
     const description =
       (replaced ?? definition.description) + (folderKey ? ` (default ${folderKey}: ${workingFolder})` : "");
-    this.#providers.set(
-      { name, server, tool: name, description, inputSchema, annotations, ...(onDemand && { onDemand }) },
-      provider,
-    );
+    const tool = { name, server, tool: name, description, inputSchema, annotations, ...(onDemand && { onDemand }) };
+    this.#providers.set(tool, provider);
+    return tool;
   }
 }
 

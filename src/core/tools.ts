@@ -1,6 +1,7 @@
 import picomatch from "picomatch/posix";
 import type { JsonObject } from "./json.ts";
 import type { Image } from "./messages.ts";
+import type { Question } from "./plugin.ts";
 
 /** MCP's hints. They are the server's own claim. */
 export interface ToolAnnotations {
@@ -54,11 +55,19 @@ export interface ServerInfo {
   url?: string;
 }
 
+export interface CallOptions {
+  signal: AbortSignal;
+  progress(done: number, total?: number, message?: string): void;
+  ask(question: Question): Promise<string | undefined>;
+}
+
 /** The port that a server fills. */
 export interface ToolSource {
   readonly info: ServerInfo;
   readonly tools: ToolDefinition[];
-  call(tool: string, args: JsonObject, signal: AbortSignal): Promise<ToolResult>;
+  /** Brings `tools` up to date. It is a new list only if it has changed. */
+  refresh(): Promise<void>;
+  call(tool: string, args: JsonObject, options: CallOptions): Promise<ToolResult>;
 }
 
 /**

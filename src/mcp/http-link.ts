@@ -1,52 +1,113 @@
+import { type OAuthClientProvider, UnauthorizedError } from "@modelcontextprotocol/sdk/client/auth.js";
+import { SSEClientTransport, SseError } from "@modelcontextprotocol/sdk/client/sse.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { within } from "../core/abort.ts";
 import { messageOf } from "../core/errors.ts";
 import { shorten } from "../core/text.ts";
-import { patientFetch } from "../system/net.ts";
-import type { Link } from "./link.ts";
-import { Session } from "./session.ts";
+import { serverFetch } from "./http-fetch.ts";
+import { explainRevision, type Link, messageTooLarge } from "./link.ts";
+import { type OAuthOptions, providerFor } from "./oauth/provider.ts";
+import type { Login } from "./oauth/redirect.ts";
+import { Session, type SessionHooks } from "./session.ts";
 
 export interface Address {
   url: string;
   headers?: Record<string, string>;
+  /** Without it: Streamable HTTP, and the legacy SSE if the server refuses that. */
+  transport?: "http" | "sse";
+  oauth?: OAuthOptions;
 }
 
 const GOODBYE_MS = 500;
+const MAX_LOGINS = 2;
+const TRY_SSE_AFTER = new Set<unknown>([400, 404, 405]);
+
+const codeOf = (error: unknown): unknown => (error as { code?: unknown }).code;
 
 export class HttpLink implements Link {
   readonly #url: URL;
-  #transport?: StreamableHTTPClientTransport;
+  readonly #hasOwnKey: boolean;
+  #kind: Address["transport"];
+  #transport?: StreamableHTTPClientTransport | SSEClientTransport;
+  #provider?: Promise<OAuthClientProvider | undefined>;
+  #logins = 0;
 
-  constructor(private readonly address: Address) {
+  constructor(
+    private readonly name: string,
+    private readonly address: Address,
+    /** Only where a person is there to log in. */
+    private readonly login?: Login,
+  ) {
     this.#url = new URL(address.url);
+    this.#kind = address.transport;
+    this.#hasOwnKey = new Headers(address.headers).has("authorization");
   }
 
-  async connect(): Promise<Session> {
-    const requestInit = { headers: this.address.headers };
-    this.#transport = new StreamableHTTPClientTransport(this.#url, { requestInit, fetch: patientFetch });
-    const session = new Session();
-    await session.open(this.#transport);
-    return session;
+  async connect(hooks: SessionHooks): Promise<Session> {
+    try {
+      return await this.#open(this.#kind ?? "http", hooks);
+    } catch (error) {
+      if (await this.#logsIn(error)) return this.connect(hooks);
+      if (this.#kind || !TRY_SSE_AFTER.has(codeOf(error)) || explainRevision(error)) throw error;
+      return this.#open("sse", hooks).catch(async (other) => {
+        if (await this.#logsIn(other)) return this.#open("sse", hooks);
+        throw other instanceof UnauthorizedError || codeOf(other) === 401 ? other : error;
+      });
+    }
+  }
+
+  async canResend(error: unknown): Promise<boolean> {
+    // The spec says 404 for a session that has expired. Many servers say 400.
+    const isExpired = codeOf(error) === 404 || (codeOf(error) === 400 && /session/i.test(messageOf(error)));
+    return isExpired || this.#logsIn(error);
   }
 
   explain(error: unknown): string {
     // Without the query, which may hold a key.
     const url = this.#url.origin + this.#url.pathname;
-    const { code } = error as { code?: unknown };
-    if (code === 401 || code === 403) return `${url} refused the request (${code}). Check the server's headers.`;
+    const code = codeOf(error);
+    if (error instanceof UnauthorizedError || code === 401 || code === 403) {
+      const advice = this.#hasOwnKey
+        ? "Check its Authorization header."
+        : `Run \`agent login ${this.name}\`, or give it the headers that it needs.`;
+      return `${url} refused the request (${code ?? 401}). ${advice}`;
+    }
     if (code === -1) return `${url} answered with something other than MCP. Check its path, which is often /mcp.`;
     if (typeof code === "string") return `cannot reach ${url} (${code}). Check that it is running.`;
     const text = shorten(messageOf(error), 300);
-    return typeof code === "number" && code > 0 ? `${url} answered ${code}: ${text}` : text;
+    return explainRevision(error) ?? (typeof code === "number" && code > 0 ? `${url} answered ${code}: ${text}` : text);
   }
 
   async close(): Promise<void> {
     const transport = this.#transport;
-    if (!transport) return;
-    await within(
-      GOODBYE_MS,
-      transport.terminateSession().catch(() => {}),
-    );
-    await transport.close();
+    if (transport instanceof StreamableHTTPClientTransport)
+      await within(
+        GOODBYE_MS,
+        transport.terminateSession().catch(() => {}),
+      );
+    await transport?.close();
+  }
+
+  async #open(kind: "http" | "sse", hooks: SessionHooks): Promise<Session> {
+    await this.#transport?.close();
+    const session = new Session(hooks);
+    const fetch = serverFetch(this.#url, this.address.headers ?? {}, () => session.failPending(messageTooLarge()));
+    if (!this.#hasOwnKey) this.#provider ??= providerFor(this.address.url, this.address.oauth ?? {}, this.login);
+    const Transport = kind === "sse" ? SSEClientTransport : StreamableHTTPClientTransport;
+    const transport = new Transport(this.#url, { fetch, authProvider: await this.#provider });
+    this.#transport = transport;
+    // After a drop, the SDK would reopen an SSE stream with no handshake.
+    transport.onerror = (error): void => {
+      if (error instanceof SseError) void transport.close();
+    };
+    await session.open(transport);
+    this.#kind = kind;
+    return session;
+  }
+
+  async #logsIn(error: unknown): Promise<boolean> {
+    if (!this.login || !(error instanceof UnauthorizedError) || this.#logins++ >= MAX_LOGINS) return false;
+    await this.#transport?.finishAuth(await this.login.code());
+    return true;
   }
 }

@@ -1,9 +1,27 @@
-import type { Session } from "./session.ts";
+import type { Session, SessionHooks } from "./session.ts";
+
+export const MAX_MESSAGE_MIB = 64;
+
+export const messageTooLarge = (): Error =>
+  new Error(`it sent a message of over ${MAX_MESSAGE_MIB} MiB, which was dropped.`);
 
 /** A way to reach one server: a process or a URL. */
 export interface Link {
-  connect(): Promise<Session>;
+  /** Each call starts afresh, and ends what the last one began. */
+  connect(hooks: SessionHooks): Promise<Session>;
+  /** Whether the server turned a request away unread, so that it is safe to send again on a new session. */
+  canResend(error: unknown): Promise<boolean>;
   /** Words a failure as the end of a sentence that begins with the server's name. */
   explain(error: unknown): string;
   close(): Promise<void>;
+}
+
+/** For a server that speaks only a revision of MCP that the SDK does not. */
+export function explainRevision(error: unknown): string | undefined {
+  const { code, message } = error as { code?: unknown; message?: string };
+  const isRefused =
+    code === -32022 || /-32022|unsupported protocol version|protocol version is not supported/i.test(message ?? "");
+  return isRefused
+    ? "it needs a newer revision of MCP than agent speaks (2025-11-25). Use an older release of that server."
+    : undefined;
 }

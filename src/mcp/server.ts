@@ -1,86 +1,195 @@
-import { AbortScope, untilAborted } from "../core/abort.ts";
+import { AbortScope } from "../core/abort.ts";
 import { AgentError } from "../core/errors.ts";
-import { isObject, type JsonObject } from "../core/json.ts";
-import type { ServerInfo, ToolDefinition, ToolResult, ToolSource } from "../core/tools.ts";
+import type { JsonObject } from "../core/json.ts";
+import {
+  type CallOptions,
+  matchesTool,
+  type ServerInfo,
+  type ToolDefinition,
+  type ToolResult,
+  type ToolSource,
+} from "../core/tools.ts";
+import {
+  hasResources,
+  listPrompts,
+  listResources,
+  listTools,
+  type Prompt,
+  RESOURCE_TOOLS,
+  type Resource,
+  useResourceTool,
+} from "./catalog.ts";
+import { Connection } from "./connection.ts";
 import type { Address } from "./http-link.ts";
-import type { Link } from "./link.ts";
-import { toToolResult } from "./results.ts";
+import type { Login } from "./oauth/redirect.ts";
+import { promptContents, resourceContents, toToolResult } from "./results.ts";
 import type { Launch } from "./server-process.ts";
-import type { Session } from "./session.ts";
-import { StdioLink } from "./stdio-link.ts";
+import type { RequestOptions, Session } from "./session.ts";
 
 export type ServerOptions = (Launch | Address) & {
   /** Seconds. */
   startTimeout?: number;
   callTimeout?: number;
+  /** Globs. Excluding wins. */
+  includeTools?: string[];
+  excludeTools?: string[];
 };
+
+export interface Surroundings {
+  lifetime: AbortSignal;
+  notice(code: string, message: string): void;
+  login?: Login;
+}
 
 const DEFAULT_START_SECONDS = 30;
 const DEFAULT_CALL_SECONDS = 120;
+/** Progress moves a call's deadline, but not for ever. */
+const MAX_CALL_HOURS = 6;
 
 export class McpServer implements ToolSource {
   readonly info: ServerInfo;
   tools: ToolDefinition[] = [];
-  #link?: Link;
-  #session?: Session;
+  readonly #connection: Connection;
+  /** Whom to ask, for each call under way. A server's question does not say which call it is for. */
+  readonly #askers = new Set<CallOptions["ask"]>();
+  #isListStale = false;
+  #listing: Promise<void> = Promise.resolve();
 
   constructor(
     name: string,
     private readonly options: ServerOptions,
+    private readonly surroundings: Surroundings,
   ) {
     const { command, args, cwd, url } = options as Partial<Launch & Address>;
     this.info = { name, command, args, cwd, url };
+    this.#connection = new Connection(name, options, {
+      ...surroundings,
+      onToolsChanged: () => (this.#isListStale = true),
+      elicit: async (message, schema) => {
+        const [ask] = this.#askers;
+        return ask ? (await import("./elicitation.ts")).fillForm(name, message, schema, ask) : { action: "decline" };
+      },
+    });
   }
 
-  async start(signal: AbortSignal): Promise<void> {
-    const { options } = this;
-    const link = "url" in options ? new (await import("./http-link.ts")).HttpLink(options) : new StdioLink(options);
-    signal.throwIfAborted();
-    this.#link = link;
-    const seconds = options.startTimeout ?? DEFAULT_START_SECONDS;
-    using deadline = new AbortScope(signal);
-    deadline.abortAfter(seconds, () => new Error(`no answer within ${seconds} s. Its startTimeout allows more.`));
+  async start(): Promise<void> {
     try {
-      const session = await untilAborted(link.connect(), deadline.signal);
-      const listed = session.offers("tools") ? session.list("tools/list", "tools") : [];
-      this.tools = (await untilAborted(listed, deadline.signal)).flatMap(toDefinition);
-      this.#session = session;
+      await this.#list();
     } catch (error) {
-      signal.throwIfAborted();
-      const reason = link.explain(error);
-      void link.close();
+      this.surroundings.lifetime.throwIfAborted();
+      const reason = this.#connection.explain(error);
+      void this.close();
       throw new AgentError("server_failed", `The server "${this.info.name}" did not start: ${reason}`);
     }
   }
 
-  async call(tool: string, args: JsonObject, signal: AbortSignal): Promise<ToolResult> {
+  refresh(): Promise<void> {
+    // If that fails, the next call will say why.
+    if (this.#isListStale) this.#listing = this.#list().catch(() => {});
+    return this.#listing;
+  }
+
+  async call(tool: string, args: JsonObject, { signal, progress, ask }: CallOptions): Promise<ToolResult> {
     const seconds = this.options.callTimeout ?? DEFAULT_CALL_SECONDS;
-    using deadline = new AbortScope(signal);
-    deadline.abortAfter(seconds, () => new Error(`no result within ${seconds} s, so the call was cancelled.`));
+    using whole = new AbortScope(signal);
+    whole.abortAfter(
+      Math.max(seconds, MAX_CALL_HOURS * 3600),
+      () => new Error(`no result within ${MAX_CALL_HOURS} hours.`),
+    );
+    using deadline = new AbortScope(whole.signal);
+    const allow = (time: number): void =>
+      deadline.abortAfter(time, () => new Error(`no result within ${seconds} s, so the call was cancelled.`));
+    const asker: CallOptions["ask"] = (question) => {
+      allow(Infinity);
+      return ask(question).finally(() => allow(seconds));
+    };
+    const options: RequestOptions = {
+      signal: deadline.signal,
+      onProgress({ progress: done, total, message }) {
+        allow(seconds);
+        progress(done, total, message);
+      },
+    };
+    allow(seconds);
+    this.#askers.add(asker);
     try {
-      const session = this.#session as Session;
-      return toToolResult(
-        await session.request("tools/call", { name: tool, arguments: args }, { signal: deadline.signal }),
-      );
+      return await this.#connection.use(deadline.signal, (session) => this.#send(session, tool, args, options));
     } catch (error) {
-      const reason = this.#link?.explain(deadline.signal.reason ?? error);
-      return { text: `The server "${this.info.name}" failed: ${reason}`, isError: true };
+      return { text: this.#describeFailure(tool, error), isError: true };
+    } finally {
+      this.#askers.delete(asker);
     }
   }
 
-  async close(): Promise<void> {
-    await this.#link?.close();
+  resources(): Promise<Resource[]> {
+    return this.#promptly(listResources);
   }
-}
 
-function toDefinition({ name, description, inputSchema, annotations }: JsonObject): ToolDefinition[] {
-  if (typeof name !== "string") return [];
-  return [
-    {
-      name,
-      description: typeof description === "string" ? description : "",
-      inputSchema: isObject(inputSchema) ? inputSchema : { type: "object" },
-      annotations: isObject(annotations) ? annotations : {},
-    },
-  ];
+  prompts(): Promise<Prompt[]> {
+    return this.#promptly(listPrompts);
+  }
+
+  /** Gives nothing if the server has no resources at all. */
+  readResource(uri: string): Promise<ToolResult | undefined> {
+    return this.#promptly(async (session, options) =>
+      session.offers("resources")
+        ? resourceContents(await session.request("resources/read", { uri }, options))
+        : undefined,
+    );
+  }
+
+  async getPrompt(name: string, args: Record<string, string>): Promise<ToolResult> {
+    return promptContents(
+      await this.#promptly((session, options) => session.request("prompts/get", { name, arguments: args }, options)),
+    );
+  }
+
+  close(): Promise<void> {
+    return this.#connection.close();
+  }
+
+  async #promptly<T>(work: (session: Session, options: RequestOptions) => Promise<T>): Promise<T> {
+    const seconds = this.options.startTimeout ?? DEFAULT_START_SECONDS;
+    using deadline = new AbortScope(this.surroundings.lifetime);
+    deadline.abortAfter(seconds, () => new Error(`no answer within ${seconds} s. Its startTimeout allows more.`));
+    return await this.#connection.use(deadline.signal, (session) => work(session, { signal: deadline.signal }));
+  }
+
+  async #list(): Promise<void> {
+    const { name: server } = this.info;
+    const { includeTools = ["*"], excludeTools = [] } = this.options;
+    const skip = (what: string): void =>
+      this.surroundings.notice("tool_skipped", `The server "${server}" lists ${what}, which is skipped.`);
+    const all = await this.#promptly(async (session, options) => {
+      this.#isListStale = false;
+      const [own, withResources] = await Promise.all([
+        listTools(session, skip, options),
+        hasResources(session, options),
+      ]);
+      return [...own, ...RESOURCE_TOOLS.filter(({ name }) => withResources && !own.some((tool) => tool.name === name))];
+    });
+    const isIn = (globs: string[], tool: string): boolean => globs.some((glob) => matchesTool(glob, { server, tool }));
+    const tools = all.filter(({ name }) => isIn(includeTools, name) && !isIn(excludeTools, name));
+    if (!Bun.deepEquals(tools, this.tools)) this.tools = tools;
+  }
+
+  async #send(session: Session, tool: string, args: JsonObject, options: RequestOptions): Promise<ToolResult> {
+    if (!this.tools.some((known) => known.name === tool && RESOURCE_TOOLS.includes(known))) {
+      return toToolResult(await session.request("tools/call", { name: tool, arguments: args }, options));
+    }
+    return useResourceTool(session, tool, args, options);
+  }
+
+  #describeFailure(tool: string, error: unknown): string {
+    const { code, message } = error as { code?: unknown; message: string };
+    // The protocol's own form of an error, as opposed to a lost connection.
+    const isAnswer =
+      typeof code === "number" && message.startsWith("MCP error") && !message.endsWith("Connection closed");
+    if (isAnswer) return message.replace(/^(MCP error -?\d+: )+/, "");
+    const mayHaveWritten = this.tools.find(({ name }) => name === tool)?.annotations?.readOnlyHint !== true;
+    const warning = mayHaveWritten
+      ? "\nThe call may or may not have taken effect. Check before you make it again."
+      : "";
+    return `The server "${this.info.name}" failed: ${this.#connection.explain(error)}${warning}`;
+  }
 }

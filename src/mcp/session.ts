@@ -1,23 +1,50 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import type { RequestOptions } from "@modelcontextprotocol/sdk/shared/protocol.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import { ResultSchema } from "@modelcontextprotocol/sdk/types.js";
+import { ElicitRequestSchema, type ElicitResult, ResultSchema } from "@modelcontextprotocol/sdk/types.js";
 import { name, version } from "../../package.json";
+import { AbortScope } from "../core/abort.ts";
 import { isObject, type JsonObject } from "../core/json.ts";
 
 /** The SDK's own deadline fires at once when it is infinite. Ours come through the signal. */
 const NO_DEADLINE_MS = 2 ** 31 - 1;
 const MAX_PAGES = 100;
 
+export interface SessionHooks {
+  onToolsChanged(): void;
+  elicit(message: string, schema: JsonObject): Promise<ElicitResult>;
+}
+
+export interface RequestOptions {
+  signal?: AbortSignal;
+  onProgress?(progress: { progress: number; total?: number; message?: string }): void;
+}
+
 /** One MCP handshake and what follows it. Replies are taken as they come: the SDK refuses a list for one odd item. */
 export class Session {
+  /** False once the connection is gone, or not to be trusted. */
+  isOpen = true;
+  readonly #pending = new Set<AbortScope>();
   readonly #client = new Client(
     { name, version },
-    // Never used, and the default one costs a set-up of Ajv.
     {
+      // No roots: they would replace the folders that the user gave a server.
+      capabilities: { elicitation: { form: { applyDefaults: true } } },
+      // Never used, and the default one costs a set-up of Ajv.
       jsonSchemaValidator: { getValidator: () => (data) => ({ valid: true, data, errorMessage: undefined }) as never },
     },
   );
+
+  constructor(hooks: SessionHooks) {
+    this.#client.onclose = (): void => {
+      this.isOpen = false;
+    };
+    this.#client.fallbackNotificationHandler = async ({ method }): Promise<void> => {
+      if (method === "notifications/tools/list_changed") hooks.onToolsChanged();
+    };
+    this.#client.setRequestHandler(ElicitRequestSchema, ({ params }) =>
+      "requestedSchema" in params ? hooks.elicit(params.message, params.requestedSchema) : { action: "decline" },
+    );
+  }
 
   async open(transport: Transport): Promise<void> {
     await this.#client.connect(transport, { timeout: NO_DEADLINE_MS });
@@ -27,26 +54,37 @@ export class Session {
     return this.#client.getServerCapabilities()?.[capability] !== undefined;
   }
 
-  request(method: string, params: JsonObject, options: RequestOptions = {}): Promise<JsonObject> {
-    return this.#client.request({ method, params }, ResultSchema, { timeout: NO_DEADLINE_MS, ...options });
+  async request(method: string, params: JsonObject, { signal, onProgress }: RequestOptions = {}): Promise<JsonObject> {
+    // A signal of its own, since the SDK sends a cancellation even after the reply.
+    using scope = new AbortScope(signal);
+    this.#pending.add(scope);
+    try {
+      const options = { timeout: NO_DEADLINE_MS, signal: scope.signal, onprogress: onProgress };
+      return await this.#client.request({ method, params }, ResultSchema, options);
+    } catch (error) {
+      throw scope.signal.reason ?? error;
+    } finally {
+      this.#pending.delete(scope);
+    }
+  }
+
+  /** Ends the waiting requests, for when a reply was lost and nobody can tell whose it was. */
+  failPending(error: Error): void {
+    for (const scope of this.#pending) scope.abort(error);
   }
 
   /** Every item of a paged list. */
-  async list(method: string, key: string): Promise<JsonObject[]> {
+  async list(method: string, key: string, options?: RequestOptions): Promise<JsonObject[]> {
     const items: JsonObject[] = [];
     const cursors = new Set<unknown>();
     let cursor: unknown;
     do {
       if (cursors.size === MAX_PAGES) throw new Error(`its ${method} has over ${MAX_PAGES} pages.`);
       cursors.add(cursor);
-      const page = await this.request(method, cursor ? { cursor } : {});
+      const page = await this.request(method, cursor ? { cursor } : {}, options);
       items.push(...(Array.isArray(page[key]) ? page[key].filter(isObject) : []));
       cursor = page.nextCursor;
     } while (cursor && !cursors.has(cursor));
     return items;
-  }
-
-  close(): Promise<void> {
-    return this.#client.close();
   }
 }

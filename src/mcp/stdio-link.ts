@@ -1,29 +1,42 @@
 import { messageOf } from "../core/errors.ts";
 import { shorten } from "../core/text.ts";
-import type { Link } from "./link.ts";
+import { explainRevision, type Link, messageTooLarge } from "./link.ts";
 import { type Launch, ServerProcess } from "./server-process.ts";
-import type { Session } from "./session.ts";
+import type { Session, SessionHooks } from "./session.ts";
 import { StdioTransport } from "./stdio-transport.ts";
+
+const SQLITE_ADVICE =
+  'That server needs an older mcp package. Run it as: uvx --with "mcp<2" mcp-server-sqlite --db-path FILE';
 
 export class StdioLink implements Link {
   #transport?: StdioTransport;
 
   constructor(private readonly launch: Launch) {}
 
-  async connect(): Promise<Session> {
+  async connect(hooks: SessionHooks): Promise<Session> {
+    void this.#transport?.close();
     // The process starts first, and boots while the SDK loads.
-    this.#transport = new StdioTransport(new ServerProcess(this.launch));
-    const session = new (await import("./session.ts")).Session();
-    await session.open(this.#transport);
+    const transport = new StdioTransport(new ServerProcess(this.launch));
+    this.#transport = transport;
+    const session = new (await import("./session.ts")).Session(hooks);
+    transport.onOversize = (): void => session.failPending(messageTooLarge());
+    await session.open(transport);
     return session;
+  }
+
+  async canResend(): Promise<boolean> {
+    return false;
   }
 
   explain(error: unknown): string {
     const { ending, noise, process } = this.#transport ?? {};
-    const lines = [ending ? `it ${ending}.` : messageOf(error)];
+    const lines = [explainRevision(error) ?? (ending ? `it ${ending}.` : messageOf(error))];
     if (noise) lines.push(`It wrote this to stdout, which is for MCP alone: ${noise}`);
     const stderr = process?.stderrTail ?? [];
     if (stderr.length > 0) lines.push("Its last lines on stderr:", ...stderr.map((line) => `  ${shorten(line, 300)}`));
+    const { command, args = [] } = this.launch;
+    if ([command, ...args].join().includes("mcp-server-sqlite") && stderr.join().includes("AttributeError"))
+      lines.push(SQLITE_ADVICE);
     return lines.join("\n");
   }
 

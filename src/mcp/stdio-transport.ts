@@ -2,13 +2,18 @@ import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
 import { isObject, parseJson } from "../core/json.ts";
 import { shorten } from "../core/text.ts";
+import { MAX_MESSAGE_MIB } from "./link.ts";
 import type { ServerProcess } from "./server-process.ts";
+
+const NEWLINE = 10;
+const MAX_MESSAGE_BYTES = MAX_MESSAGE_MIB * 2 ** 20;
 
 /** MCP over a process that we own. The SDK's own transport hides the child, its exit code and its process group. */
 export class StdioTransport implements Transport {
   onclose?: () => void;
   onerror?: (error: Error) => void;
   onmessage?: (message: JSONRPCMessage) => void;
+  onOversize?: () => void;
   /** How the process ended, once it has. */
   ending?: string;
   /** The last thing on stdout that was no MCP message. */
@@ -34,13 +39,20 @@ export class StdioTransport implements Transport {
   }
 
   async #read(): Promise<void> {
-    let line = "";
-    for await (const text of this.process.stdout.pipeThrough(new TextDecoderStream())) {
-      const [first, ...rest] = text.split("\n");
-      line += first;
-      for (const next of rest) {
-        this.#receive(line);
-        line = next;
+    let chunks: Uint8Array[] = [];
+    let bytes = 0;
+    for await (const chunk of this.process.stdout) {
+      for (let start = 0; start < chunk.length; ) {
+        const end = chunk.indexOf(NEWLINE, start) + 1 || chunk.length;
+        const fitted = bytes <= MAX_MESSAGE_BYTES;
+        bytes += end - start;
+        if (bytes <= MAX_MESSAGE_BYTES) chunks.push(chunk.subarray(start, end));
+        else if (fitted) chunks = [];
+        start = end;
+        if (chunk[end - 1] !== NEWLINE) continue;
+        if (bytes > MAX_MESSAGE_BYTES) this.onOversize?.();
+        else this.#receive(Buffer.concat(chunks).toString());
+        [chunks, bytes] = [[], 0];
       }
     }
   }

@@ -16,7 +16,17 @@ export interface ModelFacts {
 }
 
 /** Drops the provider prefix that other hosts use. */
-export const bareModelName = (name: string): string => name.replace(/^ollama[:/]/, "");
+export function bareModelName(name: string): string {
+  const provider = /^(anthropic|openai|google|azure|bedrock|openrouter|google-vertex-anthropic)[:/]/.exec(name)?.[1];
+  if (provider) {
+    const advice = `Choose one with -m, such as -m ${DEFAULT_MODEL}. If Ollama has a model of that name, write ollama:${name}.`;
+    throw new AgentError(
+      "config",
+      `${name} is a model of the cloud provider ${provider}, and agent uses only Ollama. ${advice}`,
+    );
+  }
+  return name.replace(/^ollama[:/]/, "");
+}
 
 const withTag = (name: string): string => (/:[^/]*$/.test(name) ? name : `${name}:latest`).toLowerCase();
 

@@ -13,6 +13,11 @@ export interface ModelOptions {
   maxTokens?: number;
   temperature?: number;
   seed?: number;
+  topP?: number;
+  topK?: number;
+  stopSequences?: string[];
+  mainGpu?: number;
+  apiKey?: string;
   think?: boolean;
   timeout?: number;
   without?: string[];
@@ -24,17 +29,18 @@ const DEFAULT_SILENCE_SECONDS = 30 * 60;
 /** On these, `shift: false` also switches the prompt cache off. */
 const SHIFT_BREAKS_CACHE = /^0\.30\.[0-7](\D|$)/;
 
-export const endpointOf = ({ host }: ModelOptions): Endpoint => ({
+export const endpointOf = ({ host, apiKey }: ModelOptions): Endpoint => ({
   url: parseHost(host ?? process.env.OLLAMA_HOST),
-  apiKey: process.env.AGENT_API_KEY?.trim(),
+  apiKey: (apiKey ?? process.env.AGENT_API_KEY)?.trim(),
 });
 
 /** Finds the model, learns what it can do and settles its context. It loads nothing. */
 export async function openModel(options: ModelOptions, caller: Caller): Promise<Model> {
+  const named = options.model && bareModelName(options.model);
   const endpoint = endpointOf(options);
   const client = createClient(endpoint, caller);
   const [facts, loadedContext, version] = await Promise.all([
-    options.model ? describeModel(client, bareModelName(options.model)) : chooseModel(client),
+    named ? describeModel(client, named) : chooseModel(client),
     // A proxy may pass on only the routes that chat needs.
     loadedContexts(client).catch(() => undefined),
     client.version().then(({ version }) => version, String),
@@ -64,6 +70,10 @@ export async function openModel(options: ModelOptions, caller: Caller): Promise<
       // Ollama's own default of 0.8 is for conversation. A filter should give the same output twice.
       temperature: options.temperature ?? (facts.ownOptions.includes("temperature") ? undefined : 0),
       seed: options.seed,
+      top_p: options.topP,
+      top_k: options.topK,
+      stop: options.stopSequences,
+      main_gpu: options.mainGpu,
     },
     shift: SHIFT_BREAKS_CACHE.test(version) ? undefined : false,
     lowersSchemas: !options.without?.includes("lowering"),

@@ -6,7 +6,7 @@ test.each([
   [["--modle", "x", "hi"], "Did you mean --model?"],
   [["hi", "--model"], "--model needs a value"],
   [["--num-ctx", "lots", "hi"], "--num-ctx needs a number"],
-  [["--max-steps", "0", "hi"], "--max-steps"],
+  [["--max-tokens", "0", "hi"], "--max-tokens"],
   [["--deny", "ad", "hi"], "--deny ad matches no tool. Did you mean add?"],
   [["--server", "maht", "hi"], "Did you mean math?"],
   [["--dir", "gone", "hi"], "--dir needs a folder"],

@@ -15,7 +15,9 @@ if (script.stubborn) {
   process.on("SIGTERM", () => {});
 }
 
-async function callTool({ name, arguments: args }) {
+const answers = new Map();
+
+async function callTool({ name, arguments: args, _meta }) {
   const tool = script.tools.find((tool) => tool.name === name);
   record({ started: name, args });
   if (tool.noise) await new Promise((resolve) => process.stderr.write("x".repeat(tool.noise), resolve));
@@ -23,6 +25,22 @@ async function callTool({ name, arguments: args }) {
     writeSync(2, tool.crash);
     process.exit(3);
   }
+  if (tool.adds) {
+    script.tools.push(tool.adds);
+    send({ method: "notifications/tools/list_changed" });
+  }
+  for (let progress = 1; progress <= (tool.beats ?? 0); progress++) {
+    send({
+      method: "notifications/progress",
+      params: { progressToken: _meta.progressToken, progress, total: tool.beats },
+    });
+    await Bun.sleep(100);
+  }
+  if (tool.elicits) {
+    send({ id: "question", method: "elicitation/create", params: tool.elicits });
+    return text(JSON.stringify(await new Promise((resolve) => answers.set("question", resolve))));
+  }
+  if (tool.throws) throw { code: -32602, message: tool.throws };
   if (tool.sleep) await Bun.sleep(tool.sleep);
   record({ ended: name });
   if (tool.result) return tool.result;
@@ -32,17 +50,30 @@ async function callTool({ name, arguments: args }) {
 }
 
 const methods = {
-  initialize: ({ protocolVersion }) => ({
-    protocolVersion,
-    capabilities: { tools: {} },
-    serverInfo: { name: "scripted", version: "1" },
-  }),
-  "tools/list": () => ({ tools: script.tools }),
+  initialize({ protocolVersion, capabilities }) {
+    if (script.refuses) throw script.refuses;
+    record({ capabilities });
+    return { protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "scripted", version: "1" } };
+  },
+  "tools/list"({ cursor = 0 }) {
+    const end = Number(cursor) + (script.pageSize ?? Infinity);
+    return {
+      tools: script.tools.slice(Number(cursor), end),
+      nextCursor: end < script.tools.length ? String(end) : null,
+    };
+  },
   "tools/call": callTool,
 };
 
 for await (const line of console) {
   if (!line || script.silent) continue;
-  const { id, method, params } = JSON.parse(line);
-  if (id !== undefined) Promise.resolve(methods[method](params)).then((result) => send({ id, result }));
+  const { id, method, params, result } = JSON.parse(line);
+  if (!method) answers.get(id)(result);
+  else if (id === undefined) record({ notified: method });
+  else {
+    Promise.try(methods[method], params).then(
+      (result) => send({ id, result }),
+      (error) => send({ id, error }),
+    );
+  }
 }

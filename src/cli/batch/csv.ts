@@ -1,6 +1,6 @@
 import { parse } from "csv-parse/sync";
 import { AgentError, messageOf } from "../../core/errors.ts";
-import { suggestion } from "../../core/text.ts";
+import { onlyLookalike, suggestion } from "../../core/text.ts";
 import type { BatchRecord, RecordFormat } from "./records.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
@@ -17,6 +17,8 @@ function cellsOf(row: string, delimiter: string): string[] | undefined {
 
 function checkHeader(names: string[], wanted: string[]): void {
   const listed = `The header, which must be the first row, has: ${names.join(", ")}`;
+  if (names.filter(Boolean).length * 2 < names.length)
+    throw new AgentError("input", `Most columns have no name. ${listed}`);
   const twice = names.find((name, index) => name && names.indexOf(name) !== index);
   if (twice) throw new AgentError("input", `Two columns are named ${twice}. ${listed}`);
   const missing = wanted.find((name) => !names.includes(name));
@@ -38,6 +40,11 @@ function toRecord(line: number, names: string[], cells: string[]): BatchRecord {
   return { line, input: fields, text, fields, fault };
 }
 
+/** Excel's "CSV (Macintosh)" ends its lines with CR alone. */
+async function* withMacLineEnds(lines: AsyncIterable<string>): AsyncGenerator<string> {
+  for await (const line of lines) yield* line.split("\r");
+}
+
 /** Rows are parsed one by one, because a streaming parser holds each back until the next begins. */
 export async function* readRows(
   lines: AsyncIterable<string>,
@@ -47,7 +54,7 @@ export async function* readRows(
   let names: string[] | undefined;
   let open: string | undefined;
   let line = 0;
-  for await (const text of lines) {
+  for await (const text of withMacLineEnds(lines)) {
     const row: string = open === undefined ? text : `${open}\n${text}`;
     if (row.length > limit.bytes) throw limit.exceededBy("One record");
     // Excel's own way to name the delimiter.
@@ -63,7 +70,7 @@ export async function* readRows(
     if (cells && names) yield toRecord(++line, names, cells);
     else if (cells) {
       delimiter = likeliest;
-      names = cells.map((name) => name.trim());
+      names = cells.map((name) => onlyLookalike(name.trim(), wanted) ?? name.trim());
       checkHeader(names, wanted);
     }
   }

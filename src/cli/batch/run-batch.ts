@@ -1,5 +1,5 @@
 import { foreseeVerdict } from "../../../plugins/confirm.ts";
-import type { Host } from "../../agent/host.ts";
+import type { Host, HostParts } from "../../agent/host.ts";
 import { AbortScope, untilAborted } from "../../core/abort.ts";
 import { AgentError } from "../../core/errors.ts";
 import { forEachInOrder } from "../../core/ordered.ts";
@@ -7,7 +7,7 @@ import type { Run } from "../../core/run.ts";
 import type { Parts } from "../../core/task.ts";
 import { shorten } from "../../core/text.ts";
 import type { CommandLine } from "../command-line.ts";
-import { promptOf, readFiles } from "../input/gather.ts";
+import { addServerInput, promptOf, readFiles } from "../input/gather.ts";
 import { stdinBytes } from "../input/stdin.ts";
 import { SizeLimit } from "../input/text.ts";
 import { renderRecordActivity } from "../render/activity.ts";
@@ -29,17 +29,26 @@ async function warnOfUnaskableTools({ toolbox, plugins }: Parts, { config }: Hos
 }
 
 /** `--each`: one run for each record of stdin, on the same servers. `whole` stands for the batch itself. */
-export async function runBatch(line: CommandLine, shell: Shell, host: Host, parts: Parts, whole: Run): Promise<void> {
+export async function runBatch(
+  line: CommandLine,
+  shell: Shell,
+  host: Host,
+  parts: HostParts,
+  whole: Run,
+): Promise<void> {
   const { config } = host;
-  const prompt = promptOf(line);
   const limit = new SizeLimit(config.maxInput);
+  const files = await readFiles(line, limit, (code, message) => whole.notice(code, message));
+  const { prompt, attachments } = await addServerInput(line, parts.sources, {
+    prompt: promptOf(line, config),
+    attachments: files,
+  });
   const format: RecordFormat = {
     kind: config.input ?? "lines",
     separator: line.has("null") ? "\0" : "\n",
     limit,
     wanted: fieldsIn(prompt),
   };
-  const attachments = await readFiles(line, limit, (code, message) => whole.notice(code, message));
   await warnOfUnaskableTools(parts, host, whole);
   whole.emit({ type: "start", v: 1, model: parts.model.name, tools: parts.toolbox.offered.map(({ name }) => name) });
 

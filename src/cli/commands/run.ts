@@ -1,13 +1,12 @@
-import { Host } from "../../agent/host.ts";
+import { Host, type HostParts } from "../../agent/host.ts";
 import { unmatchedRules } from "../../agent/settings.ts";
 import type { Config } from "../../config/schema.ts";
 import { untilAborted } from "../../core/abort.ts";
 import { AgentError } from "../../core/errors.ts";
 import { Run } from "../../core/run.ts";
-import type { Parts } from "../../core/task.ts";
 import type { CommandLine } from "../command-line.ts";
 import type { FlagName } from "../flags.ts";
-import { gatherInput } from "../input/gather.ts";
+import { addServerInput, gatherInput } from "../input/gather.ts";
 import { createBatchReporter, createReporter } from "../render/reporter.ts";
 import { readConfig } from "../settings.ts";
 import type { Shell } from "../shell.ts";
@@ -22,7 +21,7 @@ function checkBatchFlags(line: CommandLine, config: Config): void {
   if (config.dryRun && line.has("out")) throw new AgentError("usage", "--dry-run has no results to keep. Drop --out.");
 }
 
-export async function startUp(line: CommandLine, host: Host, run: Run): Promise<Parts> {
+export async function startUp(line: CommandLine, host: Host, run: Run): Promise<HostParts> {
   const parts = await host.ready(run);
   // A misspelt --deny would leave the tool that it meant unguarded.
   const [unmatched] = host.config.noTools ? [] : unmatchedRules("--deny", line.list("deny"), parts.toolbox);
@@ -40,8 +39,8 @@ async function runOnce(line: CommandLine, { log }: Shell, host: Host, run: Run):
   );
   if (!input) return;
   log.waitFor("Ollama and the servers");
-  await (starting ?? startUp(line, host, run));
-  await host.answer(run, input);
+  const { sources } = await (starting ?? startUp(line, host, run));
+  await host.answer(run, await untilAborted(addServerInput(line, sources, input), run.signal));
 }
 
 async function runEach(line: CommandLine, shell: Shell, host: Host, run: Run): Promise<void> {
@@ -52,9 +51,10 @@ async function runEach(line: CommandLine, shell: Shell, host: Host, run: Run): P
 
 /** `agent PROMPT`: one run, or with `--each` one for each record. */
 export default async function run(line: CommandLine, shell: Shell): Promise<number> {
-  const config = await readConfig(line, shell);
+  const { config, warnings } = await readConfig(line, shell);
   checkBatchFlags(line, config);
   const host = new Host(config);
+  for (const warning of warnings) host.notice("config_unused", warning);
   const run = new Run({
     publish: (config.each ? createBatchReporter : createReporter)(shell, config.json, host.mask),
     signal: shell.signal,

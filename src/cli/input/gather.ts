@@ -1,13 +1,35 @@
 import type { Config } from "../../config/schema.ts";
 import { AgentError } from "../../core/errors.ts";
 import type { Attachment, Input } from "../../core/messages.ts";
+import type { McpServer } from "../../mcp/server.ts";
 import { kindOfPath } from "../../system/files.ts";
 import type { CommandLine } from "../command-line.ts";
 import type { Log } from "../log.ts";
 import { readStdin, stdinIsGiven, stdinIsTerminal } from "./stdin.ts";
 import { type Notice, SizeLimit } from "./text.ts";
 
-export const promptOf = (line: CommandLine): string => [...line.list("prompt"), ...line.words].join(" ").trim();
+const ARGUMENT = /^([\w.-]+)=(.*)$/s;
+
+const isArgument = (line: CommandLine, word: string): boolean => line.has("use-prompt") && ARGUMENT.test(word);
+
+/** The `key=value` words that go with `--use-prompt`. */
+export const promptArguments = (line: CommandLine): Record<string, string> =>
+  Object.fromEntries(
+    line.words.filter((word) => isArgument(line, word)).map((word) => word.split(ARGUMENT).slice(1, 3)),
+  );
+
+export function promptOf(line: CommandLine, config: Config): string {
+  const words = line.words.filter((word) => !isArgument(line, word));
+  // A script's first word is its file, and any others add to its prompt.
+  const parts = line.command === "script" ? [config.prompt, ...words.slice(1)] : [...line.list("prompt"), ...words];
+  return (parts.join(" ") || config.prompt || "").trim();
+}
+
+const needsServers = (line: CommandLine): boolean => line.has("resource") || line.has("use-prompt");
+
+export async function addServerInput(line: CommandLine, servers: McpServer[], input: Input): Promise<Input> {
+  return needsServers(line) ? (await import("./from-servers.ts")).withServerInput(line, servers, input) : input;
+}
 
 export async function readFiles(line: CommandLine, limit: SizeLimit, notice: Notice): Promise<Attachment[]> {
   const attachments: Attachment[] = [];
@@ -31,7 +53,7 @@ export async function gatherInput(
   log: Log,
   notice: Notice,
 ): Promise<Input | undefined> {
-  const prompt = promptOf(line);
+  const prompt = promptOf(line, config);
   const limit = new SizeLimit(config.maxInput);
   const attachments = await readFiles(line, limit, notice);
   const readsStdin = !line.has("no-stdin") && !stdinIsTerminal();
@@ -39,7 +61,7 @@ export async function gatherInput(
   if (text.trim()) attachments.push({ name: "stdin", text });
   else if (readsStdin && config.noRunIfEmpty) return undefined;
 
-  if (attachments.length > 0) return { prompt, attachments };
+  if (attachments.length > 0 || needsServers(line)) return { prompt, attachments };
   if (!prompt) throw new AgentError("usage", 'There is no prompt and no input. Try: cat notes.txt | agent "summarize"');
   if (readsStdin && stdinIsGiven())
     notice("input_empty", "Stdin is empty, so the prompt goes alone. With -r nothing would run.");

@@ -39,7 +39,7 @@ export function renderActivity(log: Pick<Log, "line" | "waitFor" | "progress">, 
         reportCall(event);
         return log.waitFor([...running.values()].map(nameOf).join(", ") || model);
       case "progress":
-        return log.progress(event.message);
+        return log.progress(mask(event.message));
       case "notice":
         return log.line(LOUD_NOTICE.test(event.code) ? "warn" : "info", "note", mask(event.message));
       case "result":

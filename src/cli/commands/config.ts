@@ -1,0 +1,58 @@
+import { secretsOf } from "../../agent/servers.ts";
+import { type Layer, mergeLayers } from "../../config/layers.ts";
+import type { Config } from "../../config/schema.ts";
+import { isObject, mapValues } from "../../core/json.ts";
+import { createMask } from "../../core/secrets.ts";
+import { visible } from "../../core/text.ts";
+import type { CommandLine } from "../command-line.ts";
+import { jsonLine } from "../render/answer.ts";
+import { readLayers } from "../settings.ts";
+import type { Shell } from "../shell.ts";
+
+/** A secret is often the argument after its flag, or in a URL's query. */
+function hideSecretArguments(server: object): object {
+  const { args, url } = server as { args?: string[]; url?: string };
+  const isSecret = (index: number): boolean => /^-.*(key|token|secret|password)$/i.test(args?.[index - 1] ?? "");
+  return {
+    ...server,
+    args: args?.map((arg, index) => (isSecret(index) ? "***" : arg)),
+    url: url?.replace(/(?<=[?&][^=&]*=)[^&]+/g, "***"),
+  };
+}
+
+/** The config as paths and values: a path for each server, and for each other key that says something. */
+function flatten({ mcpServers = {}, plugins, ...rest }: Config): Map<string, unknown> {
+  const servers = Object.entries(mapValues(mcpServers, hideSecretArguments)).map(
+    ([name, server]) => [`mcpServers.${name}`, server] as const,
+  );
+  const others = Object.entries({ ...rest, plugins: plugins?.map(({ name }) => name) });
+  return new Map<string, unknown>(
+    [...others, ...servers].filter(([, value]) => value !== undefined && !Bun.deepEquals(value, [])),
+  );
+}
+
+function sourcesOf(path: string, merged: unknown, layers: Layer[]): string[] {
+  const setters = layers.filter(({ config }) => flatten(config).has(path));
+  // Only a list that adds up differs from the winning layer's.
+  const isWinnersAlone = !setters[0] || Bun.deepEquals(flatten(setters[0].config).get(path), merged);
+  return (isWinnersAlone ? setters.slice(0, 1) : setters).map(({ source }) => source);
+}
+
+/** `agent config`: the merged config and where each part came from, with secrets masked. */
+export default async function showConfig(line: CommandLine, shell: Shell): Promise<number> {
+  const layers = await readLayers(line, shell);
+  for (const warning of layers.flatMap(({ warnings = [] }) => warnings)) shell.log.line("warn", "note", warning);
+  const config = mergeLayers(layers);
+  const mask = createMask(secretsOf(config));
+  const entries = [...flatten(config)].filter(([key]) => key !== "json" || !line.has("json"));
+  const parts = entries.map(([key, value]) => ({
+    key,
+    value: isObject(value) ? mask(value) : mask({ [key]: value })[key],
+    sources: sourcesOf(key, value, layers),
+  }));
+  const lines = parts.map(({ key, value, sources }) => `${key}: ${JSON.stringify(value)}  # ${sources.join(", ")}\n`);
+  shell.stdout.write(
+    line.has("json") ? parts.map(jsonLine).join("") : visible(lines.join("")) || "# Nothing is set.\n",
+  );
+  return 0;
+}

@@ -1,0 +1,34 @@
+import { AgentError } from "../../core/errors.ts";
+import { isObject, type JsonObject } from "../../core/json.ts";
+import { readText } from "../../system/files.ts";
+import { parseYaml } from "../data-file.ts";
+import type { Reading } from "./dialect.ts";
+import { environmentVariables, readMcphost } from "./mcphost.ts";
+import type { Expand } from "./variables.ts";
+
+/** Comments, YAML between two `---` lines, and then the prompt. Each of the three may be missing. */
+const LAYOUT = /^((?:[ \t]*(?:#.*)?\n)*)(?:---[ \t]*\n([\s\S]*?)(?:^---[ \t]*$|$(?![\s\S])))?([\s\S]*)/m;
+
+function withArguments(path: string, args: Map<string, string>): Expand {
+  // One pass, so that a value is never searched for variables of its own.
+  return (text) =>
+    text.replace(/\$\{env:\/\/[^}]*\}|\$\{(\w+)(?::-([^}]*))?\}/g, (whole, name?: string, fallback?: string) => {
+      if (name === undefined) return environmentVariables(whole);
+      const value = args.get(name) ?? fallback;
+      if (value === undefined)
+        throw new AgentError("usage", `${path} needs a value for ${name}. Add --args:${name} VALUE.`);
+      return value;
+    });
+}
+
+/** Reads one of mcphost's script files as a config with a prompt. */
+export async function readScript(reading: Reading, args: Map<string, string>): Promise<JsonObject> {
+  const { path } = reading;
+  const text = (await readText(path, "config")).replaceAll("\r\n", "\n");
+  const [, comments = "", yaml, body = ""] = LAYOUT.exec(text) ?? [];
+  // Padded, so that an error gives the line in the file.
+  const settings = (await parseYaml("\n".repeat(comments.split("\n").length) + (yaml ?? ""), path)) ?? {};
+  if (!isObject(settings)) throw new AgentError("config", `${path}: between its --- lines there must be YAML keys.`);
+  const prompt = [settings.prompt, body.trim()].filter(Boolean).join("\n\n");
+  return readMcphost({ ...settings, prompt }, reading, withArguments(path, args));
+}

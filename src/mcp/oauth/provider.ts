@@ -1,0 +1,87 @@
+import {
+  type OAuthClientProvider,
+  type OAuthDiscoveryState,
+  UnauthorizedError,
+} from "@modelcontextprotocol/sdk/client/auth.js";
+import type { Login } from "./redirect.ts";
+import { type Credentials, loadCredentials, saveCredentials } from "./store.ts";
+
+export interface OAuthOptions {
+  grant?: "authorization_code" | "client_credentials";
+  clientId?: string;
+  clientSecret?: string;
+  privateKey?: string;
+  algorithm?: string;
+  issuer?: string;
+  clientMetadataUrl?: string;
+  scope?: string;
+  port?: number;
+}
+
+const CLIENT_NAME = "agent";
+
+/** Gives nothing when there is no way to get a token, so that a run registers no client behind the user's back. */
+export async function providerFor(
+  url: string,
+  options: OAuthOptions,
+  login?: Login,
+): Promise<OAuthClientProvider | undefined> {
+  const { grant, clientId = "", clientSecret = "", privateKey, algorithm = "RS256", scope, issuer } = options;
+  if (grant !== "client_credentials")
+    return login || loadCredentials(url)?.tokens ? personProvider(url, options, login) : undefined;
+  const { ClientCredentialsProvider, PrivateKeyJwtProvider } = await import(
+    "@modelcontextprotocol/sdk/client/auth-extensions.js"
+  );
+  const common = { clientId, scope, clientName: CLIENT_NAME, expectedIssuer: issuer };
+  return privateKey
+    ? new PrivateKeyJwtProvider({ ...common, privateKey, algorithm })
+    : new ClientCredentialsProvider({ ...common, clientSecret });
+}
+
+/** With a login it starts from nothing. Without, it uses and refreshes what the last login stored. */
+function personProvider(url: string, options: OAuthOptions, login?: Login): OAuthClientProvider {
+  const { clientId, clientSecret, clientMetadataUrl, scope } = options;
+  // The SDK takes a provider with no redirect for one that needs no person.
+  const redirectUrl = login?.redirectUrl ?? "http://127.0.0.1/callback";
+  const fresh: Credentials = { client: clientId ? { client_id: clientId, client_secret: clientSecret } : undefined };
+  // Read each time, since another run may have used up the refresh token.
+  const current = (): Credentials => (login ? fresh : (loadCredentials(url) ?? {}));
+  const needLogin = (): never => {
+    throw new UnauthorizedError();
+  };
+  let verifier = "";
+  let discovered: OAuthDiscoveryState | undefined;
+
+  return {
+    redirectUrl,
+    clientMetadataUrl,
+    clientMetadata: {
+      client_name: CLIENT_NAME,
+      redirect_uris: [redirectUrl],
+      grant_types: ["authorization_code", "refresh_token"],
+      response_types: ["code"],
+      token_endpoint_auth_method: "none",
+      scope,
+    },
+    clientInformation: () => current().client,
+    saveClientInformation(client) {
+      fresh.client = client;
+    },
+    tokens: () => current().tokens,
+    saveTokens(tokens) {
+      saveCredentials(url, { client: current().client, tokens });
+      fresh.tokens = tokens;
+    },
+    invalidateCredentials: needLogin,
+    discoveryState: () => discovered,
+    saveDiscoveryState(state) {
+      discovered = state;
+    },
+    state: () => (login ?? needLogin()).newState(),
+    redirectToAuthorization: (page) => login?.begin(page, discovered?.authorizationServerMetadata?.issuer),
+    saveCodeVerifier(value) {
+      verifier = value;
+    },
+    codeVerifier: () => verifier,
+  };
+}
