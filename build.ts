@@ -1,3 +1,5 @@
+import { bundleDeclarations } from "./scripts/declarations.ts";
+
 const build = await Bun.build({
   entrypoints: ["src/cli/main.ts"],
   compile: {
@@ -8,6 +10,7 @@ const build = await Bun.build({
     // Lets a config import the packages that its user has installed.
     autoloadPackageJson: true,
   },
+  define: { DECLARATIONS: JSON.stringify(bundleDeclarations()) },
   // Together these take start-up from about 70 ms to 5.
   bytecode: true,
   format: "esm",
@@ -16,5 +19,3 @@ const build = await Bun.build({
 });
 
 console.error(`Built ${build.outputs[0]?.path}`);
-
-export {};

@@ -61,6 +61,8 @@ export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
       const choice = batchChoice ?? choose(prompt || (attachments[0]?.text ?? ""), ctx);
       const isNew = choice !== batchChoice;
       if (ctx.line !== undefined) batchChoice = choice;
+      // A long chat would otherwise end up with every tool.
+      if (ctx.state.size > 2 * count) ctx.state.clear();
       for (const { name } of await choice) ctx.state.add(name);
       if (isNew)
         ctx.notice(`Offering ${ctx.state.size} of ${total} tools: ${[...ctx.state].join(", ")}.`, "tools_selected");

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import type { Plugin } from "pipe-agent";
+import type { Plugin, ServerInfo } from "pipe-agent";
 
 const WHOLE_DRIVE = /^(\/|[a-z]:[\\/]?|\/(mnt|Volumes)\/[^/]+|(\/run)?\/media(\/[^/]+){1,2})$/i;
 const KEY_FOLDER = /[\\/]\.(ssh|gnupg|aws|azure|kube|docker|password-store|config[\\/]gcloud)([\\/]|$)/;
@@ -28,19 +28,18 @@ function pathsIn(argument: string, cwd: string): string[] {
   );
 }
 
+export function wideRootsOf({ name, args = [], cwd = "." }: ServerInfo): string[] {
+  const paths = [...new Set(args.flatMap((argument) => pathsIn(argument, cwd)))].filter(whyTooWide);
+  return paths.map((path) => `The server "${name}" is handed ${path}: ${whyTooWide(path)}. Give it a narrower folder.`);
+}
+
 /** Warns, once, of a server that was handed a drive, the home folder or a key folder. Always on. */
 export function wideRoots(): Plugin {
   let hasLooked = false;
   return {
     name: "wide-roots",
     onInput(_input, ctx) {
-      for (const { name, args = [], cwd = "." } of hasLooked ? [] : ctx.servers) {
-        for (const path of new Set(args.flatMap((argument) => pathsIn(argument, cwd)))) {
-          const reach = whyTooWide(path);
-          if (reach)
-            ctx.notice(`The server "${name}" is handed ${path}: ${reach}. Give it a narrower folder.`, "wide_root");
-        }
-      }
+      for (const warning of hasLooked ? [] : ctx.servers.flatMap(wideRootsOf)) ctx.notice(warning, "wide_root");
       hasLooked = true;
     },
   };

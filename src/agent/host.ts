@@ -5,6 +5,7 @@ import { AgentError, decidingFailure, pluginFailure, toAgentError } from "../cor
 import { answer } from "../core/loop.ts";
 import type { Input } from "../core/messages.ts";
 import { metered } from "../core/metered-model.ts";
+import type { Model } from "../core/model.ts";
 import type { Plugin } from "../core/plugin.ts";
 import type { Run } from "../core/run.ts";
 import { createMask, type Mask } from "../core/secrets.ts";
@@ -22,6 +23,21 @@ export interface HostParts extends Parts {
   sources: McpServer[];
 }
 
+export interface HostOptions {
+  /** For commands that only look at the tools or call one. */
+  withoutModel?: boolean;
+  /** A server that fails is then a warning, and a thinking model thinks unless told not to. */
+  isChat?: boolean;
+}
+
+const NO_MODEL: Model = {
+  name: "",
+  // With no context to fit, no result is cut for room.
+  contextSize: Number.MAX_SAFE_INTEGER,
+  supports: { tools: true, thinking: false, vision: true },
+  reply: () => Promise.reject(new AgentError("internal", "This command has no model.")),
+};
+
 /** Owns what lives as long as the process: the model, the servers and the plugins. */
 export class Host {
   readonly mask: Mask;
@@ -33,7 +49,10 @@ export class Host {
   readonly #notices: [code: string, message: string][] = [];
   #parts?: Promise<HostParts>;
 
-  constructor(readonly config: Config) {
+  constructor(
+    readonly config: Config,
+    readonly options: HostOptions = {},
+  ) {
     this.mask = createMask(secretsOf(config));
   }
 
@@ -56,6 +75,11 @@ export class Host {
 
   async answer(run: Run, input: Input, conversation = new Conversation()): Promise<void> {
     await answer({ ...(await this.ready(run)), run, conversation, depth: 0 }, input);
+  }
+
+  /** For the runs from now on. If it fails, the model stays as it was. */
+  async useModel(parts: HostParts, model: string): Promise<void> {
+    Object.assign(parts, await this.#open({ ...this.config, model }));
   }
 
   async close(): Promise<void> {
@@ -81,13 +105,13 @@ export class Host {
 
   async #start(): Promise<HostParts> {
     this.#lifetime = new AbortController();
-    const { config, signal, mask, notice } = this;
+    const { config, mask, notice } = this;
     const starting = Promise.all(chosenServers(config).map(([name, entry]) => this.#startServer(name, entry)));
-    const opening = openModel(config, { signal, notice });
+    const opening = this.#open(config);
     const settingUp = this.#setUpPlugins();
     // A server's failure waits for the other two, whose exit codes are lower and win.
     starting.catch(() => {});
-    const [model, plugins] = await Promise.all([opening, settingUp]).catch(async () => {
+    const [opened, plugins] = await Promise.all([opening, settingUp]).catch(async () => {
       const outcomes = await Promise.allSettled([opening, settingUp]);
       throw decidingFailure(outcomes.flatMap((end) => (end.status === "rejected" ? [toAgentError(end.reason)] : [])));
     });
@@ -104,16 +128,13 @@ export class Host {
       ...unmatchedRules("descriptions:", Object.keys(config.descriptions ?? {}), toolbox),
     ];
     if (!config.noTools) for (const message of unmatched) notice("rule_unmatched", message);
+    return { ...opened, sources, toolbox, plugins, mask, settings: settingsOf(config, toolbox, this.options.isChat) };
+  }
+
+  async #open(config: Config): Promise<Pick<Parts, "model" | "meter">> {
     const meter = new TokenMeter();
-    return {
-      model: withRepairs(metered(model, meter), config),
-      meter,
-      sources,
-      toolbox,
-      plugins,
-      mask,
-      settings: settingsOf(config, toolbox),
-    };
+    if (this.options.withoutModel) return { model: NO_MODEL, meter };
+    return { model: withRepairs(metered(await openModel(config, this), meter), config), meter };
   }
 
   async #startServer(name: string, entry: ServerConfig): Promise<McpServer[]> {
@@ -128,7 +149,7 @@ export class Host {
       await server.start();
       return [server];
     } catch (error) {
-      if (!entry.optional) throw error;
+      if (!entry.optional && !this.options.isChat) throw error;
       this.notice("server_skipped", `${toAgentError(error).message}\nGoing on without it.`);
       return [];
     }

@@ -17,14 +17,14 @@ export const techniquesOf =
   (technique) =>
     !without?.includes(technique);
 
-export function settingsOf(config: Config, toolbox: Toolbox): Settings {
+export function settingsOf(config: Config, toolbox: Toolbox, isChat = false): Settings {
   const { systemPrompt, yes, requireTool, schema, choice, maxSteps = DEFAULT_MAX_STEPS } = config;
   return {
     systemPrompt,
     yes,
     maxSteps: maxSteps || Infinity,
     requireTool,
-    think: config.think ?? (toolbox.offered.length > 0 ? undefined : false),
+    think: config.think ?? (isChat || toolbox.offered.length > 0 ? undefined : false),
     answerShape: AnswerShape.of({ schema: isObject(schema) ? schema : undefined, choice }),
     uses: techniquesOf(config),
     maxTokens: config.maxTokens,

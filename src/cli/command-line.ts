@@ -63,9 +63,9 @@ export class CommandLine {
     const isForgotten = value === undefined || (!isInline && name !== "prompt" && /^--[a-z]/.test(value));
     if (name.startsWith("args:") && this.command === "script" && value !== undefined) {
       this.scriptArguments.set(name.slice("args:".length), value);
-    } else if (typed === "-s" || MCPHOST_REFUSED.includes(name)) {
+    } else if (typed === "-s" || (!flag && MCPHOST_REFUSED.includes(name))) {
       this.#refuse(refusalOf(typed));
-    } else if (Object.hasOwn(MCPHOST_RENAMED, name) || Object.hasOwn(MCPHOST_UNUSED, name)) {
+    } else if (Object.hasOwn(MCPHOST_RENAMED, name) || Object.hasOwn(MCPHOST_UNUSED, name) || name === "no-exit") {
       this.mcphostFlags.set(name, value);
     } else if (!flag) {
       const nearest =

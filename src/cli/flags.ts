@@ -72,8 +72,10 @@ export const FLAGS = {
   think: toggle("Let a thinking model think. Default: only with tools"),
   "no-think": toggle("Do not let it think"),
 
+  session: text("NAME", "Go on with this conversation, and store the turn in it"),
+  continue: toggle("Go on with the latest session"),
   quiet: toggle("Show only failures, cuts and denials", "q"),
-  debug: toggle("Show stack traces"),
+  debug: toggle("Show the traffic with Ollama and the servers, and stack traces"),
   help: toggle("Show this help", "h"),
   version: toggle("Show the version"),
 } satisfies Record<string, Flag>;

@@ -87,7 +87,7 @@ export class Log {
   #print({ type, tag, args }: LogObject): void {
     this.eraseStatus();
     const isColoured = this.#isTerminal && !process.env.NO_COLOR;
-    const label = isColoured ? `\x1b[${COLOURS[type] ?? 2}m[${tag}]\x1b[0m` : `[${tag}]`;
+    const label = isColoured ? `\x1b[${COLOURS[type] ?? 2}m[${visible(tag)}]\x1b[0m` : `[${visible(tag)}]`;
     // Indented, so that a server's own lines cannot pass for ours.
     process.stderr.write(`${label} ${visible(args.join(" ")).replaceAll("\n", "\n  ")}\n`);
   }

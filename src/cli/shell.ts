@@ -19,10 +19,16 @@ export class Shell {
   readonly signal: AbortSignal = this.#stopped.signal;
   readonly log = new Log();
   readonly stdout = new Stdout((error) => this.stop(error));
+  /** Takes Ctrl-C in place of ending the process. */
+  onInterrupt?: () => void;
   #lastQuestion: Promise<unknown> = Promise.resolve();
 
   constructor() {
-    for (const [name, code, message] of SIGNALS) process.on(name, () => this.stop(new AgentError(code, message)));
+    for (const [name, code, message] of SIGNALS) {
+      process.on(name, () =>
+        name === "SIGINT" && this.onInterrupt ? this.onInterrupt() : this.stop(new AgentError(code, message)),
+      );
+    }
     const onStray = (error: unknown): void =>
       this.stop(new AgentError("internal", `Nothing handled this error: ${withOwnStack(error)}`, { cause: error }));
     process.on("uncaughtException", onStray);

@@ -4,11 +4,11 @@ import type { Question } from "../core/plugin.ts";
 import { visible } from "../core/text.ts";
 import { discardTypedInput, isInForeground } from "../system/libc.ts";
 
-const DEVICE = "/dev/tty";
+export const DEVICE = "/dev/tty";
 const POLL_MS = 20;
 
 /** The terminal device, which is there even when stdin is a pipe. */
-class Terminal implements Disposable {
+export class Terminal implements Disposable {
   // A blocking read could not be given up, and would swallow the user's next line.
   readonly #input = openSync(DEVICE, constants.O_RDONLY | constants.O_NONBLOCK);
 
@@ -32,7 +32,7 @@ class Terminal implements Disposable {
     writeFileSync(DEVICE, text);
     const chunks: Buffer[] = [];
     while (this.isOurs) {
-      const chunk = this.#readAvailable();
+      const chunk = this.readAvailable();
       if (chunk?.length === 0) break;
       if (chunk) chunks.push(chunk);
       if (chunk?.includes("\n") || chunk?.includes("\r")) return Buffer.concat(chunks).toString().trim();
@@ -41,7 +41,8 @@ class Terminal implements Disposable {
     return undefined;
   }
 
-  #readAvailable(): Buffer | undefined {
+  /** Gives nothing if no key is waiting, and no bytes at the end of input. */
+  readAvailable(): Buffer | undefined {
     const buffer = Buffer.alloc(4096);
     try {
       return buffer.subarray(0, readSync(this.#input, buffer));

@@ -14,7 +14,7 @@ export async function readDataFile(path: string): Promise<unknown> {
 export async function parseYaml(text: string, path: string): Promise<unknown> {
   const { parse, YAMLParseError } = await import("yaml");
   try {
-    return parse(text, { merge: true, logLevel: "error" });
+    return parse(text.replace(/\r\n?/g, "\n"), { merge: true, logLevel: "error" });
   } catch (error) {
     const line = error instanceof YAMLParseError ? `:${error.linePos?.[0].line}` : "";
     throw new AgentError("config", `${path}${line}: ${messageOf(error).trimEnd()}`);

@@ -6,6 +6,7 @@ import type { Reading } from "./dialects/dialect.ts";
 import { importDefault } from "./import-module.ts";
 import type { Layer } from "./layers.ts";
 import { anchorConfig } from "./paths.ts";
+import type { Config } from "./schema.ts";
 
 async function toLayer(path: string, folder: string, read: (reading: Reading) => unknown): Promise<Layer> {
   const warnings: string[] = [];
@@ -31,4 +32,14 @@ export async function loadMcphostFile(path: string): Promise<Layer> {
 export async function loadScript(path: string, args: Map<string, string>): Promise<Layer> {
   const { readScript } = await import("./dialects/mcphost-script.ts");
   return toLayer(path, process.cwd(), (reading) => readScript(reading, args));
+}
+
+/** Another program's servers and rules. It runs no code, whatever the file holds. */
+export async function readForeignServers(path: string): Promise<Config> {
+  const [data, { dialectOf, own }] = await Promise.all([readDataFile(path), import("./dialects/index.ts")]);
+  if (!isObject(data)) return {};
+  const dialect = dialectOf(data, path);
+  const read = (reading: Reading): unknown =>
+    dialect.read(dialect === own ? { mcpServers: data.mcpServers } : data, reading);
+  return (await toLayer(path, dialect.folderOf(path), read)).config;
 }

@@ -5,7 +5,6 @@ export const MCPHOST_RENAMED: Record<string, string> = { "provider-url": "host",
 export const MCPHOST_UNUSED: Record<string, string> = {
   compact: "the output is always plain.",
   stream: "the answer streams where that is safe.",
-  "no-exit": "the run ends with its answer.",
   "tls-skip-verify": "certificates are always checked. To trust one, set NODE_EXTRA_CA_CERTS.",
 };
 
@@ -13,4 +12,4 @@ export const MCPHOST_UNUSED: Record<string, string> = {
 export const MCPHOST_REFUSED = ["session", "load-session", "save-session"];
 
 export const refusalOf = (name: string): string =>
-  `mcphost's ${name} is not supported: agent neither reads nor writes its session files.`;
+  `mcphost's ${name} is not supported: agent neither reads nor writes its session files. Use --session NAME.`;

@@ -23,6 +23,7 @@ export const EXIT_CODES = {
   stopped: 5,
   needs_approval: 6,
   tool_required: 7,
+  tool_failed: 7,
   hangup: 129,
   interrupted: 130,
   output_closed: 141,

@@ -23,7 +23,8 @@ export async function answer(task: Task, given: Input): Promise<void> {
   run.emit({ type: "start", v: 1, model: model.name, tools: toolbox.offered.map(({ name }) => name) });
 
   const { messages } = conversation;
-  if (messages.length === 0 && settings.systemPrompt) messages.push({ role: "system", text: settings.systemPrompt });
+  if (messages[0]?.role !== "system" && settings.systemPrompt)
+    messages.unshift({ role: "system", text: settings.systemPrompt });
   const input = await onInput(task, given);
   if (!model.supports.vision && input.attachments.some(({ images }) => images?.length)) {
     throw new AgentError("input", `${model.name} cannot see images. Choose a vision model with --model.`);

@@ -114,7 +114,7 @@ export async function fitInput(task: Task, input: Input, plan: Plan): Promise<In
 }
 
 async function mapParts(task: Task, instruction: string, parts: string[]): Promise<void> {
-  const { run, settings } = task;
+  const { run, conversation, settings } = task;
   const shape = settings.answerShape;
   let separator = "";
   await readParts(task, parts, { instruction, shape }, (answer, part) => {
@@ -122,6 +122,8 @@ async function mapParts(task: Task, instruction: string, parts: string[]): Promi
     run.emit({ type: "text", delta: separator + answer, step: run.step, final: true });
     separator = part.endsWith("\n\n") && !shape ? "\n\n" : "\n";
   });
+  conversation.task = { role: "user", text: instruction };
+  conversation.messages.push(conversation.task, { role: "assistant", text: run.answer });
 }
 
 async function gatherFindings(task: Task, prompt: string, overflow: NonNullable<Plan["overflow"]>): Promise<string> {

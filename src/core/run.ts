@@ -60,9 +60,7 @@ export class Run {
     if (event.type === "start") this.#releaseEarly();
   }
 
-  notice(code: string, message: string): void {
-    this.emit({ type: "notice", code, message });
-  }
+  readonly notice = (code: string, message: string): void => this.emit({ type: "notice", code, message });
 
   async ask(question: Question): Promise<string | undefined> {
     return untilAborted(this.options.ask?.(question, this.signal), this.signal);

@@ -48,6 +48,25 @@ export class Conversation {
   task?: Message;
 
   constructor(readonly states = new Map<Plugin, unknown>()) {}
+
+  /** Leaves the history fit for another turn, however this one ended, and gives this one's messages. */
+  endTurn(): Message[] {
+    const { messages, task } = this;
+    const start = task ? messages.indexOf(task) : -1;
+    this.task = undefined;
+    if (start < 0) return [];
+    const turn = messages.splice(start);
+    if (!turn.some((message) => message.role === "assistant" && (message.text || message.calls))) return [];
+    const calls = turn.flatMap((message) => (message.role === "assistant" ? (message.calls ?? []) : []));
+    const open = calls.filter(({ id }) => !turn.some((message) => message.role === "tool" && message.callId === id));
+    turn.push(
+      ...open.map(
+        ({ id, name }): Message => ({ role: "tool", callId: id, name, text: "Not run: the user stopped the turn." }),
+      ),
+    );
+    messages.push(...turn);
+    return turn;
+  }
 }
 
 /** Everything that one run works with. */

@@ -1,6 +1,6 @@
 import { untilAborted } from "../core/abort.ts";
 import type { Address } from "./http-link.ts";
-import type { Link } from "./link.ts";
+import type { Link, ProcessOutput } from "./link.ts";
 import type { Login } from "./oauth/redirect.ts";
 import type { Launch } from "./server-process.ts";
 import type { Session, SessionHooks } from "./session.ts";
@@ -14,7 +14,6 @@ export class Connection {
   #opening?: Promise<Session>;
 
   constructor(
-    private readonly name: string,
     private readonly target: Launch | Address,
     private readonly hooks: SessionHooks & { lifetime: AbortSignal; login?: Login },
   ) {}
@@ -31,6 +30,10 @@ export class Connection {
         session.isOpen = false;
       }
     }
+  }
+
+  get output(): ProcessOutput {
+    return this.#link?.output ?? {};
   }
 
   explain(error: unknown): string {
@@ -59,10 +62,10 @@ export class Connection {
   }
 
   async #open(signal: AbortSignal): Promise<Session> {
-    const { name, target, hooks } = this;
+    const { target, hooks } = this;
     this.#link ??=
       "url" in target
-        ? new (await import("./http-link.ts")).HttpLink(name, target, hooks.login)
+        ? new (await import("./http-link.ts")).HttpLink(hooks.name, target, hooks.login)
         : new StdioLink(target);
     hooks.lifetime.throwIfAborted();
     return untilAborted(this.#link.connect(hooks), signal);

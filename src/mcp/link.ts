@@ -5,8 +5,15 @@ export const MAX_MESSAGE_MIB = 64;
 export const messageTooLarge = (): Error =>
   new Error(`it sent a message of over ${MAX_MESSAGE_MIB} MiB, which was dropped.`);
 
+/** What a server's process wrote besides MCP. */
+export interface ProcessOutput {
+  noise?: string;
+  stderr?: string[];
+}
+
 /** A way to reach one server: a process or a URL. */
 export interface Link {
+  readonly output?: ProcessOutput;
   /** Each call starts afresh, and ends what the last one began. */
   connect(hooks: SessionHooks): Promise<Session>;
   /** Whether the server turned a request away unread, so that it is safe to send again on a new session. */

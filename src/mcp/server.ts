@@ -21,6 +21,7 @@ import {
 } from "./catalog.ts";
 import { Connection } from "./connection.ts";
 import type { Address } from "./http-link.ts";
+import type { ProcessOutput } from "./link.ts";
 import type { Login } from "./oauth/redirect.ts";
 import { promptContents, resourceContents, toToolResult } from "./results.ts";
 import type { Launch } from "./server-process.ts";
@@ -62,14 +63,19 @@ export class McpServer implements ToolSource {
   ) {
     const { command, args, cwd, url } = options as Partial<Launch & Address>;
     this.info = { name, command, args, cwd, url };
-    this.#connection = new Connection(name, options, {
+    this.#connection = new Connection(options, {
       ...surroundings,
+      name,
       onToolsChanged: () => (this.#isListStale = true),
       elicit: async (message, schema) => {
         const [ask] = this.#askers;
         return ask ? (await import("./elicitation.ts")).fillForm(name, message, schema, ask) : { action: "decline" };
       },
     });
+  }
+
+  get output(): ProcessOutput {
+    return this.#connection.output;
   }
 
   async start(): Promise<void> {

@@ -4,12 +4,14 @@ import { ElicitRequestSchema, type ElicitResult, ResultSchema } from "@modelcont
 import { name, version } from "../../package.json";
 import { AbortScope } from "../core/abort.ts";
 import { isObject, type JsonObject } from "../core/json.ts";
+import { trace } from "../system/trace.ts";
 
 /** The SDK's own deadline fires at once when it is infinite. Ours come through the signal. */
 const NO_DEADLINE_MS = 2 ** 31 - 1;
 const MAX_PAGES = 100;
 
 export interface SessionHooks {
+  name: string;
   onToolsChanged(): void;
   elicit(message: string, schema: JsonObject): Promise<ElicitResult>;
 }
@@ -34,7 +36,7 @@ export class Session {
     },
   );
 
-  constructor(hooks: SessionHooks) {
+  constructor(private readonly hooks: SessionHooks) {
     this.#client.onclose = (): void => {
       this.isOpen = false;
     };
@@ -47,6 +49,13 @@ export class Session {
   }
 
   async open(transport: Transport): Promise<void> {
+    const { name: server } = this.hooks;
+    const send = transport.send.bind(transport);
+    transport.send = (message, options): Promise<void> => {
+      trace(`to ${server}`, message);
+      return send(message, options);
+    };
+    transport.onmessage = (message): void => trace(`from ${server}`, message);
     await this.#client.connect(transport, { timeout: NO_DEADLINE_MS });
   }
 

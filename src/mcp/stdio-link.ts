@@ -1,6 +1,6 @@
 import { messageOf } from "../core/errors.ts";
 import { shorten } from "../core/text.ts";
-import { explainRevision, type Link, messageTooLarge } from "./link.ts";
+import { explainRevision, type Link, messageTooLarge, type ProcessOutput } from "./link.ts";
 import { type Launch, ServerProcess } from "./server-process.ts";
 import type { Session, SessionHooks } from "./session.ts";
 import { StdioTransport } from "./stdio-transport.ts";
@@ -28,11 +28,15 @@ export class StdioLink implements Link {
     return false;
   }
 
+  get output(): ProcessOutput {
+    return { noise: this.#transport?.noise, stderr: this.#transport?.process.stderrTail };
+  }
+
   explain(error: unknown): string {
-    const { ending, noise, process } = this.#transport ?? {};
+    const { noise, stderr = [] } = this.output;
+    const ending = this.#transport?.ending;
     const lines = [explainRevision(error) ?? (ending ? `it ${ending}.` : messageOf(error))];
     if (noise) lines.push(`It wrote this to stdout, which is for MCP alone: ${noise}`);
-    const stderr = process?.stderrTail ?? [];
     if (stderr.length > 0) lines.push("Its last lines on stderr:", ...stderr.map((line) => `  ${shorten(line, 300)}`));
     const { command, args = [] } = this.launch;
     if ([command, ...args].join().includes("mcp-server-sqlite") && stderr.join().includes("AttributeError"))

@@ -2,6 +2,7 @@ import type { ChatRequest, Options } from "ollama/browser";
 import { AbortScope } from "../core/abort.ts";
 import { AgentError, messageOf } from "../core/errors.ts";
 import type { Model, ModelReply, ModelRequest, ReplyListener } from "../core/model.ts";
+import { trace } from "../system/trace.ts";
 import { createClient, type Endpoint } from "./client.ts";
 import { hasControlToken } from "./control-tokens.ts";
 import { explainChatFailure } from "./failures.ts";
@@ -64,7 +65,9 @@ export class OllamaModel implements Model {
     const client = createClient(endpoint, { signal: scope.signal, notice: listener.notice });
     const reply: ModelReply = { text: "", thinking: "", calls: [], isCut: false };
     let chunks = 0;
-    for await (const chunk of await client.chat(this.#body(request))) {
+    const body = this.#body(request);
+    trace("to ollama", body);
+    for await (const chunk of await client.chat(body)) {
       expectMore();
       const { content = "", thinking = "", tool_calls: calls } = chunk.message ?? {};
       reply.thinking += thinking;
@@ -76,6 +79,8 @@ export class OllamaModel implements Model {
       if (chunk.done) {
         listener.usage({ input: chunk.prompt_eval_count ?? 0, output: chunk.eval_count ?? 0 });
         reply.isCut = chunk.done_reason === "length";
+        // Whole, since a secret that is spread over chunks could not be masked.
+        trace("from ollama", { ...chunk, logprobs: undefined, message: reply });
       } else if (++chunks > options.num_predict) {
         // A chunk holds at least one token, so this server is ignoring the limit.
         return { ...reply, isCut: true };

@@ -47,6 +47,10 @@ export function scriptedOllama(
       if (path === "/api/tags") {
         return Response.json({ models: Object.entries(models).map(([name, model]) => ({ name, ...model })) });
       }
+      if (path === "/api/pull") {
+        models[(await request.json()).name] = {};
+        return new Response(line({ status: "pulling", completed: 5e9, total: 5e9 }) + line({ status: "success" }));
+      }
       if (path !== "/api/show" && path !== "/api/chat") return new Response("404 page not found", { status: 404 });
       const body = await request.json();
       const model = models[body.model];

@@ -38,7 +38,7 @@ export async function runBatch(
 ): Promise<void> {
   const { config } = host;
   const limit = new SizeLimit(config.maxInput);
-  const files = await readFiles(line, limit, (code, message) => whole.notice(code, message));
+  const files = await readFiles(line, limit, whole.notice);
   const { prompt, attachments } = await addServerInput(line, parts.sources, {
     prompt: promptOf(line, config),
     attachments: files,

@@ -3,6 +3,7 @@ import { defineCommand, renderUsage } from "citty";
 import { description } from "../../../package.json";
 import type { CommandLine } from "../command-line.ts";
 import { FLAGS } from "../flags.ts";
+import { wrap } from "../render/wrap.ts";
 import type { Shell } from "../shell.ts";
 import { COMMANDS } from "./index.ts";
 
@@ -11,6 +12,9 @@ const EXAMPLES = `EXAMPLES
   cat notes.txt | agent "summarize"
   agent --dir . "what is in todo.txt?"
   agent --mcp "uvx mcp-server-time" --json "what time is it in Tokyo?"
+  cat tickets.txt | agent --each --choice bug,question "label this ticket"
+  agent           # chat
+  agent doctor    # when something is wrong
 `;
 
 export default async function help(_line: CommandLine, { stdout }: Shell): Promise<number> {
@@ -25,6 +29,9 @@ export default async function help(_line: CommandLine, { stdout }: Shell): Promi
     .replace(/^USAGE.*/m, "USAGE  agent [OPTIONS] PROMPT...\n       agent COMMAND [OPTIONS]")
     .replace(/^Use .*--help.*\n?/m, "")
     .replace(/ +$/gm, "");
-  stdout.write(`${EXAMPLES}\n${body.trimEnd()}\n`);
+  // Side by side, the two columns need more room than many terminals have.
+  const isNarrow = (process.stdout.columns ?? Infinity) < 120;
+  const laidOut = isNarrow ? body.replace(/^ +(\S.*?) {2,}(?=\S)/gm, "  $1\n      ") : body;
+  stdout.write(wrap(`${EXAMPLES}\n${laidOut.trimEnd()}\n`));
   return 0;
 }

@@ -1,70 +1,58 @@
-import { Host, type HostParts } from "../../agent/host.ts";
-import { unmatchedRules } from "../../agent/settings.ts";
+import type { Host } from "../../agent/host.ts";
 import type { Config } from "../../config/schema.ts";
 import { untilAborted } from "../../core/abort.ts";
 import { AgentError } from "../../core/errors.ts";
-import { Run } from "../../core/run.ts";
+import type { Run } from "../../core/run.ts";
 import type { CommandLine } from "../command-line.ts";
 import type { FlagName } from "../flags.ts";
-import { addServerInput, gatherInput } from "../input/gather.ts";
+import { addServerInput, gatherInput, hasInput } from "../input/gather.ts";
+import { stdinIsTerminal } from "../input/stdin.ts";
+import { completeAndClose, newRun, openHost, startUp } from "../open-host.ts";
 import { createBatchReporter, createReporter } from "../render/reporter.ts";
-import { readConfig } from "../settings.ts";
 import type { Shell } from "../shell.ts";
 
 const BATCH_FLAGS: FlagName[] = ["input", "null", "out"];
+const NOT_FOR_BATCHES: FlagName[] = ["no-stdin", "session", "continue"];
 
-function checkBatchFlags(line: CommandLine, config: Config): void {
-  const stray = config.each ? undefined : BATCH_FLAGS.find((name) => line.has(name));
-  if (stray) throw new AgentError("usage", `--${stray} goes with --each.`);
-  if (config.each && line.has("no-stdin"))
-    throw new AgentError("usage", "--each reads its records from stdin. Drop --no-stdin.");
-  if (config.dryRun && line.has("out")) throw new AgentError("usage", "--dry-run has no results to keep. Drop --out.");
+function checkBatchFlags(line: CommandLine, { each, dryRun }: Config): void {
+  const stray = (each ? NOT_FOR_BATCHES : BATCH_FLAGS).find((name) => line.has(name));
+  if (stray) throw new AgentError("usage", `--${stray} ${each ? "does not go" : "goes"} with --each.`);
+  if (dryRun && line.has("out")) throw new AgentError("usage", "--dry-run has no results to keep. Drop --out.");
 }
 
-export async function startUp(line: CommandLine, host: Host, run: Run): Promise<HostParts> {
-  const parts = await host.ready(run);
-  // A misspelt --deny would leave the tool that it meant unguarded.
-  const [unmatched] = host.config.noTools ? [] : unmatchedRules("--deny", line.list("deny"), parts.toolbox);
-  if (unmatched) throw new AgentError("usage", unmatched);
-  return parts;
+async function answererFor(line: CommandLine, host: Host): Promise<Pick<Host, "answer">> {
+  if (!line.has("session") && !line.has("continue")) return host;
+  const { Dialogue, namedSession } = await import("../sessions/dialogue.ts");
+  const session = namedSession(line);
+  return session ? new Dialogue(host, session) : host;
 }
 
-async function runOnce(line: CommandLine, { log }: Shell, host: Host, run: Run): Promise<void> {
+async function runOnce(line: CommandLine, shell: Shell, host: Host, run: Run): Promise<void> {
+  const answerer = await answererFor(line, host);
   // The servers start while stdin is read, unless there may be nothing to do.
-  const starting = host.config.noRunIfEmpty ? undefined : startUp(line, host, run);
+  const starting = host.config.noRunIfEmpty ? undefined : startUp(line, shell, host, run);
   starting?.catch(() => {});
-  const input = await untilAborted(
-    gatherInput(line, host.config, log, (code, text) => run.notice(code, text)),
-    run.signal,
-  );
+  const input = await untilAborted(gatherInput(line, host.config, shell.log, run.notice), run.signal);
   if (!input) return;
-  log.waitFor("Ollama and the servers");
-  const { sources } = await (starting ?? startUp(line, host, run));
-  await host.answer(run, await untilAborted(addServerInput(line, sources, input), run.signal));
+  shell.log.waitFor("Ollama and the servers");
+  const { sources } = await (starting ?? startUp(line, shell, host, run));
+  await answerer.answer(run, await untilAborted(addServerInput(line, sources, input), run.signal));
 }
 
 async function runEach(line: CommandLine, shell: Shell, host: Host, run: Run): Promise<void> {
   shell.log.waitFor("Ollama and the servers");
-  const [parts, { runBatch }] = await Promise.all([startUp(line, host, run), import("../batch/run-batch.ts")]);
+  const [parts, { runBatch }] = await Promise.all([startUp(line, shell, host, run), import("../batch/run-batch.ts")]);
   await runBatch(line, shell, host, parts, run);
 }
 
-/** `agent PROMPT`: one run, or with `--each` one for each record. */
+/** `agent PROMPT`: one run, or with `--each` one for each record. On a terminal with nothing to answer, a chat. */
 export default async function run(line: CommandLine, shell: Shell): Promise<number> {
-  const { config, warnings } = await readConfig(line, shell);
-  checkBatchFlags(line, config);
-  const host = new Host(config);
-  for (const warning of warnings) host.notice("config_unused", warning);
-  const run = new Run({
-    publish: (config.each ? createBatchReporter : createReporter)(shell, config.json, host.mask),
-    signal: shell.signal,
-    ask: config.noAsk ? undefined : shell.ask,
-    timeout: config.each ? undefined : config.timeout,
-  });
-  const { exitCode } = await run.complete(
-    () => (config.each ? runEach : runOnce)(line, shell, host, run),
-    () => shell.finish(host.close()),
-  );
-  if (run.failure?.cause) shell.log.line("debug", "debug", Bun.inspect(run.failure.cause));
-  return exitCode;
+  const host = await openHost(line, shell);
+  const { each, json, timeout } = host.config;
+  checkBatchFlags(line, host.config);
+  const isIdle = stdinIsTerminal() && shell.stdout.isTerminal && !each && !json && !hasInput(line, host.config);
+  if (isIdle || line.mcphostFlags.has("no-exit")) return (await import("./chat.ts")).chatOn(line, shell, host);
+  const publish = (each ? createBatchReporter : createReporter)(shell, json, host.mask);
+  const run = newRun(shell, host, { publish, timeout: each ? undefined : timeout });
+  return completeAndClose(shell, host, run, () => (each ? runEach : runOnce)(line, shell, host, run));
 }

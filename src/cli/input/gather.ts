@@ -12,11 +12,15 @@ const ARGUMENT = /^([\w.-]+)=(.*)$/s;
 
 const isArgument = (line: CommandLine, word: string): boolean => line.has("use-prompt") && ARGUMENT.test(word);
 
+export function keyValues(words: string[]): Record<string, string> {
+  const stray = words.find((word) => !ARGUMENT.test(word));
+  if (stray !== undefined) throw new AgentError("usage", `An argument is written key=value, and "${stray}" is not.`);
+  return Object.fromEntries(words.map((word) => word.split(ARGUMENT).slice(1, 3)));
+}
+
 /** The `key=value` words that go with `--use-prompt`. */
 export const promptArguments = (line: CommandLine): Record<string, string> =>
-  Object.fromEntries(
-    line.words.filter((word) => isArgument(line, word)).map((word) => word.split(ARGUMENT).slice(1, 3)),
-  );
+  keyValues(line.words.filter((word) => isArgument(line, word)));
 
 export function promptOf(line: CommandLine, config: Config): string {
   const words = line.words.filter((word) => !isArgument(line, word));
@@ -26,6 +30,10 @@ export function promptOf(line: CommandLine, config: Config): string {
 }
 
 const needsServers = (line: CommandLine): boolean => line.has("resource") || line.has("use-prompt");
+
+/** Whether there is anything to answer, stdin aside. */
+export const hasInput = (line: CommandLine, config: Config): boolean =>
+  promptOf(line, config) !== "" || line.has("file") || needsServers(line);
 
 export async function addServerInput(line: CommandLine, servers: McpServer[], input: Input): Promise<Input> {
   return needsServers(line) ? (await import("./from-servers.ts")).withServerInput(line, servers, input) : input;

@@ -27,11 +27,13 @@ export function renderActivity(log: Pick<Log, "line" | "waitFor" | "progress">, 
   return (event) => {
     switch (event.type) {
       case "start":
-        model = event.model;
+        model = event.model || "the call";
         return log.waitFor(model);
       case "text":
         // A status line would overwrite text that streams to the same screen.
         return event.final || process.stdout.isTTY ? log.waitFor() : undefined;
+      case "thinking":
+        return process.stderr.isTTY ? log.progress(`${model} to think`) : undefined;
       case "tool_call":
         running.set(event.id, event);
         return log.waitFor(nameOf(event));

@@ -4,8 +4,13 @@ import { renderActivity } from "./activity.ts";
 import { type Renderer, renderAnswer, renderJson } from "./answer.ts";
 
 /** Shows a run's events on both streams. */
-export function createReporter({ stdout, log }: Shell, json: boolean | undefined, mask: Mask): Renderer {
-  const output = json ? renderJson(stdout) : renderAnswer(stdout);
+export function createReporter(
+  { stdout, log }: Shell,
+  json: boolean | undefined,
+  mask: Mask,
+  asText = renderAnswer,
+): Renderer {
+  const output = json ? renderJson(stdout) : asText(stdout);
   const activity = renderActivity(log, mask);
   return (event) => {
     // The status line must be gone before anything else reaches the screen.
@@ -16,7 +21,7 @@ export function createReporter({ stdout, log }: Shell, json: boolean | undefined
   };
 }
 
-/** Shows a batch's own events. Stdout is for its records, and for a last `result` only if it was cut short. */
+/** For a command that prints its own output, such as a batch's records. Stdout gets a `result` only if it was cut short. */
 export function createBatchReporter({ stdout, log }: Shell, json: boolean | undefined, mask: Mask): Renderer {
   const activity = renderActivity(log, mask);
   return (event) => {

@@ -1,0 +1,79 @@
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import * as z from "zod/mini";
+import { configSchema } from "../src/config/schema.ts";
+import { eventSchema } from "../src/core/events.ts";
+
+type Schema = z.core.JSONSchema.JSONSchema;
+
+const ENTRIES: Record<string, string> = { "src/index": "pipe-agent", "plugins/index": "pipe-agent/plugins" };
+
+/** Merges with Node's own declarations where those are installed. */
+const PROCESS = `declare namespace NodeJS {
+  interface ProcessEnv { [name: string]: string | undefined }
+  interface Process { env: ProcessEnv }
+}
+declare var process: NodeJS.Process;
+`;
+
+function typeOf(schema: Schema): string {
+  const { anyOf = schema.oneOf, properties, required, additionalProperties: others, items, type } = schema;
+  const values = "const" in schema ? [schema.const] : schema.enum;
+  if (anyOf) return anyOf.map(typeOf).join(" | ");
+  if (values) return values.map((value) => JSON.stringify(value)).join(" | ");
+  if (type === "array") return `Array<${typeOf(items as Schema)}>`;
+  if (type !== "object") return type === "integer" ? "number" : String(type ?? "unknown");
+  if (!properties) return `Record<string, ${typeOf(others as Schema)}>`;
+  const fields = Object.entries(properties).map(
+    ([key, field]) => `${key}${required?.includes(key) ? "" : "?"}: ${typeOf(field as Schema)}`,
+  );
+  return `{ ${fields.join("; ")} }`;
+}
+
+const spelledOut = (schema: z.ZodMiniType): string => typeOf(z.toJSONSchema(schema, { unrepresentable: "any" }));
+
+/** These infer their types from zod, which the user does not have. */
+const SPELLED_OUT: Record<string, string> = {
+  "src/config/schema": `import type { Plugin } from "../core/plugin.ts";
+export type Config = Omit<${spelledOut(configSchema)}, "plugins"> & { plugins?: Plugin[] };
+export type ServerConfig = NonNullable<Config["mcpServers"]>[string];`,
+  "src/core/events": `export type AgentEvent = ${spelledOut(eventSchema)};
+export type ResultEvent = Extract<AgentEvent, { type: "result" }>;
+export type CallStatus = Extract<AgentEvent, { type: "tool_result" }>["status"];`,
+};
+
+/** The public API as one file of ambient modules, which needs nothing installed beside it. */
+export function bundleDeclarations(): string {
+  const folder = mkdtempSync(join(tmpdir(), "agent-types-"));
+  const flags = [
+    "--noEmit",
+    "false",
+    "--noCheck",
+    "--declaration",
+    "--emitDeclarationOnly",
+    "--rootDir",
+    ".",
+    "--outDir",
+    folder,
+  ];
+  const tsc = Bun.spawnSync([process.execPath, "--bun", "tsc", ...flags]);
+  if (!tsc.success) throw new Error(`tsc failed:\n${tsc.stdout}${tsc.stderr}`);
+
+  const moduleName = (path: string): string => ENTRIES[path] ?? `pipe-agent/internal/${path}`;
+  const paths = new Set(Object.keys(ENTRIES));
+  const modules = [];
+  for (const path of paths) {
+    const source = SPELLED_OUT[path] ?? readFileSync(join(folder, `${path}.d.ts`), "utf8");
+    const body = source
+      .replaceAll(/^(export )?declare /gm, "$1")
+      .replaceAll(/"(\.[^"]*)\.ts"/g, (_match, relative: string) => {
+        const target = join(dirname(path), relative);
+        paths.add(target);
+        return `"${moduleName(target)}"`;
+      });
+    modules.push(`declare module "${moduleName(path)}" {\n${body}\n}\n`);
+  }
+  rmSync(folder, { recursive: true });
+  return `// Written by \`agent init\`, which also renews it.\n${PROCESS}${modules.join("")}`;
+}

@@ -1,0 +1,106 @@
+import { openSync } from "node:fs";
+import { createInterface } from "node:readline";
+import { PassThrough } from "node:stream";
+import { ReadStream, WriteStream } from "node:tty";
+import { sleep } from "../../core/abort.ts";
+import { DEVICE, type Terminal } from "../terminal.ts";
+
+const POLL_MS = 8;
+const PASTE = { on: "\x1b[?2004h", off: "\x1b[?2004l", start: "\x1b[200~", end: "\x1b[201~" };
+/** While a message is edited it is one line, and these stand for what was pasted. */
+const [BREAK, TAB] = ["↵", "⇥"];
+
+const toOneLine = (text: string): string =>
+  text
+    .replace(/\r\n?|\n/g, BREAK)
+    .replaceAll("\t", TAB)
+    .replace(/\p{Cc}/gu, "");
+
+/** Turns what is typed into keys, and a paste into plain text that presses no key. */
+class PasteFilter {
+  #held = "";
+
+  push(text: string): string {
+    let keys = "";
+    this.#held += text;
+    for (let start = this.#held.indexOf(PASTE.start); start >= 0; start = this.#held.indexOf(PASTE.start)) {
+      const end = this.#held.indexOf(PASTE.end);
+      if (end < 0) return keys;
+      keys += this.#held.slice(0, start) + toOneLine(this.#held.slice(start + PASTE.start.length, end));
+      this.#held = this.#held.slice(end + PASTE.end.length);
+    }
+    // A terminal that does not mark a paste gives it away by sending several lines at once.
+    keys += /[\r\n][^\r\n]/.test(this.#held) ? toOneLine(this.#held) : this.#held;
+    this.#held = "";
+    return keys;
+  }
+}
+
+/** Readline on the terminal device. It is fed by hand, since a stream on the device would go on reading between turns. */
+export class LineEditor {
+  readonly output = new WriteStream(openSync(DEVICE, "w"));
+  /** Never read from. It only switches the mode. */
+  readonly #mode = new ReadStream(openSync(DEVICE, "r"));
+  #history: string[];
+
+  constructor(
+    private readonly terminal: Terminal,
+    /** The latest last. */
+    earlier: string[],
+    private readonly complete: (line: string) => string[],
+  ) {
+    this.#history = earlier.map(toOneLine).reverse();
+  }
+
+  /** Gives undefined after Ctrl-D, or Ctrl-C twice on an empty line. */
+  async read(prompt: string, signal: AbortSignal): Promise<string | undefined> {
+    const { output } = this;
+    const input = new PassThrough();
+    const completer = (line: string): [string[], string] => [this.complete(line), line];
+    const editor = createInterface({
+      input,
+      output,
+      prompt,
+      completer,
+      terminal: true,
+      history: this.#history,
+      historySize: 500,
+    });
+    let ended: { line?: string } | undefined;
+    let isWarned = false;
+    editor.on("history", (history) => (this.#history = history));
+    editor.on("line", (line) => (ended ??= { line }));
+    editor.on("close", () => (ended ??= {}));
+    editor.on("SIGINT", () => {
+      if (editor.line) {
+        for (const name of ["e", "u"]) editor.write(null, { ctrl: true, name });
+      } else if (isWarned) {
+        editor.close();
+      } else {
+        isWarned = true;
+        output.write("\nTo leave, press Ctrl-C again or Ctrl-D.\n");
+        editor.prompt();
+      }
+    });
+
+    this.#mode.setRawMode(true);
+    output.write(PASTE.on);
+    editor.prompt();
+    try {
+      const [decoder, filter] = [new TextDecoder(), new PasteFilter()];
+      while (!ended) {
+        const bytes = this.terminal.readAvailable();
+        if (bytes?.length === 0) break;
+        const keys = bytes ? filter.push(decoder.decode(bytes, { stream: true })) : "";
+        // Readline completes only on a tab that comes alone.
+        for (const run of keys.split(/(\t)/).filter(Boolean)) input.write(run);
+        await sleep(bytes ? 0 : POLL_MS, signal);
+      }
+    } finally {
+      editor.close();
+      output.write(PASTE.off + (ended?.line === undefined ? "\n" : ""));
+      this.#mode.setRawMode(false);
+    }
+    return ended?.line?.replaceAll(BREAK, "\n").replaceAll(TAB, "\t");
+  }
+}

@@ -1,0 +1,74 @@
+import { createMarkdownStreamer, render } from "markdansi";
+import { visible } from "../../core/text.ts";
+import type { Renderer } from "../render/answer.ts";
+import type { Stdout } from "../stdout.ts";
+
+/** Kept from the renderer, which would turn `&#27;` into a real escape and drop the stars of `2*3*4`. */
+const SHIELDS = { "&": "\ue000", "*": "\ue001" };
+
+const columns = (): number => process.stdout.columns || 80;
+
+function renderBlock(markdown: string): string {
+  const indent = /^ */.exec(markdown)?.[0] ?? "";
+  const shielded = markdown
+    .trimStart()
+    .replaceAll("&", SHIELDS["&"])
+    .replace(/(?<=\w)\*(?=\w)/g, SHIELDS["*"]);
+  const text = render(shielded, { width: columns() - indent.length, color: !process.env.NO_COLOR, hyperlinks: false });
+  return text
+    .replaceAll(SHIELDS["&"], "&")
+    .replaceAll(SHIELDS["*"], "*")
+    .replace(/^(?=.)/gm, indent);
+}
+
+/** Shows each line as it comes, and draws it again as Markdown once it is whole. */
+class MarkdownView {
+  readonly #streamer = createMarkdownStreamer({ render: renderBlock, spacing: "single" });
+  #line = "";
+  #isInCode = false;
+
+  constructor(private readonly stdout: Stdout) {}
+
+  push(delta: string): void {
+    for (const [index, piece] of delta.split("\n").entries()) {
+      if (index > 0) this.#endLine();
+      this.#line += piece;
+      this.stdout.write(piece);
+    }
+  }
+
+  end(): void {
+    if (this.#line) this.#endLine();
+    this.stdout.write(this.#streamer.finish());
+    this.#streamer.reset();
+    this.#isInCode = false;
+  }
+
+  #endLine(): void {
+    const line = this.#line;
+    this.#line = "";
+    const rowsUp = Math.max(0, Math.ceil(Bun.stringWidth(line) / columns()) - 1);
+    const isFence = /^\s*```/.test(line);
+    if (isFence) this.#isInCode = !this.#isInCode;
+    // Code stays as it is, to be copied. A line that has scrolled off the screen cannot be drawn again.
+    if (isFence || this.#isInCode || rowsUp >= (process.stdout.rows || 24)) this.stdout.write("\n");
+    else this.stdout.write(`\r${rowsUp > 0 ? `\x1b[${rowsUp}A` : ""}\x1b[J${this.#streamer.push(`${line}\n`)}`);
+  }
+}
+
+export function renderMarkdown(stdout: Stdout): Renderer {
+  const view = new MarkdownView(stdout);
+  let step = 0;
+  let hasText = false;
+  return (event) => {
+    if (event.type === "text") {
+      if (event.step !== step && !event.final) view.end();
+      const delta = hasText && event.step === step ? event.delta : event.delta.replace(/^ +/, "");
+      [step, hasText] = [event.step, true];
+      view.push(visible(delta));
+    } else if (event.type !== "thinking") {
+      if (event.type === "result" && !hasText) view.push(visible(event.text));
+      view.end();
+    }
+  };
+}

@@ -1,0 +1,83 @@
+import type { Host, HostParts } from "../../agent/host.ts";
+import { AgentError } from "../../core/errors.ts";
+import { suggestion } from "../../core/text.ts";
+import { describeMessages, listPrompts, listResources, listTools } from "../render/listings.ts";
+import type { Dialogue } from "../sessions/dialogue.ts";
+
+export interface Chat {
+  host: Host;
+  parts: HostParts;
+  dialogue: Dialogue;
+  models: string[];
+  isOver: boolean;
+  startAfresh(): void;
+}
+
+type SlashCommand = [summary: string, run: (chat: Chat, argument: string) => string | Promise<string>];
+
+function describeServers({ host, parts }: Chat): string {
+  const lines = Object.keys(host.config.mcpServers ?? {}).map((name) => {
+    const server = parts.sources.find(({ info }) => info.name === name);
+    return `${name}: ${server ? `${server.tools.length} tools` : "not running"}`;
+  });
+  return lines.join("\n") || "There are no servers. `agent init` sets some up.";
+}
+
+async function switchModel({ host, parts, models }: Chat, name: string): Promise<string> {
+  if (name) await host.useModel(parts, name);
+  return `Using ${parts.model.name}.${name ? "" : ` Installed: ${models.join(", ")}. To switch: /model NAME`}`;
+}
+
+const COMMANDS: Record<string, SlashCommand> = {
+  "/tools": ["List the tools", ({ parts }) => listTools(parts, true).text],
+  "/servers": ["List the servers", describeServers],
+  "/resources": [
+    "List the servers' resources",
+    async ({ parts }) => (await listResources(parts)).text || "There are none.",
+  ],
+  "/prompts": ["List the servers' prompts", async ({ parts }) => (await listPrompts(parts)).text || "There are none."],
+  "/model": ["Show the model, or switch to another", switchModel],
+  "/history": [
+    "Show the conversation",
+    ({ dialogue }) => describeMessages(dialogue.conversation.messages) || "Nothing yet.",
+  ],
+  "/clear": [
+    "Start a new conversation",
+    (chat) => {
+      chat.startAfresh();
+      return "This is a new conversation.";
+    },
+  ],
+  "/help": [
+    "Show this",
+    () => [...Object.entries(COMMANDS).map(([name, [summary]]) => name.padEnd(12) + summary), KEYS].join("\n"),
+  ],
+  "/quit": [
+    "Leave",
+    (chat) => {
+      chat.isOver = true;
+      return "";
+    },
+  ],
+};
+
+const KEYS = "Tab completes, Ctrl-C stops an answer, Ctrl-D leaves.";
+
+/** A message may start with a path, such as /etc/hosts. */
+export const isSlashCommand = (message: string): boolean => /^\/[a-z]*( [^\n]*)?$/.test(message);
+
+export async function runSlashCommand(chat: Chat, message: string): Promise<string> {
+  const [name = "", ...words] = message.split(/\s+/);
+  const command = COMMANDS[name];
+  if (!command)
+    throw new AgentError(
+      "usage",
+      `There is no ${name}.${suggestion(name, Object.keys(COMMANDS))} /help lists the commands.`,
+    );
+  return command[1](chat, words.join(" "));
+}
+
+export function completeSlashCommand({ models }: Chat, line: string): string[] {
+  const all = line.startsWith("/model ") ? models.map((name) => `/model ${name}`) : Object.keys(COMMANDS);
+  return line.startsWith("/") ? all.filter((candidate) => candidate.startsWith(line)) : [];
+}

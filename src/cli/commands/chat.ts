@@ -1,0 +1,111 @@
+import type { Host } from "../../agent/host.ts";
+import { AbortScope, untilAborted } from "../../core/abort.ts";
+import { AgentError, toAgentError } from "../../core/errors.ts";
+import type { Input } from "../../core/messages.ts";
+import type { Run } from "../../core/run.ts";
+import { visible } from "../../core/text.ts";
+import { describeService } from "../../ollama/service.ts";
+import { LineEditor } from "../chat/line-editor.ts";
+import { renderMarkdown } from "../chat/markdown.ts";
+import { type Chat, completeSlashCommand, isSlashCommand, runSlashCommand } from "../chat/slash-commands.ts";
+import type { CommandLine } from "../command-line.ts";
+import { addServerInput, gatherInput, hasInput } from "../input/gather.ts";
+import { stdinIsGiven } from "../input/stdin.ts";
+import { completeAndClose, newRun, openHost, startUp } from "../open-host.ts";
+import { createBatchReporter, createReporter } from "../render/reporter.ts";
+import { wrap } from "../render/wrap.ts";
+import { Dialogue, namedSession } from "../sessions/dialogue.ts";
+import { SessionFile } from "../sessions/store.ts";
+import type { Shell } from "../shell.ts";
+import { Terminal } from "../terminal.ts";
+
+const LONGEST_RECALLED = 2000;
+
+const newSession = (): SessionFile =>
+  new SessionFile(`chat-${new Date().toISOString().slice(0, 10)}-${crypto.randomUUID().slice(0, 4)}`);
+
+/** What was typed in the latest session, for the up arrow. */
+function earlierMessages(): string[] {
+  const texts =
+    SessionFile.all()[0]
+      ?.read()
+      .turns.map(({ messages }) => messages[0]?.text ?? "") ?? [];
+  return texts.filter(({ length }) => length <= LONGEST_RECALLED);
+}
+
+/** Ctrl-C stops this turn, and nothing else. */
+async function takeTurn(shell: Shell, { host, parts, dialogue }: Chat, input: Input): Promise<void> {
+  using turn = new AbortScope(shell.signal);
+  shell.onInterrupt = (): void => turn.abort(new AgentError("interrupted", "Stopped. The conversation is kept."));
+  const publish = createReporter(
+    shell,
+    host.config.json,
+    host.mask,
+    shell.stdout.isTerminal ? renderMarkdown : undefined,
+  );
+  const run = newRun(shell, host, { publish, signal: turn.signal });
+  await run.complete(() => dialogue.answer(run, input));
+  const { messages, offered } = dialogue.conversation;
+  shell.log.line(
+    "info",
+    "context",
+    `about ${parts.meter.request(messages, offered)} of ${parts.model.contextSize} tokens`,
+  );
+}
+
+async function converse(line: CommandLine, shell: Shell, host: Host, whole: Run, terminal: Terminal): Promise<void> {
+  const { log, signal } = shell;
+  const dialogue = new Dialogue(host, namedSession(line) ?? newSession());
+  const opens = hasInput(line, host.config) || (stdinIsGiven() && !line.has("no-stdin"));
+  const first = opens ? await untilAborted(gatherInput(line, host.config, log, whole.notice), signal) : undefined;
+  log.waitFor("Ollama and the servers");
+  const parts = await startUp(line, shell, host, whole);
+  whole.emit({ type: "start", v: 1, model: parts.model.name, tools: [] });
+  const models = (await describeService(host.config, whole).catch(() => undefined))?.installed ?? [];
+  log.waitFor();
+
+  const chat: Chat = {
+    host,
+    parts,
+    dialogue,
+    models,
+    isOver: false,
+    startAfresh: () => (chat.dialogue = new Dialogue(host, newSession())),
+  };
+  const editor = new LineEditor(terminal, earlierMessages(), (typed) => completeSlashCommand(chat, typed));
+  const say = (text: string): void => void (text && editor.output.write(`${wrap(visible(text))}\n`));
+  const resumed = dialogue.conversation.messages.length > 0 ? ` Going on with ${dialogue.session.name}.` : "";
+  say(`${parts.model.name}, ${parts.toolbox.offered.length} tools.${resumed} /help lists the commands.`);
+  if (first) await takeTurn(shell, chat, await addServerInput(line, parts.sources, first));
+
+  while (!chat.isOver) {
+    await shell.stdout.drained();
+    say(" ");
+    const message = (await editor.read("> ", signal))?.trim();
+    if (message === undefined) break;
+    if (!isSlashCommand(message)) {
+      if (message) await takeTurn(shell, chat, { prompt: message, attachments: [] });
+    } else {
+      await runSlashCommand(chat, message).then(say, (error) =>
+        log.line("error", "error", toAgentError(error).message),
+      );
+    }
+  }
+  const { conversation, session } = chat.dialogue;
+  if (conversation.messages.some(({ role }) => role !== "system"))
+    say(`To go on later: agent --session ${session.name}`);
+}
+
+export async function chatOn(line: CommandLine, shell: Shell, host: Host): Promise<number> {
+  using terminal = Terminal.open();
+  if (!terminal?.isOurs)
+    throw new AgentError("usage", "A chat needs a terminal. In a script, carry a conversation on with --session NAME.");
+  host.options.isChat = true;
+  const whole = newRun(shell, host, { publish: createBatchReporter(shell, false, host.mask), timeout: undefined });
+  return await completeAndClose(shell, host, whole, () => converse(line, shell, host, whole, terminal));
+}
+
+/** `agent chat [PROMPT]` */
+export default async function chat(line: CommandLine, shell: Shell): Promise<number> {
+  return chatOn(line, shell, await openHost(line, shell));
+}

@@ -1,0 +1,58 @@
+import { AgentError } from "../../core/errors.ts";
+import type { CommandLine } from "../command-line.ts";
+import { FLAGS, type Flag } from "../flags.ts";
+import type { Shell } from "../shell.ts";
+import { COMMANDS } from "./index.ts";
+
+const flags = Object.entries<Flag>(FLAGS).map(([name, flag]) => ({
+  ...flag,
+  name,
+  about: (flag.description ?? "").replace(/\. Default.*|[`'"[\]:$]/g, ""),
+  choices: /^[a-z]+(\|[a-z]+)+$/.test(flag.valueHint ?? "") ? flag.valueHint?.replaceAll("|", " ") : undefined,
+}));
+const commands = Object.keys(COMMANDS).join(" ");
+
+const SCRIPTS: Record<string, () => string> = {
+  bash: () => `_agent() {
+  local word=\${COMP_WORDS[COMP_CWORD]} words=
+  case \${COMP_WORDS[COMP_CWORD-1]} in
+${flags.flatMap(({ name, choices }) => (choices ? `    --${name}) words="${choices}" ;;` : [])).join("\n")}
+  esac
+  if [[ $word == -* ]]; then words="${flags.map(({ name }) => `--${name}`).join(" ")}"
+  elif ((COMP_CWORD == 1)); then words="${commands}"
+  fi
+  COMPREPLY=($(compgen -W "$words" -- "$word"))
+}
+complete -o default -F _agent agent`,
+
+  zsh: () => `#compdef agent
+_agent() {
+  _arguments \\
+${flags.map(({ name, about, type, choices }) => `    '*--${name}[${about}]${type === "string" ? `:value:${choices ? `(${choices})` : "_files"}` : ""}' \\`).join("\n")}
+    '1:command:(${commands})' '*:file:_files'
+}
+compdef _agent agent`,
+
+  fish: () =>
+    [
+      `complete -c agent -f -n __fish_is_first_arg -a '${commands}'`,
+      ...flags.map(({ name, alias, about, type, choices }) =>
+        [
+          `complete -c agent -l ${name}`,
+          alias && `-s ${alias}`,
+          choices ? `-x -a '${choices}'` : type === "string" && "-r",
+          `-d '${about}'`,
+        ]
+          .filter(Boolean)
+          .join(" "),
+      ),
+    ].join("\n"),
+};
+
+/** `agent completions bash|zsh|fish` */
+export default async function completions({ words: [shell = ""] }: CommandLine, { stdout }: Shell): Promise<number> {
+  if (!Object.hasOwn(SCRIPTS, shell))
+    throw new AgentError("usage", 'Name bash, zsh or fish, as in: eval "$(agent completions bash)"');
+  stdout.write(`${SCRIPTS[shell]?.()}\n`);
+  return 0;
+}

@@ -1,0 +1,35 @@
+import { secretsOf } from "../../agent/servers.ts";
+import { mergeLayers } from "../../config/layers.ts";
+import type { Config } from "../../config/schema.ts";
+import { createMask } from "../../core/secrets.ts";
+import type { CommandLine } from "../command-line.ts";
+import { Examination } from "../doctor/examination.ts";
+import { checkBareCall, checkChain, checkModel, checkOllama } from "../doctor/model-checks.ts";
+import { checkServers, checkToolSize } from "../doctor/server-checks.ts";
+import { readLayers } from "../settings.ts";
+import type { Shell } from "../shell.ts";
+
+async function checkConfig(doctor: Examination, line: CommandLine, shell: Shell): Promise<Config> {
+  const config = await doctor.stage("config", async (report) => {
+    const layers = await readLayers(line, shell);
+    const files = layers.map(({ source }) => source).filter((source) => source !== "flags" && source !== "environment");
+    report("ok", files.join(", ") || "none; `agent init` writes one");
+    for (const warning of layers.flatMap(({ warnings = [] }) => warnings)) report("warn", warning);
+    return mergeLayers(layers);
+  });
+  // Ollama and the model can be checked without it.
+  return config ?? { model: line.text("model") ?? (process.env.AGENT_MODEL || undefined), host: line.text("host") };
+}
+
+/** `agent doctor`: checks in stages, and stops at nothing that it can go past. */
+export default async function doctor(line: CommandLine, shell: Shell): Promise<number> {
+  const doctor = new Examination(shell, line.has("json"));
+  const config = await checkConfig(doctor, line, shell);
+  doctor.mask = createMask(secretsOf(config));
+  const model = (await checkOllama(doctor, config)) ? await checkModel(doctor, config) : undefined;
+  if (model) await checkBareCall(doctor, config, model);
+  checkToolSize(doctor, await checkServers(doctor, config), model);
+  if (model) await checkChain(doctor, config);
+  else doctor.report("whole chain", "skip", "it needs Ollama and a model");
+  return doctor.exitCode;
+}

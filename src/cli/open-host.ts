@@ -1,0 +1,57 @@
+import { Host, type HostOptions, type HostParts } from "../agent/host.ts";
+import { unmatchedRules } from "../agent/settings.ts";
+import { AgentError } from "../core/errors.ts";
+import { Run, type RunOptions } from "../core/run.ts";
+import { shorten } from "../core/text.ts";
+import { traceTo } from "../system/trace.ts";
+import type { CommandLine } from "./command-line.ts";
+import { readConfig } from "./settings.ts";
+import type { Shell } from "./shell.ts";
+
+const MAX_TRACED_CHARACTERS = 20_000;
+
+/** A host on the merged config. Nothing has started yet. */
+export async function openHost(line: CommandLine, shell: Shell, options?: HostOptions): Promise<Host> {
+  const { config, warnings } = await readConfig(line, shell);
+  const host = new Host(config, options);
+  for (const warning of warnings) host.notice("config_unused", warning);
+  if (config.debug) {
+    traceTo((label, message) =>
+      shell.log.line("debug", label, shorten(JSON.stringify(host.mask(message)), MAX_TRACED_CHARACTERS)),
+    );
+  }
+  return host;
+}
+
+export function newRun(
+  shell: Shell,
+  { config }: Host,
+  options: Pick<RunOptions, "publish"> & Partial<RunOptions>,
+): Run {
+  return new Run({
+    signal: shell.signal,
+    ask: config.noAsk ? undefined : shell.ask,
+    timeout: config.timeout,
+    ...options,
+  });
+}
+
+export async function startUp(line: CommandLine, shell: Shell, host: Host, run: Run): Promise<HostParts> {
+  const parts = await host.ready(run).catch(async (error) => {
+    const hasNoModel = error instanceof AgentError && error.code === "model_missing" && !host.config.model;
+    if (hasNoModel && (await (await import("./first-model.ts")).offerFirstModel(shell, host.config, run)))
+      return host.ready(run);
+    throw error;
+  });
+  // A misspelt --deny would leave the tool that it meant unguarded.
+  const [unmatched] = host.config.noTools ? [] : unmatchedRules("--deny", line.list("deny"), parts.toolbox);
+  if (unmatched) throw new AgentError("usage", unmatched);
+  return parts;
+}
+
+/** Does a command's one run, stops what the host started, and gives the exit code. */
+export async function completeAndClose(shell: Shell, host: Host, run: Run, work: () => Promise<void>): Promise<number> {
+  const { exitCode } = await run.complete(work, () => shell.finish(host.close()));
+  if (run.failure?.cause) shell.log.line("debug", "debug", Bun.inspect(run.failure.cause));
+  return exitCode;
+}

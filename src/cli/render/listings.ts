@@ -1,0 +1,98 @@
+import { foreseeVerdict } from "../../../plugins/confirm.ts";
+import type { HostParts } from "../../agent/host.ts";
+import type { Message } from "../../core/messages.ts";
+import { describeShape, lowerParameters } from "../../core/schema/lower.ts";
+import { argumentsShape } from "../../core/schema/shape.ts";
+import { shorten, summarizeArguments, visible } from "../../core/text.ts";
+import type { Tool } from "../../core/tools.ts";
+import type { McpServer } from "../../mcp/server.ts";
+import type { CommandLine } from "../command-line.ts";
+import type { Shell } from "../shell.ts";
+import { jsonLine } from "./answer.ts";
+import { wrap } from "./wrap.ts";
+
+/** Things as JSON lines, and as text. */
+export interface Listing {
+  items: object[];
+  text: string;
+}
+
+const APPROVALS = { allow: "runs unasked", ask: "asks first", deny: "denied" };
+
+const oneLine = (text = ""): string => text.replace(/\s+/g, " ").trim();
+
+/** Prints a listing in the form asked for. That it is empty is said on stderr. */
+export function print(
+  { stdout, log }: Shell,
+  line: CommandLine,
+  items: object[],
+  text: string,
+  whenEmpty: string,
+): void {
+  log.waitFor();
+  if (items.length === 0) log.line("info", "note", whenEmpty);
+  else stdout.write(line.has("json") ? items.map(jsonLine).join("") : `${wrap(visible(text))}\n`);
+}
+
+function describeArguments({ inputSchema }: Tool): string[] {
+  const { properties = {}, required } = argumentsShape(inputSchema);
+  return Object.entries(properties).map(([name, shape]) => {
+    const type = shape.enum?.join("|") ?? ((shape.anyOf ?? [shape]).flatMap(({ types }) => types).join("|") || "any");
+    return `    ${name}${required.includes(name) ? "" : "?"}: ${type}  ${shorten(oneLine(describeShape(shape)), 160)}`.trimEnd();
+  });
+}
+
+export function listTools({ toolbox, plugins, meter, settings }: HostParts, isBrief = false): Listing {
+  const items = toolbox.offered.map((tool) => {
+    const verdict = foreseeVerdict(plugins, tool);
+    const approval = settings.yes && verdict === "ask" ? "allow" : verdict;
+    return { ...tool, approval, tokens: meter.tool(tool), loweredSchema: lowerParameters(tool.inputSchema) };
+  });
+  const blocks = items.map((tool) => {
+    const head = `${tool.server}/${tool.tool}  (${APPROVALS[tool.approval]}, about ${tool.tokens} tokens)`;
+    return isBrief
+      ? head
+      : [head, `  ${shorten(oneLine(tool.description), 240)}`, ...describeArguments(tool), ""].join("\n");
+  });
+  const total = `${items.length} tool${items.length === 1 ? "" : "s"}, about ${meter.request([], toolbox.offered)} tokens in all`;
+  return { items, text: [...blocks, total].join("\n") };
+}
+
+async function fromEach<T>(
+  servers: McpServer[],
+  list: (server: McpServer) => Promise<T[]>,
+): Promise<(T & { server: string })[]> {
+  const lists = servers.map(async (server) =>
+    (await list(server)).map((item) => ({ server: server.info.name, ...item })),
+  );
+  return (await Promise.all(lists)).flat();
+}
+
+export async function listResources({ sources }: HostParts): Promise<Listing> {
+  const items = await fromEach(sources, (server) => server.resources());
+  return {
+    items,
+    text: items
+      .map(({ server, uri, name, description }) => `${uri}\n  ${server}: ${oneLine(description ?? name)}`)
+      .join("\n"),
+  };
+}
+
+export async function listPrompts({ sources }: HostParts): Promise<Listing> {
+  const items = await fromEach(sources, (server) => server.prompts());
+  const blocks = items.map(({ server, name, description, arguments: args }) => {
+    const usage = (args ?? []).map(({ name, required }) => (required ? ` ${name}=...` : ` [${name}=...]`)).join("");
+    return `${server}/${name}${usage}\n  ${oneLine(description)}`;
+  });
+  return { items, text: blocks.join("\n") };
+}
+
+export function describeMessages(messages: Message[]): string {
+  const blocks = messages.map((message) => {
+    if (message.role === "tool") return `  ${message.name} gave: ${shorten(oneLine(message.text), 200)}`;
+    const calls = message.role === "assistant" ? (message.calls ?? []) : [];
+    const lines = calls.map(({ name, arguments: args }) => `  calls ${name} ${summarizeArguments(args)}`);
+    return [...(message.text ? [`${message.role}: ${message.text}`] : []), ...lines].join("\n");
+  });
+  return blocks.join("\n");
+}
