@@ -18,6 +18,7 @@ export interface RunOptions {
 
 /** How long plugins get to hear the last events of a run that was stopped. */
 const LAST_WORDS_MS = 500;
+const OVER = new AgentError("interrupted", "The run is over.");
 
 /** One prompt to one answer: its events, its failures, and the totals that make its result. */
 export class Run {
@@ -96,12 +97,14 @@ export class Run {
     this.#isOver = true;
     await cleanUp?.().catch((error) => this.fail(toAgentError(error)));
     const { result } = this;
+    // Whatever is still under way, such as the other parts of a failed input, has no reader now.
+    this.#scope.abort(OVER);
     this.options.publish(result);
     return result;
   }
 
   get failure(): AgentError | undefined {
-    if (!this.signal.aborted) return decidingFailure(this.#failures);
+    if (!this.signal.aborted || this.signal.reason === OVER) return decidingFailure(this.#failures);
     const { reason } = this.signal;
     const cause = reason instanceof AgentError ? reason : new AgentError("interrupted", "The run was cancelled.");
     return decidingFailure([cause, ...this.#failures]);
