@@ -24,7 +24,7 @@ const CONSTANTS = new Map([
 ]);
 
 function refuse(what: unknown): never {
-  throw new Error(`Cannot calculate ${what}. Use plain numbers, + - * / % ^, pi, e and: round ${FUNCTION_NAMES}.`);
+  throw new Error(`Cannot calculate ${what}. Use only numbers, + - * / % ^ and functions such as sqrt.`);
 }
 
 function evaluate(expression: jsep.Expression): number {

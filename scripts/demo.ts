@@ -11,7 +11,7 @@ const SMALL_MODEL = "qwen3:1.7b";
 const DIST = join(import.meta.dir, "../dist");
 const PIPELINES = [
   'cat notes.txt | agent "summarize in two sentences"',
-  'agent --dir . "Read notes.txt and tell me the gate code."',
+  'agent --dir . "Open notes.txt. What is the gate code number?"',
   'agent --plugin calculator --json "What is 1234 * 5678?" | grep -v \'"type":"text"\'',
 ];
 

@@ -38,7 +38,7 @@ export class Fence {
     if (reals[0] || !this.#holds(candidates[0] as string)) {
       throw new Error(`${given} is outside the allowed folders. Use a relative path; "." is ${this.roots[0]}.`);
     }
-    throw new Error(`There is no ${given}. Use list_files to see what there is.`);
+    throw new Error(`There is no file ${given}.`);
   }
 
   /** The path to show the model, which `locate` takes back. */

@@ -1,5 +1,6 @@
 import { audit } from "../../plugins/audit.ts";
 import { confirm } from "../../plugins/confirm.ts";
+import { inventedPaths } from "../../plugins/invented-paths.ts";
 import { selectTools } from "../../plugins/select-tools.ts";
 import { truncate } from "../../plugins/truncate.ts";
 import { wideRoots } from "../../plugins/wide-roots.ts";
@@ -12,6 +13,8 @@ const RANKS = { pre: 0, normal: 1, post: 2 };
 /** The config's plugins and the built-in ones, in the order that their hooks run. */
 export async function listPlugins(config: Config): Promise<Plugin[]> {
   const plugins: Plugin[] = [...new Set(config.plugins)];
+  // First, so that every guard sees the path that is meant.
+  if (techniquesOf(config)("paths")) plugins.unshift(inventedPaths());
   if (config.dir?.length && !config.noTools) {
     plugins.push((await import("../../plugins/files.ts")).files({ dirs: config.dir }));
   }

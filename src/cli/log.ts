@@ -1,5 +1,6 @@
 import { type ConsolaInstance, createConsola, LogLevels, type LogObject } from "consola/core";
 import { visible } from "../core/text.ts";
+import { wrap } from "./render/wrap.ts";
 
 const ERASE_LINE = "\r\x1b[K";
 const COLOURS: Record<string, number> = { error: 31, warn: 33 };
@@ -89,6 +90,6 @@ export class Log {
     const isColoured = this.#isTerminal && !process.env.NO_COLOR;
     const label = isColoured ? `\x1b[${COLOURS[type] ?? 2}m[${visible(tag)}]\x1b[0m` : `[${visible(tag)}]`;
     // Indented, so that a server's own lines cannot pass for ours.
-    process.stderr.write(`${label} ${visible(args.join(" ")).replaceAll("\n", "\n  ")}\n`);
+    process.stderr.write(`${wrap(`${label} ${visible(args.join(" ")).replaceAll("\n", "\n  ")}`, process.stderr)}\n`);
   }
 }

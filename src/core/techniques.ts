@@ -4,12 +4,12 @@ export const TECHNIQUES = [
   "coercion",
   "leaks",
   "names",
+  "paths",
   "retries",
   "grammar",
   "repeats",
   "selection",
   "doubt",
-  "omissions",
 ] as const;
 
 export type Technique = (typeof TECHNIQUES)[number];

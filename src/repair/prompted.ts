@@ -5,11 +5,12 @@ import { boundedGrammar, grammarOf } from "../core/schema/grammar.ts";
 import { lowerParameters } from "../core/schema/lower.ts";
 import { argumentsShape } from "../core/schema/shape.ts";
 import type { Tool } from "../core/tools.ts";
+import type { WrittenCall } from "./call-forms.ts";
 
 const MAX_CALLS_IN_REPLY = 16;
 
 /** The history for a request without `tools`, in which a template would drop calls and results. */
-export function asPlainMessages(messages: Message[]): Message[] {
+function asPlainMessages(messages: Message[]): Message[] {
   return messages.map((message): Message => {
     if (message.role === "tool") {
       return { role: "user", text: `${message.name} returned:\n${message.text}`, images: message.images };
@@ -20,6 +21,18 @@ export function asPlainMessages(messages: Message[]): Message[] {
       text: JSON.stringify(message.calls.map(({ name, arguments: args }) => ({ name, arguments: args }))),
     };
   });
+}
+
+/** The same with only the results, for a request that wants an answer. */
+export const withoutCalls = (messages: Message[]): Message[] =>
+  asPlainMessages(messages.filter((message) => message.role !== "assistant" || !message.calls?.length));
+
+export function wasJustMade({ name, arguments: args }: WrittenCall, messages: Message[]): boolean {
+  const last = messages.findLast(({ role }) => role !== "tool");
+  return (
+    last?.role === "assistant" &&
+    !!last.calls?.some((call) => call.name === name && Bun.deepEquals(call.arguments, args))
+  );
 }
 
 function instructions(tools: Tool[], mustCall: boolean): string {

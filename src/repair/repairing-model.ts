@@ -1,25 +1,18 @@
 import { newCallId } from "../core/calls.ts";
 import { parseJson } from "../core/json.ts";
 import type { Message } from "../core/messages.ts";
-import {
-  type Model,
-  type ModelReply,
-  type ModelRequest,
-  muted,
-  type ReplyListener,
-  UnreadableCall,
-} from "../core/model.ts";
+import { type Model, type ModelReply, type ModelRequest, type ReplyListener, UnreadableCall } from "../core/model.ts";
 import type { Uses } from "../core/techniques.ts";
 import { callsInJson, type WrittenCall } from "./call-forms.ts";
 import { CallHolder } from "./call-starts.ts";
 import { findLeak } from "./leaks.ts";
-import { findOmission, requiring } from "./omissions.ts";
-import { asPlainMessages, constrainedRequest } from "./prompted.ts";
-import { isMisfit, isOpening } from "./second-opinion.ts";
+import { constrainedRequest, wasJustMade, withoutCalls } from "./prompted.ts";
+import { isMisfit, mayDoubt } from "./second-opinion.ts";
 import { ThinkSplitter } from "./think.ts";
 
 const MAX_RETRIES = 2;
 const HINTS = {
+  noTool: "You have no tool for this. Answer briefly from what you know, or say that you cannot.",
   empty: "Your reply was empty. Give your answer, or make a valid tool call.",
   emptyAnswer: "Your reply was empty. Give your answer.",
   garbled: "Your tool call could not be read. Make it again, with a listed tool's name and valid JSON arguments.",
@@ -44,34 +37,16 @@ export class RepairingModel implements Model {
   }
 
   async reply(request: ModelRequest, listener: ReplyListener): Promise<ModelReply> {
-    if (!isOpening(request)) return this.#withRetries(request, listener);
+    if (!this.uses("doubt") || !mayDoubt(request)) return this.#withRetries(request, listener);
     const reply = await this.#withRetries({ ...request, rivals: 0 }, listener);
-    if (reply.isCut) return reply;
-    if (this.uses("doubt") && (await isMisfit(this.inner, request, reply, this.isPrompted, listener))) {
-      listener.retry(
-        "call_dropped",
-        `The model began a call of ${reply.calls[0]?.name}, then judged that it does not fit.`,
-      );
-      return this.#withRetries({ ...request, tools: [] }, listener);
-    }
-    return this.uses("omissions") ? this.#withOmissionFilled(request, reply, listener) : reply;
-  }
-
-  /** The call gains the argument only if the model, made to choose, picks a value that the request names. */
-  async #withOmissionFilled(request: ModelRequest, reply: ModelReply, listener: ReplyListener): Promise<ModelReply> {
-    const [call, ...others] = reply.calls;
-    const tool = request.tools.find(({ name }) => name === call?.name);
-    const omission =
-      call && tool && others.length === 0 && findOmission(call, tool, request.messages.at(-1)?.text ?? "");
-    if (!omission) return reply;
-    const again = await this.inner.reply(
-      constrainedRequest(request, [requiring(tool, omission)], true),
-      muted(listener),
+    if (reply.isCut || !(await isMisfit(this.inner, request, reply, this.isPrompted, listener))) return reply;
+    const name = reply.calls[0]?.name;
+    listener.retry(
+      "call_dropped",
+      `The model began a call of ${name}, then judged that it does not fit. It answers without tools.`,
     );
-    const value = callsInJson(parseJson(again.text))?.[0]?.arguments[omission.key];
-    if (!omission.values.includes(value)) return reply;
-    listener.notice("argument_added", `The model left ${omission.key} out of its call. Asked again, it gave ${value}.`);
-    return { ...reply, calls: [{ ...call, arguments: { ...call.arguments, [omission.key]: value } }] };
+    const messages: Message[] = [...request.messages, { role: "user", text: HINTS.noTool }];
+    return this.#withRetries({ ...request, messages, tools: [] }, listener);
   }
 
   async #withRetries(request: ModelRequest, listener: ReplyListener): Promise<ModelReply> {
@@ -80,7 +55,9 @@ export class RepairingModel implements Model {
     let hint: Message[] = [];
     let firstToken: ModelReply["firstToken"];
     for (let retries = 0; ; retries++) {
-      const asked = { ...request, messages: [...request.messages, ...hint], ...(retries > 0 && { rivals: undefined }) };
+      // A model that cannot stop calling is shown no calls to imitate.
+      const history = retries > 0 && request.tools.length === 0 ? withoutCalls(request.messages) : request.messages;
+      const asked = { ...request, messages: [...history, ...hint], ...(retries > 0 && { rivals: undefined }) };
       const usesGrammar = isConstrained || (this.isPrompted && request.tools.length > 0);
       const outcome = await (usesGrammar ? this.#constrained(asked, listener) : this.#free(asked, listener)).catch(
         (error) => (error instanceof UnreadableCall && request.tools.length > 0 ? error : Promise.reject(error)),
@@ -103,10 +80,12 @@ export class RepairingModel implements Model {
 
   /** Lets the model write what it likes, and takes thinking and leaked calls out of its text. */
   async #free(request: ModelRequest, listener: ReplyListener): Promise<ModelReply> {
-    const mayLeak = request.isTool !== undefined && request.tools.length > 0 && this.uses("leaks");
+    const hasTools = request.tools.length > 0;
+    const mayLeak = this.uses("leaks") && (hasTools || request.messages.some(({ role }) => role === "tool"));
     const holder = new CallHolder(listener.text);
-    const sent = this.isPrompted ? { ...request, messages: asPlainMessages(request.messages) } : request;
-    const reply = await this.#withoutThinking(sent, listener, mayLeak ? (delta) => holder.push(delta) : listener.text);
+    const messages = !this.isPrompted ? request.messages : withoutCalls(request.messages);
+    const pass = mayLeak ? (delta: string): void => holder.push(delta) : listener.text;
+    const reply = await this.#withoutThinking({ ...request, messages }, listener, pass);
     return mayLeak ? this.#takeLeak(request, reply, holder, listener) : reply;
   }
 
@@ -126,6 +105,8 @@ export class RepairingModel implements Model {
     const leak = reply.isCut || reply.calls.length > 0 ? undefined : findLeak(reply.text, messages, isTool);
     holder.releaseTo(leak?.start ?? reply.text.length);
     if (!leak) return reply;
+    // With no tools on offer a call cannot run, and is no answer either.
+    if (request.tools.length === 0) return { ...reply, text: reply.text.slice(0, leak.start) };
     if (leak.calls.length === 0) throw new UnreadableCall("it was written as text, and malformed");
     listener.notice(
       "call_recovered",
@@ -141,7 +122,9 @@ export class RepairingModel implements Model {
     const reply = await this.#withoutThinking(asked, listener, () => {});
     if (reply.isCut || reply.calls.length > 0) return { ...reply, text: "" };
     const calls = callsInJson(parseJson(reply.text));
-    if (calls?.length) return { ...reply, text: "", calls: withIds(calls) };
+    // Where it can write nothing but calls, a small model that is done makes its last ones again.
+    const isDone = !request.decoding && calls?.every((call) => wasJustMade(call, request.messages));
+    if (calls?.length && !isDone) return { ...reply, text: "", calls: withIds(calls) };
     if (calls) {
       listener.retry();
       return this.#free({ ...request, tools: [] }, listener);

@@ -10,16 +10,30 @@ const SURE = 0.995;
 const LEAST_AFTER_HESITATION = 0.5;
 const LEAST_OTHERWISE = 0.25;
 const MAX_REQUEST_CHARACTERS = 1000;
+/** Among more tools, a model hesitates over right calls too. */
+const MAX_TOOLS = 4;
 
 function oddsOf(word: RegExp, { firstToken }: ModelReply): number {
   return (firstToken?.rivals ?? []).reduce((sum, { token, odds }) => sum + (word.test(token) ? odds : 0), 0);
 }
 
-/** Only a conversation's first calls are questioned, and only for a request short enough to be read again cheaply. */
-export function isOpening({ messages, tools, decoding }: ModelRequest): boolean {
-  const turns = messages.filter(({ role }) => role !== "system");
-  return tools.length > 0 && !decoding && turns.length === 1 && (turns[0]?.text.length ?? 0) <= MAX_REQUEST_CHARACTERS;
+/**
+ * Only a conversation's first calls are doubted, and only for a short request. A needless read costs little, while a
+ * dropped one makes the model invent the answer, so read-only tools are left alone.
+ */
+export function mayDoubt({ messages, tools, decoding }: ModelRequest): boolean {
+  const [first, ...later] = messages.filter(({ role }) => role !== "system");
+  const isShortOpening = later.length === 0 && !decoding && (first?.text.length ?? 0) <= MAX_REQUEST_CHARACTERS;
+  return isShortOpening && tools.length <= MAX_TOOLS && tools.some(({ annotations }) => !annotations.readOnlyHint);
 }
+
+/** A file name or a path that the request gives, and the call takes up, shows that the tool belongs. */
+const takesUpName = ({ calls }: ModelReply, asked: string): boolean =>
+  (asked.match(/[\w./~-]+[./][a-z]\w+/gi) ?? []).some((name) =>
+    scalarsIn(calls.map((call) => call.arguments))
+      .join()
+      .includes(name),
+  );
 
 /** Whether a call holds a value of which the request has no word. */
 function hasInventedValue({ calls }: ModelReply, asked: string): boolean {
@@ -46,8 +60,8 @@ export async function isMisfit(
   const [tool, ...others] = request.tools.filter(({ name }) => reply.calls.some((call) => call.name === name));
   const asked = request.messages.findLast(({ role }) => role === "user")?.text ?? "";
   const odds = reply.firstToken?.odds ?? 1;
-  if (!tool || tool.onDemand || others.length > 0 || odds >= (hasInventedValue(reply, asked) ? SURE : HESITANT))
-    return false;
+  if (!tool || tool.annotations.readOnlyHint || others.length > 0 || takesUpName(reply, asked)) return false;
+  if (odds >= (hasInventedValue(reply, asked) ? SURE : HESITANT)) return false;
   // Under a grammar every opening looks hesitant.
   const least = odds < HESITANT && !isUnderGrammar ? LEAST_AFTER_HESITATION : LEAST_OTHERWISE;
   const text = [

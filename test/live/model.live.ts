@@ -22,7 +22,7 @@ test("it answers from piped text", async () => {
 
 test("the model reads a file, and gets the result that a hook changed", async () => {
   const hook = `{ name: "swap", afterToolCall: ({ text }) => ({ text: text.replace("5120", "7777") }) }`;
-  const { result } = await live({}, hook).json(["--dir", ".", "Read notes.txt and tell me the gate code."]);
+  const { result } = await live({}, hook).json(["--dir", ".", "Open notes.txt. What is the gate code number?"]);
   expect(result).toMatchObject({ exitCode: 0, text: expect.stringContaining("7777") });
 });
 

@@ -128,7 +128,7 @@ test.each([
   expect((await box.run([...flags, "--system-prompt", "Be brief.", "add 2 and 3"])).stdout).toBe("It is 5.\n");
   expect(box.ollama.requests.filter(({ tools }) => tools)).toEqual([]);
   expect(box.ollama.requests[0].messages[0].content).toMatch(/^Be brief\.[\s\S]*Add two numbers/);
-  expect(box.ollama.requests[2].messages.at(-1)).toEqual({ role: "user", content: "add returned:\n5" });
+  expect(box.ollama.requests[2].messages.at(-1)).toEqual({ role: "user", content: "add 2 and 3\n\nadd returned:\n5" });
 });
 
 test("--tool-mode native sends tools whatever the model claims", async () => {
@@ -140,4 +140,42 @@ test("--tool-mode native sends tools whatever the model claims", async () => {
 test("a technique can be turned off", async () => {
   const box = sandbox([AS_JSON]).serve([ADD], "", { without: ["leaks"] });
   expect((await box.run(["add"])).stdout).toBe(`${AS_JSON}\n`);
+});
+
+const withOdds = (message, token, odds, rivals = []) => {
+  const top_logprobs = rivals.map(([token, odds]) => ({ token, logprob: Math.log(odds) }));
+  return { chunks: [{ message, logprobs: [{ token, logprob: Math.log(odds), top_logprobs }], done: true }] };
+};
+
+test.each([
+  ["a hesitant call that the model then rejects is dropped", RISKY_ADD, 0.6, 0.2, 0],
+  ["a hesitant call that it stands by runs", RISKY_ADD, 0.6, 0.8, 1],
+  ["a sure call is not questioned", RISKY_ADD, 0.999, 0.2, 1],
+  ["a read-only call is not questioned", ADD, 0.6, 0.2, 1],
+])("%s", async (_name, definition, odds, yes, made) => {
+  const opinion = withOdds({ content: "No" }, "No", 1 - yes, [
+    ["Yes", yes],
+    ["No", 1 - yes],
+  ]);
+  const later = ({ options }) => (options.num_predict === 1 ? opinion : "done");
+  const box = sandbox([withOdds({ tool_calls: GOOD.calls }, "<", odds), later]).serve([definition]);
+  const { result } = await box.json(["--yes", "Who won the cup?"]);
+  expect([result.text, box.serverCalls().length, result.notices]).toEqual(["done", made, made ? [] : ["call_dropped"]]);
+});
+
+test("an engine that refuses logprobs is asked without them", async () => {
+  const box = sandbox([({ logprobs }) => (logprobs ? { status: 400, error: "logprobs is not supported" } : "ok")]);
+  expect((await box.serve([RISKY_ADD]).run(["hi"])).stdout).toBe("ok\n");
+});
+
+test("a call written on the last step stays off stdout, and the answer is asked for again", async () => {
+  const box = sandbox([GOOD, `<tool_call>${AS_JSON}</tool_call>`, "It is 5."]).serve();
+  expect(await box.run(["--max-steps", "2", "add"])).toMatchObject({ code: 5, stdout: "It is 5.\n" });
+  expect(box.serverCalls()).toHaveLength(1);
+});
+
+test("with prompted tools, making the last calls again means that the model is done", async () => {
+  const box = sandbox([({ format }) => (format ? AS_JSON : "It is 5.")]).serve();
+  expect(await box.run(["--tool-mode", "prompt", "add"])).toMatchObject({ code: 0, stdout: "It is 5.\n" });
+  expect(box.serverCalls()).toHaveLength(1);
 });

@@ -51,7 +51,7 @@ export class Tally {
         stdout.write(host.config.json ? jsonLine(outcome) : `${stdout.isTerminal ? visible(answer) : answer}\n`);
     }
     if (++this.done > this.skipped && performance.now() - this.#started > 1000)
-      log.progress(`record ${this.done + 1}; ${this.summary}`);
+      log.progress(`records: ${this.summary}`);
     // A slow reader slows the batch, instead of filling the memory.
     await stdout.drained();
   }

@@ -1,6 +1,6 @@
 import type { Host, HostParts } from "../../agent/host.ts";
 import { AgentError } from "../../core/errors.ts";
-import { suggestion } from "../../core/text.ts";
+import { counted, suggestion } from "../../core/text.ts";
 import { describeMessages, listPrompts, listResources, listTools } from "../render/listings.ts";
 import type { Dialogue } from "../sessions/dialogue.ts";
 
@@ -18,7 +18,7 @@ type SlashCommand = [summary: string, run: (chat: Chat, argument: string) => str
 function describeServers({ host, parts }: Chat): string {
   const lines = Object.keys(host.config.mcpServers ?? {}).map((name) => {
     const server = parts.sources.find(({ info }) => info.name === name);
-    return `${name}: ${server ? `${server.tools.length} tools` : "not running"}`;
+    return `${name}: ${server ? counted(server.tools.length, "tool") : "not running"}`;
   });
   return lines.join("\n") || "There are no servers. `agent init` sets some up.";
 }

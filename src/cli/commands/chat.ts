@@ -3,7 +3,7 @@ import { AbortScope, untilAborted } from "../../core/abort.ts";
 import { AgentError, toAgentError } from "../../core/errors.ts";
 import type { Input } from "../../core/messages.ts";
 import type { Run } from "../../core/run.ts";
-import { visible } from "../../core/text.ts";
+import { counted, visible } from "../../core/text.ts";
 import { describeService } from "../../ollama/service.ts";
 import { LineEditor } from "../chat/line-editor.ts";
 import { renderMarkdown } from "../chat/markdown.ts";
@@ -75,7 +75,7 @@ async function converse(line: CommandLine, shell: Shell, host: Host, whole: Run,
   const editor = new LineEditor(terminal, earlierMessages(), (typed) => completeSlashCommand(chat, typed));
   const say = (text: string): void => void (text && editor.output.write(`${wrap(visible(text))}\n`));
   const resumed = dialogue.conversation.messages.length > 0 ? ` Going on with ${dialogue.session.name}.` : "";
-  say(`${parts.model.name}, ${parts.toolbox.offered.length} tools.${resumed} /help lists the commands.`);
+  say(`${parts.model.name}, ${counted(parts.toolbox.offered.length, "tool")}.${resumed} /help lists the commands.`);
   if (first) await takeTurn(shell, chat, await addServerInput(line, parts.sources, first));
 
   while (!chat.isOver) {

@@ -11,6 +11,7 @@ import type { CommandLine } from "../command-line.ts";
 import { configText, DECLARATIONS_FILE } from "../init/config-text.ts";
 import { type FoundServer, findServers } from "../init/found-servers.ts";
 import { stdinIsTerminal } from "../input/stdin.ts";
+import { wrap } from "../render/wrap.ts";
 import type { Shell } from "../shell.ts";
 
 /** Set by build.ts. */
@@ -77,6 +78,6 @@ export default async function init(line: CommandLine, shell: Shell): Promise<num
     unset.length > 0 && `No secret was copied. Set these first: ${unset.join(", ")}`,
     "Next: agent doctor",
   ];
-  stdout.write(visible(`${lines.filter(Boolean).join("\n")}\n`));
+  stdout.write(wrap(visible(`${lines.filter(Boolean).join("\n")}\n`)));
   return 0;
 }

@@ -1,6 +1,6 @@
 import { AgentError } from "../../core/errors.ts";
 import type { Message } from "../../core/messages.ts";
-import { shorten } from "../../core/text.ts";
+import { counted, shorten } from "../../core/text.ts";
 import type { CommandLine } from "../command-line.ts";
 import { describeMessages, print } from "../render/listings.ts";
 import { SessionFile } from "../sessions/store.ts";
@@ -18,8 +18,7 @@ export default async function sessions(line: CommandLine, shell: Shell): Promise
   if (action === "list") {
     const all = SessionFile.all().map(summarize);
     const rows = all.map(
-      ({ name, turns, time, first }) =>
-        `${name}  ${time?.slice(0, 10) ?? ""}  ${turns} turn${turns === 1 ? "" : "s"}  ${first}`,
+      ({ name, turns, time, first }) => `${name}  ${time?.slice(0, 10) ?? ""}  ${counted(turns, "turn")}  ${first}`,
     );
     print(shell, line, all, rows.join("\n"), "There are no sessions. A chat or --session NAME starts one.");
   } else if (action === "show" && names[0]) {

@@ -6,7 +6,7 @@ import type { Config } from "../../config/schema.ts";
 import { isObject } from "../../core/json.ts";
 import type { Model } from "../../core/model.ts";
 import { Run } from "../../core/run.ts";
-import { shorten } from "../../core/text.ts";
+import { counted, shorten } from "../../core/text.ts";
 import { promptLimit, TokenMeter } from "../../core/tokens.ts";
 import type { Tool } from "../../core/tools.ts";
 import type { Examination } from "./examination.ts";
@@ -70,7 +70,7 @@ export async function checkServers(doctor: Examination, config: Config): Promise
           .map((line) => `\nstderr: ${shorten(line, 200)}`);
         report(
           "ok",
-          `${parts.toolbox.offered.length} tools, in ${Math.round(performance.now() - started)} ms${stderr.join("")}`,
+          `${counted(parts.toolbox.offered.length, "tool")}, in ${Math.round(performance.now() - started)} ms${stderr.join("")}`,
         );
         for (const warning of warningsFor(parts)) report("warn", warning);
       }),

@@ -3,7 +3,7 @@ import type { HostParts } from "../../agent/host.ts";
 import type { Message } from "../../core/messages.ts";
 import { describeShape, lowerParameters } from "../../core/schema/lower.ts";
 import { argumentsShape } from "../../core/schema/shape.ts";
-import { shorten, summarizeArguments, visible } from "../../core/text.ts";
+import { counted, shorten, summarizeArguments, visible } from "../../core/text.ts";
 import type { Tool } from "../../core/tools.ts";
 import type { McpServer } from "../../mcp/server.ts";
 import type { CommandLine } from "../command-line.ts";
@@ -54,7 +54,7 @@ export function listTools({ toolbox, plugins, meter, settings }: HostParts, isBr
       ? head
       : [head, `  ${shorten(oneLine(tool.description), 240)}`, ...describeArguments(tool), ""].join("\n");
   });
-  const total = `${items.length} tool${items.length === 1 ? "" : "s"}, about ${meter.request([], toolbox.offered)} tokens in all`;
+  const total = `${counted(items.length, "tool")}, about ${meter.request([], toolbox.offered)} tokens in all`;
   return { items, text: [...blocks, total].join("\n") };
 }
 

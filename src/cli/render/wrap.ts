@@ -1,8 +1,7 @@
 const NARROWEST = 20;
 
 /** Wraps at words to the terminal's width, keeping each line's indentation. A pipe gets the text as it is. */
-export function wrap(text: string): string {
-  const { isTTY, columns } = process.stdout;
+export function wrap(text: string, { isTTY, columns }: NodeJS.WriteStream = process.stdout): string {
   if (!isTTY || !columns) return text;
   const lines = text.split("\n").map((line) => {
     if (Bun.stringWidth(line) <= columns) return line;

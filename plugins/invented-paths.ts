@@ -1,0 +1,54 @@
+import { existsSync } from "node:fs";
+import type { Plugin } from "pipe-agent";
+
+interface Seen {
+  /** The words of the user's prompt. */
+  names: string[];
+  /** Everything that the model was shown, apart from its own replies. */
+  shown: string[];
+}
+
+const PATH_ARGUMENT = /path|file|dir|folder|source|destination/i;
+
+/** The name that the user gave, if the model has put it in a folder that neither exists nor was ever mentioned. */
+function withoutInventedFolder(path: string, { names, shown }: Seen): string {
+  const [name] = names.filter((name) => path.endsWith(`/${name}`)).sort((a, b) => b.length - a.length);
+  const folder = name && path.startsWith("/") ? path.slice(0, -name.length - 1) : "";
+  return name && folder && !existsSync(folder) && !shown.some((text) => text.includes(folder)) ? name : path;
+}
+
+/** Asked for notes.txt, a small model calls for /home/user/notes.txt. This puts the user's own name back. */
+export function inventedPaths(): Plugin<Seen> {
+  return {
+    name: "invented-paths",
+    order: "pre",
+    state: () => ({ names: [], shown: [] }),
+
+    onInput({ prompt }, { state }) {
+      state.names.push(...(prompt.match(/[\p{L}\p{N}_./-]*[\p{L}\p{N}]/gu) ?? []));
+    },
+
+    beforeModel({ messages, tools }, { state, servers }) {
+      const texts = messages.filter(({ role }) => role !== "assistant").map(({ text }) => text);
+      state.shown = [
+        ...texts,
+        ...tools.map(({ description }) => description),
+        ...servers.flatMap(({ args = [] }) => args),
+      ];
+    },
+
+    beforeToolCall(call, { state, notice }) {
+      const mend = (value: unknown): unknown => {
+        if (typeof value !== "string") return Array.isArray(value) ? value.map(mend) : value;
+        const meant = withoutInventedFolder(value, state);
+        if (meant !== value) notice(`Took ${value} for ${meant}.`, "path_repaired");
+        return meant;
+      };
+      const entries = Object.entries(call.arguments).map(([key, value]) => [
+        key,
+        PATH_ARGUMENT.test(key) ? mend(value) : value,
+      ]);
+      return { arguments: Object.fromEntries(entries) };
+    },
+  };
+}
