@@ -85,7 +85,10 @@ export class McpServer implements ToolSource {
       this.surroundings.lifetime.throwIfAborted();
       const reason = this.#connection.explain(error);
       void this.close();
-      throw new AgentError("server_failed", `The server "${this.info.name}" did not start: ${reason}`);
+      throw new AgentError(
+        "server_failed",
+        `The server "${this.info.name}" did not start: ${reason}\nTo try it alone: agent tools --server ${this.info.name} --debug`,
+      );
     }
   }
 

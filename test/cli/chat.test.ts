@@ -106,3 +106,14 @@ test("the commands work, with completion", async () => {
 test("without a terminal there is no chat", async () => {
   expect(await sandbox().run(["chat"])).toMatchObject({ code: 2, stderr: expect.stringContaining("--session") });
 });
+
+test("a chat goes on after Ctrl-Z and fg", async () => {
+  const box = sandbox();
+  const terminal = chat(box, 'set -m; "$AGENT"; echo paused; fg');
+  await terminal.say("he\x1a");
+  await terminal.sees("paused");
+  await terminal.sees("> ", 2);
+  terminal.type("llo\r");
+  await terminal.say("\x04");
+  expect([await terminal.exitCode(), said(box)]).toEqual([0, ["hello"]]);
+});

@@ -71,6 +71,12 @@ export class LineEditor {
     editor.on("history", (history) => (this.#history = history));
     editor.on("line", (line) => (ended ??= { line }));
     editor.on("close", () => (ended ??= {}));
+    editor.on("SIGTSTP", () => {
+      this.#mode.setRawMode(false);
+      process.kill(process.pid, "SIGTSTP");
+      this.#mode.setRawMode(true);
+      editor.prompt(true);
+    });
     editor.on("SIGINT", () => {
       if (editor.line) {
         for (const name of ["e", "u"]) editor.write(null, { ctrl: true, name });

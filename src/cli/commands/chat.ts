@@ -45,6 +45,7 @@ async function takeTurn(shell: Shell, { host, parts, dialogue }: Chat, input: In
   );
   const run = newRun(shell, host, { publish, signal: turn.signal });
   await run.complete(() => dialogue.answer(run, input));
+  shell.onInterrupt = undefined;
   const { messages, offered } = dialogue.conversation;
   shell.log.line(
     "info",
