@@ -75,7 +75,8 @@ export function startReplyCache(ollama: string, folder: string): ReplyCache {
     async fetch(request) {
       const path = new URL(request.url).pathname;
       const body = await request.text();
-      return path === "/api/chat" ? chat(body) : send(path, request.method, body || undefined);
+      const isQuestion = path === "/api/chat" && JSON.parse(body).messages.length > 0;
+      return isQuestion ? chat(body) : send(path, request.method, body || undefined);
     },
   });
   return { url: server.url.origin, cost, stop: () => server.stop(true) };

@@ -29,7 +29,8 @@ async function firstRequest(
     async fetch(request) {
       const url = ollama + new URL(request.url).pathname;
       if (!url.endsWith("/api/chat")) return fetch(url, request);
-      const body = (await request.json()) as { tools: { function: { name: string } }[] };
+      const body = (await request.json()) as { tools?: { function: { name: string } }[] };
+      if (!body.tools) return Response.json({ done: true });
       const render = JSON.stringify({ ...body, stream: false, _debug_render_only: true });
       const rendered = (await (await fetch(url, { method: "POST", body: render })).json()) as {
         _debug_info: { rendered_template: string };

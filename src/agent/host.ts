@@ -16,7 +16,7 @@ import type { McpServer } from "../mcp/server.ts";
 import { openModel } from "../ollama/open.ts";
 import { resolvePath } from "../system/folders.ts";
 import { listPlugins } from "./plugin-list.ts";
-import { chosenServers, secretsOf } from "./servers.ts";
+import { chosenServers, createServer, secretsOf } from "./servers.ts";
 import { settingsOf, unmatchedRules, withRepairs } from "./settings.ts";
 
 export interface HostParts extends Parts {
@@ -26,6 +26,8 @@ export interface HostParts extends Parts {
 export interface HostOptions {
   /** For commands that only look at the tools or call one. */
   withoutModel?: boolean;
+  /** For commands that show the servers as they are, whatever `lazy` says. */
+  startsEveryServer?: boolean;
   /** A server that fails is then a warning, and a thinking model thinks unless told not to. */
   isChat?: boolean;
 }
@@ -45,7 +47,8 @@ export class Host {
   #stopping?: Promise<void>;
   readonly #servers: McpServer[] = [];
   readonly #setUp: Plugin[] = [];
-  /** What start-up had to say. The next run reports it. */
+  readonly #runs = new Set<Run>();
+  /** What was to be said while no run was under way. The next one reports it. */
   readonly #notices: [code: string, message: string][] = [];
   #parts?: Promise<HostParts>;
 
@@ -56,7 +59,11 @@ export class Host {
     this.mask = createMask(secretsOf(config));
   }
 
-  readonly notice = (code: string, message: string): void => void this.#notices.push([code, message]);
+  readonly notice = (code: string, message: string): void => {
+    const [run] = this.#runs;
+    if (run) run.notice(code, message);
+    else this.#notices.push([code, message]);
+  };
 
   /** Starts everything on the first call. */
   async ready(run: Run): Promise<HostParts> {
@@ -74,7 +81,9 @@ export class Host {
   }
 
   async answer(run: Run, input: Input, conversation = new Conversation()): Promise<void> {
-    await answer({ ...(await this.ready(run)), run, conversation, depth: 0 }, input);
+    const parts = await this.ready(run);
+    this.#runs.add(run);
+    await answer({ ...parts, run, conversation, depth: 0 }, input).finally(() => this.#runs.delete(run));
   }
 
   /** For the runs from now on. If it fails, the model stays as it was. */
@@ -106,7 +115,8 @@ export class Host {
   async #start(): Promise<HostParts> {
     this.#lifetime = new AbortController();
     const { config, mask, notice } = this;
-    const starting = Promise.all(chosenServers(config).map(([name, entry]) => this.#startServer(name, entry)));
+    const entries = chosenServers(config, this.options.startsEveryServer);
+    const starting = Promise.all(entries.map(([name, entry]) => this.#startServer(name, entry)));
     const opening = this.#open(config);
     const settingUp = this.#setUpPlugins();
     // A server's failure waits for the other two, whose exit codes are lower and win.
@@ -134,23 +144,23 @@ export class Host {
   async #open(config: Config): Promise<Pick<Parts, "model" | "meter">> {
     const meter = new TokenMeter();
     if (this.options.withoutModel) return { model: NO_MODEL, meter };
-    return { model: withRepairs(metered(await openModel(config, this), meter), config), meter };
+    const model = await openModel(config, this);
+    if (!config.dryRun) model.preload(this.signal);
+    return { model: withRepairs(metered(model, meter), config), meter };
   }
 
   async #startServer(name: string, entry: ServerConfig): Promise<McpServer[]> {
+    const giveUp = (error: unknown): void => {
+      if (!entry.optional && !this.options.isChat) throw error;
+      this.notice("server_skipped", `${toAgentError(error).message}\nGoing on without it.`);
+    };
     try {
-      if ("unusable" in entry) {
-        const advice = "To run without it, name the others with --server.";
-        throw new AgentError("server_failed", `The server "${name}" did not start: ${entry.unusable} ${advice}`);
-      }
-      const surroundings = { lifetime: this.signal, notice: this.notice };
-      const server = new (await import("../mcp/server.ts")).McpServer(name, entry, surroundings);
+      const server = await createServer(name, entry, { lifetime: this.signal, notice: this.notice }, giveUp);
       this.#servers.push(server);
       await server.start();
       return [server];
     } catch (error) {
-      if (!entry.optional && !this.options.isChat) throw error;
-      this.notice("server_skipped", `${toAgentError(error).message}\nGoing on without it.`);
+      giveUp(error);
       return [];
     }
   }

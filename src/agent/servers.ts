@@ -1,16 +1,35 @@
 import type { Config, ServerConfig } from "../config/schema.ts";
 import { AgentError } from "../core/errors.ts";
 import { suggestion } from "../core/text.ts";
+import type { McpServer, Surroundings } from "../mcp/server.ts";
 
 /** The servers that a run starts. */
-export function chosenServers({ mcpServers = {}, server: only, noTools }: Config): [string, ServerConfig][] {
+export function chosenServers(config: Config, startsAll = false): [string, ServerConfig][] {
+  const { mcpServers = {}, server: only, noTools } = config;
   const names = Object.keys(mcpServers);
   const unknown = only?.find((name) => !names.includes(name));
   if (unknown !== undefined) {
     const known = `Known servers: ${names.join(", ") || "none"}.`;
     throw new AgentError("usage", `There is no server named ${unknown}.${suggestion(unknown, names)} ${known}`);
   }
-  return noTools ? [] : Object.entries(mcpServers).filter(([name]) => only?.includes(name) ?? true);
+  return Object.entries(noTools ? {} : mcpServers)
+    .filter(([name]) => only?.includes(name) ?? true)
+    .map(([name, entry]) => [name, { ...entry, lazy: !startsAll && (entry.lazy ?? config.lazy) }]);
+}
+
+/** Its code is loaded only by a run that has a server. */
+export async function createServer(
+  name: string,
+  { lazy, ...entry }: ServerConfig,
+  surroundings: Surroundings,
+  giveUp: (error: unknown) => void,
+): Promise<McpServer> {
+  if ("unusable" in entry) {
+    const advice = "To run without it, name the others with --server.";
+    throw new AgentError("server_failed", `The server "${name}" did not start: ${entry.unusable} ${advice}`);
+  }
+  if (lazy) return new (await import("../mcp/lazy-server.ts")).LazyServer(name, entry, surroundings, giveUp);
+  return new (await import("../mcp/server.ts")).McpServer(name, entry, surroundings);
 }
 
 function secretsOfServer(server: ServerConfig): (string | undefined)[] {

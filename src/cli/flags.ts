@@ -37,6 +37,7 @@ export const FLAGS = {
   plugin: list("FILE", "Load a plugin, or the built-in `calculator`"),
   mcp: list("[NAME=]COMMAND-OR-URL", "Add an MCP server"),
   server: list("NAME", "Start only this server"),
+  lazy: toggle("Start a known server only when a call needs it"),
   dir: list("DIR", "Offer read-only file tools, held inside DIR"),
   tools: list("GLOB", "Offer only these tools"),
   "no-tools": toggle("Offer no tools and start no server"),

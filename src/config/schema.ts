@@ -10,6 +10,8 @@ const seconds = z.number().check(z.positive());
 const anyServer = {
   /** A run goes on without it if it does not start. */
   optional: z.optional(z.boolean()),
+  /** It starts only when a call needs it. */
+  lazy: z.optional(z.boolean()),
   startTimeout: z.optional(seconds),
   callTimeout: z.optional(seconds),
   /** Globs. Excluding wins. */
@@ -52,7 +54,11 @@ export const remoteServerSchema = z.strictObject({
 });
 
 /** What a server in a data file becomes when it lacks a variable. It fails only if it is started. */
-export const unusableServerSchema = z.strictObject({ unusable: text, optional: anyServer.optional });
+export const unusableServerSchema = z.strictObject({
+  unusable: text,
+  optional: anyServer.optional,
+  lazy: anyServer.lazy,
+});
 
 const serverSchema = z.union([localServerSchema, remoteServerSchema, unusableServerSchema]);
 
@@ -66,6 +72,8 @@ export const configSchema = z.partial(
     mcpServers: z.record(text, serverSchema),
     /** Start only these servers. */
     server: texts,
+    /** For the servers that do not say. */
+    lazy: z.boolean(),
     plugins: z.array(z.custom<Plugin>()),
     dir: texts,
     tools: texts,

@@ -47,6 +47,7 @@ export async function runCalls(
     for (const [call, started] of running.splice(0)) report(call, await finish(task, started, progress));
   };
   for (const call of calls) {
+    await wakeFor(task, call);
     const runsAlone = task.toolbox.find(call.name)?.annotations.readOnlyHint !== true;
     if (runsAlone) await drain();
     if (task.run.signal.aborted) break;
@@ -60,7 +61,16 @@ export async function runCalls(
 export async function callFromPlugin(outer: Task, name: string, args: JsonObject): Promise<Outcome> {
   if (outer.depth >= MAX_CALL_DEPTH) throw new Error(`ctx.callTool is nested ${MAX_CALL_DEPTH} deep`);
   const task = { ...outer, depth: outer.depth + 1 };
-  return finish(task, await start(task, { id: newCallId(), name, arguments: args }));
+  const call = { id: newCallId(), name, arguments: args };
+  await wakeFor(task, call);
+  return finish(task, await start(task, call));
+}
+
+/** A lazy server that does not start ends the run, as it would have at the beginning. */
+export async function wakeFor({ run, toolbox }: Task, { name }: ModelCall): Promise<void> {
+  await untilAborted(toolbox.wake(name), run.signal).catch((error) => {
+    if (!run.signal.aborted) run.stop(toAgentError(error));
+  });
 }
 
 async function start(task: Task, written: ModelCall, progress?: Progress): Promise<Started> {
@@ -73,6 +83,7 @@ async function start(task: Task, written: ModelCall, progress?: Progress): Promi
   try {
     // A call made from inside `onEvent` would wait for itself.
     if (task.depth === 0) await run.checkpoint();
+    run.signal.throwIfAborted();
     const stop = await admit(task, call, progress);
     run.signal.throwIfAborted();
     if (!stop && !call.annotations.readOnlyHint) run.options.beforeChange?.();

@@ -1,4 +1,4 @@
-import { newCallId, toToolCall } from "./calls.ts";
+import { newCallId, toToolCall, wakeFor } from "./calls.ts";
 import { runHook } from "./hooks.ts";
 import type { Message, ModelCall } from "./messages.ts";
 import type { ModelReply, ModelRequest, ReplyListener } from "./model.ts";
@@ -31,6 +31,7 @@ export async function takeStep(task: Task, planned: ModelRequest): Promise<Revie
   const mended = { ...raw, calls: raw.calls.map((call) => withRealName(task, call)) };
   if (!isReviewed) return mended;
 
+  for (const call of mended.calls) await wakeFor(task, call);
   const reply = await afterModel(task, mended);
   if (reply.retry === undefined) {
     live.thinking(reply.thinking);

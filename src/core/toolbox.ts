@@ -41,6 +41,20 @@ export class Toolbox {
     if (this.sources.some(({ tools }, index) => tools !== this.#lists[index])) this.#build();
   }
 
+  /** Starts the server behind a name, if it is asleep, so that `find` gives the tool as it is now. */
+  async wake(name: string): Promise<void> {
+    const tool = this.find(name);
+    const provider = tool && this.providerOf(tool);
+    if (!provider || !("source" in provider)) return;
+    const { source } = provider;
+    // Another run may have woken it since the list was last taken in.
+    if (!source.isAsleep && this.#lists.includes(source.tools)) return;
+    if (source.isAsleep) await source.wake?.();
+    await this.refresh();
+    // On the live lists, the name may stand for another server's tool.
+    await this.wake(name);
+  }
+
   #build(): void {
     const { sources, plugins, options } = this;
     this.#lists = sources.map(({ tools }) => tools);

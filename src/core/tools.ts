@@ -67,6 +67,9 @@ export interface ToolSource {
   readonly tools: ToolDefinition[];
   /** Brings `tools` up to date. It is a new list only if it has changed. */
   refresh(): Promise<void>;
+  /** True while `tools` is only remembered. No call is judged on such a list. */
+  readonly isAsleep: boolean;
+  wake?(): Promise<void>;
   call(tool: string, args: JsonObject, options: CallOptions): Promise<ToolResult>;
 }
 

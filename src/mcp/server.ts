@@ -50,6 +50,7 @@ const MAX_CALL_HOURS = 6;
 export class McpServer implements ToolSource {
   readonly info: ServerInfo;
   tools: ToolDefinition[] = [];
+  isAsleep = false;
   readonly #connection: Connection;
   /** Whom to ask, for each call under way. A server's question does not say which call it is for. */
   readonly #askers = new Set<CallOptions["ask"]>();
@@ -59,7 +60,7 @@ export class McpServer implements ToolSource {
   constructor(
     name: string,
     private readonly options: ServerOptions,
-    private readonly surroundings: Surroundings,
+    protected readonly surroundings: Surroundings,
   ) {
     const { command, args, cwd, url } = options as Partial<Launch & Address>;
     this.info = { name, command, args, cwd, url };
@@ -183,7 +184,7 @@ export class McpServer implements ToolSource {
   }
 
   async #send(session: Session, tool: string, args: JsonObject, options: RequestOptions): Promise<ToolResult> {
-    if (!this.tools.some((known) => known.name === tool && RESOURCE_TOOLS.includes(known))) {
+    if (!RESOURCE_TOOLS.some((ours) => ours.name === tool && this.tools.some((known) => Bun.deepEquals(known, ours)))) {
       return toToolResult(await session.request("tools/call", { name: tool, arguments: args }, options));
     }
     return useResourceTool(session, tool, args, options);

@@ -11,6 +11,8 @@ import { fromWireCall, fromWireOdds, toWireMessages, toWireTool } from "./wire.t
 /** What every request of a process repeats. A change to `num_ctx` or `shift` would reload the model. */
 export interface ChatSettings {
   endpoint: Endpoint;
+  /** It was in memory with this context when the process began. */
+  isLoaded: boolean;
   options: Partial<Options> & { num_ctx: number; num_predict: number };
   shift?: false;
   lowersSchemas: boolean;
@@ -30,6 +32,16 @@ export class OllamaModel implements Model {
     private readonly settings: ChatSettings,
   ) {
     this.contextSize = settings.options.num_ctx;
+  }
+
+  /** Has Ollama load the model while stdin is read and servers start. If that fails, the first reply says why. */
+  preload(signal: AbortSignal): void {
+    const { endpoint, isLoaded, options, shift } = this.settings;
+    if (isLoaded) return;
+    const body = { model: this.name, messages: [], options, shift };
+    createClient(endpoint, { signal, notice() {} })
+      .chat(body)
+      .catch(() => {});
   }
 
   async reply(request: ModelRequest, listener: ReplyListener): Promise<ModelReply> {
@@ -98,11 +110,7 @@ export class OllamaModel implements Model {
       tools: tools.length > 0 ? tools.map((tool) => toWireTool(tool, this.settings.lowersSchemas)) : undefined,
       format,
       think: this.supports.thinking && !(format && this.settings.formatNeedsThinking) ? think : undefined,
-      options: {
-        ...options,
-
-        num_predict: maxTokens ?? options.num_predict,
-      },
+      options: { ...options, num_predict: maxTokens ?? options.num_predict },
       ...(rivals !== undefined && this.#tellsOdds && { logprobs: true, top_logprobs: rivals }),
       stream: true,
       // Otherwise Ollama drops what does not fit, and answers anyway.

@@ -1,5 +1,4 @@
 import { AgentError } from "../core/errors.ts";
-import type { Model } from "../core/model.ts";
 import { bareModelName, chooseModel, describeModel, loadedContexts, type ModelFacts } from "./catalog.ts";
 import { OllamaModel } from "./chat.ts";
 import { type Caller, createClient, type Endpoint } from "./client.ts";
@@ -35,7 +34,7 @@ export const endpointOf = ({ host, apiKey }: ModelOptions): Endpoint => ({
 });
 
 /** Finds the model, learns what it can do and settles its context. It loads nothing. */
-export async function openModel(options: ModelOptions, caller: Caller): Promise<Model> {
+export async function openModel(options: ModelOptions, caller: Caller): Promise<OllamaModel> {
   const named = options.model && bareModelName(options.model);
   const endpoint = endpointOf(options);
   const client = createClient(endpoint, caller);
@@ -62,10 +61,12 @@ export async function openModel(options: ModelOptions, caller: Caller): Promise<
   if (options.think && !supports.thinking)
     caller.notice("no_thinking", `${name} cannot think, so --think does nothing.`);
 
+  const context = settleContext(facts, options.numCtx, loadedContext?.(name), caller);
   return new OllamaModel(name, supports, {
     endpoint,
+    isLoaded: loadedContext?.(name) === context,
     options: {
-      num_ctx: settleContext(facts, options.numCtx, loadedContext?.(name), caller),
+      num_ctx: context,
       num_predict: options.maxTokens ?? DEFAULT_MAX_TOKENS,
       // Ollama's own default of 0.8 is for conversation. A filter should give the same output twice.
       temperature: options.temperature ?? (facts.ownOptions.includes("temperature") ? undefined : 0),

@@ -25,13 +25,16 @@ export function kindOfPath(path: string): "folder" | "file" | undefined {
 }
 
 /** Replaces the file in one step, readable by its owner alone. */
-export function writePrivately(path: string, text: string): void {
+export function writePrivately(path: string, text: string, folderVariable = "XDG_STATE_HOME"): void {
   const draft = `${path}.${process.pid}.tmp`;
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     writeFileSync(draft, text, { mode: 0o600 });
     renameSync(draft, path);
   } catch (error) {
-    throw new AgentError("config", `Cannot write ${path}: ${systemReason(error)}. XDG_STATE_HOME moves that folder.`);
+    throw new AgentError(
+      "config",
+      `Cannot write ${path}: ${systemReason(error)}. ${folderVariable} moves that folder.`,
+    );
   }
 }

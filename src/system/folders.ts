@@ -5,6 +5,7 @@ const xdg = (variable: string, fallback: string): string =>
   join(process.env[variable] || join(homedir(), fallback), "agent");
 
 export const configFolder = (): string => xdg("XDG_CONFIG_HOME", ".config");
+export const cacheFolder = (): string => xdg("XDG_CACHE_HOME", ".cache");
 export const stateFolder = (): string => xdg("XDG_STATE_HOME", ".local/state");
 
 export const expandHome = (path: string): string => path.replace(/^~(?=$|\/)/, () => homedir());

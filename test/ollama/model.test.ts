@@ -2,7 +2,7 @@ import { expect, spyOn, test } from "bun:test";
 import { createClient } from "../../src/ollama/client.ts";
 import { later } from "../support/cleanup.ts";
 import { scriptedOllama } from "../support/ollama.ts";
-import { sandbox } from "../support/sandbox.ts";
+import { sandbox, until } from "../support/sandbox.ts";
 
 const chunk = (content) => ({ message: { role: "assistant", content } });
 
@@ -132,4 +132,23 @@ test("the runtime's own HTTP time-out is switched off", async () => {
     stream: true,
   });
   expect(spy.mock.calls[0][1].timeout).toBe(false);
+});
+
+test("the model loads while stdin is still open, with the options of the run", async () => {
+  const box = sandbox();
+  const { child, done } = box.start(["--num-ctx", "4096", "summarize"], { stdin: "pipe" });
+  await until(() => box.ollama.preloads.length > 0);
+  child.stdin.write("text");
+  child.stdin.end();
+  expect((await done).code).toBe(0);
+  const [{ options, shift }] = box.ollama.requests;
+  expect(box.ollama.preloads).toMatchObject([{ options, shift }]);
+});
+
+test("nothing is preloaded for a dry run, or when the model is in memory", async () => {
+  const dry = sandbox();
+  await dry.serve().run(["--dry-run", "hi"]);
+  const warm = sandbox(["ok"], { loaded: [{ name: "tiny:latest", context_length: 8192 }] });
+  await warm.serve().run(["hi"]);
+  expect([dry.ollama.preloads, warm.ollama.preloads]).toEqual([[], []]);
 });

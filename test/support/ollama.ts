@@ -32,7 +32,7 @@ export function scriptedOllama(
   replies = ["ok"],
   { models = { tiny: {} }, loaded = [], version = "0.24.0", token } = {},
 ) {
-  const requests = [];
+  const [requests, preloads] = [[], []];
   const server = Bun.serve({
     hostname: "127.0.0.1",
     port: 0,
@@ -62,6 +62,10 @@ export function scriptedOllama(
           model_info: { "general.architecture": "x", "x.context_length": context },
         });
       }
+      if (body.messages.length === 0) {
+        preloads.push(body);
+        return Response.json({ done: true, done_reason: "load" });
+      }
       const reply = replies[Math.min(requests.length, replies.length - 1)];
       requests.push(body);
       return toResponse(typeof reply === "function" ? await reply(body, request) : reply);
@@ -72,6 +76,7 @@ export function scriptedOllama(
     url: server.url.origin,
     port: server.port,
     requests,
+    preloads,
     stop: () => void server.stop(true),
     /** The tool results in the last request. */
     results: () =>

@@ -9,6 +9,7 @@ const FATAL = new Set<string>([
   "ollama_unreachable",
   "ollama_unauthorized",
   "model_missing",
+  "server_failed",
   "config",
 ] satisfies ErrorCode[]);
 const MAX_MODEL_FAILURES_IN_A_ROW = 20;

@@ -32,7 +32,7 @@ async function show(line: CommandLine, shell: Shell, parts: HostParts): Promise<
 
 /** `agent tools`, `agent resources [URI]` and `agent prompts [NAME key=value...]`, with no model. */
 export default async function inspect(line: CommandLine, shell: Shell): Promise<number> {
-  const host = await openHost(line, shell, { withoutModel: true });
+  const host = await openHost(line, shell, { withoutModel: true, startsEveryServer: true });
   const run = newRun(shell, host, { publish: createBatchReporter(shell, line.has("json"), host.mask) });
   shell.log.waitFor("the servers");
   return completeAndClose(shell, host, run, async () =>

@@ -17,7 +17,7 @@ const named = (tools: Tool[]): string => shorten(tools.map(({ tool }) => tool).j
 
 /** Starts what the config names, looks at it and stops it. */
 async function withParts(doctor: Examination, config: Config, look: (parts: HostParts) => void): Promise<Tool[]> {
-  const host = new Host(config, { withoutModel: true });
+  const host = new Host(config, { withoutModel: true, startsEveryServer: true });
   try {
     const parts = await host.ready(new Run({ publish() {}, signal: doctor.signal }));
     look(parts);
