@@ -36,7 +36,7 @@ const spelledOut = (schema: z.ZodMiniType): string => typeOf(z.toJSONSchema(sche
 /** These infer their types from zod, which the user does not have. */
 const SPELLED_OUT: Record<string, string> = {
   "src/config/schema": `import type { Plugin } from "../core/plugin.ts";
-export type Config = Omit<${spelledOut(configSchema)}, "plugins"> & { plugins?: Plugin[] };
+export type Config = Omit<${spelledOut(configSchema())}, "plugins"> & { plugins?: Plugin[] };
 export type ServerConfig = NonNullable<Config["mcpServers"]>[string];`,
   "src/core/events": `export type AgentEvent = ${spelledOut(eventSchema)};
 export type ResultEvent = Extract<AgentEvent, { type: "result" }>;

@@ -1,5 +1,6 @@
 import { type ConsolaInstance, createConsola, LogLevels, type LogObject } from "consola/core";
 import { visible } from "../core/text.ts";
+import { Output } from "./output.ts";
 import { wrap } from "./render/wrap.ts";
 
 const ERASE_LINE = "\r\x1b[K";
@@ -18,16 +19,13 @@ export class Log {
     throttle: 0,
     reporters: [{ log: (entry) => this.#print(entry) }],
   });
-  readonly #isTerminal = process.stderr.isTTY === true && process.env.TERM !== "dumb";
+  /** Losing it is no reason to lose the answer. */
+  readonly stderr = new Output(2);
+  readonly #isTerminal = this.stderr.isTerminal && process.env.TERM !== "dumb";
   #timer?: Timer;
   #status = "";
   #lastProgress = -Infinity;
   #isStatusShown = false;
-
-  constructor() {
-    // Losing stderr is no reason to lose the answer.
-    process.stderr.on("error", () => {});
-  }
 
   setLevel({ quiet, debug }: { quiet?: boolean; debug?: boolean }): void {
     this.#consola.level = debug ? LogLevels.debug : quiet ? LogLevels.warn : LogLevels.info;
@@ -64,24 +62,20 @@ export class Log {
     this.line("info", "progress", what);
   }
 
-  drained(): Promise<unknown> {
-    return new Promise((resolve) => process.stderr.write("", resolve));
-  }
-
   #drawStatus(what: string, ms: number): void {
     if (ms < STATUS_DELAY_MS) return;
     const text = `${SPINNER[Math.floor(ms / 100) % SPINNER.length]} ${Math.floor(ms / 1000)} s, waiting for ${what}`;
-    process.stderr.write(
+    this.stderr.write(
       ERASE_LINE +
         visible(text)
           .replace(/\s/g, " ")
-          .slice(0, (process.stderr.columns || 80) - 1),
+          .slice(0, (this.stderr.screen?.columns || 80) - 1),
     );
     this.#isStatusShown = true;
   }
 
   eraseStatus(): void {
-    if (this.#isStatusShown) process.stderr.write(ERASE_LINE);
+    if (this.#isStatusShown) this.stderr.write(ERASE_LINE);
     this.#isStatusShown = false;
   }
 
@@ -90,6 +84,6 @@ export class Log {
     const isColoured = this.#isTerminal && !process.env.NO_COLOR;
     const label = isColoured ? `\x1b[${COLOURS[type] ?? 2}m[${visible(tag)}]\x1b[0m` : `[${visible(tag)}]`;
     // Indented, so that a server's own lines cannot pass for ours.
-    process.stderr.write(`${wrap(`${label} ${visible(args.join(" ")).replaceAll("\n", "\n  ")}`, process.stderr)}\n`);
+    this.stderr.write(`${wrap(`${label} ${visible(args.join(" ")).replaceAll("\n", "\n  ")}`, this.stderr)}\n`);
   }
 }

@@ -8,6 +8,8 @@ import run from "./commands/run.ts";
 import { createReporter } from "./render/reporter.ts";
 import { Shell } from "./shell.ts";
 
+const START_UP_MS = 150;
+
 async function dispatch(line: CommandLine, shell: Shell): Promise<number> {
   if (line.fault) throw line.fault;
   if (line.has("version")) {
@@ -31,6 +33,7 @@ async function report(error: unknown, line: CommandLine, shell: Shell): Promise<
   return exitCode;
 }
 
+setTimeout(() => Bun.unsafe.setJITPolicy(1), START_UP_MS).unref();
 const shell = new Shell();
 const line = new CommandLine(process.argv.slice(2));
 shell.log.setLevel({ quiet: line.has("quiet"), debug: line.has("debug") });

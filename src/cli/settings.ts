@@ -1,9 +1,9 @@
 import { findConfigFaults } from "../config/check.ts";
-import { provideModules } from "../config/import-module.ts";
 import { gatherLayers, type Layer, mergeLayers } from "../config/layers.ts";
 import { MCPHOST_RENAMED, MCPHOST_UNUSED } from "../config/mcphost-settings.ts";
+import { provideModules } from "../config/own-modules.ts";
 import { anchorConfig } from "../config/paths.ts";
-import { type Config, configSchema } from "../config/schema.ts";
+import { CONFIG_KEYS, type Config } from "../config/schema.ts";
 import { untilAborted } from "../core/abort.ts";
 import { AgentError } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
@@ -34,7 +34,7 @@ async function configFromFlags(line: CommandLine): Promise<Config> {
   const config: JsonObject = {};
   for (const name of line.given) {
     if (name === "no-think") config.think = false;
-    else if (camelCase(name) in configSchema.shape) config[camelCase(name)] = flagValue(line, name);
+    else if (camelCase(name) in CONFIG_KEYS) config[camelCase(name)] = flagValue(line, name);
   }
   for (const [name, key] of Object.entries(MCPHOST_RENAMED)) config[key] ??= line.mcphostFlags.get(name);
   if (config.schema && config.choice) throw new AgentError("usage", "Give --schema or --choice, not both.");

@@ -1,8 +1,8 @@
 import { within } from "../core/abort.ts";
-import { AgentError, type ErrorCode, withOwnStack } from "../core/errors.ts";
+import { AgentError, type ErrorCode, messageOf, withOwnStack } from "../core/errors.ts";
 import type { Ask } from "../core/plugin.ts";
 import { Log } from "./log.ts";
-import { Stdout } from "./stdout.ts";
+import { divertStdout, Output } from "./output.ts";
 
 const SIGNALS: [NodeJS.Signals, ErrorCode, string][] = [
   ["SIGINT", "interrupted", "Interrupted."],
@@ -18,12 +18,19 @@ export class Shell {
   readonly #stopped = new AbortController();
   readonly signal: AbortSignal = this.#stopped.signal;
   readonly log = new Log();
-  readonly stdout = new Stdout((error) => this.stop(error));
+  readonly stdout = new Output(1, (error) =>
+    this.stop(
+      error.code === "EPIPE"
+        ? new AgentError("output_closed", "The reader of stdout has gone.")
+        : new AgentError("internal", `Cannot write to stdout: ${messageOf(error)}`),
+    ),
+  );
   /** Takes Ctrl-C in place of ending the process. */
   onInterrupt?: () => void;
   #lastQuestion: Promise<unknown> = Promise.resolve();
 
   constructor() {
+    divertStdout();
     for (const [name, code, message] of SIGNALS) {
       process.on(name, () =>
         name === "SIGINT" && this.onInterrupt ? this.onInterrupt() : this.stop(new AgentError(code, message)),
@@ -60,10 +67,11 @@ export class Shell {
   async exit(code: number): Promise<never> {
     this.log.waitFor();
     const wasStopped = this.signal.aborted;
-    await this.finish(Promise.all([this.stdout.drained(), this.log.drained()]));
+    await this.finish(this.stdout.drained());
     const reason: AgentError | undefined = this.signal.reason;
     // Only now is it known whether the reader took every byte.
     if (reason && !wasStopped && reason.exitCode < 128) this.log.line("error", "error", reason.message);
+    await this.finish(this.log.stderr.drained());
     process.exit(reason && (!wasStopped || code === 0) ? reason.exitCode : code);
   }
 }

@@ -4,46 +4,80 @@ import { AgentError } from "../core/errors.ts";
 import { isObject } from "../core/json.ts";
 import { suggestion } from "../core/text.ts";
 import { pluginFault } from "./plugins.ts";
-import { type Config, configSchema, localServerSchema, remoteServerSchema, unusableServerSchema } from "./schema.ts";
+import {
+  CONFIG_KEYS,
+  type Config,
+  type Keys,
+  LOCAL_SERVER_KEYS,
+  REMOTE_SERVER_KEYS,
+  UnusableServer,
+} from "./schema.ts";
+
+type Path = PropertyKey[];
 
 export interface Fault {
-  path: PropertyKey[];
+  path: Path;
   message: string;
 }
 
-const parsing = { error: english().localeError };
-
-function toFaults(issue: $ZodIssue, known: string[], base: PropertyKey[] = []): Fault[] {
+function toFaults(issue: $ZodIssue, base: Path): Fault[] {
   const path = [...base, ...issue.path];
-  if (issue.code === "unrecognized_keys") {
-    return issue.keys.map((key) => ({ path: [...path, key], message: `unknown key.${suggestion(key, known)}` }));
-  }
+  if (issue.code === "unrecognized_keys")
+    return issue.keys.map((key) => ({ path: [...path, key], message: "unknown key." }));
   const { message } = issue.code === "invalid_key" ? (issue.issues[0] ?? issue) : issue;
   return [{ path, message: message.replace(/^Invalid (input|option): /, "") }];
 }
 
-/** Judged as the kind that it most likely is, since "matches neither" helps nobody. */
-function serverFaults(name: string, server: unknown): Fault[] {
-  if (unusableServerSchema.safeParse(server).success) return [];
-  const schema = isObject(server) && "url" in server ? remoteServerSchema : localServerSchema;
-  const issues = schema.safeParse(server, parsing).error?.issues ?? [];
-  return issues.flatMap((issue) => toFaults(issue, Object.keys(schema.shape), ["mcpServers", name]));
+/** `own` checks the keys that need more than their schema. */
+function objectFaults(
+  value: unknown,
+  keys: Keys,
+  base: Path,
+  own: Record<string, (value: unknown) => Fault[] | false> = {},
+): Fault[] {
+  if (!isObject(value)) return [{ path: base, message: "expected an object." }];
+  return Object.entries(value).flatMap(([key, given]) => {
+    const path = [...base, key];
+    const make = Object.hasOwn(keys, key) && keys[key];
+    if (!make) return { path, message: `unknown key.${suggestion(key, Object.keys(keys))}` };
+    if (given === undefined) return [];
+    const faults = own[key]?.(given);
+    if (faults) return faults;
+    const schema = make();
+    if (schema.safeParse(given).success) return [];
+    return (
+      schema
+        .safeParse(given, { error: english().localeError })
+        .error?.issues.flatMap((issue) => toFaults(issue, path)) ?? []
+    );
+  });
 }
 
-export function findConfigFaults(value: unknown): Fault[] {
-  const issues = configSchema.safeParse(value, parsing).error?.issues ?? [];
-  const { mcpServers, plugins } = isObject(value) ? value : {};
-  return [
-    ...issues
-      .filter(({ path }) => path[0] !== "mcpServers" || path.length === 1)
-      .flatMap((issue) => toFaults(issue, Object.keys(configSchema.shape))),
-    ...Object.entries(isObject(mcpServers) ? mcpServers : {}).flatMap(([name, server]) => serverFaults(name, server)),
-    ...(Array.isArray(plugins) ? plugins : []).flatMap((plugin, index) => {
-      const message = pluginFault(plugin);
-      return message ? [{ path: ["plugins", index], message }] : [];
-    }),
-  ];
+/** Judged as the kind that it most likely is, since "matches neither" helps nobody. */
+function serverFaults([name, server]: [string, unknown]): Fault[] {
+  if (server instanceof UnusableServer) return [];
+  const path = ["mcpServers", name];
+  const { command, url } = isObject(server) ? server : {};
+  const faults = objectFaults(
+    server,
+    isObject(server) && "url" in server ? REMOTE_SERVER_KEYS : LOCAL_SERVER_KEYS,
+    path,
+  );
+  if (command === undefined && url === undefined) faults.push({ path, message: "a server needs a command or a url." });
+  if (name === "") faults.push({ path, message: "a server needs a name." });
+  return faults;
 }
+
+function pluginFaults(plugin: unknown, index: number): Fault[] {
+  const message = pluginFault(plugin);
+  return message ? [{ path: ["plugins", index], message }] : [];
+}
+
+export const findConfigFaults = (value: unknown): Fault[] =>
+  objectFaults(value, CONFIG_KEYS, [], {
+    mcpServers: (servers) => isObject(servers) && Object.entries(servers).flatMap(serverFaults),
+    plugins: (plugins) => Array.isArray(plugins) && plugins.flatMap(pluginFaults),
+  });
 
 /** `source` names where the value came from, for the error. */
 export function checkConfig(value: unknown, source: string): Config {

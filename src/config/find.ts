@@ -1,8 +1,7 @@
-import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { AgentError } from "../core/errors.ts";
 import { kindOfPath } from "../system/files.ts";
-import { configFolder } from "../system/folders.ts";
+import { configFolder, homeFolder } from "../system/folders.ts";
 
 const EXTENSIONS = ["ts", "js", "json", "yaml", "yml"];
 
@@ -36,5 +35,5 @@ export function findMcphostConfig(): string | undefined {
   const names = [".mcphost", ".mcp"].flatMap((stem) =>
     ["yml", "yaml", "json"].map((extension) => `${stem}.${extension}`),
   );
-  return names.map((name) => join(homedir(), name)).find(kindOfPath);
+  return names.map((name) => join(homeFolder(), name)).find(kindOfPath);
 }

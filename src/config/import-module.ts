@@ -3,20 +3,6 @@ import { createJiti } from "jiti/native";
 import { AgentError, withOwnStack } from "../core/errors.ts";
 import { kindOfPath } from "../system/files.ts";
 
-export type Modules = Record<string, () => Promise<object>>;
-
-/** Lets a user's files import these modules with no `node_modules` beside them. */
-export function provideModules(modules: Modules): void {
-  Bun.plugin({
-    name: "pipe-agent",
-    setup(build) {
-      for (const [name, load] of Object.entries(modules)) {
-        build.module(name, async () => ({ exports: { ...(await load()) }, loader: "object" }));
-      }
-    },
-  });
-}
-
 /** A build error names its own file and line, which may lie in an import. */
 export function describeLoadError(path: string, error: unknown): string {
   const cause = error instanceof AggregateError ? error.errors[0] : error;

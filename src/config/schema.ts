@@ -1,127 +1,148 @@
 import * as z from "zod/mini";
+import { mapValues } from "../core/json.ts";
 import type { Plugin } from "../core/plugin.ts";
 import { TECHNIQUES } from "../core/techniques.ts";
 
-const text = z.string().check(z.minLength(1, "must not be empty"));
-const texts = z.array(text);
-const count = z.int().check(z.positive());
-const seconds = z.number().check(z.positive());
+/** Each key's schema is made only when a config has that key. Making them all takes 8 ms of every start. */
+export type Keys = Record<string, () => z.ZodMiniType>;
 
-const anyServer = {
+const text = (): z.ZodMiniString<string> => z.string().check(z.minLength(1, "must not be empty"));
+const texts = (): z.ZodMiniArray<z.ZodMiniString<string>> => z.array(text());
+const count = (): z.ZodMiniNumberFormat => z.int().check(z.positive());
+const seconds = (): z.ZodMiniNumber<number> => z.number().check(z.positive());
+
+type Optional<Of extends Keys> = { [Key in keyof Of]: z.ZodMiniOptional<ReturnType<Of[Key]>> };
+
+const optional = <Of extends Keys>(keys: Of): Optional<Of> =>
+  mapValues(keys, (make) => z.optional(make())) as Optional<Of>;
+
+const ANY_SERVER_KEYS = {
   /** A run goes on without it if it does not start. */
-  optional: z.optional(z.boolean()),
+  optional: z.boolean,
   /** It starts only when a call needs it. */
-  lazy: z.optional(z.boolean()),
-  startTimeout: z.optional(seconds),
-  callTimeout: z.optional(seconds),
+  lazy: z.boolean,
+  startTimeout: seconds,
+  callTimeout: seconds,
   /** Globs. Excluding wins. */
-  includeTools: z.optional(texts),
-  excludeTools: z.optional(texts),
-};
+  includeTools: texts,
+  excludeTools: texts,
+} satisfies Keys;
 
-export const localServerSchema = z.strictObject({
+export const LOCAL_SERVER_KEYS = {
   command: text,
-  args: z.optional(z.array(z.string())),
-  env: z.optional(z.record(z.string(), z.string())),
-  cwd: z.optional(text),
-  ...anyServer,
-});
+  args: () => z.array(z.string()),
+  env: () => z.record(z.string(), z.string()),
+  cwd: text,
+  ...ANY_SERVER_KEYS,
+} satisfies Keys;
 
-const headerName = z.string().check(z.regex(/^[\w!#$%&'*+.^`|~-]+$/, "is no header name"));
-const headerValue = z.string().check(z.regex(/^[\t\x20-\x7e]*$/, "must be one line of ASCII"));
+const OAUTH_KEYS = {
+  grant: () => z.enum(["authorization_code", "client_credentials"]),
+  clientId: text,
+  clientSecret: text,
+  /** PEM, in place of the secret. */
+  privateKey: text,
+  algorithm: text,
+  issuer: text,
+  clientMetadataUrl: text,
+  scope: text,
+  port: count,
+} satisfies Keys;
 
-const oauthSchema = z.partial(
-  z.strictObject({
-    grant: z.enum(["authorization_code", "client_credentials"]),
-    clientId: text,
-    clientSecret: text,
-    /** PEM, in place of the secret. */
-    privateKey: text,
-    algorithm: text,
-    issuer: text,
-    clientMetadataUrl: text,
-    scope: text,
-    port: count,
-  }),
-);
+export const REMOTE_SERVER_KEYS = {
+  url: () => z.url({ protocol: /^https?$/, error: "must be an http or https URL" }),
+  headers: () =>
+    z.record(
+      z.string().check(z.regex(/^[\w!#$%&'*+.^`|~-]+$/, "is no header name")),
+      z.string().check(z.regex(/^[\t\x20-\x7e]*$/, "must be one line of ASCII")),
+    ),
+  transport: () => z.enum(["http", "sse"]),
+  oauth: () => z.strictObject(optional(OAUTH_KEYS)),
+  ...ANY_SERVER_KEYS,
+} satisfies Keys;
 
-export const remoteServerSchema = z.strictObject({
-  url: z.url({ protocol: /^https?$/, error: "must be an http or https URL" }),
-  headers: z.optional(z.record(headerName, headerValue)),
-  transport: z.optional(z.enum(["http", "sse"])),
-  oauth: z.optional(oauthSchema),
-  ...anyServer,
-});
+export const CONFIG_KEYS = {
+  model: text,
+  host: text,
+  apiKey: text,
+  /** Used when the command line has none. */
+  prompt: () => z.string(),
+  mcpServers: () =>
+    z.record(
+      text(),
+      z.union([
+        z.strictObject({ ...optional(LOCAL_SERVER_KEYS), command: text() }),
+        z.strictObject({ ...optional(REMOTE_SERVER_KEYS), url: REMOTE_SERVER_KEYS.url() }),
+      ]),
+    ),
+  /** Start only these servers. */
+  server: texts,
+  /** For the servers that do not say. */
+  lazy: z.boolean,
+  plugins: () => z.array(z.custom<Plugin>()),
+  dir: texts,
+  tools: texts,
+  noTools: z.boolean,
+  requireTool: text,
+  toolMode: () => z.enum(["auto", "native", "prompt"]),
+  /** By glob, in place of a tool's own. */
+  descriptions: () => z.record(text(), z.string()),
+  without: () => z.array(z.enum(TECHNIQUES)),
+  /** A JSON Schema, as an object, as JSON text or as a file. */
+  schema: () => z.union([text(), z.record(z.string(), z.unknown())]),
+  choice: () => texts().check(z.minLength(1)),
+  allow: texts,
+  ask: texts,
+  deny: texts,
+  yes: z.boolean,
+  noAsk: z.boolean,
+  systemPrompt: () => z.string(),
+  overflow: () => z.enum(["combine", "map", "head", "tail", "fail"]),
+  maxParts: count,
+  /** Bytes, or a text such as "200MiB". */
+  maxInput: () =>
+    z.union([
+      count(),
+      z.string().check(z.regex(/^\d+(\.\d+)? ?([kmgKMG][iI]?)?[bB]?$/, "must be a size, such as 200MiB")),
+    ]),
+  dryRun: z.boolean,
+  each: z.boolean,
+  input: () => z.enum(["lines", "jsonl", "csv", "files"]),
+  jobs: count,
+  noRunIfEmpty: z.boolean,
+  numCtx: count,
+  /** 0 is no limit. */
+  maxSteps: () => z.int().check(z.nonnegative()),
+  maxTokens: count,
+  timeout: seconds,
+  temperature: () => z.number().check(z.nonnegative()),
+  seed: z.int,
+  topP: z.number,
+  topK: z.int,
+  stopSequences: texts,
+  mainGpu: z.int,
+  think: z.boolean,
+  audit: text,
+  json: z.boolean,
+  quiet: z.boolean,
+  debug: z.boolean,
+} satisfies Keys;
+
+/** The whole of it, for the published types and JSON Schema. */
+export const configSchema = (): z.ZodMiniObject<Optional<typeof CONFIG_KEYS>, z.core.$strict> =>
+  z.strictObject(optional(CONFIG_KEYS));
 
 /** What a server in a data file becomes when it lacks a variable. It fails only if it is started. */
-export const unusableServerSchema = z.strictObject({
-  unusable: text,
-  optional: anyServer.optional,
-  lazy: anyServer.lazy,
-});
+export class UnusableServer {
+  declare lazy?: boolean;
 
-const serverSchema = z.union([localServerSchema, remoteServerSchema, unusableServerSchema]);
+  constructor(
+    readonly unusable: string,
+    readonly optional?: boolean,
+  ) {}
+}
 
-export const configSchema = z.partial(
-  z.strictObject({
-    model: text,
-    host: text,
-    apiKey: text,
-    /** Used when the command line has none. */
-    prompt: z.string(),
-    mcpServers: z.record(text, serverSchema),
-    /** Start only these servers. */
-    server: texts,
-    /** For the servers that do not say. */
-    lazy: z.boolean(),
-    plugins: z.array(z.custom<Plugin>()),
-    dir: texts,
-    tools: texts,
-    noTools: z.boolean(),
-    requireTool: text,
-    toolMode: z.enum(["auto", "native", "prompt"]),
-    /** By glob, in place of a tool's own. */
-    descriptions: z.record(text, z.string()),
-    without: z.array(z.enum(TECHNIQUES)),
-    /** A JSON Schema, as an object, as JSON text or as a file. */
-    schema: z.union([text, z.record(z.string(), z.unknown())]),
-    choice: texts.check(z.minLength(1)),
-    allow: texts,
-    ask: texts,
-    deny: texts,
-    yes: z.boolean(),
-    noAsk: z.boolean(),
-    systemPrompt: z.string(),
-    overflow: z.enum(["combine", "map", "head", "tail", "fail"]),
-    maxParts: count,
-    /** Bytes, or a text such as "200MiB". */
-    maxInput: z.union([
-      count,
-      z.string().check(z.regex(/^\d+(\.\d+)? ?([kmg]i?)?b?$/i, "must be a size, such as 200MiB")),
-    ]),
-    dryRun: z.boolean(),
-    each: z.boolean(),
-    input: z.enum(["lines", "jsonl", "csv", "files"]),
-    jobs: count,
-    noRunIfEmpty: z.boolean(),
-    numCtx: count,
-    /** 0 is no limit. */
-    maxSteps: z.int().check(z.nonnegative()),
-    maxTokens: count,
-    timeout: seconds,
-    temperature: z.number().check(z.nonnegative()),
-    seed: z.int(),
-    topP: z.number(),
-    topK: z.int(),
-    stopSequences: texts,
-    mainGpu: z.int(),
-    think: z.boolean(),
-    audit: text,
-    json: z.boolean(),
-    quiet: z.boolean(),
-    debug: z.boolean(),
-  }),
-);
+type Written = z.infer<ReturnType<typeof configSchema>>;
 
-export type Config = z.infer<typeof configSchema>;
-export type ServerConfig = z.infer<typeof serverSchema>;
+export type ServerConfig = NonNullable<Written["mcpServers"]>[string] | UnusableServer;
+export type Config = Omit<Written, "mcpServers"> & { mcpServers?: Record<string, ServerConfig> };

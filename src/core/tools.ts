@@ -1,4 +1,3 @@
-import picomatch from "picomatch/posix";
 import type { JsonObject } from "./json.ts";
 import type { Image } from "./messages.ts";
 import type { Question } from "./plugin.ts";
@@ -79,6 +78,8 @@ export interface ToolSource {
  */
 export function matchesTool(glob: string, { server, tool }: { server: string; tool: string }): boolean {
   const names = [tool, `${server}/${tool}`, `${server}__${tool}`];
+  // Loaded only by a run that has a glob.
+  const picomatch: typeof import("picomatch") = require("picomatch/posix");
   // A negated glob would match one of the three forms of nearly every tool.
   return names.some((name) => picomatch.isMatch(name, glob, { dot: true, bash: true, nonegate: true }));
 }

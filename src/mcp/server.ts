@@ -167,7 +167,7 @@ export class McpServer implements ToolSource {
 
   async #list(): Promise<void> {
     const { name: server } = this.info;
-    const { includeTools = ["*"], excludeTools = [] } = this.options;
+    const { includeTools, excludeTools = [] } = this.options;
     const skip = (what: string): void =>
       this.surroundings.notice("tool_skipped", `The server "${server}" lists ${what}, which is skipped.`);
     const all = await this.#promptly(async (session, options) => {
@@ -179,7 +179,7 @@ export class McpServer implements ToolSource {
       return [...own, ...RESOURCE_TOOLS.filter(({ name }) => withResources && !own.some((tool) => tool.name === name))];
     });
     const isIn = (globs: string[], tool: string): boolean => globs.some((glob) => matchesTool(glob, { server, tool }));
-    const tools = all.filter(({ name }) => isIn(includeTools, name) && !isIn(excludeTools, name));
+    const tools = all.filter(({ name }) => (!includeTools || isIn(includeTools, name)) && !isIn(excludeTools, name));
     if (!Bun.deepEquals(tools, this.tools)) this.tools = tools;
   }
 

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { constants } from "node:fs";
 import { call, calls, never } from "../support/ollama.ts";
 import { ADD, parseLines, sandbox, until } from "../support/sandbox.ts";
 
@@ -89,4 +90,9 @@ test("a terminal is told what is being waited for", async () => {
   await terminal.sees("waiting for tiny");
   terminal.type("\x03");
   expect(await terminal.exitCode()).toBe(130);
+});
+
+test.if(process.platform === "linux")("a shared pipe is left blocking for the next program", async () => {
+  const { stdout } = await sandbox().shell('{ "$AGENT" hi; grep flags /proc/self/fdinfo/1; } | cat');
+  expect(Number.parseInt(/flags:\s*(\d+)/.exec(stdout)[1], 8) & constants.O_NONBLOCK).toBe(0);
 });

@@ -1,20 +1,20 @@
 import { createMarkdownStreamer, render } from "markdansi";
 import { visible } from "../../core/text.ts";
+import type { Output } from "../output.ts";
 import type { Renderer } from "../render/answer.ts";
-import type { Stdout } from "../stdout.ts";
 
 /** Kept from the renderer, which would turn `&#27;` into a real escape and drop the stars of `2*3*4`. */
 const SHIELDS = { "&": "\ue000", "*": "\ue001" };
 
-const columns = (): number => process.stdout.columns || 80;
+const columnsOf = ({ screen }: Output): number => screen?.columns || 80;
 
-function renderBlock(markdown: string): string {
+function renderBlock(markdown: string, columns: number): string {
   const indent = /^ */.exec(markdown)?.[0] ?? "";
   const shielded = markdown
     .trimStart()
     .replaceAll("&", SHIELDS["&"])
     .replace(/(?<=\w)\*(?=\w)/g, SHIELDS["*"]);
-  const text = render(shielded, { width: columns() - indent.length, color: !process.env.NO_COLOR, hyperlinks: false });
+  const text = render(shielded, { width: columns - indent.length, color: !process.env.NO_COLOR, hyperlinks: false });
   return text
     .replaceAll(SHIELDS["&"], "&")
     .replaceAll(SHIELDS["*"], "*")
@@ -23,11 +23,14 @@ function renderBlock(markdown: string): string {
 
 /** Shows each line as it comes, and draws it again as Markdown once it is whole. */
 class MarkdownView {
-  readonly #streamer = createMarkdownStreamer({ render: renderBlock, spacing: "single" });
+  readonly #streamer = createMarkdownStreamer({
+    render: (block) => renderBlock(block, columnsOf(this.stdout)),
+    spacing: "single",
+  });
   #line = "";
   #isInCode = false;
 
-  constructor(private readonly stdout: Stdout) {}
+  constructor(private readonly stdout: Output) {}
 
   push(delta: string): void {
     for (const [index, piece] of delta.split("\n").entries()) {
@@ -47,16 +50,16 @@ class MarkdownView {
   #endLine(): void {
     const line = this.#line;
     this.#line = "";
-    const rowsUp = Math.max(0, Math.ceil(Bun.stringWidth(line) / columns()) - 1);
+    const rowsUp = Math.max(0, Math.ceil(Bun.stringWidth(line) / columnsOf(this.stdout)) - 1);
     const isFence = /^\s*```/.test(line);
     if (isFence) this.#isInCode = !this.#isInCode;
     // Code stays as it is, to be copied. A line that has scrolled off the screen cannot be drawn again.
-    if (isFence || this.#isInCode || rowsUp >= (process.stdout.rows || 24)) this.stdout.write("\n");
+    if (isFence || this.#isInCode || rowsUp >= (this.stdout.screen?.rows || 24)) this.stdout.write("\n");
     else this.stdout.write(`\r${rowsUp > 0 ? `\x1b[${rowsUp}A` : ""}\x1b[J${this.#streamer.push(`${line}\n`)}`);
   }
 }
 
-export function renderMarkdown(stdout: Stdout): Renderer {
+export function renderMarkdown(stdout: Output): Renderer {
   const view = new MarkdownView(stdout);
   let step = 0;
   let hasText = false;

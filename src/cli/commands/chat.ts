@@ -74,7 +74,7 @@ async function converse(line: CommandLine, shell: Shell, host: Host, whole: Run,
     startAfresh: () => (chat.dialogue = new Dialogue(host, newSession())),
   };
   const editor = new LineEditor(terminal, earlierMessages(), (typed) => completeSlashCommand(chat, typed));
-  const say = (text: string): void => void (text && editor.output.write(`${wrap(visible(text))}\n`));
+  const say = (text: string): void => void (text && editor.output.write(`${wrap(visible(text), shell.stdout)}\n`));
   const resumed = dialogue.conversation.messages.length > 0 ? ` Going on with ${dialogue.session.name}.` : "";
   say(`${parts.model.name}, ${counted(parts.toolbox.offered.length, "tool")}.${resumed} /help lists the commands.`);
   if (first) await takeTurn(shell, chat, await addServerInput(line, parts.sources, first));

@@ -30,8 +30,8 @@ export default async function help(_line: CommandLine, { stdout }: Shell): Promi
     .replace(/^Use .*--help.*\n?/m, "")
     .replace(/ +$/gm, "");
   // Side by side, the two columns need more room than many terminals have.
-  const isNarrow = (process.stdout.columns ?? Infinity) < 120;
+  const isNarrow = (stdout.screen?.columns ?? Infinity) < 120;
   const laidOut = isNarrow ? body.replace(/^ +(\S.*?) {2,}(?=\S)/gm, "  $1\n      ") : body;
-  stdout.write(wrap(`${EXAMPLES}\n${laidOut.trimEnd()}\n`));
+  stdout.write(wrap(`${EXAMPLES}\n${laidOut.trimEnd()}\n`, stdout));
   return 0;
 }

@@ -31,7 +31,7 @@ async function modelToPin(line: CommandLine, { signal, log }: Shell): Promise<st
 
 /** Nothing is chosen without a person, since the config is then trusted to start it. */
 async function choose(found: FoundServer[], line: CommandLine): Promise<FoundServer[]> {
-  if (found.length === 0 || line.has("no-ask") || !stdinIsTerminal() || !process.stdout.isTTY) return [];
+  if (found.length === 0 || line.has("no-ask") || !stdinIsTerminal() || !process.stderr.isTTY) return [];
   const { multiselect } = await import("@clack/prompts");
   const options = found.map((server) => {
     const runs = "url" in server.entry ? new URL(server.entry.url).origin : server.entry.command;
@@ -41,6 +41,7 @@ async function choose(found: FoundServer[], line: CommandLine): Promise<FoundSer
     message: "Other programs have these servers. Which should agent use?",
     options,
     required: false,
+    output: process.stderr,
   });
   if (!Array.isArray(chosen)) throw new AgentError("interrupted", "Nothing was written.");
   return chosen;
@@ -78,6 +79,6 @@ export default async function init(line: CommandLine, shell: Shell): Promise<num
     unset.length > 0 && `No secret was copied. Set these first: ${unset.join(", ")}`,
     "Next: agent doctor",
   ];
-  stdout.write(wrap(visible(`${lines.filter(Boolean).join("\n")}\n`)));
+  stdout.write(wrap(visible(`${lines.filter(Boolean).join("\n")}\n`), stdout));
   return 0;
 }

@@ -39,7 +39,7 @@ export class Examination implements Caller {
         : status.padEnd(4);
     log.eraseStatus();
     const text = `${label}  ${visible(`${check}: ${message}`).replaceAll("\n", "\n      ")}`;
-    stdout.write(this.json ? jsonLine({ check, status, message }) : `${wrap(text)}\n`);
+    stdout.write(this.json ? jsonLine({ check, status, message }) : `${wrap(text, stdout)}\n`);
   }
 
   /** Runs one check. If it throws, that is reported and the examination goes on. */

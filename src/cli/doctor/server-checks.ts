@@ -50,7 +50,7 @@ function warningsFor({ sources: [server], toolbox: { offered } }: HostParts): st
 export async function checkServers(doctor: Examination, config: Config): Promise<Tool[]> {
   const tools = await doctor.stage("plugins", (report) =>
     withParts(doctor, { ...config, server: [] }, ({ plugins }) => {
-      report("ok", [...new Set(plugins.map(({ name }) => name))].join(", "));
+      report("ok", [...new Set(plugins.map(({ name }) => name))].join(", ") || "none");
       for (const dir of config.dir?.filter(whyTooWide) ?? [])
         report("warn", `--dir ${dir} is ${whyTooWide(dir)}. Give a narrower folder.`);
     }),

@@ -1,3 +1,4 @@
+import { isatty } from "node:tty";
 import type { EventOf } from "../../core/events.ts";
 import type { Mask } from "../../core/secrets.ts";
 import { shorten, summarizeArguments } from "../../core/text.ts";
@@ -31,9 +32,9 @@ export function renderActivity(log: Pick<Log, "line" | "waitFor" | "progress">, 
         return log.waitFor(model);
       case "text":
         // A status line would overwrite text that streams to the same screen.
-        return event.final || process.stdout.isTTY ? log.waitFor() : undefined;
+        return event.final || isatty(1) ? log.waitFor() : undefined;
       case "thinking":
-        return process.stderr.isTTY ? log.progress(`${model} to think`) : undefined;
+        return isatty(2) ? log.progress(`${model} to think`) : undefined;
       case "tool_call":
         running.set(event.id, event);
         return log.waitFor(nameOf(event));

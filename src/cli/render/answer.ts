@@ -1,11 +1,11 @@
 import type { AgentEvent } from "../../core/events.ts";
 import { trimAnswer, visible } from "../../core/text.ts";
-import type { Stdout } from "../stdout.ts";
+import type { Output } from "../output.ts";
 
 export type Renderer = (event: AgentEvent) => void;
 
 /** Prints the answer and one newline. Into a pipe goes only what is sure to be the answer. */
-export function renderAnswer(stdout: Stdout): Renderer {
+export function renderAnswer(stdout: Output): Renderer {
   const write = (text: string): void => stdout.write(stdout.isTerminal ? visible(text) : text);
   let step = 0;
   let wasFinal = false;
@@ -43,6 +43,6 @@ export function renderAnswer(stdout: Stdout): Renderer {
 export const jsonLine = (value: unknown): string => `${visible(JSON.stringify(value))}\n`;
 
 export const renderJson =
-  (stdout: Stdout): Renderer =>
+  (stdout: Output): Renderer =>
   (event) =>
     stdout.write(jsonLine(event));

@@ -31,7 +31,7 @@ export function print(
 ): void {
   log.waitFor();
   if (items.length === 0) log.line("info", "note", whenEmpty);
-  else stdout.write(line.has("json") ? items.map(jsonLine).join("") : `${wrap(visible(text))}\n`);
+  else stdout.write(line.has("json") ? items.map(jsonLine).join("") : `${wrap(visible(text), stdout)}\n`);
 }
 
 function describeArguments({ inputSchema }: Tool): string[] {

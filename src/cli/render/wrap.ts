@@ -1,8 +1,11 @@
+import type { Output } from "../output.ts";
+
 const NARROWEST = 20;
 
 /** Wraps at words to the terminal's width, keeping each line's indentation. A pipe gets the text as it is. */
-export function wrap(text: string, { isTTY, columns }: NodeJS.WriteStream = process.stdout): string {
-  if (!isTTY || !columns) return text;
+export function wrap(text: string, { screen }: Output): string {
+  const columns = screen?.columns;
+  if (!columns) return text;
   const lines = text.split("\n").map((line) => {
     if (Bun.stringWidth(line) <= columns) return line;
     const indent = " ".repeat(line.length - line.trimStart().length);

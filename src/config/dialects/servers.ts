@@ -4,7 +4,7 @@ import { AgentError } from "../../core/errors.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
 import { kindOfPath } from "../../system/files.ts";
 import { resolvePath } from "../../system/folders.ts";
-import { localServerSchema, remoteServerSchema } from "../schema.ts";
+import { LOCAL_SERVER_KEYS, REMOTE_SERVER_KEYS, UnusableServer } from "../schema.ts";
 import { type Reading, textsIn } from "./dialect.ts";
 import { type Expand, expandAll, MissingValue } from "./variables.ts";
 
@@ -17,7 +17,7 @@ export interface ServerRules {
   isStrict?: boolean;
 }
 
-const OWN_KEYS = new Set([...Object.keys(localServerSchema.shape), ...Object.keys(remoteServerSchema.shape)]);
+const OWN_KEYS = new Set(Object.keys({ ...LOCAL_SERVER_KEYS, ...REMOTE_SERVER_KEYS }));
 /** Ignoring one of these would let the server do more than the file allows. */
 const RESTRICTS =
   /sandbox|exclude|den[yi]|block|restrict|permission|read_?only|^(allowed|enabled|disabled)_?\w*tools$/i;
@@ -79,7 +79,7 @@ function readServer(name: string, entry: JsonObject, rules: ServerRules, { warn 
   if (rules.isStrict) return { ...server, ...(adapted.transport === "http" && { transport: "http" }) };
 
   if (isObject(server.oauth)) server.oauth = commonOAuth(server.oauth);
-  const fitting = Object.keys(("url" in server ? remoteServerSchema : localServerSchema).shape);
+  const fitting = Object.keys("url" in server ? REMOTE_SERVER_KEYS : LOCAL_SERVER_KEYS);
   for (const [key, value] of Object.entries(server).filter(([key]) => !fitting.includes(key))) {
     delete server[key];
     if (!isSet(value) || ONLY_DESCRIBES.test(key)) continue;
@@ -106,7 +106,7 @@ export function readServers(table: unknown, rules: ServerRules, reading: Reading
       if (server) servers[name] = server;
     } catch (error) {
       if (!(error instanceof MissingValue)) throw error;
-      servers[name] = { unusable: error.message, optional: entry.optional };
+      servers[name] = new UnusableServer(error.message, entry.optional === true || undefined);
     }
   }
   return servers;

@@ -1,4 +1,4 @@
-import { type OutputUnit, type Schema, type SchemaDraft, Validator } from "@cfworker/json-schema";
+import type { OutputUnit, Schema, SchemaDraft, Validator } from "@cfworker/json-schema";
 import type { JsonObject } from "../json.ts";
 import { shorten } from "../text.ts";
 import { describeShape } from "./lower.ts";
@@ -13,6 +13,13 @@ const validators = new WeakMap<JsonObject, Validator>();
 function draftOf({ $schema }: JsonObject): SchemaDraft {
   if (String($schema).includes("draft-04")) return "4";
   return /draft-0[67]/.test(String($schema)) ? "7" : "2020-12";
+}
+
+function createValidator(schema: JsonObject): Validator {
+  // Loaded only by a run that has something to check.
+  const library: typeof import("@cfworker/json-schema") = require("@cfworker/json-schema");
+  // It writes into its schema.
+  return new library.Validator(structuredClone(schema) as Schema, draftOf(schema), false);
 }
 
 function expectation(shape: Shape): string {
@@ -45,8 +52,7 @@ function describe({ instanceLocation, keyword, error }: OutputUnit, root: Shape,
 
 /** What is wrong with a value, one line a field. Throws if the schema itself is broken. */
 export function findFaults(schema: JsonObject, value: unknown): string[] {
-  // The validator writes into its schema.
-  const validator = validators.get(schema) ?? new Validator(structuredClone(schema) as Schema, draftOf(schema), false);
+  const validator = validators.get(schema) ?? createValidator(schema);
   validators.set(schema, validator);
   const { errors } = validator.validate(value);
   const causes = errors.filter(({ keyword }) => !WRAPPERS.has(keyword));

@@ -1,0 +1,108 @@
+// Time to the answer on a real model with 35 real tools, beside the Python loop, and how well Ollama's cache holds.
+import "../build.ts";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { baseOf, parseHost } from "../src/ollama/host.ts";
+import { pythonPeers } from "./peers/python.ts";
+import { AGENT, scratchFolder, timeRun } from "./support/measure.ts";
+import { type Exchange, startRecorder } from "./support/recorder.ts";
+
+const { values } = parseArgs({
+  options: { model: { type: "string", default: "smollm2-tools" }, "no-peers": { type: "boolean" } },
+});
+const { model } = values;
+const cwd = scratchFolder();
+const recorder = startRecorder(baseOf(parseHost(process.env.OLLAMA_HOST)));
+const env = { ...process.env, OLLAMA_HOST: recorder.url, XDG_CONFIG_HOME: cwd };
+
+/** A model wrote these, one for each server. */
+const QUESTIONS: [prompt: string, answer: RegExp][] = [
+  [`Read the file ${cwd}/door.txt. What is the door code?`, /4821/],
+  [`Check the status of the git repository ${cwd}. Which branch is it on?`, /harbour/],
+  ["Search the knowledge graph for Ada. Where does she live?", /Tromso/],
+];
+const RECORDS = ["It crashes on start", "How do I log in?", "The export is empty", "Is there a dark mode?"];
+
+async function setUpServers(): Promise<string> {
+  const entity = { type: "entity", name: "Ada", entityType: "person", observations: ["lives in Tromso"] };
+  const memory = join(cwd, "memory.jsonl");
+  await Bun.write(memory, JSON.stringify(entity));
+  await Bun.write(join(cwd, "door.txt"), "The door code is 4821.\n");
+  await timeRun({ command: ["git", "init", "-b", "harbour"], cwd });
+  await Bun.write(join(cwd, ".git/info/exclude"), "*\n");
+  const script = (name: string): string =>
+    Bun.resolveSync(`@modelcontextprotocol/server-${name}/dist/index.js`, import.meta.dir);
+  const mcpServers = {
+    filesystem: { command: process.execPath, args: [script("filesystem"), cwd] },
+    git: { command: "uvx", args: ["mcp-server-git"] },
+    memory: { command: "env", args: [`MEMORY_FILE_PATH=${memory}`, process.execPath, script("memory")] },
+  };
+  await Bun.write(join(cwd, "servers.json"), JSON.stringify({ mcpServers }));
+  return join(cwd, "servers.json");
+}
+
+const sum = (exchanges: Exchange[], key: "promptTokens" | "promptMs"): number =>
+  exchanges.reduce((total, exchange) => total + exchange[key], 0);
+const seconds = (ms: number): string => (ms / 1000).toFixed(1);
+
+/** A run that fails has taken its time too, and counts as wrong. */
+async function ask(host: string, command: string[], answer: RegExp): Promise<{ ms: number; exchanges: Exchange[] }> {
+  const started = performance.now();
+  const { stdout } = await timeRun({ command, cwd, env }).catch((error) => ({
+    stdout: "",
+    said: console.error(error.message),
+  }));
+  const [ms, exchanges] = [performance.now() - started, recorder.take()];
+  console.error(`${host}: ${stdout.trim()}`);
+  const verdict = answer.test(stdout) ? "right" : "wrong";
+  const loading = Math.max(...exchanges.map(({ loadMs }) => loadMs));
+  const cells = [seconds(ms), exchanges.length, sum(exchanges, "promptTokens"), seconds(sum(exchanges, "promptMs"))];
+  console.log(`| ${host} | ${verdict} | ${cells.join(" | ")} | ${seconds(loading)} |`);
+  return { ms, exchanges };
+}
+
+async function countExtending(exchanges: Exchange[]): Promise<number> {
+  const prompts = await Promise.all(exchanges.map(recorder.render));
+  return prompts.slice(1).filter((prompt, before) => prompt.startsWith(prompts[before] ?? "")).length;
+}
+
+const config = await setUpServers();
+const agent = [AGENT, "--config", config, "-m", model, "--max-tokens", "256", "--max-steps", "4", "--no-ask"];
+const loop = values["no-peers"] ? undefined : (await pythonPeers()).loop;
+// Not timed: uvx installs the git server.
+await timeRun({ command: [AGENT, "tools", "--config", config], cwd, env });
+
+const totals = { loop: 0, agent: 0, coldReading: 0, warmReading: 0, laterSteps: 0, extending: 0 };
+console.log(
+  "| Run | Answer | Seconds | Steps | Prompt tokens | Seconds on the prompt | Seconds loading |\n|---|---|---|---|---|---|---|",
+);
+for (const [prompt, answer] of QUESTIONS) {
+  if (loop) {
+    await recorder.unload(model);
+    totals.loop += (await ask("Python loop, cold", [...loop, config, model, prompt], answer)).ms;
+  }
+  await recorder.unload(model);
+  const cold = await ask("agent, cold", [...agent, prompt], answer);
+  const warm = await ask("agent, again", [...agent, prompt], answer);
+  totals.agent += cold.ms;
+  totals.coldReading += sum(cold.exchanges, "promptMs");
+  totals.warmReading += sum(warm.exchanges, "promptMs");
+  totals.laterSteps += cold.exchanges.length - 1;
+  totals.extending += await countExtending(cold.exchanges);
+}
+if (loop) console.log(`\nCold, agent takes ${(totals.agent / totals.loop).toFixed(2)} of the Python loop's time.`);
+console.log(
+  `Asked again, it spends ${(totals.warmReading / totals.coldReading).toFixed(3)} of the time on its prompt.`,
+);
+console.log(`${totals.extending} of ${totals.laterSteps} later steps extend the prompt before them.`);
+
+await recorder.unload(model);
+const instruction =
+  "You sort support tickets. A bug says that something is broken; a question asks how or whether. Label this one.";
+const each = [...agent, "--no-tools", "--each", "--choice", "bug,question", instruction];
+await timeRun({ command: each, cwd, env, stdin: new Blob([RECORDS.join("\n")]) });
+const readings = recorder
+  .take()
+  .map(({ promptMs, promptTokens }) => `${seconds(promptMs)} s for ${promptTokens} tokens`);
+console.log(`--each spends on each record's prompt: ${readings.join(", ")}.`);
+await recorder.stop();
