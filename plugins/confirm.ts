@@ -1,12 +1,4 @@
-import {
-  type Context,
-  checkOptions,
-  matchesTool,
-  type Plugin,
-  runsUnasked,
-  type Tool,
-  type ToolCall,
-} from "pipe-agent";
+import { type Context, checkOptions, matchesTool, type Plugin, type ToolCall } from "pipe-agent";
 
 /** Each is a list of globs over `tool`, `server/tool` or `server__tool`. */
 export interface ConfirmOptions {
@@ -26,16 +18,12 @@ interface Refusal {
 }
 
 type Named = Pick<ToolCall, "server" | "tool">;
-type Verdict = "allow" | "ask" | "deny";
+export type Verdict = "allow" | "ask" | "deny";
 
 const rulesOf = new WeakMap<object, (tool: Named) => Verdict | undefined>();
 
-/** What the `confirm` rules among some plugins, and the tool's own hints, say of any call of it. */
-export function foreseeVerdict(plugins: Plugin[], tool: Tool): Verdict {
-  const verdicts = plugins.map((plugin) => rulesOf.get(plugin)?.(tool));
-  const strictest = (["deny", "ask", "allow"] as const).find((verdict) => verdicts.includes(verdict));
-  return strictest ?? (runsUnasked(tool.annotations) ? "allow" : "ask");
-}
+/** Lets `agent tools` tell what will be asked about without making a call. */
+export const ruleOf = (plugin: Plugin, tool: Named): Verdict | undefined => rulesOf.get(plugin)?.(tool);
 
 const nameOf = ({ server, tool }: ToolCall): string => `${server}/${tool}`;
 

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { resolve } from "node:path";
+import { resolve, sep } from "node:path";
 import type { Plugin, ServerInfo } from "pipe-agent";
 
 const WHOLE_DRIVE = /^(\/|[a-z]:[\\/]?|\/(mnt|Volumes)\/[^/]+|(\/run)?\/media(\/[^/]+){1,2})$/i;
@@ -12,7 +12,7 @@ const real = (path: string): string => (existsSync(path) ? realpathSync(path) : 
 export function whyTooWide(folder: string): string | undefined {
   const path = real(folder);
   if (WHOLE_DRIVE.test(path)) return "a whole drive";
-  if (`${real(homedir())}/`.startsWith(`${path}/`)) return "your whole home folder";
+  if ((real(homedir()) + sep).startsWith(path + sep)) return "your whole home folder";
   return KEY_FOLDER.test(path) ? "your keys" : undefined;
 }
 

@@ -8,12 +8,15 @@ import run from "./commands/run.ts";
 import { createReporter } from "./render/reporter.ts";
 import { Shell } from "./shell.ts";
 
+/** Set by build.ts. */
+declare const COMMIT: string | undefined;
+
 const START_UP_MS = 150;
 
 async function dispatch(line: CommandLine, shell: Shell): Promise<number> {
   if (line.fault) throw line.fault;
   if (line.has("version")) {
-    shell.stdout.write(`agent ${version}\n`);
+    shell.stdout.write(`agent ${version} (${typeof COMMIT === "string" ? COMMIT : "from source"})\n`);
     return 0;
   }
   const name = line.has("help") ? "help" : line.command;

@@ -2,12 +2,14 @@ import { basename } from "node:path";
 import { parse } from "shell-quote";
 import type { ServerConfig } from "../config/schema.ts";
 import { AgentError } from "../core/errors.ts";
+import { IS_WINDOWS } from "../system/platform.ts";
 
 const LAUNCHERS = /^(-.*|npx|uvx|uv|bunx|bun|node|deno|python3?|pipx|pnpm|dlx|docker|run|sh|bash|env)$/;
 
 /** Splits words as a shell would, but no shell ever runs them. */
 function splitWords(command: string): string[] {
-  return parse(command, (name) => `$${name}`).map((word) => {
+  // On Windows a backslash divides a path, and PowerShell escapes with a backtick.
+  return parse(command, (name) => `$${name}`, { escape: IS_WINDOWS ? "`" : "\\" }).map((word) => {
     if (typeof word === "string") return word;
     if ("pattern" in word) return word.pattern;
     const symbol = "op" in word ? word.op : "#";
@@ -20,9 +22,9 @@ function splitWords(command: string): string[] {
 
 /** `npx -y @modelcontextprotocol/server-filesystem .` is "filesystem". */
 function nameFor(words: string[]): string {
-  const program = words.find((word) => !LAUNCHERS.test(basename(word))) ?? words[0] ?? "";
+  const program = words.find((word) => !LAUNCHERS.test(basename(word).replace(/\.(exe|cmd)$/, ""))) ?? words[0] ?? "";
   const name = basename(program)
-    .replace(/@.*|\.[cm]?[jt]s$|\.py$|\.sh$/, "")
+    .replace(/@.*|\.[cm]?[jt]s$|\.(py|sh|exe|cmd)$/, "")
     .replace(/^(mcp-)?(server-)?/, "");
   return name.replace(/[^\w-]+/g, "-") || "server";
 }

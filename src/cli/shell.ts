@@ -12,6 +12,8 @@ const SIGNALS: [NodeJS.Signals, ErrorCode, string][] = [
 
 /** How long a stopped run waits for what it cannot hurry: a reader, or a plugin's teardown. */
 const LAST_WAIT_MS = 1500;
+/** Behind a launcher that passes signals on, one Ctrl-C arrives twice. */
+const ECHO_MS = 200;
 
 /** The process's ties to the outside: its streams, its terminal and its signals. */
 export class Shell {
@@ -27,14 +29,15 @@ export class Shell {
   );
   /** Takes Ctrl-C in place of ending the process. */
   onInterrupt?: () => void;
+  #interruptedAt = -Infinity;
   #lastQuestion: Promise<unknown> = Promise.resolve();
 
   constructor() {
     divertStdout();
     for (const [name, code, message] of SIGNALS) {
-      process.on(name, () =>
-        name === "SIGINT" && this.onInterrupt ? this.onInterrupt() : this.stop(new AgentError(code, message)),
-      );
+      process.on(name, () => {
+        if (name !== "SIGINT" || !this.#passOnInterrupt()) this.stop(new AgentError(code, message));
+      });
     }
     const onStray = (error: unknown): void =>
       this.stop(new AgentError("internal", `Nothing handled this error: ${withOwnStack(error)}`, { cause: error }));
@@ -44,6 +47,14 @@ export class Shell {
 
   stop(reason: AgentError): void {
     this.#stopped.abort(reason);
+  }
+
+  #passOnInterrupt(): boolean {
+    if (performance.now() - this.#interruptedAt < ECHO_MS) return true;
+    if (!this.onInterrupt) return false;
+    this.#interruptedAt = performance.now();
+    this.onInterrupt();
+    return true;
   }
 
   /** Questions go to the terminal device, one at a time. */

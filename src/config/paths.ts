@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { AgentError } from "../core/errors.ts";
 import { isObject, type JsonObject, mapValues } from "../core/json.ts";
 import { kindOfPath, readText } from "../system/files.ts";
@@ -37,7 +38,7 @@ function anchorServer(server: ServerConfig, folder: string): ServerConfig {
   const { command, args, cwd = "." } = server;
   return {
     ...server,
-    command: command.includes("/") ? resolvePath(folder, command) : command,
+    command: basename(command) === command ? command : resolvePath(folder, command),
     args: args?.map(expandHome),
     cwd: resolvePath(folder, cwd),
   };

@@ -1,8 +1,8 @@
 import type { Subprocess } from "bun";
 import { within } from "../core/abort.ts";
 import { kindOfPath, systemReason } from "../system/files.ts";
+import { APART, type ProcessTree, processTreeOf } from "../system/platform.ts";
 import { serverEnvironment } from "./environment.ts";
-import { MARKER, ProcessTree } from "./process-tree.ts";
 
 export interface Launch {
   command: string;
@@ -11,6 +11,8 @@ export interface Launch {
   cwd?: string;
 }
 
+/** Set in a server's environment, so that a descendant that left the process group can still be found. */
+const MARKER = "AGENT_SERVER_ID";
 const STDERR_KEPT_CHARACTERS = 8000;
 const STDERR_SHOWN_LINES = 8;
 const GRACE_MS = 400;
@@ -37,11 +39,12 @@ export class ServerProcess {
     if (cwd && kindOfPath(cwd) !== "folder") throw new Error(`its cwd, ${cwd}, is not a folder.`);
     const marker = crypto.randomUUID();
     try {
+      // On Windows this finds `npx.cmd`, and refuses an argument that cmd.exe would take for syntax.
       this.#child = Bun.spawn([command, ...args], {
         cwd,
         env: { ...serverEnvironment(env), [MARKER]: marker },
         stdio: ["pipe", "pipe", "pipe"],
-        detached: true,
+        ...APART,
       });
     } catch (error) {
       if ((error as { code?: string }).code !== "ENOENT")
@@ -49,7 +52,7 @@ export class ServerProcess {
       const hint = INSTALL_HINTS[command] ?? "Install it, or give its full path.";
       throw new Error(`the command "${command}" was not found. ${hint}`);
     }
-    this.#tree = new ProcessTree(this.#child.pid, marker);
+    this.#tree = processTreeOf(this.#child.pid, `${MARKER}=${marker}`);
     this.stdout = this.#child.stdout;
     const drained = this.#drainStderr();
     this.ended = this.#child.exited.then(async (code) => {

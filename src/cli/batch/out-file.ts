@@ -1,18 +1,18 @@
 import {
   closeSync,
   fstatSync,
-  ftruncateSync,
   openSync,
   readFileSync,
   readSync,
   renameSync,
+  truncateSync,
   writeFileSync,
 } from "node:fs";
 import { AgentError } from "../../core/errors.ts";
 import type { ResultEvent } from "../../core/events.ts";
 import { isObject, parseJson } from "../../core/json.ts";
 import { systemReason } from "../../system/files.ts";
-import { tryLock } from "../../system/libc.ts";
+import { tryLock } from "../../system/platform.ts";
 import { jsonLine } from "../render/answer.ts";
 
 const FORMAT_VERSION = 1;
@@ -51,7 +51,7 @@ export class OutFile {
     this.#file = this.#attempt(() => openSync(path, "a+", 0o600));
     if (!fstatSync(this.#file).isFile())
       throw new AgentError("usage", `--out needs a regular file, and ${path} is none.`);
-    if (!tryLock(this.#file)) throw new AgentError("usage", `Another run is writing to ${path}.`);
+    if (!tryLock(this.#file, path)) throw new AgentError("usage", `Another run is writing to ${path}.`);
     this.#load(readFileSync(path));
   }
 
@@ -76,11 +76,13 @@ export class OutFile {
   }
 
   close(): void {
-    if (!this.#isInOrder) this.#attempt(() => this.#rewrite());
+    const draftPath = this.#isInOrder ? undefined : this.#attempt(() => this.#writeInOrder());
+    // Windows cannot replace a file that is open.
     closeSync(this.#file);
+    if (draftPath) this.#attempt(() => renameSync(draftPath, this.path));
   }
 
-  #rewrite(): void {
+  #writeInOrder(): string {
     const draftPath = `${this.path}.${process.pid}.tmp`;
     const draft = openSync(draftPath, "w", fstatSync(this.#file).mode);
     for (const [, { offset, length }] of [...this.#stored].sort(([a], [b]) => a - b)) {
@@ -89,7 +91,7 @@ export class OutFile {
       writeFileSync(draft, bytes);
     }
     closeSync(draft);
-    renameSync(draftPath, this.path);
+    return draftPath;
   }
 
   #load(bytes: Buffer): void {
@@ -103,7 +105,7 @@ export class OutFile {
     // What follows the last line break was torn by a kill.
     const torn = bytes.toString("utf8", this.#size, this.#size + LINE_START.length);
     if (!LINE_START.startsWith(torn)) throw this.#refusal("it holds other data");
-    ftruncateSync(this.#file, this.#size);
+    truncateSync(this.path, this.#size);
   }
 
   #remember({ line, status }: ResultEvent & { line: number }, { record, wrote }: Stamp, length: number): void {

@@ -1,4 +1,4 @@
-import { foreseeVerdict } from "../../../plugins/confirm.ts";
+import { foreseeVerdict } from "../../agent/foresee.ts";
 import type { Host, HostParts } from "../../agent/host.ts";
 import { AbortScope, untilAborted } from "../../core/abort.ts";
 import { AgentError } from "../../core/errors.ts";

@@ -1,9 +1,9 @@
 import { openSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { PassThrough } from "node:stream";
-import { ReadStream, WriteStream } from "node:tty";
+import { WriteStream } from "node:tty";
 import { sleep } from "../../core/abort.ts";
-import { DEVICE, type Terminal } from "../terminal.ts";
+import type { TerminalDevice } from "../../system/platform.ts";
 
 const POLL_MS = 8;
 const PASTE = { on: "\x1b[?2004h", off: "\x1b[?2004l", start: "\x1b[200~", end: "\x1b[201~" };
@@ -38,17 +38,16 @@ class PasteFilter {
 
 /** Readline on the terminal device. It is fed by hand, since a stream on the device would go on reading between turns. */
 export class LineEditor {
-  readonly output = new WriteStream(openSync(DEVICE, "w"));
-  /** Never read from. It only switches the mode. */
-  readonly #mode = new ReadStream(openSync(DEVICE, "r"));
+  readonly output: WriteStream;
   #history: string[];
 
   constructor(
-    private readonly terminal: Terminal,
+    private readonly terminal: TerminalDevice,
     /** The latest last. */
     earlier: string[],
     private readonly complete: (line: string) => string[],
   ) {
+    this.output = new WriteStream(openSync(terminal.outputPath, "w"));
     this.#history = earlier.map(toOneLine).reverse();
   }
 
@@ -72,9 +71,10 @@ export class LineEditor {
     editor.on("line", (line) => (ended ??= { line }));
     editor.on("close", () => (ended ??= {}));
     editor.on("SIGTSTP", () => {
-      this.#mode.setRawMode(false);
-      process.kill(process.pid, "SIGTSTP");
-      this.#mode.setRawMode(true);
+      this.terminal.setRaw(false);
+      // To the whole job, as a terminal would: the shell waits for a launcher or a script around us too.
+      process.kill(0, "SIGTSTP");
+      this.terminal.setRaw(true);
       editor.prompt(true);
     });
     editor.on("SIGINT", () => {
@@ -89,7 +89,7 @@ export class LineEditor {
       }
     });
 
-    this.#mode.setRawMode(true);
+    this.terminal.setRaw(true);
     output.write(PASTE.on);
     editor.prompt();
     try {
@@ -105,7 +105,7 @@ export class LineEditor {
     } finally {
       editor.close();
       output.write(PASTE.off + (ended?.line === undefined ? "\n" : ""));
-      this.#mode.setRawMode(false);
+      this.terminal.setRaw(false);
     }
     return ended?.line?.replaceAll(BREAK, "\n").replaceAll(TAB, "\t");
   }

@@ -1,4 +1,5 @@
 import type { HostParts } from "../../agent/host.ts";
+import { NO_MODEL } from "../../agent/no-model.ts";
 import { callFromPlugin } from "../../core/calls.ts";
 import { AgentError } from "../../core/errors.ts";
 import { attachPlugins } from "../../core/hooks.ts";
@@ -44,7 +45,7 @@ export default async function call(line: CommandLine, shell: Shell): Promise<num
   if (!name)
     throw new AgentError("usage", "agent call needs a tool: agent call TOOL key=value. `agent tools` lists them.");
   const args = readArguments(words);
-  const host = await openHost(line, shell, { withoutModel: true });
+  const host = await openHost(line, shell, { model: NO_MODEL });
   const run = newRun(shell, host, { publish: createReporter(shell, host.config.json, host.mask) });
   shell.log.waitFor("the servers");
   return completeAndClose(shell, host, run, async () =>

@@ -5,6 +5,7 @@ import type { Input } from "../../core/messages.ts";
 import type { Run } from "../../core/run.ts";
 import { counted, visible } from "../../core/text.ts";
 import { describeService } from "../../ollama/service.ts";
+import type { TerminalDevice } from "../../system/platform.ts";
 import { LineEditor } from "../chat/line-editor.ts";
 import { renderMarkdown } from "../chat/markdown.ts";
 import { type Chat, completeSlashCommand, isSlashCommand, runSlashCommand } from "../chat/slash-commands.ts";
@@ -17,7 +18,7 @@ import { wrap } from "../render/wrap.ts";
 import { Dialogue, namedSession } from "../sessions/dialogue.ts";
 import { SessionFile } from "../sessions/store.ts";
 import type { Shell } from "../shell.ts";
-import { Terminal } from "../terminal.ts";
+import { openTerminal } from "../terminal.ts";
 
 const LONGEST_RECALLED = 2000;
 
@@ -54,7 +55,13 @@ async function takeTurn(shell: Shell, { host, parts, dialogue }: Chat, input: In
   );
 }
 
-async function converse(line: CommandLine, shell: Shell, host: Host, whole: Run, terminal: Terminal): Promise<void> {
+async function converse(
+  line: CommandLine,
+  shell: Shell,
+  host: Host,
+  whole: Run,
+  terminal: TerminalDevice,
+): Promise<void> {
   const { log, signal } = shell;
   const dialogue = new Dialogue(host, namedSession(line) ?? newSession());
   const opens = hasInput(line, host.config) || (stdinIsGiven() && !line.has("no-stdin"));
@@ -98,7 +105,7 @@ async function converse(line: CommandLine, shell: Shell, host: Host, whole: Run,
 }
 
 export async function chatOn(line: CommandLine, shell: Shell, host: Host): Promise<number> {
-  using terminal = Terminal.open();
+  using terminal = openTerminal();
   if (!terminal?.isOurs)
     throw new AgentError("usage", "A chat needs a terminal. In a script, carry a conversation on with --session NAME.");
   host.options.isChat = true;

@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import declarations from "#declarations" with { type: "text" };
 import { findProjectConfig } from "../../config/find.ts";
 import { examineTrust } from "../../config/trust.ts";
 import { AgentError, messageOf } from "../../core/errors.ts";
@@ -13,9 +14,6 @@ import { type FoundServer, findServers } from "../init/found-servers.ts";
 import { stdinIsTerminal } from "../input/stdin.ts";
 import { wrap } from "../render/wrap.ts";
 import type { Shell } from "../shell.ts";
-
-/** Set by build.ts. */
-declare const DECLARATIONS: string;
 
 async function modelToPin(line: CommandLine, { signal, log }: Shell): Promise<string> {
   const named = line.text("model") ?? process.env.AGENT_MODEL;
@@ -61,7 +59,7 @@ export default async function init(line: CommandLine, shell: Shell): Promise<num
   const path = join(process.cwd(), "agent.config.ts");
   const existing = findProjectConfig(process.cwd());
   if (existing?.startsWith(join(process.cwd(), "agent.config."))) {
-    write(DECLARATIONS_FILE, DECLARATIONS);
+    write(DECLARATIONS_FILE, declarations);
     stdout.write(visible(`${existing} is already there, and is left as it is. Renewed ${DECLARATIONS_FILE}.\n`));
     return 0;
   }
@@ -69,7 +67,7 @@ export default async function init(line: CommandLine, shell: Shell): Promise<num
   const found = await findServers((message) => log.line("warn", "note", message));
   const chosen = await choose(found, line);
   const { text, needed } = configText(model, found, chosen);
-  write(DECLARATIONS_FILE, DECLARATIONS);
+  write(DECLARATIONS_FILE, declarations);
   write(path, text);
   (await examineTrust(path)).grant();
   const unset = needed.filter((name) => !process.env[name]);

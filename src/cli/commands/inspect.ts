@@ -1,4 +1,5 @@
 import type { HostParts } from "../../agent/host.ts";
+import { NO_MODEL } from "../../agent/no-model.ts";
 import { untilAborted } from "../../core/abort.ts";
 import { visible } from "../../core/text.ts";
 import type { CommandLine } from "../command-line.ts";
@@ -32,7 +33,7 @@ async function show(line: CommandLine, shell: Shell, parts: HostParts): Promise<
 
 /** `agent tools`, `agent resources [URI]` and `agent prompts [NAME key=value...]`, with no model. */
 export default async function inspect(line: CommandLine, shell: Shell): Promise<number> {
-  const host = await openHost(line, shell, { withoutModel: true, startsEveryServer: true });
+  const host = await openHost(line, shell, { model: NO_MODEL, startsEveryServer: true });
   const run = newRun(shell, host, { publish: createBatchReporter(shell, line.has("json"), host.mask) });
   shell.log.waitFor("the servers");
   return completeAndClose(shell, host, run, async () =>

@@ -22,10 +22,12 @@ function remoteServer({ command, words: [name = ""] }: CommandLine, { mcpServers
   );
 }
 
+const OPENERS: Record<string, string[]> = { darwin: ["open"], win32: ["rundll32", "url.dll,FileProtocolHandler"] };
+
 function openInBrowser(url: URL): void {
-  const opener = Bun.which(process.platform === "darwin" ? "open" : "xdg-open");
-  if (opener && process.stderr.isTTY)
-    Bun.spawn([opener, url.href], { stdio: ["ignore", "ignore", "ignore"], detached: true }).unref();
+  const [opener = "xdg-open", ...args] = OPENERS[process.platform] ?? [];
+  if (Bun.which(opener) && process.stderr.isTTY)
+    Bun.spawn([opener, ...args, url.href], { stdio: ["ignore", "ignore", "ignore"], detached: true }).unref();
 }
 
 /** `agent login SERVER` and `agent logout SERVER`. */

@@ -1,6 +1,7 @@
 import { whyTooWide, wideRootsOf } from "../../../plugins/wide-roots.ts";
 import type { HostParts } from "../../agent/host.ts";
 import { Host } from "../../agent/host.ts";
+import { NO_MODEL } from "../../agent/no-model.ts";
 import { chosenServers } from "../../agent/servers.ts";
 import type { Config } from "../../config/schema.ts";
 import { isObject } from "../../core/json.ts";
@@ -17,7 +18,7 @@ const named = (tools: Tool[]): string => shorten(tools.map(({ tool }) => tool).j
 
 /** Starts what the config names, looks at it and stops it. */
 async function withParts(doctor: Examination, config: Config, look: (parts: HostParts) => void): Promise<Tool[]> {
-  const host = new Host(config, { withoutModel: true, startsEveryServer: true });
+  const host = new Host(config, { model: NO_MODEL, startsEveryServer: true });
   try {
     const parts = await host.ready(new Run({ publish() {}, signal: doctor.signal }));
     look(parts);

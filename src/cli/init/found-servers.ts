@@ -31,9 +31,10 @@ const IN_SETTINGS = [
 function otherConfigs(): string[] {
   const under = (folders: string[], names: string[]): string[] =>
     folders.flatMap((folder) => names.map((name) => join(folder, name)));
+  const settings = [dirname(configFolder()), process.env.APPDATA ?? join(homedir(), "Library/Application Support")];
   const paths = [
     ...under([process.cwd(), homedir()], IN_PROJECT_OR_HOME),
-    ...under([dirname(configFolder()), join(homedir(), "Library/Application Support")], IN_SETTINGS),
+    ...under(settings, IN_SETTINGS),
     join(homedir(), ".claude.json"),
     findMcphostConfig() ?? "",
   ];

@@ -1,4 +1,4 @@
-import { foreseeVerdict } from "../../../plugins/confirm.ts";
+import { foreseeVerdict } from "../../agent/foresee.ts";
 import type { HostParts } from "../../agent/host.ts";
 import type { Message } from "../../core/messages.ts";
 import { describeShape, lowerParameters } from "../../core/schema/lower.ts";

@@ -1,10 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
-
-/** Set in a server's environment, so that a descendant that left the process group can still be found. */
-export const MARKER = "AGENT_SERVER_ID";
+import type { ProcessTree } from "../platform.ts";
 
 const FATAL_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
-const living = new Set<ProcessTree>();
+const living = new Set<ProcessGroup>();
 
 interface ProcessEntry {
   pid: number;
@@ -36,8 +34,8 @@ function send(pid: number, signal: NodeJS.Signals | 0): boolean {
   }
 }
 
-/** A server's process and all that it started. Whatever is left of it is killed when this process ends. */
-export class ProcessTree {
+/** On Linux it also holds the descendants that left the group, found by parentage or by the marker. */
+export class ProcessGroup implements ProcessTree {
   /** Start times by pid, since a pid alone may be given out again. */
   readonly #seen = new Map<number, number>();
 
@@ -49,7 +47,6 @@ export class ProcessTree {
     living.add(this);
   }
 
-  /** Gives whether anything was still there. Signal 0 only looks. */
   signal(signal: NodeJS.Signals | 0): boolean {
     const targets = process.platform === "linux" ? this.#members() : [-this.root];
     return targets.filter((pid) => send(pid, signal)).length > 0;
@@ -71,7 +68,7 @@ export class ProcessTree {
     const members = new Set<number>();
     for (const { pid, parent, session, startedAt } of younger) {
       const isKin = session === this.root || members.has(parent) || this.#seen.get(pid) === startedAt;
-      if (!isKin && !readProc(pid, "environ").includes(`${MARKER}=${this.marker}`)) continue;
+      if (!isKin && !readProc(pid, "environ").includes(this.marker)) continue;
       members.add(pid);
       this.#seen.set(pid, startedAt);
     }

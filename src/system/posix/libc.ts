@@ -5,6 +5,7 @@ const TCIFLUSH = IS_MAC ? 1 : 0;
 const LOCK_EX = 2;
 const LOCK_NB = 4;
 
+// musl answers to glibc's name too.
 const { symbols: libc } = dlopen(IS_MAC ? "libSystem.B.dylib" : "libc.so.6", {
   tcflush: { args: ["i32", "i32"], returns: "i32" },
   tcgetpgrp: { args: ["i32"], returns: "i32" },
@@ -17,5 +18,4 @@ export const discardTypedInput = (terminal: number): void => void libc.tcflush(t
 
 export const isInForeground = (terminal: number): boolean => libc.tcgetpgrp(terminal) === libc.getpgrp();
 
-/** Gives false if another process holds the lock. It ends with the descriptor, so a kill leaves none behind. */
-export const tryLock = (file: number): boolean => libc.flock(file, LOCK_EX | LOCK_NB) === 0;
+export const lockDescriptor = (file: number): boolean => libc.flock(file, LOCK_EX | LOCK_NB) === 0;
