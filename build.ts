@@ -1,32 +1,75 @@
-import { bundleDeclarations } from "./scripts/declarations.ts";
+// With no argument, writes dist/agent. With `all` or some targets, writes dist/release/ and its checksums.
+import { rmSync } from "node:fs";
+import { basename } from "node:path";
 
-const build = await Bun.build({
-  entrypoints: ["src/cli/main.ts"],
-  compile: {
-    outfile: "dist/agent",
-    // A stranger's folder must not be able to set OLLAMA_HOST or preload code.
-    autoloadDotenv: false,
-    autoloadBunfig: false,
-    // Lets a config import the packages that its user has installed.
-    autoloadPackageJson: true,
-    // Start-up code runs once, and is not worth compiling. main.ts sets this back.
-    jitPolicy: 50,
-  },
-  define: { DECLARATIONS: JSON.stringify(bundleDeclarations()) },
-  // Together these take start-up from about 70 ms to 5.
-  bytecode: true,
-  format: "esm",
-  splitting: true,
-  minify: true,
-  // Each chunk costs a tenth of a millisecond to link.
-  minChunkSize: 40_000,
-  // The ollama package imports this polyfill, which does nothing in Bun.
-  plugins: [
-    {
-      name: "no-fetch-polyfill",
-      setup: (build) => void build.onLoad({ filter: /whatwg-fetch/ }, () => ({ contents: "" })),
+export const TARGETS = [
+  "linux-x64",
+  "linux-arm64",
+  "linux-x64-musl",
+  "linux-arm64-musl",
+  "darwin-x64",
+  "darwin-arm64",
+  "windows-x64",
+  "windows-arm64",
+] as const;
+
+type Target = (typeof TARGETS)[number];
+
+const RELEASE = "dist/release";
+
+async function commit(): Promise<string> {
+  const described = await Bun.$`git describe --always --dirty --exclude=${"*"}`.quiet().nothrow().text();
+  return described.trim() || "unknown commit";
+}
+
+/** Gives the executable's path. Bun fetches another platform's runtime from the npm registry. */
+export async function compile(target?: Target): Promise<string> {
+  const { outputs } = await Bun.build({
+    entrypoints: ["src/cli/main.ts"],
+    compile: {
+      ...(target ? { target: `bun-${target}`, outfile: `${RELEASE}/agent-${target}` } : { outfile: "dist/agent" }),
+      // A stranger's folder must not be able to set OLLAMA_HOST or preload code.
+      autoloadDotenv: false,
+      autoloadBunfig: false,
+      // Lets a config import the packages that its user has installed.
+      autoloadPackageJson: true,
+      // Start-up code runs once, and is not worth compiling. main.ts sets this back.
+      jitPolicy: 50,
     },
-  ],
-});
+    define: { COMMIT: JSON.stringify(await commit()) },
+    // Together these take start-up from about 70 ms to 5.
+    bytecode: true,
+    format: "esm",
+    splitting: true,
+    minify: true,
+    // Each chunk costs a tenth of a millisecond to link.
+    minChunkSize: 40_000,
+    // The ollama package imports this polyfill, which does nothing in Bun.
+    plugins: [
+      {
+        name: "no-fetch-polyfill",
+        setup: (build) => void build.onLoad({ filter: /whatwg-fetch/ }, () => ({ contents: "" })),
+      },
+    ],
+  });
+  const path = outputs[0]?.path ?? "";
+  console.error(`Built ${path}`);
+  return path;
+}
 
-console.error(`Built ${build.outputs[0]?.path}`);
+async function release(wanted: string[]): Promise<void> {
+  const unknown = wanted.find((name) => name !== "all" && !TARGETS.includes(name as Target));
+  if (unknown) {
+    console.error(`There is no target ${unknown}. Give all, or any of: ${TARGETS.join(" ")}`);
+    process.exit(2);
+  }
+  rmSync(RELEASE, { recursive: true, force: true });
+  let sums = "";
+  for (const target of TARGETS.filter((target) => wanted.includes("all") || wanted.includes(target))) {
+    const path = await compile(target);
+    sums += `${Bun.SHA256.hash(await Bun.file(path).bytes(), "hex")}  ${basename(path)}\n`;
+  }
+  await Bun.write(`${RELEASE}/SHA256SUMS`, sums);
+}
+
+if (import.meta.main) await (process.argv.length > 2 ? release(process.argv.slice(2)) : compile());

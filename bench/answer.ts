@@ -1,11 +1,14 @@
 // Time to the answer on a real model with 35 real tools, beside the Python loop, and how well Ollama's cache holds.
-import "../build.ts";
+
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { compile } from "../build.ts";
 import { baseOf, parseHost } from "../src/ollama/host.ts";
 import { pythonPeers } from "./peers/python.ts";
 import { AGENT, scratchFolder, timeRun } from "./support/measure.ts";
 import { type Exchange, startRecorder } from "./support/recorder.ts";
+
+await compile();
 
 const { values } = parseArgs({
   options: { model: { type: "string", default: "smollm2-tools" }, "no-peers": { type: "boolean" } },

@@ -1,8 +1,11 @@
 // How time and memory grow with the input, as whole processes against an Ollama that answers at once.
-import "../build.ts";
+
 import { join } from "node:path";
+import { compile } from "../build.ts";
 import { instantOllama } from "./support/instant-ollama.ts";
 import { AGENT, scratchFolder, weighRun } from "./support/measure.ts";
+
+await compile();
 
 const LINE = "2026-01-01 12:00:00 INFO worker finished its job in good time\n";
 

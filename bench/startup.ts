@@ -1,10 +1,13 @@
 // Whole processes against a model that answers at once, beside other hosts. The runs are interleaved.
-import "../build.ts";
+
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { compile } from "../build.ts";
 import { pythonPeers } from "./peers/python.ts";
 import { instantOllama } from "./support/instant-ollama.ts";
 import { AGENT, type Launch, median, scratchFolder, timeRun, weighRun } from "./support/measure.ts";
+
+await compile();
 
 interface Scenario {
   name: string;
@@ -27,6 +30,7 @@ const SCENARIOS: Scenario[] = [
   { name: "Five slow servers", delays: Array(5).fill(1000), prompt: "Say hello", answer: "The answer" },
 ];
 const MODEL = "instant";
+const LAUNCHER = join(import.meta.dir, "../bin/agent.mjs");
 const SLOW_EVERY = 8;
 
 const { values } = parseArgs({
@@ -37,7 +41,7 @@ const ollama = instantOllama();
 const env = { PATH: process.env.PATH, HOME: folder, OLLAMA_HOST: ollama.url.origin };
 
 /** With the settings that make `agent` itself start quickly. */
-async function compile(source: string, name: string): Promise<string> {
+async function compileHelper(source: string, name: string): Promise<string> {
   const outfile = join(folder, name);
   const entrypoints = [join(import.meta.dir, source)];
   await Bun.build({ entrypoints, compile: { outfile }, bytecode: true, format: "esm", splitting: true, minify: true });
@@ -50,8 +54,8 @@ async function write(name: string, text: string): Promise<string> {
 }
 
 const [floor, server] = [
-  await compile("peers/floor.ts", "floor"),
-  await compile("support/instant-server.ts", "server"),
+  await compileHelper("peers/floor.ts", "floor"),
+  await compileHelper("support/instant-server.ts", "server"),
 ];
 const python = values["no-peers"] ? undefined : await pythonPeers();
 const mcphost = !values["no-peers"] && Bun.which("mcphost");
@@ -75,6 +79,7 @@ async function contendersFor({ delays, prompt }: Scenario): Promise<Contender[]>
     { name: "agent", command: [...agent, ...flags] },
     { name: "agent, TypeScript config", command: [...agent, "--config", typed] },
     delays.length > 1 && { name: "agent --lazy", command: [...agent, ...flags, "--lazy"] },
+    delays.length === 0 && { name: "agent, from npm", command: ["node", LAUNCHER, ...agent.slice(1)] },
     mcphost && {
       name: "mcphost",
       command: [mcphost, "--config", config, "-m", `ollama/${MODEL}`, "--quiet", "-p", prompt],

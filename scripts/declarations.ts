@@ -7,7 +7,11 @@ import { eventSchema } from "../src/core/events.ts";
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
-const ENTRIES: Record<string, string> = { "src/index": "pipe-agent", "plugins/index": "pipe-agent/plugins" };
+const ENTRIES: Record<string, string> = {
+  "src/index": "pipe-agent",
+  "plugins/index": "pipe-agent/plugins",
+  "src/testing": "pipe-agent/testing",
+};
 
 /** Merges with Node's own declarations where those are installed. */
 const PROCESS = `declare namespace NodeJS {
@@ -46,18 +50,8 @@ export type CallStatus = Extract<AgentEvent, { type: "tool_result" }>["status"];
 /** The public API as one file of ambient modules, which needs nothing installed beside it. */
 export function bundleDeclarations(): string {
   const folder = mkdtempSync(join(tmpdir(), "agent-types-"));
-  const flags = [
-    "--noEmit",
-    "false",
-    "--noCheck",
-    "--declaration",
-    "--emitDeclarationOnly",
-    "--rootDir",
-    ".",
-    "--outDir",
-    folder,
-  ];
-  const tsc = Bun.spawnSync([process.execPath, "--bun", "tsc", ...flags]);
+  const flags = "--noEmit false --noCheck --declaration --emitDeclarationOnly --stripInternal --rootDir .".split(" ");
+  const tsc = Bun.spawnSync([process.execPath, "--bun", "tsc", ...flags, "--outDir", folder]);
   if (!tsc.success) throw new Error(`tsc failed:\n${tsc.stdout}${tsc.stderr}`);
 
   const moduleName = (path: string): string => ENTRIES[path] ?? `pipe-agent/internal/${path}`;
@@ -75,5 +69,5 @@ export function bundleDeclarations(): string {
     modules.push(`declare module "${moduleName(path)}" {\n${body}\n}\n`);
   }
   rmSync(folder, { recursive: true });
-  return `// Written by \`agent init\`, which also renews it.\n${PROCESS}${modules.join("")}`;
+  return `// Generated. In a project, \`agent init\` renews it.\n${PROCESS}${modules.join("")}`;
 }

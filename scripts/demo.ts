@@ -1,11 +1,14 @@
 // Does the main job on a real model, getting Ollama and a model first if need be.
-import "../build.ts";
+
 import { join } from "node:path";
 import { Ollama } from "ollama/browser";
+import { compile } from "../build.ts";
 import { messageOf } from "../src/core/errors.ts";
 import { chooseModel } from "../src/ollama/catalog.ts";
 import { ensureOllama, type RealOllama, say } from "./real-model/ollama.ts";
 import { ensureSmolLm2 } from "./real-model/smollm2.ts";
+
+await compile();
 
 const SMALL_MODEL = "qwen3:1.7b";
 const DIST = join(import.meta.dir, "../dist");

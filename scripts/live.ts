@@ -1,8 +1,10 @@
 // Runs the checks in test/live on a real Ollama and a real model.
-import "../build.ts";
+import { compile } from "../build.ts";
 import { ensureOllama, Unavailable } from "./real-model/ollama.ts";
 import { ensureSmolLm2 } from "./real-model/smollm2.ts";
 import { runTests } from "./run-tests.ts";
+
+await compile();
 
 try {
   const ollama = await ensureOllama();

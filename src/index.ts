@@ -9,7 +9,7 @@ export { definePlugin } from "./core/plugin.ts";
 export { checkOptions } from "./core/shapes.ts";
 export { summarizeArguments } from "./core/text.ts";
 export type { ServerInfo, Tool, ToolAnnotations, ToolCall, ToolResult } from "./core/tools.ts";
-export { matchesTool, runsUnasked } from "./core/tools.ts";
+export { matchesTool } from "./core/tools.ts";
 
 /**
  * Types a config.

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { ProcessTree } from "../../src/mcp/process-tree.ts";
 import { baseOf, parseHost } from "../../src/ollama/host.ts";
+import { processTreeOf } from "../../src/system/platform.ts";
 
 export const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "pipe-agent");
 const PACKAGE = process.platform === "linux" ? "ollama=0.24.0=cpu*" : "ollama=0.24.0";
@@ -21,7 +21,7 @@ export const say = (text: string): void => void process.stderr.write(`${text}\n`
 export async function succeeds(command: string[], options: { cwd?: string; env?: object } = {}): Promise<boolean> {
   const env = { ...process.env, ...options.env };
   const child = Bun.spawn(command, { cwd: options.cwd, env, stdout: 2, stderr: 2, detached: true });
-  const tree = new ProcessTree(child.pid, crypto.randomUUID());
+  const tree = processTreeOf(child.pid, crypto.randomUUID());
   const code = await child.exited;
   tree.kill();
   return code === 0;
@@ -64,7 +64,7 @@ export async function ensureOllama(): Promise<RealOllama> {
   const models = path.startsWith(CACHE) && { OLLAMA_MODELS: join(CACHE, "models") };
   const env = { ...models, ...process.env, OLLAMA_HOST: url, OLLAMA_NO_CLOUD: "1", OLLAMA_MAX_LOADED_MODELS: "1" };
   const child = Bun.spawn([path, "serve"], { env, stdio: ["ignore", "ignore", "ignore"], detached: true });
-  new ProcessTree(child.pid, crypto.randomUUID());
+  processTreeOf(child.pid, crypto.randomUUID());
   child.unref();
   for (let tries = 0; tries < START_TRIES && child.exitCode === null; tries++) {
     if (await answers(url)) return { url, program };

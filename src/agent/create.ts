@@ -6,7 +6,7 @@ import type { AgentEvent } from "../core/events.ts";
 import type { Attachment } from "../core/messages.ts";
 import type { Ask } from "../core/plugin.ts";
 import { Run } from "../core/run.ts";
-import { Host } from "./host.ts";
+import { Host, type HostOptions } from "./host.ts";
 
 export interface RunRequest {
   prompt: string;
@@ -30,7 +30,10 @@ export interface Agent {
  * for await (const event of agent.run({ prompt: "What is in notes.txt?" })) console.log(event);
  * await agent.close();
  */
-export function createAgent(given: Config): Agent {
+export const createAgent = (config: Config): Agent => agentOn(config);
+
+/** @internal */
+export function agentOn(given: Config, options?: HostOptions): Agent {
   const config = checkConfig(given, "createAgent");
   const closed = new AbortController();
   let host: Promise<Host> | undefined;
@@ -52,7 +55,7 @@ export function createAgent(given: Config): Agent {
         void run.complete(async () => {
           run.signal.throwIfAborted();
           if (!prompt?.trim() && attachments.length === 0) throw new AgentError("usage", "The prompt is empty.");
-          host ??= anchorConfig(config, process.cwd()).then((anchored) => new Host(anchored));
+          host ??= anchorConfig(config, process.cwd()).then((anchored) => new Host(anchored, options));
           await (await host).answer(run, { prompt, attachments });
         });
       },

@@ -24,21 +24,13 @@ export interface HostParts extends Parts {
 }
 
 export interface HostOptions {
-  /** For commands that only look at the tools or call one. */
-  withoutModel?: boolean;
+  /** In place of Ollama's. It is used as it is, with no repairs. */
+  model?: Model;
   /** For commands that show the servers as they are, whatever `lazy` says. */
   startsEveryServer?: boolean;
   /** A server that fails is then a warning, and a thinking model thinks unless told not to. */
   isChat?: boolean;
 }
-
-const NO_MODEL: Model = {
-  name: "",
-  // With no context to fit, no result is cut for room.
-  contextSize: Number.MAX_SAFE_INTEGER,
-  supports: { tools: true, thinking: false, vision: true },
-  reply: () => Promise.reject(new AgentError("internal", "This command has no model.")),
-};
 
 /** Owns what lives as long as the process: the model, the servers and the plugins. */
 export class Host {
@@ -143,7 +135,7 @@ export class Host {
 
   async #open(config: Config): Promise<Pick<Parts, "model" | "meter">> {
     const meter = new TokenMeter();
-    if (this.options.withoutModel) return { model: NO_MODEL, meter };
+    if (this.options.model) return { model: this.options.model, meter };
     const model = await openModel(config, this);
     if (!config.dryRun) model.preload(this.signal);
     return { model: withRepairs(metered(model, meter), config), meter };

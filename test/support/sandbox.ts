@@ -21,8 +21,8 @@ export const realServer = (name, ...args) => ({
   args: [join(ROOT, `node_modules/@modelcontextprotocol/server-${name}/dist/index.js`), ...args],
 });
 
-export async function until(condition, what = String(condition)) {
-  for (let tries = 0; tries < 3000; tries++) {
+export async function until(condition, what = String(condition), most = 3000) {
+  for (let tries = 0; tries < most; tries++) {
     if (await condition()) return;
     await Bun.sleep(10);
   }
@@ -74,6 +74,7 @@ export function sandbox(replies, options) {
     dir,
     env,
     ollama,
+    spawn,
     path: (name) => join(dir, name),
     read: (name) => readFileSync(join(dir, name), "utf8"),
     exists: (name) => existsSync(join(dir, name)),

@@ -1,0 +1,23 @@
+// Writes the files that are made from the source and shipped. They are committed, since a git URL installs with no build.
+import * as z from "zod/mini";
+import { configSchema } from "../src/config/schema.ts";
+import { eventSchema } from "../src/core/events.ts";
+import { bundleDeclarations } from "./declarations.ts";
+
+const jsonSchema = (title: string, schema: z.ZodMiniType): string =>
+  `${JSON.stringify({ title, ...z.toJSONSchema(schema, { io: "input" }) }, null, 2)}\n`;
+
+export function generatedFiles(): Record<string, string> {
+  const configFile = z.extend(configSchema(), {
+    $schema: z.optional(z.string()),
+    // In JSON and YAML a plugin is a path.
+    plugins: z.optional(z.array(z.string())),
+  });
+  return {
+    "types/pipe-agent.d.ts": bundleDeclarations(),
+    "schemas/config.json": jsonSchema("agent.config.json", configFile),
+    "schemas/event.json": jsonSchema("One line of agent --json", eventSchema),
+  };
+}
+
+if (import.meta.main) for (const [path, text] of Object.entries(generatedFiles())) await Bun.write(path, text);

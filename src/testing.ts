@@ -1,0 +1,56 @@
+import { agentOn, type RunRequest } from "./agent/create.ts";
+import type { Config } from "./config/schema.ts";
+import { newCallId } from "./core/calls.ts";
+import { AgentError } from "./core/errors.ts";
+import type { AgentEvent, ResultEvent } from "./core/events.ts";
+import type { JsonObject } from "./core/json.ts";
+import type { Model } from "./core/model.ts";
+import type { Request } from "./core/plugin.ts";
+
+/** A text, or calls by the names that the model sees. */
+export type ScriptedReply = string | { text?: string; calls: { name: string; arguments?: JsonObject }[] };
+
+export interface Script extends Partial<RunRequest> {
+  /** What the model says, in turn. A run that asks for more fails with `model_failed`. */
+  replies: ScriptedReply[];
+}
+
+export interface Transcript {
+  result: ResultEvent;
+  events: AgentEvent[];
+  toolResults: Extract<AgentEvent, { type: "tool_result" }>[];
+  /** What the model was sent, after every `beforeModel`. */
+  requests: Request[];
+}
+
+const DEFAULT_CONTEXT = 8192;
+
+function scriptedModel(replies: ScriptedReply[], requests: Request[], contextSize = DEFAULT_CONTEXT): Model {
+  return {
+    name: "scripted",
+    contextSize,
+    supports: { tools: true, thinking: false, vision: true },
+    async reply({ messages, tools }, listener) {
+      const next = replies[requests.push({ messages, tools }) - 1];
+      if (next === undefined) throw new AgentError("model_failed", `The script has no reply ${requests.length}.`);
+      const { text = "", calls } = typeof next === "string" ? { text: next, calls: [] } : next;
+      listener.text(text);
+      const written = calls.map(({ name, arguments: args = {} }) => ({ id: newCallId(), name, arguments: args }));
+      return { text, thinking: "", calls: written, isCut: false };
+    },
+  };
+}
+
+/**
+ * One run through the real loop, plugins and servers, with a script in place of the model.
+ * @example
+ * const replies = [{ calls: [{ name: "read_file", arguments: { path: ".env" } }] }, "Done."];
+ * const { toolResults } = await runScripted({ dir: ["."], plugins: [noSecrets] }, { replies });
+ */
+export async function runScripted(config: Config, { replies, ...request }: Script): Promise<Transcript> {
+  const requests: Request[] = [];
+  const agent = agentOn(config, { model: scriptedModel(replies, requests, config.numCtx) });
+  const events = await Array.fromAsync(agent.run({ prompt: "Do the task.", ...request })).finally(agent.close);
+  const toolResults = events.filter((event) => event.type === "tool_result");
+  return { result: events.at(-1) as ResultEvent, events, toolResults, requests };
+}

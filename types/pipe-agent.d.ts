@@ -1,0 +1,487 @@
+// Generated. In a project, `agent init` renews it.
+declare namespace NodeJS {
+  interface ProcessEnv { [name: string]: string | undefined }
+  interface Process { env: ProcessEnv }
+}
+declare var process: NodeJS.Process;
+declare module "pipe-agent" {
+import type { Config } from "pipe-agent/internal/src/config/schema";
+export { type Agent, createAgent, type RunRequest } from "pipe-agent/internal/src/agent/create";
+export type { Config, ServerConfig } from "pipe-agent/internal/src/config/schema";
+export type { AgentEvent, ResultEvent } from "pipe-agent/internal/src/core/events";
+export type { Attachment, Image, Input, Message, ModelCall } from "pipe-agent/internal/src/core/messages";
+export type { Ask, Context, LocalTool, Plugin, Question, Reply, Request, SetupContext } from "pipe-agent/internal/src/core/plugin";
+export { definePlugin } from "pipe-agent/internal/src/core/plugin";
+export { checkOptions } from "pipe-agent/internal/src/core/shapes";
+export { summarizeArguments } from "pipe-agent/internal/src/core/text";
+export type { ServerInfo, Tool, ToolAnnotations, ToolCall, ToolResult } from "pipe-agent/internal/src/core/tools";
+export { matchesTool } from "pipe-agent/internal/src/core/tools";
+/**
+ * Types a config.
+ * @example export default defineConfig({ model: "qwen3:8b" })
+ */
+export const defineConfig: (config: Config) => Config;
+
+}
+declare module "pipe-agent/plugins" {
+export { type AuditOptions, audit } from "pipe-agent/internal/plugins/audit";
+export { calculator } from "pipe-agent/internal/plugins/calculator";
+export { type ConfirmOptions, confirm } from "pipe-agent/internal/plugins/confirm";
+export { type FilesOptions, files } from "pipe-agent/internal/plugins/files";
+export { type SelectToolsOptions, selectTools } from "pipe-agent/internal/plugins/select-tools";
+export { type TruncateOptions, truncate } from "pipe-agent/internal/plugins/truncate";
+
+}
+declare module "pipe-agent/testing" {
+import { type RunRequest } from "pipe-agent/internal/src/agent/create";
+import type { Config } from "pipe-agent/internal/src/config/schema";
+import type { AgentEvent, ResultEvent } from "pipe-agent/internal/src/core/events";
+import type { JsonObject } from "pipe-agent/internal/src/core/json";
+import type { Request } from "pipe-agent/internal/src/core/plugin";
+/** A text, or calls by the names that the model sees. */
+export type ScriptedReply = string | {
+    text?: string;
+    calls: {
+        name: string;
+        arguments?: JsonObject;
+    }[];
+};
+export interface Script extends Partial<RunRequest> {
+    /** What the model says, in turn. A run that asks for more fails with `model_failed`. */
+    replies: ScriptedReply[];
+}
+export interface Transcript {
+    result: ResultEvent;
+    events: AgentEvent[];
+    toolResults: Extract<AgentEvent, {
+        type: "tool_result";
+    }>[];
+    /** What the model was sent, after every `beforeModel`. */
+    requests: Request[];
+}
+/**
+ * One run through the real loop, plugins and servers, with a script in place of the model.
+ * @example
+ * const replies = [{ calls: [{ name: "read_file", arguments: { path: ".env" } }] }, "Done."];
+ * const { toolResults } = await runScripted({ dir: ["."], plugins: [noSecrets] }, { replies });
+ */
+export function runScripted(config: Config, { replies, ...request }: Script): Promise<Transcript>;
+
+}
+declare module "pipe-agent/internal/src/config/schema" {
+import type { Plugin } from "pipe-agent/internal/src/core/plugin";
+export type Config = Omit<{ model?: string; host?: string; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; tools?: Array<string>; noTools?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "doubt">; schema?: string | Record<string, unknown>; choice?: Array<string>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "combine" | "map" | "head" | "tail" | "fail"; maxParts?: number; maxInput?: number | string; dryRun?: boolean; each?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean; audit?: string; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
+export type ServerConfig = NonNullable<Config["mcpServers"]>[string];
+}
+declare module "pipe-agent/internal/src/agent/create" {
+import type { Config } from "pipe-agent/internal/src/config/schema";
+import type { AgentEvent } from "pipe-agent/internal/src/core/events";
+import type { Attachment } from "pipe-agent/internal/src/core/messages";
+import type { Ask } from "pipe-agent/internal/src/core/plugin";
+export interface RunRequest {
+    prompt: string;
+    attachments?: Attachment[];
+    signal?: AbortSignal;
+    /** Without it, a call that needs a person is denied. */
+    ask?: Ask;
+}
+export interface Agent {
+    /** Never throws: the last event is always a `result`. Leaving the loop early cancels the run. */
+    run(request: RunRequest): AsyncIterable<AgentEvent>;
+    /** Stops the servers and tears the plugins down. */
+    close(): Promise<void>;
+}
+/**
+ * An agent for a program. It reads no config file, and its servers start with the first run.
+ * @example
+ * const agent = createAgent({ model: "qwen3:8b", dir: ["."] });
+ * for await (const event of agent.run({ prompt: "What is in notes.txt?" })) console.log(event);
+ * await agent.close();
+ */
+export const createAgent: (config: Config) => Agent;
+
+}
+declare module "pipe-agent/internal/src/core/events" {
+export type AgentEvent = { type: "start"; v: 1; model: string; tools: Array<string> } | { type: "text"; delta: string; step: number; final: boolean } | { type: "thinking"; delta: string; step: number } | { type: "tool_call"; id: string; server: string; tool: string; arguments: Record<string, unknown> } | { type: "tool_result"; id: string; server: string; tool: string; status: "ok" | "error" | "denied"; text: string; ms: number } | { type: "progress"; message: string; done: number; total?: number } | { type: "notice"; code: string; message: string } | { type: "result"; v: 1; status: "ok" | "error"; exitCode: number; error?: { code: string; message: string }; text: string; data?: unknown; plan?: { tokens: number; context: number; parts: number; tools: Array<string> }; line?: number; input?: unknown; model?: string; steps: number; calls: { ok: number; error: number; denied: number }; notices: Array<string>; usage: { input: number; output: number }; ms: number };
+export type ResultEvent = Extract<AgentEvent, { type: "result" }>;
+export type CallStatus = Extract<AgentEvent, { type: "tool_result" }>["status"];
+}
+declare module "pipe-agent/internal/src/core/messages" {
+import type { JsonObject } from "pipe-agent/internal/src/core/json";
+export interface Image {
+    /** Base64, with no `data:` prefix. */
+    data: string;
+    mimeType: string;
+}
+/** A call as the model wrote it. */
+export interface ModelCall {
+    id: string;
+    name: string;
+    arguments: JsonObject;
+}
+export type Message = {
+    role: "system";
+    text: string;
+} | {
+    role: "user";
+    text: string;
+    images?: Image[];
+} | {
+    role: "assistant";
+    text: string;
+    thinking?: string;
+    calls?: ModelCall[];
+} | {
+    role: "tool";
+    text: string;
+    images?: Image[];
+    callId: string;
+    name: string;
+};
+/** Material for the prompt: stdin, a file or a resource. */
+export interface Attachment {
+    /** `stdin`, a path or a URI. */
+    name: string;
+    text: string;
+    images?: Image[];
+}
+export interface Input {
+    prompt: string;
+    attachments: Attachment[];
+}
+/**
+ * The instruction comes after the material, where a small model still remembers it. In a batch it comes first, so that
+ * every record's prompt starts the same and Ollama's cache holds.
+ */
+export function userMessage({ prompt, attachments }: Input, isRecord?: boolean): Message;
+
+}
+declare module "pipe-agent/internal/src/core/plugin" {
+import type { AgentEvent, CallStatus } from "pipe-agent/internal/src/core/events";
+import type { JsonObject } from "pipe-agent/internal/src/core/json";
+import type { Input, Message } from "pipe-agent/internal/src/core/messages";
+import type { ServerInfo, Tool, ToolCall, ToolDefinition, ToolResult } from "pipe-agent/internal/src/core/tools";
+type Maybe<T> = T | void | Promise<T | void>;
+export interface Question {
+    message: string;
+    /** The answer is one of these. Without them it is any line. */
+    choices?: string[];
+    /** The choice that may be followed by a space and a reason. */
+    reasonFor?: string;
+}
+/** Gives the answer, or undefined when nobody is there to ask. */
+export type Ask = (question: Question, signal: AbortSignal) => string | undefined | Promise<string | undefined>;
+export interface Context<State = unknown> {
+    state: State;
+    readonly runId: string;
+    /** Under `--each`, the number of the record, from 1. */
+    readonly line?: number;
+    readonly step: number;
+    readonly signal: AbortSignal;
+    /** Every tool that the run may use. */
+    readonly tools: Tool[];
+    readonly servers: ServerInfo[];
+    /** What the context can still take, after keeping room for the answer. */
+    readonly tokensLeft: number;
+    countTokens(text: string): number;
+    /** A copy with secrets masked: by key name, by token shape, and every value of a server's `env` and headers. */
+    mask<T>(value: T): T;
+    /** Gives undefined when nobody is there to ask. */
+    ask(question: Question): Promise<string | undefined>;
+    notice(message: string, code?: string): void;
+    /** Ends the run with exit code 5. */
+    stop(message: string): void;
+    /** Calls a tool through every gate. */
+    callTool(name: string, args?: JsonObject): Promise<ToolResult & {
+        status: CallStatus;
+    }>;
+}
+export interface SetupContext {
+    /** Makes a path absolute, from the folder of the config that names the plugin. It knows `~`. */
+    resolve(path: string): string;
+}
+export interface LocalTool<State = unknown> extends ToolDefinition {
+    /** A helper that is offered only when a `beforeModel` adds it from `ctx.tools`. `--tools` does not filter it. */
+    onDemand?: boolean;
+    run(args: any, ctx: Context<State>): Maybe<string | ToolResult>;
+}
+export interface Request {
+    messages: Message[];
+    tools: Tool[];
+}
+export interface Reply {
+    text: string;
+    calls: ToolCall[];
+}
+export type Denial = {
+    deny: string;
+};
+export interface Plugin<State = unknown> {
+    name: string;
+    /** Without it, the plugin runs between the two, in list order. */
+    order?: "pre" | "post";
+    /** Their server is the plugin's name. */
+    tools?: LocalTool<State>[];
+    /** Once a process, as is `teardown`. */
+    setup?(ctx: SetupContext): Maybe<void>;
+    teardown?(): Maybe<void>;
+    /** Once a conversation. It is `ctx.state`. */
+    state?(): State | Promise<State>;
+    onInput?(input: Input, ctx: Context<State>): Maybe<Partial<Input>>;
+    /** The patch holds for this request only. */
+    beforeModel?(request: Request, ctx: Context<State>): Maybe<Partial<Request>>;
+    afterModel?(reply: Reply, ctx: Context<State>): Maybe<Partial<Reply> | {
+        retry: string;
+    }>;
+    beforeToolCall?(call: ToolCall, ctx: Context<State>): Maybe<{
+        arguments: JsonObject;
+    } | Denial | {
+        result: ToolResult;
+    }>;
+    /** Among all plugins a denial wins, then "ask", then "allow". */
+    approveToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | "ask" | Denial>;
+    /** Puts a call that needs a person to one. The first plugin with an answer decides. */
+    confirmToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | Denial>;
+    afterToolCall?(result: ToolResult, call: ToolCall, ctx: Context<State>): Maybe<Partial<ToolResult>>;
+    onEvent?(event: AgentEvent, ctx: Context<State>): Maybe<unknown>;
+}
+/**
+ * Types a plugin, with `ctx.state` inferred from `state()`.
+ * @example definePlugin({ name: "count", state: () => ({ calls: 0 }), beforeToolCall(_call, ctx) { ctx.state.calls++; } })
+ */
+export const definePlugin: <State = undefined>(plugin: Plugin<State>) => Plugin<State>;
+export {};
+
+}
+declare module "pipe-agent/internal/src/core/shapes" {
+type Kind = "string" | "number" | "boolean" | "list" | "object";
+/** A hook's return value as a patch. A misspelt one throws, since ignoring it would switch a guard off. */
+export function asPatch<Patch>(returned: unknown, kinds: Record<keyof Patch, Kind>): Partial<Patch>;
+/**
+ * Throws on an unknown option or one of the wrong kind. Nothing checks a config's types when it runs.
+ * @example checkOptions("confirm", options, { allow: "list", deny: "list" })
+ */
+export function checkOptions<Options>(plugin: string, options: Options, kinds: Record<keyof Options, Kind>): void;
+export {};
+
+}
+declare module "pipe-agent/internal/src/core/text" {
+/** Spells out control characters, so that the text cannot drive a terminal or reorder what it shows. */
+export function visible(text: string): string;
+export function shorten(text: string, length: number): string;
+/** An answer without blank lines around it. The first line keeps its indentation. */
+export const trimAnswer: (text: string) => string;
+/** ` Did you mean X?` when a known word is near enough, else nothing. */
+export function suggestion(word: string, known: string[]): string;
+/**
+ * Arguments on one short line. Mask them first, since a secret that is cut short is no longer recognised.
+ * @example summarizeArguments(ctx.mask(call.arguments)) // {"path":"notes.txt","content":"A long te…"}
+ */
+export function summarizeArguments(args: Record<string, unknown>): string;
+/** A name without its case and separators. */
+export const looseName: (name: string) => string;
+/** The known word that differs only in case and separators, if there is exactly one. */
+export function onlyLookalike(word: string, known: string[]): string | undefined;
+export function duration(ms: number): string;
+export const camelCase: (name: string) => string;
+export const counted: (count: number, noun: string) => string;
+
+}
+declare module "pipe-agent/internal/src/core/tools" {
+import type { JsonObject } from "pipe-agent/internal/src/core/json";
+import type { Image } from "pipe-agent/internal/src/core/messages";
+import type { Question } from "pipe-agent/internal/src/core/plugin";
+/** MCP's hints. They are the server's own claim. */
+export interface ToolAnnotations {
+    title?: string;
+    readOnlyHint?: boolean;
+    destructiveHint?: boolean;
+    idempotentHint?: boolean;
+    openWorldHint?: boolean;
+}
+export interface ToolDefinition {
+    name: string;
+    description: string;
+    inputSchema: JsonObject;
+    annotations?: ToolAnnotations;
+}
+export interface Tool {
+    /** What the model calls it: the tool's own name, or `server__tool` on a clash. */
+    name: string;
+    server: string;
+    tool: string;
+    description: string;
+    inputSchema: JsonObject;
+    annotations: ToolAnnotations;
+    onDemand?: boolean;
+}
+export interface ToolCall {
+    id: string;
+    server: string;
+    tool: string;
+    arguments: JsonObject;
+    inputSchema: JsonObject;
+    annotations: ToolAnnotations;
+}
+/** Every kind of content but images is already in `text`, so a redactor misses none. */
+export interface ToolResult {
+    text: string;
+    images?: Image[];
+    isError?: boolean;
+}
+/** How a server was started or reached. */
+export interface ServerInfo {
+    name: string;
+    command?: string;
+    args?: string[];
+    cwd?: string;
+    url?: string;
+}
+export interface CallOptions {
+    signal: AbortSignal;
+    progress(done: number, total?: number, message?: string): void;
+    ask(question: Question): Promise<string | undefined>;
+}
+/** The port that a server fills. */
+export interface ToolSource {
+    readonly info: ServerInfo;
+    readonly tools: ToolDefinition[];
+    /** Brings `tools` up to date. It is a new list only if it has changed. */
+    refresh(): Promise<void>;
+    /** True while `tools` is only remembered. No call is judged on such a list. */
+    readonly isAsleep: boolean;
+    wake?(): Promise<void>;
+    call(tool: string, args: JsonObject, options: CallOptions): Promise<ToolResult>;
+}
+/**
+ * Whether a glob matches `tool`, `server/tool` or `server__tool`.
+ * @example matchesTool("fs/read_*", { server: "fs", tool: "read_file" }) // true
+ */
+export function matchesTool(glob: string, { server, tool }: {
+    server: string;
+    tool: string;
+}): boolean;
+/** Whether a tool runs without approval when no plugin has an opinion. */
+export const runsUnasked: ({ readOnlyHint, openWorldHint }: ToolAnnotations) => boolean;
+
+}
+declare module "pipe-agent/internal/plugins/audit" {
+import { type Plugin, type ToolCall } from "pipe-agent";
+export interface AuditOptions {
+    /** Relative to the config's folder. Default `agent-audit.jsonl`. */
+    file?: string;
+}
+type Call = Pick<ToolCall, "id" | "server" | "tool" | "arguments">;
+type OpenCalls = Map<string, {
+    call: Call;
+    isLogged: boolean;
+}>;
+/**
+ * Appends a JSON line before and after each call, denied ones too. A call whose line cannot be written does not run.
+ * @example audit({ file: "calls.jsonl" })
+ */
+export function audit(options?: AuditOptions): Plugin<OpenCalls>;
+export {};
+
+}
+declare module "pipe-agent/internal/plugins/calculator" {
+import type { Plugin } from "pipe-agent";
+/** Gives the model a `calculate` tool. The expression is parsed, never run as code. */
+export function calculator(): Plugin;
+
+}
+declare module "pipe-agent/internal/plugins/confirm" {
+import { type Plugin, type ToolCall } from "pipe-agent";
+/** Each is a list of globs over `tool`, `server/tool` or `server__tool`. */
+export interface ConfirmOptions {
+    /** Run without asking. */
+    allow?: string[];
+    /** Ask, though the tool is read-only or allowed. */
+    ask?: string[];
+    /** Never run. */
+    deny?: string[];
+}
+interface Refusal {
+    runId: string;
+    name: string;
+    arguments: unknown;
+    deny: string;
+}
+type Named = Pick<ToolCall, "server" | "tool">;
+export type Verdict = "allow" | "ask" | "deny";
+/** Lets `agent tools` tell what will be asked about without making a call. */
+export const ruleOf: (plugin: Plugin, tool: Named) => Verdict | undefined;
+/**
+ * Applies rules to calls, and puts the risky ones to a person. On by default.
+ * @example confirm({ allow: ["fs/create_directory"], deny: ["fs/move_file"] })
+ */
+export function confirm(options?: ConfirmOptions): Plugin<Refusal[]>;
+export {};
+
+}
+declare module "pipe-agent/internal/plugins/files" {
+import { type Plugin } from "pipe-agent";
+export interface FilesOptions {
+    /** Relative to the config's folder, which is the default. */
+    dirs?: string[];
+    /** Also show dotfiles and key files. */
+    hidden?: boolean;
+}
+/**
+ * Read-only tools to list, read and search, held inside some folders. `--dir` turns it on.
+ * @example files({ dirs: ["./notes"] })
+ */
+export function files(options?: FilesOptions): Plugin;
+
+}
+declare module "pipe-agent/internal/plugins/select-tools" {
+import { type Plugin } from "pipe-agent";
+export interface SelectToolsOptions {
+    /** With more tools than this, only those that fit the prompt are offered. Default 10. */
+    above?: number;
+    /** How many are then offered. Default 8. */
+    count?: number;
+    /** Globs of tools that are always offered. */
+    always?: string[];
+}
+/** The names on offer, in order. The list only grows, which keeps the prompt's start the same for Ollama's cache. */
+type Offer = Set<string>;
+/**
+ * Offers a small model only the tools that fit its prompt, and a way to find the others. On by default.
+ * @example selectTools({ count: 10, always: ["fs/read_text_file"] })
+ */
+export function selectTools(options?: SelectToolsOptions): Plugin<Offer>;
+export {};
+
+}
+declare module "pipe-agent/internal/plugins/truncate" {
+import { type Plugin } from "pipe-agent";
+export interface TruncateOptions {
+    /** The most that one result may take, however much room is left. */
+    maxTokens?: number;
+    /** The share of the room left that one result may take. Default 0.5. */
+    share?: number;
+}
+/** The whole of each result that this run has cut. */
+type Kept = string[];
+/**
+ * Cuts a result that would crowd the context, says so, and lets the model search or page through the rest. On by default.
+ * @example truncate({ maxTokens: 1000 })
+ */
+export function truncate(options?: TruncateOptions): Plugin<Kept>;
+export {};
+
+}
+declare module "pipe-agent/internal/src/core/json" {
+export type JsonObject = Record<string, unknown>;
+export const isObject: (value: unknown) => value is JsonObject;
+/** The value that the text holds, or undefined if it is not JSON. */
+export function parseJson(text: string): unknown;
+/** JSON with sorted keys, for comparing arguments: Ollama gives their keys in random order. */
+export function canonicalJson(value: unknown): string;
+export function mapValues<From, To>(record: Record<string, From>, change: (value: From, key: string) => To): Record<string, To>;
+export function deepFreeze<T>(value: T): T;
+/** Every string, number, boolean and null inside a value, as text. */
+export function scalarsIn(value: unknown): string[];
+
+}
