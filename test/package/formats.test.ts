@@ -1,0 +1,63 @@
+// formats/N holds what a release stored. Those files never change: a new version of a format gets a new folder.
+import { expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { httpServer } from "../support/http-server.ts";
+import { call, calls } from "../support/ollama.ts";
+import { parseLines, sandbox } from "../support/sandbox.ts";
+
+const STATE = "../home/.local/state/agent";
+const sample = (name) => readFileSync(join(import.meta.dir, "formats/1", name), "utf8");
+const sha256 = (text) => Bun.SHA256.hash(text, "hex");
+const adding = [calls(call("add", { a: 1, b: 2 })), "done"];
+
+test("a session of version 1 goes on, with its calls", async () => {
+  const box = sandbox(["ok"]).serve();
+  box.write(`${STATE}/sessions/old.jsonl`, sample("session.jsonl"));
+  await box.run(["--session", "old", "And twice that?"]);
+  expect(box.ollama.requests[0].messages.filter(({ role }) => role !== "system")).toMatchObject([
+    { role: "user", content: "Add 1 and 2" },
+    { role: "assistant", tool_calls: [call("add", { a: 1, b: 2 })] },
+    { role: "tool", content: "3" },
+    { role: "assistant", content: "It is 3." },
+    { role: "user", content: "And twice that?" },
+  ]);
+});
+
+test("a batch of version 1 resumes", async () => {
+  const box = sandbox(["bug"]);
+  box.write("out.jsonl", sample("batch.jsonl"));
+  const input = "It crashes\nHow do I log in?\nIt hangs\n";
+  const { code } = await box.run(["--each", "--out", "out.jsonl", "Label it"], { input });
+  expect([code, box.ollama.requests.length]).toEqual([0, 1]);
+  expect(box.read("out.jsonl")).toStartWith(sample("batch.jsonl"));
+  expect(parseLines(box.read("out.jsonl")).map(({ line }) => line)).toEqual([1, 2, 3]);
+});
+
+test("trust of version 1 holds", async () => {
+  const box = sandbox(["ok"]);
+  const config = box.write("agent.config.ts", 'export default { systemPrompt: "Be brief." };\n');
+  box.write(`${STATE}/trust/${sha256(config)}.json`, sample("trust.json").replaceAll("FOLDER", box.dir));
+  expect((await box.run(["hello"])).code).toBe(0);
+  expect(box.ollama.requests[0].messages[0].content).toContain("Be brief.");
+});
+
+test("tokens of version 1 are sent", async () => {
+  const { url, origin } = httpServer(
+    ({ headers }) => headers.get("authorization") !== "Bearer kept" && new Response(null, { status: 401 }),
+  );
+  const box = sandbox(adding);
+  box.write(`${STATE}/tokens/${sha256(url)}.json`, sample("tokens.json").replaceAll("ORIGIN", origin));
+  await box.run(["--mcp", url, "add"]);
+  expect(box.ollama.results()).toEqual(["3"]);
+});
+
+test("an audit log of version 1 grows by lines that have its fields", async () => {
+  const box = sandbox(adding).serve();
+  box.write("calls.jsonl", sample("audit.jsonl"));
+  await box.run(["--audit", "calls.jsonl", "add"]);
+  const fieldsOf = (line) => Object.fromEntries(Object.entries(line).map(([key, value]) => [key, typeof value]));
+  const lines = parseLines(box.read("calls.jsonl")).map(fieldsOf);
+  expect(box.read("calls.jsonl")).toStartWith(sample("audit.jsonl"));
+  expect(lines.slice(2)).toMatchObject(lines.slice(0, 2));
+});
