@@ -28,8 +28,13 @@ function findBun() {
   }
 }
 
-// A stranger's folder must not be able to set OLLAMA_HOST, preload code or have packages fetched.
-const guards = ["--no-env-file", `--config=${beside("bunfig.toml")}`, "--no-install"];
+// A stranger's folder must not be able to set OLLAMA_HOST, preload code, redirect imports or have packages fetched.
+const guards = [
+  "--no-env-file",
+  `--config=${beside("bunfig.toml")}`,
+  `--tsconfig-override=${beside("no-tsconfig.json")}`,
+  "--no-install",
+];
 // Bun would drop a `--` that came first, so it gets one of its own.
 const child = spawn(findBun(), [...guards, beside("launched.ts"), "--", ...process.argv.slice(2)], {
   stdio: "inherit",

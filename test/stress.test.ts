@@ -1,6 +1,6 @@
 // Runs with seeded faults. STRESS_RUNS sets how many, and a failing seed runs alone with `-t "seed N$"`.
 import { expect, test } from "bun:test";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { call, calls } from "./support/ollama.ts";
 import { parseLines, readOnly, sandbox, tool, until } from "./support/sandbox.ts";
 
@@ -71,7 +71,7 @@ async function runPlan(chosen) {
 }
 
 test.each(Array.from({ length: RUNS }, (_, seed) => seed))("seed %i", async (seed) => {
-  const [chosen] = fc.sample(fc.noBias(plan), { seed, numRuns: 1 });
+  const [chosen] = await fc.sample(fc.noBias(plan), { seed, numRuns: 1 });
   const { box, code, stdout, stderr, wasKilledOutright } = await runPlan(chosen);
   const { output, fault, steps } = chosen;
   const story = `${JSON.stringify(chosen)} exited ${code}: ${stderr}`;
