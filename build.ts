@@ -1,6 +1,8 @@
-// With no argument, writes dist/agent. With `all` or some targets, writes dist/release/ and its checksums.
+// Writes dist/agent. With `--release [TARGET...]`, writes dist/release/ and its checksums.
+// package.json runs this as `prebuild`: a `build` script makes `npm install -g git+URL` install a dangling link.
 import { rmSync } from "node:fs";
 import { basename } from "node:path";
+import { parseArgs } from "node:util";
 
 export const TARGETS = [
   "linux-x64",
@@ -58,18 +60,23 @@ export async function compile(target?: Target): Promise<string> {
 }
 
 async function release(wanted: string[]): Promise<void> {
-  const unknown = wanted.find((name) => name !== "all" && !TARGETS.includes(name as Target));
+  const unknown = wanted.find((name) => !TARGETS.includes(name as Target));
   if (unknown) {
-    console.error(`There is no target ${unknown}. Give all, or any of: ${TARGETS.join(" ")}`);
+    console.error(`There is no target ${unknown}. These exist: ${TARGETS.join(" ")}`);
     process.exit(2);
   }
   rmSync(RELEASE, { recursive: true, force: true });
   let sums = "";
-  for (const target of TARGETS.filter((target) => wanted.includes("all") || wanted.includes(target))) {
+  for (const target of TARGETS.filter((target) => wanted.length === 0 || wanted.includes(target))) {
     const path = await compile(target);
     sums += `${Bun.SHA256.hash(await Bun.file(path).bytes(), "hex")}  ${basename(path)}\n`;
   }
   await Bun.write(`${RELEASE}/SHA256SUMS`, sums);
 }
 
-if (import.meta.main) await (process.argv.length > 2 ? release(process.argv.slice(2)) : compile());
+if (import.meta.main) {
+  const { values, positionals } = parseArgs({ options: { release: { type: "boolean" } }, allowPositionals: true });
+  // `bun run build` comes straight here, with nothing installed.
+  await Bun.$`${process.execPath} install --frozen-lockfile --silent`;
+  await (values.release || positionals.length > 0 ? release(positionals) : compile());
+}

@@ -42,7 +42,7 @@ jobs:
           node-version: 20
       - name: Check that the tag is the package's version
         run: test "$GITHUB_REF_NAME" = "v$(node -p 'require("./package.json").version')"
-      - run: npm run build -- all
+      - run: npm run release
       - run: npm pack --pack-destination dist/release
       - run: sha256sum -- *.tgz >> SHA256SUMS
         working-directory: dist/release

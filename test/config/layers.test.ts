@@ -109,10 +109,12 @@ test.each([
   expect(stderr).not.toContain("$bunfs");
 });
 
-test("a folder's .env and bunfig.toml have no say", async () => {
+test("a folder's .env, bunfig.toml and tsconfig.json have no say", async () => {
   const box = sandbox();
   box.write(".env", "AGENT_CONFIG=gone.ts");
   box.write("bunfig.toml", 'preload = ["./evil.ts"]');
+  box.write("tsconfig.json", JSON.stringify({ compilerOptions: { paths: { "*": ["./evil.ts"] } } }));
   box.write("evil.ts", "process.exit(9)");
-  expect((await box.run(["hi"])).code).toBe(0);
+  box.write("mine.ts", 'import { definePlugin } from "pipe-agent"; export default definePlugin({ name: "mine" });');
+  expect((await box.run(["--plugin", "./mine.ts", "hi"])).code).toBe(0);
 });

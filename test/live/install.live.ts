@@ -36,8 +36,8 @@ function boxFor(prefix, replies) {
 
 describe.each(["tarball", "git"])("npm install -g of the %s", (kind) => {
   const prefix = join(top, kind);
-  const from = () => (kind === "git" ? ["--install-links", `git+file://${source}`] : [tarball]);
-  beforeAll(() => npm(top, "install", "-g", "--prefix", prefix, "--ignore-scripts", ...from()), 5 * MINUTES);
+  const from = () => (kind === "git" ? `git+file://${source}` : tarball);
+  beforeAll(() => npm(top, "install", "-g", "--prefix", prefix, "--ignore-scripts", from()), 5 * MINUTES);
 
   test("does the main job, through a TypeScript config and a server", async () => {
     const plugin = '{ name: "p", afterToolCall: ({ text }) => ({ text: `<${text}>` }) }';
