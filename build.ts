@@ -1,6 +1,6 @@
 // Writes dist/agent. With `--release [TARGET...]`, writes dist/release/ and its checksums.
 // package.json runs this as `prebuild`: a `build` script makes `npm install -g git+URL` install a dangling link.
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { basename } from "node:path";
 import { parseArgs } from "node:util";
 
@@ -76,7 +76,7 @@ async function release(wanted: string[]): Promise<void> {
 
 if (import.meta.main) {
   const { values, positionals } = parseArgs({ options: { release: { type: "boolean" } }, allowPositionals: true });
-  // `bun run build` comes straight here, with nothing installed.
-  await Bun.$`${process.execPath} install --frozen-lockfile --silent`;
-  await (values.release || positionals.length > 0 ? release(positionals) : compile());
+  // `bun run build` skips `prebuild`, which installs the dependencies, and comes straight here.
+  if (!existsSync("node_modules")) await Bun.$`${process.execPath} run prebuild`;
+  else await (values.release || positionals.length > 0 ? release(positionals) : compile());
 }
