@@ -18,7 +18,7 @@ export function openTerminal(): TerminalDevice | undefined {
 async function readLine(terminal: TerminalDevice, prompt: string, signal: AbortSignal): Promise<string | undefined> {
   // What was typed before the question is no answer to it.
   terminal.discardTyped();
-  writeFileSync(terminal.outputPath, prompt);
+  writeFileSync(terminal.output, prompt);
   const chunks: Buffer[] = [];
   while (terminal.isOurs) {
     const chunk = terminal.readAvailable();

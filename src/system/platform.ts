@@ -4,7 +4,8 @@ export const IS_WINDOWS = process.platform === "win32";
 
 /** The terminal itself, which is there even when stdin is a pipe. */
 export interface TerminalDevice extends Disposable {
-  readonly outputPath: string;
+  /** A descriptor to write to it. */
+  readonly output: number;
   /** False for a background job, which would be stopped if it read. */
   readonly isOurs: boolean;
   discardTyped(): void;

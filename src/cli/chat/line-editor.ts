@@ -1,4 +1,3 @@
-import { openSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { PassThrough } from "node:stream";
 import { WriteStream } from "node:tty";
@@ -47,7 +46,7 @@ export class LineEditor {
     earlier: string[],
     private readonly complete: (line: string) => string[],
   ) {
-    this.output = new WriteStream(openSync(terminal.outputPath, "w"));
+    this.output = new WriteStream(terminal.output);
     this.#history = earlier.map(toOneLine).reverse();
   }
 

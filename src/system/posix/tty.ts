@@ -6,7 +6,7 @@ import { discardTypedInput, isInForeground } from "./libc.ts";
 const PATH = "/dev/tty";
 
 export class Tty implements TerminalDevice {
-  readonly outputPath = PATH;
+  readonly output = openSync(PATH, constants.O_WRONLY);
   // A blocking read could not be given up, and would swallow the user's next line.
   readonly #input = openSync(PATH, constants.O_RDONLY | constants.O_NONBLOCK);
   /** Never read from. It only switches the mode. */
@@ -36,5 +36,6 @@ export class Tty implements TerminalDevice {
 
   [Symbol.dispose](): void {
     closeSync(this.#input);
+    closeSync(this.output);
   }
 }

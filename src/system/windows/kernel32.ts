@@ -4,7 +4,7 @@ export const { symbols: kernel32 } = dlopen("kernel32.dll", {
   CloseHandle: { args: ["i64"], returns: "i32" },
   CreateFileW: { args: ["ptr", "u32", "u32", "ptr", "u32", "u32", "ptr"], returns: "i64" },
   FlushConsoleInputBuffer: { args: ["i64"], returns: "i32" },
-  GetNumberOfConsoleInputEvents: { args: ["i64", "ptr"], returns: "i32" },
+  PeekConsoleInputW: { args: ["i64", "ptr", "u32", "ptr"], returns: "i32" },
   ReadConsoleInputW: { args: ["i64", "ptr", "u32", "ptr"], returns: "i32" },
   GetConsoleMode: { args: ["i64", "ptr"], returns: "i32" },
   SetConsoleMode: { args: ["i64", "u32"], returns: "i32" },
