@@ -1,5 +1,5 @@
 import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import declarations from "#declarations" with { type: "text" };
 import { findProjectConfig } from "../../config/find.ts";
 import { examineTrust } from "../../config/trust.ts";
@@ -47,7 +47,7 @@ async function choose(found: FoundServer[], line: CommandLine): Promise<FoundSer
 
 function write(name: string, text: string): void {
   try {
-    writeFileSync(name, text);
+    writeFileSync(resolve(name), text);
   } catch (error) {
     throw new AgentError("config", `Cannot write ${name}: ${systemReason(error)}.`);
   }
