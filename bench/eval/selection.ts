@@ -43,8 +43,11 @@ async function firstRequest(
     },
   });
   const agent = createAgent({ ...config, host: proxy.url.origin });
-  await Array.fromAsync(agent.run({ prompt }));
+  const events = await Array.fromAsync(agent.run({ prompt }));
   await Promise.all([agent.close(), proxy.stop(true)]);
+  // A run that failed must not be scored as a miss.
+  const error = events.find((event) => event.type === "result")?.error;
+  if (error) throw new Error(error.message);
   return seen;
 }
 
