@@ -8,6 +8,8 @@ import type { Tool } from "../core/tools.ts";
 import type { WrittenCall } from "./call-forms.ts";
 
 const MAX_CALLS_IN_REPLY = 16;
+/** Without it, a small model reads a bare result as the user's remark, and argues with it or ignores it. */
+const ANSWER_NOW: Message = { role: "user", text: "Now give me the answer, based on what was returned." };
 
 /** The history for a request without `tools`, in which a template would drop calls and results. */
 function asPlainMessages(messages: Message[]): Message[] {
@@ -24,8 +26,10 @@ function asPlainMessages(messages: Message[]): Message[] {
 }
 
 /** The same with only the results, for a request that wants an answer. */
-export const withoutCalls = (messages: Message[]): Message[] =>
-  asPlainMessages(messages.filter((message) => message.role !== "assistant" || !message.calls?.length));
+export function withoutCalls(messages: Message[]): Message[] {
+  const kept = messages.filter((message) => message.role !== "assistant" || !message.calls?.length);
+  return asPlainMessages(kept.at(-1)?.role === "tool" ? [...kept, ANSWER_NOW] : kept);
+}
 
 export function wasJustMade({ name, arguments: args }: WrittenCall, messages: Message[]): boolean {
   const last = messages.findLast(({ role }) => role !== "tool");

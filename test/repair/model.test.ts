@@ -128,7 +128,10 @@ test.each([
   expect((await box.run([...flags, "--system-prompt", "Be brief.", "add 2 and 3"])).stdout).toBe("It is 5.\n");
   expect(box.ollama.requests.filter(({ tools }) => tools)).toEqual([]);
   expect(box.ollama.requests[0].messages[0].content).toMatch(/^Be brief\.[\s\S]*Add two numbers/);
-  expect(box.ollama.requests[2].messages.at(-1)).toEqual({ role: "user", content: "add 2 and 3\n\nadd returned:\n5" });
+  expect(box.ollama.requests[2].messages.at(-1)).toEqual({
+    role: "user",
+    content: "add 2 and 3\n\nadd returned:\n5\n\nNow give me the answer, based on what was returned.",
+  });
 });
 
 test("--tool-mode native sends tools whatever the model claims", async () => {
