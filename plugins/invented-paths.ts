@@ -41,7 +41,7 @@ export function inventedPaths(): Plugin<Seen> {
       const mend = (value: unknown): unknown => {
         if (typeof value !== "string") return Array.isArray(value) ? value.map(mend) : value;
         const meant = withoutInventedFolder(value, state);
-        if (meant !== value) notice(`Took ${value} for ${meant}.`, "path_repaired");
+        if (meant !== value) notice(`Using ${meant} where the model wrote ${value}.`, "path_repaired");
         return meant;
       };
       const entries = Object.entries(call.arguments).map(([key, value]) => [

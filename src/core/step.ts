@@ -52,7 +52,7 @@ function resolveName({ toolbox, settings }: Task, name: string): string | undefi
 function withRealName(task: Task, call: ModelCall): ModelCall {
   const name = resolveName(task, call.name) ?? call.name;
   if (!task.toolbox.find(call.name) && name !== call.name)
-    task.run.notice("name_repaired", `Took ${call.name} for ${name}.`);
+    task.run.notice("name_repaired", `Using ${name} where the model wrote ${call.name}.`);
   return { ...call, name };
 }
 
