@@ -1,4 +1,4 @@
-const TAGS = ["<tool_call>", "<|tool_call", "<|python_tag|>", "<function=", "[TOOL_CALLS]", "functools["];
+export const TAGS = ["<tool_call>", "<|tool_call", "<|python_tag|>", "<function=", "[TOOL_CALLS]", "functools["];
 const FIRST_KEYS = ["name", "function", "type", "id", "arguments", "parameters", "tool_calls"];
 const JSON_STARTS = FIRST_KEYS.flatMap((key) => [`{"${key}"`, `[{"${key}"`]);
 const FENCES = ["```", "```json", "```xml", "```tool_call", "```tool_code"];

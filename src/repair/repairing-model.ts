@@ -8,15 +8,33 @@ import { CallHolder } from "./call-starts.ts";
 import { findLeak } from "./leaks.ts";
 import { constrainedRequest, wasJustMade, withoutCalls } from "./prompted.ts";
 import { isMisfit, mayDoubt } from "./second-opinion.ts";
+import { StrayCall, StrayCallGuard, speaksOfCalls } from "./stray-call.ts";
 import { ThinkSplitter } from "./think.ts";
 
 const MAX_RETRIES = 2;
-const HINTS = {
-  noTool: "You have no tool for this. Answer briefly from what you know, or say that you cannot.",
-  empty: "Your reply was empty. Give your answer, or make a valid tool call.",
-  emptyAnswer: "Your reply was empty. Give your answer.",
-  garbled: "Your tool call could not be read. Make it again, with a listed tool's name and valid JSON arguments.",
-};
+const NO_TOOL_FITS = "You have no tool for this. Answer briefly from what you know, or say that you cannot.";
+
+type Slip = ModelReply | UnreadableCall | StrayCall;
+
+/** What the user and the model are told about a reply that is asked for again. */
+function describeSlip(slip: Slip, hasTools: boolean): { fault: string; hint: string } {
+  if (slip instanceof UnreadableCall) {
+    return {
+      fault: `call could not be read (${slip.reason})`,
+      hint: "Your tool call could not be read. Make it again, with a listed tool's name and valid JSON arguments.",
+    };
+  }
+  if (slip instanceof StrayCall) {
+    return {
+      fault: "reply was a call, but it has no tools",
+      hint: "You have no tools. Answer in plain words, from what is above.",
+    };
+  }
+  return {
+    fault: "reply was empty",
+    hint: `Your reply was empty. Give your answer${hasTools ? ", or make a valid tool call" : ""}.`,
+  };
+}
 
 const withIds = (calls: WrittenCall[]): ModelReply["calls"] => calls.map((call) => ({ id: newCallId(), ...call }));
 const isEmpty = ({ text, calls, isCut }: ModelReply): boolean => text.trim() === "" && calls.length === 0 && !isCut;
@@ -45,48 +63,60 @@ export class RepairingModel implements Model {
       "call_dropped",
       `The model began a call of ${name}, then judged that it does not fit. It answers without tools.`,
     );
-    const messages: Message[] = [...request.messages, { role: "user", text: HINTS.noTool }];
+    const messages: Message[] = [...request.messages, { role: "user", text: NO_TOOL_FITS }];
     return this.#withRetries({ ...request, messages, tools: [] }, listener);
   }
 
-  async #withRetries(request: ModelRequest, listener: ReplyListener): Promise<ModelReply> {
-    const canConstrain = request.tools.length > 0 && this.uses("grammar");
-    let isConstrained = typeof request.decoding === "object" || (canConstrain && request.decoding === "constrained");
+  async #withRetries(first: ModelRequest, listener: ReplyListener): Promise<ModelReply> {
+    let request = first;
+    const canConstrain = (): boolean => request.tools.length > 0 && this.uses("grammar");
+    let isConstrained = typeof request.decoding === "object" || (canConstrain() && request.decoding === "constrained");
     let hint: Message[] = [];
     let firstToken: ModelReply["firstToken"];
     for (let retries = 0; ; retries++) {
+      const hasTools = request.tools.length > 0;
       // A model that cannot stop calling is shown no calls to imitate.
-      const history = retries > 0 && request.tools.length === 0 ? withoutCalls(request.messages) : request.messages;
+      const history = retries > 0 && !hasTools ? withoutCalls(request.messages) : request.messages;
       const asked = { ...request, messages: [...history, ...hint], ...(retries > 0 && { rivals: undefined }) };
-      const usesGrammar = isConstrained || (this.isPrompted && request.tools.length > 0);
-      const outcome = await (usesGrammar ? this.#constrained(asked, listener) : this.#free(asked, listener)).catch(
-        (error) => (error instanceof UnreadableCall && request.tools.length > 0 ? error : Promise.reject(error)),
+      const usesGrammar = isConstrained || (this.isPrompted && hasTools);
+      const outcome: Slip = await (usesGrammar
+        ? this.#constrained(asked, listener)
+        : this.#free(asked, listener)
+      ).catch((error) =>
+        error instanceof StrayCall || (error instanceof UnreadableCall && hasTools) ? error : Promise.reject(error),
       );
-      const isGarbled = outcome instanceof UnreadableCall;
-      if (!isGarbled) firstToken ??= outcome.firstToken;
-      if (!isGarbled && !isEmpty(outcome)) return { ...outcome, firstToken };
-      if (retries === MAX_RETRIES || !this.uses("retries")) return isGarbled ? Promise.reject(outcome) : outcome;
+      const isBadCall = outcome instanceof Error;
+      if (!isBadCall) firstToken ??= outcome.firstToken;
+      if (!isBadCall && !isEmpty(outcome)) return { ...outcome, firstToken };
+      if (retries === MAX_RETRIES || !this.uses("retries")) return isBadCall ? Promise.reject(outcome) : outcome;
 
+      // If there were tools, the model has already said that none fits.
+      if (outcome instanceof StrayCall) request = { ...request, tools: [] };
       // Ollama swallows a call that it cannot parse, so an empty reply to a request was most likely one.
-      const wasCalling = isGarbled || request.messages.at(-1)?.role !== "tool";
-      isConstrained = canConstrain && !isConstrained && (wasCalling || retries > 0);
-      const fault = isGarbled ? `call could not be read (${outcome.reason})` : "reply was empty";
+      const wasCalling = isBadCall || request.messages.at(-1)?.role !== "tool";
+      isConstrained = canConstrain() && !isConstrained && (wasCalling || retries > 0);
+      const { fault, hint: text } = describeSlip(outcome, hasTools);
       listener.retry("model_retry", `The model's ${fault}. Asking again${isConstrained ? ", under a grammar" : ""}.`);
-      hint = [
-        { role: "user", text: isGarbled ? HINTS.garbled : request.tools.length > 0 ? HINTS.empty : HINTS.emptyAnswer },
-      ];
+      hint = [{ role: "user", text }];
     }
   }
 
   /** Lets the model write what it likes, and takes thinking and leaked calls out of its text. */
   async #free(request: ModelRequest, listener: ReplyListener): Promise<ModelReply> {
-    const hasTools = request.tools.length > 0;
-    const mayLeak = this.uses("leaks") && (hasTools || request.messages.some(({ role }) => role === "tool"));
+    const asked = this.isPrompted ? { ...request, messages: withoutCalls(request.messages) } : request;
+    const knowsTools = request.tools.length > 0 || request.messages.some(({ role }) => role === "tool");
+    if (!this.uses("leaks") || (!knowsTools && speaksOfCalls(request))) {
+      return this.#withoutThinking(asked, listener, listener.text);
+    }
+    if (!knowsTools) {
+      const guard = new StrayCallGuard(listener.text);
+      const reply = await this.#withoutThinking(asked, listener, (delta) => guard.push(delta));
+      guard.release();
+      return reply;
+    }
     const holder = new CallHolder(listener.text);
-    const messages = !this.isPrompted ? request.messages : withoutCalls(request.messages);
-    const pass = mayLeak ? (delta: string): void => holder.push(delta) : listener.text;
-    const reply = await this.#withoutThinking({ ...request, messages }, listener, pass);
-    return mayLeak ? this.#takeLeak(request, reply, holder, listener) : reply;
+    const reply = await this.#withoutThinking(asked, listener, (delta) => holder.push(delta));
+    return this.#takeLeak(request, reply, holder, listener);
   }
 
   async #withoutThinking(

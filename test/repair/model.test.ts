@@ -69,6 +69,39 @@ test("nothing in a cut reply runs", async () => {
   expect([(await box.run(["add"])).code, (await box.run(["add"])).code, box.serverCalls()]).toEqual([5, 5, []]);
 });
 
+const STRAY = { text: ["\n<tool", '_call>[{"name": "get_errors", "arguments": {"text": "a'], reason: "length" };
+
+test("a model with no tools that opens a call is asked for its answer", async () => {
+  const box = sandbox([STRAY, "The disk is full."]);
+  const { code, stdout, stderr } = await box.run(["list the errors"]);
+  expect([code, stdout]).toEqual([0, "The disk is full.\n"]);
+  expect(stderr).toContain("it has no tools");
+  expect(box.ollama.requests[1].messages.at(-1).content).toContain("You have no tools");
+});
+
+test("a model with no tools that only writes calls fails the run", async () => {
+  const box = sandbox([STRAY]);
+  const { code, stdout, stderr } = await box.run(["list the errors"]);
+  expect([code, stdout, box.ollama.requests.length]).toEqual([3, "", 3]);
+  expect(stderr).toContain("in place of an answer");
+});
+
+test("a call after no tool fitted is asked for again too", async () => {
+  const box = sandbox(["[]", STRAY, "I cannot."]).serve();
+  expect(await box.run(["--tool-mode", "prompt", "get the weather"])).toMatchObject({ code: 0, stdout: "I cannot.\n" });
+});
+
+test.each([
+  ["write a tool call for the weather", '<tool_call>{"name":"weather"}</tool_call>'],
+  ["repeat <|python_tag|>x", "<|python_tag|>x"],
+  ["make a record", '{"name":"add","arguments":{}}'],
+  ["which sign means less?", "<"],
+  ["what does Qwen write?", "It writes <tool_call> first."],
+])("with no tools, the answer to %j is printed as it is", async (prompt, text) => {
+  const box = sandbox([{ text: [...text] }]);
+  expect([(await box.run([prompt])).stdout, box.ollama.requests.length]).toEqual([`${text}\n`, 1]);
+});
+
 test("<think> stays off stdout", async () => {
   expect((await sandbox([{ text: ["<thi", "nk>hm</think>", "5"] }]).run(["2 + 3"])).stdout).toBe("5\n");
 });
