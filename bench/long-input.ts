@@ -3,6 +3,7 @@ import { createAgent } from "pipe-agent";
 
 const CONTEXT = 2048;
 const FACTS = { gate: "5120", cellar: "8834", garage: "2791" };
+const PROMPTS = ["List every code in the text.", "What are the codes of the gate, the cellar and the garage?"];
 const FILLER = [
   "The committee met in the morning and went over the minutes of the last meeting.",
   "Several members asked for more benches along the path by the river.",
@@ -27,13 +28,16 @@ const agent = createAgent({
   timeout: 1200,
 });
 const attachments = [{ name: "stdin", text: paragraphs.join("\n\n") }];
-for await (const event of agent.run({ prompt: "List every code in the text.", attachments })) {
-  if (event.type === "notice" || event.type === "progress") console.error(event.message);
-  if (event.type !== "result") continue;
-  const found = Object.values(FACTS).filter((code) => event.text.includes(code));
-  console.error(event.error?.message ?? event.text);
-  console.log(
-    `${found.length} of 3 facts reached the answer: ${event.usage.input} prompt tokens, ${Math.round(event.ms / 1000)} s.`,
-  );
+for (const prompt of PROMPTS) {
+  for await (const event of agent.run({ prompt, attachments })) {
+    if (event.type === "notice" || event.type === "progress") console.error(event.message);
+    if (event.type !== "result") continue;
+    const found = Object.values(FACTS).filter((code) => event.text.includes(code));
+    const invented = new Set(event.text.match(/\d{4}/g)).difference(new Set(found));
+    console.error(event.error?.message ?? event.text);
+    console.log(
+      `${prompt} ${found.length} of 3 facts reached the answer, beside ${invented.size} invented codes: ${event.usage.input} prompt tokens, ${Math.round(event.ms / 1000)} s.`,
+    );
+  }
 }
 await agent.close();
