@@ -8,7 +8,7 @@ import { CallHolder } from "./call-starts.ts";
 import { findLeak } from "./leaks.ts";
 import { constrainedRequest, wasJustMade, withoutCalls } from "./prompted.ts";
 import { isMisfit, mayDoubt } from "./second-opinion.ts";
-import { StrayCall, StrayCallGuard, speaksOfCalls } from "./stray-call.ts";
+import { StrayCall, StrayCallGuard } from "./stray-call.ts";
 import { ThinkSplitter } from "./think.ts";
 
 const MAX_RETRIES = 2;
@@ -104,12 +104,10 @@ export class RepairingModel implements Model {
   /** Lets the model write what it likes, and takes thinking and leaked calls out of its text. */
   async #free(request: ModelRequest, listener: ReplyListener): Promise<ModelReply> {
     const asked = this.isPrompted ? { ...request, messages: withoutCalls(request.messages) } : request;
+    if (!this.uses("leaks")) return this.#withoutThinking(asked, listener, listener.text);
     const knowsTools = request.tools.length > 0 || request.messages.some(({ role }) => role === "tool");
-    if (!this.uses("leaks") || (!knowsTools && speaksOfCalls(request))) {
-      return this.#withoutThinking(asked, listener, listener.text);
-    }
     if (!knowsTools) {
-      const guard = new StrayCallGuard(listener.text);
+      const guard = new StrayCallGuard(request.messages, listener.text);
       const reply = await this.#withoutThinking(asked, listener, (delta) => guard.push(delta));
       guard.release();
       return reply;

@@ -1,5 +1,5 @@
 import { AgentError } from "../core/errors.ts";
-import type { ModelRequest } from "../core/model.ts";
+import type { Message } from "../core/messages.ts";
 import { TAGS } from "./call-starts.ts";
 
 /** The model began a call in a conversation that has no tools. */
@@ -13,14 +13,17 @@ export class StrayCall extends AgentError {
 }
 
 /** Where calls are the subject, a reply that is one may be just what was asked for. */
-export const speaksOfCalls = ({ messages }: ModelRequest): boolean =>
+const speaksOfCalls = (messages: Message[]): boolean =>
   messages.some(({ text }) => /(tool|function).?call/i.test(text) || TAGS.some((tag) => text.includes(tag)));
 
 /** Passes a stream on, but ends it as soon as it opens with a call's tag: such a call often repeats the whole input. */
 export class StrayCallGuard {
   #opening: string | undefined = "";
 
-  constructor(private readonly pass: (delta: string) => void) {}
+  constructor(
+    private readonly messages: Message[],
+    private readonly pass: (delta: string) => void,
+  ) {}
 
   push(delta: string): void {
     if (this.#opening === undefined) {
@@ -29,7 +32,7 @@ export class StrayCallGuard {
     }
     this.#opening += delta;
     const start = this.#opening.trimStart();
-    if (TAGS.some((tag) => start.startsWith(tag))) throw new StrayCall();
+    if (TAGS.some((tag) => start.startsWith(tag)) && !speaksOfCalls(this.messages)) throw new StrayCall();
     if (!TAGS.some((tag) => tag.startsWith(start))) this.release();
   }
 
