@@ -4,6 +4,12 @@
 set -uo pipefail
 log=$1 digest=$2
 
+# Given nothing, a model may invent errors. A log that cannot be read fails below.
+if [ -r "$log" ] && ! grep -q '[^[:space:]]' "$log"; then
+  echo "The log is empty." > "$digest"
+  exit 0
+fi
+
 agent --no-config --quiet --timeout 1800 "List the errors in this log, briefly." < "$log" > "$digest.new"
 status=$?
 

@@ -1,6 +1,6 @@
-import { closeSync, fchmodSync, fstatSync, mkdirSync, openSync, writeFileSync } from "node:fs";
+import { closeSync, fchmodSync, fstatSync, mkdirSync, openSync, readSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { type Context, checkOptions, type Plugin, summarizeArguments, type ToolCall } from "pipe-agent";
+import { type Context, checkOptions, jsonLine, type Plugin, summarizeArguments, type ToolCall } from "pipe-agent";
 
 export interface AuditOptions {
   /** Relative to the config's folder. Default `agent-audit.jsonl`. */
@@ -11,6 +11,15 @@ type Call = Pick<ToolCall, "id" | "server" | "tool" | "arguments">;
 type OpenCalls = Map<string, { call: Call; isLogged: boolean }>;
 
 const FORMAT_VERSION = 1;
+
+/** Whether a kill or a full disk has left the last line without its end. */
+function endsTorn(log: number): boolean {
+  const stats = fstatSync(log);
+  const last = Buffer.alloc(1);
+  return (
+    stats.isFile() && stats.size > 0 && readSync(log, last, 0, 1, stats.size - 1) === 1 && last.toString() !== "\n"
+  );
+}
 
 /**
  * Appends a JSON line before and after each call, denied ones too. A call whose line cannot be written does not run.
@@ -27,7 +36,7 @@ export function audit(options: AuditOptions = {}): Plugin<OpenCalls> {
   ): void {
     const when = { v: FORMAT_VERSION, time: new Date().toISOString(), run: ctx.runId };
     const line = { ...when, id, server, tool, arguments: summarizeArguments(ctx.mask(args)), ...end };
-    writeFileSync(log, `${JSON.stringify(line)}\n`);
+    writeFileSync(log, (endsTorn(log) ? "\n" : "") + jsonLine(line));
   }
 
   return {
@@ -38,7 +47,8 @@ export function audit(options: AuditOptions = {}): Plugin<OpenCalls> {
     setup({ resolve }) {
       const path = resolve(options.file ?? "agent-audit.jsonl");
       mkdirSync(dirname(path), { recursive: true });
-      log = openSync(path, "a", 0o600);
+      const isPipe = statSync(path, { throwIfNoEntry: false })?.isFile() === false;
+      log = openSync(path, isPipe ? "a" : "a+", 0o600);
       if (fstatSync(log).isFile()) fchmodSync(log, 0o600);
     },
 

@@ -1,4 +1,4 @@
-import { type Context, checkOptions, matchesTool, type Plugin, type ToolCall } from "pipe-agent";
+import { type Context, checkOptions, matchesTool, type Plugin, restrictsTool, type ToolCall } from "pipe-agent";
 
 /** Each is a list of globs over `tool`, `server/tool` or `server__tool`. */
 export interface ConfirmOptions {
@@ -27,14 +27,35 @@ export const ruleOf = (plugin: Plugin, tool: Named): Verdict | undefined => rule
 
 const nameOf = ({ server, tool }: ToolCall): string => `${server}/${tool}`;
 
+/** Past either, the start of a question may have scrolled away. */
+const SCREEN = { lines: 16, characters: 1200 };
+const RECALLED = { arguments: 6, characters: 200 };
+const SAYS_WHERE = /path|file|dir|folder|source|dest|target|ur[il]|^(to|name|id|table|command)$/i;
+
+const labelOf = (key: string): string => (/^[\w-]+$/.test(key) ? key : JSON.stringify(key));
+
+function showWhole([key, value]: [string, unknown]): string {
+  // The bar keeps a value's own lines from passing for another argument, or for the question.
+  const isBlock = typeof value === "string" && value.includes("\n");
+  return `  ${labelOf(key)}:${isBlock ? `\n${value.replace(/(?<=^|\n)/g, "    | ")}` : ` ${JSON.stringify(value)}`}`;
+}
+
+function showBriefly([key, value]: [string, unknown]): string {
+  const line = `  ${labelOf(key)}: ${JSON.stringify(value)}`;
+  if (line.length <= RECALLED.characters) return line;
+  const half = RECALLED.characters / 2;
+  return `${line.slice(0, half)} … ${line.slice(-half)} (whole above)`.toWellFormed();
+}
+
 function describe(call: ToolCall): string {
-  const lines = Object.entries(call.arguments).map(([key, value]) => {
-    const label = /^[\w-]+$/.test(key) ? key : JSON.stringify(key);
-    // The bar keeps a value's own lines from passing for another argument, or for the question.
-    const isBlock = typeof value === "string" && value.includes("\n");
-    return `  ${label}:${isBlock ? `\n${value.replace(/(?<=^|\n)/g, "    | ")}` : ` ${JSON.stringify(value)}`}`;
-  });
-  return [`The model wants to run ${nameOf(call).replaceAll("\n", "\\n")}`, ...lines, "Allow it?"].join("\n");
+  const head = `The model wants to run ${nameOf(call).replaceAll("\n", "\\n")}`;
+  const entries = Object.entries(call.arguments);
+  const whole = [head, ...entries.map(showWhole)].join("\n");
+  const question = call.concern ? `${call.concern}\nAllow it?` : "Allow it?";
+  if (whole.length <= SCREEN.characters && whole.split("\n").length <= SCREEN.lines) return `${whole}\n${question}`;
+  const placesFirst = entries.toSorted(([a], [b]) => Number(SAYS_WHERE.test(b)) - Number(SAYS_WHERE.test(a)));
+  const more = entries.length > RECALLED.arguments ? [`  and ${entries.length - RECALLED.arguments} more above`] : [];
+  return [whole, "", head, ...placesFirst.slice(0, RECALLED.arguments).map(showBriefly), ...more, question].join("\n");
 }
 
 async function putToPerson(
@@ -47,9 +68,10 @@ async function putToPerson(
     (past) => past.runId === ctx.runId && past.name === name && Bun.deepEquals(past.arguments, call.arguments),
   );
   if (refused) return { deny: `${refused.deny} Do not ask for it again.` };
-  if (alwaysAllowed.has(name)) return "allow";
+  if (alwaysAllowed.has(name) && !call.concern) return "allow";
 
-  const answer = await ctx.ask({ message: describe(call), choices: ["yes", "no", "always"], reasonFor: "no" });
+  const choices = call.concern ? ["yes", "no"] : ["yes", "no", "always"];
+  const answer = await ctx.ask({ message: describe(call), choices, reasonFor: "no" });
   if (answer === undefined) return undefined;
   if (answer === "always") alwaysAllowed.add(name);
   if (answer === "yes" || answer === "always") return "allow";
@@ -71,8 +93,9 @@ export function confirm(options: ConfirmOptions = {}): Plugin<Refusal[]> {
   let uncheckedRules = [...allow, ...ask, ...deny];
 
   function ruleFor(tool: Named): Verdict | undefined {
-    const matches = (glob: string): boolean => matchesTool(glob, tool);
-    return deny.some(matches) ? "deny" : ask.some(matches) ? "ask" : allow.some(matches) ? "allow" : undefined;
+    if (deny.some((glob) => restrictsTool(glob, tool))) return "deny";
+    if (ask.some((glob) => restrictsTool(glob, tool))) return "ask";
+    return allow.some((glob) => matchesTool(glob, tool)) ? "allow" : undefined;
   }
 
   const plugin: Plugin<Refusal[]> = {
@@ -83,7 +106,7 @@ export function confirm(options: ConfirmOptions = {}): Plugin<Refusal[]> {
     onInput(_input, { tools, notice }) {
       if (tools.length === 0) return;
       for (const glob of uncheckedRules) {
-        if (!tools.some((tool) => matchesTool(glob, tool)))
+        if (!tools.some((tool) => restrictsTool(glob, tool)))
           notice(`The rule ${glob} matches no tool in use.`, "rule_unmatched");
       }
       uncheckedRules = [];

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { Plugin } from "pipe-agent";
+import type { Plugin, ServerInfo } from "pipe-agent";
 
 interface Seen {
   /** The words of the user's prompt. */
@@ -10,6 +10,10 @@ interface Seen {
 
 const PATH_ARGUMENT = /path|file|dir|folder|source|destination/i;
 
+const isElsewhere = ({ url, command = "", args = [] }: ServerInfo): boolean =>
+  url !== undefined ||
+  [command, ...args].some((word) => /^https?:\/\/|(^|[\\/ ])(docker|podman|ssh|kubectl|wsl)(\.exe)?($| )/.test(word));
+
 /** The name that the user gave, if the model has put it in a folder that neither exists nor was ever mentioned. */
 function withoutInventedFolder(path: string, { names, shown }: Seen): string {
   const [name] = names.filter((name) => path.endsWith(`/${name}`)).sort((a, b) => b.length - a.length);
@@ -17,7 +21,7 @@ function withoutInventedFolder(path: string, { names, shown }: Seen): string {
   return name && folder && !existsSync(folder) && !shown.some((text) => text.includes(folder)) ? name : path;
 }
 
-/** Asked for notes.txt, a small model calls for /home/user/notes.txt. This puts the user's own name back. */
+/** Asked for notes.txt, a small model calls for /home/user/notes.txt. This puts the user's own name back, for a read. */
 export function inventedPaths(): Plugin<Seen> {
   return {
     name: "invented-paths",
@@ -37,7 +41,13 @@ export function inventedPaths(): Plugin<Seen> {
       ];
     },
 
-    beforeToolCall(call, { state, notice }) {
+    beforeToolCall(call, { state, servers, notice }) {
+      // A guess must never redirect a change, and this disk says nothing about another's.
+      if (
+        !call.annotations.readOnlyHint ||
+        servers.some((server) => server.name === call.server && isElsewhere(server))
+      )
+        return;
       const mend = (value: unknown): unknown => {
         if (typeof value !== "string") return Array.isArray(value) ? value.map(mend) : value;
         const meant = withoutInventedFolder(value, state);

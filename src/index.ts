@@ -7,9 +7,9 @@ export type { Attachment, Image, Input, Message, ModelCall } from "./core/messag
 export type { Ask, Context, LocalTool, Plugin, Question, Reply, Request, SetupContext } from "./core/plugin.ts";
 export { definePlugin } from "./core/plugin.ts";
 export { checkOptions } from "./core/shapes.ts";
-export { summarizeArguments } from "./core/text.ts";
+export { jsonLine, summarizeArguments } from "./core/text.ts";
 export type { ServerInfo, Tool, ToolAnnotations, ToolCall, ToolResult } from "./core/tools.ts";
-export { matchesTool } from "./core/tools.ts";
+export { matchesTool, restrictsTool } from "./core/tools.ts";
 
 /**
  * Types a config.

@@ -1,6 +1,9 @@
 // Runs with seeded faults. STRESS_RUNS sets how many, and a failing seed runs alone with `-t "seed N$"`.
+
 import { expect, test } from "bun:test";
+import { rmSync } from "node:fs";
 import * as fc from "fast-check";
+import { EDITS } from "./support/edits.ts";
 import { call, calls } from "./support/ollama.ts";
 import { parseLines, readOnly, sandbox, tool, until } from "./support/sandbox.ts";
 
@@ -84,9 +87,11 @@ test.each(Array.from({ length: RUNS }, (_, seed) => seed))("seed %i", async (see
   const ids = box.serverCalls().map(({ id }) => id);
   expect(ids, story).toEqual([...new Set(ids)]);
 
-  const expected = { none: [0], "server killed": [0], reader: [141], signal: [0, 129, 130, 143] }[fault];
+  const expected = { none: [0], "server killed": [0, 4], reader: [141], signal: [0, 129, 130, 143] }[fault];
   expect(expected ?? (output === "each" ? [1, 3] : [3]), story).toContain(code);
-  if (fault === "none") expect(ids, story).toHaveLength(steps.flat().length * records);
+  // Exit 0 after a kill is true only if no call was lost.
+  if (fault === "none" || (fault === "server killed" && code === 0))
+    expect(ids, story).toHaveLength(steps.flat().length * records);
   if (output === "json" && fault !== "reader" && !wasKilledOutright) {
     expect(parseLines(stdout).at(-1), story).toMatchObject({
       type: "result",
@@ -94,4 +99,59 @@ test.each(Array.from({ length: RUNS }, (_, seed) => seed))("seed %i", async (see
     });
   }
   if (output !== "json" && code === 0) expect(stdout === `${ANSWER}\n`.repeat(records), story).toBe(true);
+});
+
+const BATCH = Array.from({ length: 8 }, (_, index) => `r${index + 1}`);
+
+const batchPlan = fc.record({
+  jobs: fc.constantFrom("1", "3"),
+  name: fc.constantFrom("look", "change"),
+  /** Each run but the last meets a fault at some call, and its --out is then edited. */
+  rounds: fc.array(
+    fc.record({
+      fault: fc.constantFrom("server dies", "server dies for good", "SIGKILL", "SIGTERM"),
+      after: fc.nat(3),
+      edit: fc.constantFrom(...Object.keys(EDITS)),
+    }),
+    { minLength: 1, maxLength: 2 },
+  ),
+});
+
+test.each(Array.from({ length: Math.ceil(RUNS / 4) }, (_, seed) => seed))("a resumed batch, seed %i", async (seed) => {
+  const [chosen] = await fc.sample(fc.noBias(batchPlan), { seed, numRuns: 1 });
+  const { jobs, name, rounds } = chosen;
+  const story = JSON.stringify(chosen);
+  const box = sandbox([
+    ({ messages }) =>
+      messages.length > 1 ? messages.at(-1).content : calls(call(name, { id: /r\d/.exec(messages[0].content)[0] })),
+  ]);
+  const tools = [readOnly("look", { sleep: 30 }), tool("change", { sleep: 30 })];
+  box.configure({ mcpServers: { math: box.server({ tools, tomb: box.path("tomb") }) }, yes: true });
+  const start = () => box.start(["--each", "-j", jobs, "--out", "out.jsonl", "go"], { input: BATCH.join("\n") });
+
+  for (const { fault, after, edit } of rounds) {
+    const [before, running] = [box.serverCalls().length, start()];
+    await until(() => box.serverCalls().length > before + after || running.child.exitCode !== null);
+    if (fault === "server dies for good") box.write("tomb", "");
+    if (fault.startsWith("SIG")) running.child.kill(fault);
+    else await Bun.$`kill -9 ${box.serverPids().at(-1)}`.quiet().nothrow();
+    await running.done;
+    rmSync(box.path("tomb"), { force: true });
+    box.write("out.jsonl", EDITS[edit](box.read("out.jsonl")));
+  }
+
+  const { code } = await start().done;
+  const results = parseLines(box.read("out.jsonl"));
+  const ids = box.serverCalls().map(({ id }) => id);
+  expect(
+    results.map(({ input }) => input),
+    story,
+  ).toEqual(BATCH);
+  if (name === "change") expect(ids, story).toEqual([...new Set(ids)]);
+  for (const { input, status, text, wrote } of results) {
+    // A record is done with its call's real result, or it may have written and was left to a person.
+    if (status === "ok") expect(text, story).toBe(JSON.stringify({ id: input }));
+    else expect([name, wrote], story).toEqual(["change", true]);
+  }
+  expect(code, story).toBe(results.every(({ status }) => status === "ok") ? 0 : 1);
 });

@@ -13,9 +13,9 @@ export type { Attachment, Image, Input, Message, ModelCall } from "pipe-agent/in
 export type { Ask, Context, LocalTool, Plugin, Question, Reply, Request, SetupContext } from "pipe-agent/internal/src/core/plugin";
 export { definePlugin } from "pipe-agent/internal/src/core/plugin";
 export { checkOptions } from "pipe-agent/internal/src/core/shapes";
-export { summarizeArguments } from "pipe-agent/internal/src/core/text";
+export { jsonLine, summarizeArguments } from "pipe-agent/internal/src/core/text";
 export type { ServerInfo, Tool, ToolAnnotations, ToolCall, ToolResult } from "pipe-agent/internal/src/core/tools";
-export { matchesTool } from "pipe-agent/internal/src/core/tools";
+export { matchesTool, restrictsTool } from "pipe-agent/internal/src/core/tools";
 /**
  * Types a config.
  * @example export default defineConfig({ model: "qwen3:8b" })
@@ -70,7 +70,7 @@ export function runScripted(config: Config, { replies, ...request }: Script): Pr
 }
 declare module "pipe-agent/internal/src/config/schema" {
 import type { Plugin } from "pipe-agent/internal/src/core/plugin";
-export type Config = Omit<{ model?: string; host?: string; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; tools?: Array<string>; noTools?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "doubt">; schema?: string | Record<string, unknown>; choice?: Array<string>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "combine" | "map" | "head" | "tail" | "fail"; maxParts?: number; maxInput?: number | string; dryRun?: boolean; each?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean; audit?: string; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
+export type Config = Omit<{ model?: string; host?: string; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; tools?: Array<string>; noTools?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "doubt">; schema?: string | Record<string, unknown>; choice?: Array<string>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "combine" | "map" | "head" | "tail" | "fail"; maxParts?: number; maxInput?: number | string; dryRun?: boolean; each?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
 export type ServerConfig = NonNullable<Config["mcpServers"]>[string];
 }
 declare module "pipe-agent/internal/src/agent/create" {
@@ -102,7 +102,7 @@ export const createAgent: (config: Config) => Agent;
 
 }
 declare module "pipe-agent/internal/src/core/events" {
-export type AgentEvent = { type: "start"; v: 1; model: string; tools: Array<string> } | { type: "text"; delta: string; step: number; final: boolean } | { type: "thinking"; delta: string; step: number } | { type: "tool_call"; id: string; server: string; tool: string; arguments: Record<string, unknown> } | { type: "tool_result"; id: string; server: string; tool: string; status: "ok" | "error" | "denied"; text: string; ms: number } | { type: "progress"; message: string; done: number; total?: number } | { type: "notice"; code: string; message: string } | { type: "result"; v: 1; status: "ok" | "error"; exitCode: number; error?: { code: string; message: string }; text: string; data?: unknown; plan?: { tokens: number; context: number; parts: number; tools: Array<string> }; line?: number; input?: unknown; model?: string; steps: number; calls: { ok: number; error: number; denied: number }; notices: Array<string>; usage: { input: number; output: number }; ms: number };
+export type AgentEvent = { type: "start"; v: 1; model: string; tools: Array<string> } | { type: "text"; delta: string; step: number; final: boolean } | { type: "thinking"; delta: string; step: number } | { type: "tool_call"; id: string; server: string; tool: string; arguments: Record<string, unknown> } | { type: "tool_result"; id: string; server: string; tool: string; arguments?: Record<string, unknown>; status: "ok" | "error" | "denied"; text: string; ms: number } | { type: "progress"; message: string; done: number; total?: number } | { type: "notice"; code: string; message: string } | { type: "result"; v: 1; status: "ok" | "error"; exitCode: number; error?: { code: string; message: string }; text: string; data?: unknown; plan?: { tokens: number; context: number; parts: number; tools: Array<string> }; line?: number; input?: unknown; model?: string; steps: number; calls: { ok: number; error: number; denied: number }; notices: Array<string>; usage: { input: number; output: number }; ms: number };
 export type ResultEvent = Extract<AgentEvent, { type: "result" }>;
 export type CallStatus = Extract<AgentEvent, { type: "tool_result" }>["status"];
 }
@@ -216,6 +216,10 @@ export interface Reply {
 export type Denial = {
     deny: string;
 };
+/** A person must judge this very call, for this reason. Neither `--yes` nor an earlier "always" covers it. */
+export type Concern = {
+    ask: string;
+};
 export interface Plugin<State = unknown> {
     name: string;
     /** Without it, the plugin runs between the two, in list order. */
@@ -239,7 +243,7 @@ export interface Plugin<State = unknown> {
         result: ToolResult;
     }>;
     /** Among all plugins a denial wins, then "ask", then "allow". */
-    approveToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | "ask" | Denial>;
+    approveToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | "ask" | Concern | Denial>;
     /** Puts a call that needs a person to one. The first plugin with an answer decides. */
     confirmToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | Denial>;
     afterToolCall?(result: ToolResult, call: ToolCall, ctx: Context<State>): Maybe<Partial<ToolResult>>;
@@ -268,6 +272,8 @@ export {};
 declare module "pipe-agent/internal/src/core/text" {
 /** Spells out control characters, so that the text cannot drive a terminal or reorder what it shows. */
 export function visible(text: string): string;
+/** A value as one line of JSON that is safe to print. JSON itself leaves the C1 and bidi controls as they are. */
+export const jsonLine: (value: unknown) => string;
 export function shorten(text: string, length: number): string;
 /** An answer without blank lines around it. The first line keeps its indentation. */
 export const trimAnswer: (text: string) => string;
@@ -288,6 +294,7 @@ export const counted: (count: number, noun: string) => string;
 
 }
 declare module "pipe-agent/internal/src/core/tools" {
+import { AgentError } from "pipe-agent/internal/src/core/errors";
 import type { JsonObject } from "pipe-agent/internal/src/core/json";
 import type { Image } from "pipe-agent/internal/src/core/messages";
 import type { Question } from "pipe-agent/internal/src/core/plugin";
@@ -322,6 +329,8 @@ export interface ToolCall {
     arguments: JsonObject;
     inputSchema: JsonObject;
     annotations: ToolAnnotations;
+    /** Only in `confirmToolCall`: why a plugin wants a person to judge this very call. */
+    concern?: string;
 }
 /** Every kind of content but images is already in `text`, so a redactor misses none. */
 export interface ToolResult {
@@ -337,8 +346,18 @@ export interface ServerInfo {
     cwd?: string;
     url?: string;
 }
+/** The server failed, as opposed to a tool that answers with an error. It is the run's failure. */
+export class ServerFailure extends AgentError {
+    /** The call never left; or the server went away with it; or the server is there, but gave no result in time. */
+    readonly fate: "unsent" | "lost" | "late";
+    constructor(message: string, 
+    /** The call never left; or the server went away with it; or the server is there, but gave no result in time. */
+    fate: "unsent" | "lost" | "late");
+}
 export interface CallOptions {
     signal: AbortSignal;
+    /** Hears that the server is up and the call is about to leave. If it throws, the call stays. */
+    onSend(): void;
     progress(done: number, total?: number, message?: string): void;
     ask(question: Question): Promise<string | undefined>;
 }
@@ -351,16 +370,22 @@ export interface ToolSource {
     /** True while `tools` is only remembered. No call is judged on such a list. */
     readonly isAsleep: boolean;
     wake?(): Promise<void>;
+    /** Throws a `ServerFailure`. */
     call(tool: string, args: JsonObject, options: CallOptions): Promise<ToolResult>;
 }
 /**
- * Whether a glob matches `tool`, `server/tool` or `server__tool`.
- * @example matchesTool("fs/read_*", { server: "fs", tool: "read_file" }) // true
+ * Whether a glob matches `tool`, `server/tool` or `server__tool`. Exceptions follow it, each after a space and a `!`.
+ * @example matchesTool("fs/* !fs/write_*", { server: "fs", tool: "read_file" }) // true
  */
 export function matchesTool(glob: string, { server, tool }: {
     server: string;
     tool: string;
 }): boolean;
+/** As `matchesTool`, for a rule that holds a tool back. Other hosts' rules spell `files.delete` as `files_delete`. */
+export const restrictsTool: (glob: string, { server, tool }: {
+    server: string;
+    tool: string;
+}) => boolean;
 /** Whether a tool runs without approval when no plugin has an opinion. */
 export const runsUnasked: ({ readOnlyHint, openWorldHint }: ToolAnnotations) => boolean;
 
@@ -474,14 +499,86 @@ export {};
 }
 declare module "pipe-agent/internal/src/core/json" {
 export type JsonObject = Record<string, unknown>;
+/** Deeper data would overflow the stack of whatever walks it. */
+export const MAX_JSON_DEPTH = 200;
+/** Only sixteen digits or a long exponent can be more than a double holds. */
+export const MAY_LOSE_DIGITS: RegExp;
+/** A number that a double would round. It calculates as the nearest double, and prints with every digit. */
+export class ExactNumber extends Number {
+    readonly digits: string;
+    constructor(digits: string);
+    toString(): string;
+    toJSON(): object;
+}
+export class TooDeep extends Error {
+    constructor();
+}
 export const isObject: (value: unknown) => value is JsonObject;
-/** The value that the text holds, or undefined if it is not JSON. */
+/** The value of a number as JSON writes it. */
+export function numberFrom(digits: string): number | ExactNumber;
+export function requireShallow(value: unknown): void;
+/** The one parser. `JSON.stringify` is its writer, and gives every digit back. Throws a SyntaxError or `TooDeep`. */
+export function readJson(text: string): unknown;
+/** The value that the text holds, or undefined if `readJson` refuses it. */
 export function parseJson(text: string): unknown;
+/** A copy, as it would come out at the other end of a wire. */
+export const copyJson: <T>(value: T) => T;
+/** A copy with plain doubles, for code that knows no `ExactNumber`. */
+export const roundJson: <T>(value: T) => T;
 /** JSON with sorted keys, for comparing arguments: Ollama gives their keys in random order. */
 export function canonicalJson(value: unknown): string;
 export function mapValues<From, To>(record: Record<string, From>, change: (value: From, key: string) => To): Record<string, To>;
 export function deepFreeze<T>(value: T): T;
 /** Every string, number, boolean and null inside a value, as text. */
 export function scalarsIn(value: unknown): string[];
+
+}
+declare module "pipe-agent/internal/src/core/errors" {
+/** Every error code, with the exit code that it gives. */
+export const EXIT_CODES: {
+    readonly internal: 1;
+    readonly plugin_failed: 1;
+    readonly records_failed: 1;
+    readonly usage: 2;
+    readonly config: 2;
+    readonly config_untrusted: 2;
+    readonly input: 2;
+    readonly ollama_unreachable: 3;
+    readonly ollama_unauthorized: 3;
+    readonly model_missing: 3;
+    readonly model_failed: 3;
+    readonly answer_invalid: 3;
+    readonly server_failed: 4;
+    readonly max_steps: 5;
+    readonly max_calls: 5;
+    readonly repeating: 5;
+    readonly timeout: 5;
+    readonly answer_cut: 5;
+    readonly context_full: 5;
+    readonly input_too_long: 5;
+    readonly stopped: 5;
+    readonly needs_approval: 6;
+    readonly tool_required: 7;
+    readonly tool_failed: 7;
+    readonly hangup: 129;
+    readonly interrupted: 130;
+    readonly output_closed: 141;
+    readonly terminated: 143;
+};
+export type ErrorCode = keyof typeof EXIT_CODES;
+/** A failure whose message names the cause and what to do next. */
+export class AgentError extends Error {
+    readonly code: ErrorCode;
+    readonly name = "AgentError";
+    readonly exitCode: number;
+    constructor(code: ErrorCode, message: string, options?: ErrorOptions);
+}
+export const messageOf: (error: unknown) => string;
+export function toAgentError(error: unknown): AgentError;
+/** The error's message and those frames of its stack that lie in the user's own files. */
+export function withOwnStack(error: unknown): string;
+export function pluginFailure(plugin: string, hook: string, error: unknown): AgentError;
+/** The failure that sets the exit code: a signal wins, then the lowest code. */
+export function decidingFailure(failures: AgentError[]): AgentError | undefined;
 
 }

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { baseOf, parseHost } from "../../src/ollama/host.ts";
+import { baseOf, parseHost } from "../../src/system/address.ts";
 import { processTreeOf } from "../../src/system/platform.ts";
 
 export const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "pipe-agent");

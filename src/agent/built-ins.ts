@@ -4,13 +4,17 @@ import { inventedPaths } from "../../plugins/invented-paths.ts";
 import { selectTools } from "../../plugins/select-tools.ts";
 import { truncate } from "../../plugins/truncate.ts";
 import { wideRoots } from "../../plugins/wide-roots.ts";
-import type { Config } from "../config/schema.ts";
+import type { MergedConfig } from "../config/merge.ts";
 import type { Plugin } from "../core/plugin.ts";
 import { techniquesOf } from "./settings.ts";
 
 /** Adds the plugins that are on by default, and those that a flag or a key stands for. */
-export async function withBuiltIns(own: Plugin[], config: Config): Promise<Plugin[]> {
-  const { dir = [], allow, ask, deny, requireTool } = config;
+export async function withBuiltIns(own: Plugin[], config: MergedConfig): Promise<Plugin[]> {
+  const { dir = [], allow, deny, requireTool, origins } = config;
+  // A project's rules get a plugin of their own, which its `yes` lifts.
+  const ask = config.ask?.filter((glob) => !origins?.projectAsk.includes(glob));
+  const projectRules = origins?.projectAsk.length ? [confirm({ ask: origins.projectAsk }) as Plugin] : [];
+  origins?.projectPlugins.push(...projectRules);
   const uses = techniquesOf(config);
   const lacks = (name: string): boolean => !own.some((plugin) => plugin.name === name);
   return [
@@ -18,9 +22,10 @@ export async function withBuiltIns(own: Plugin[], config: Config): Promise<Plugi
     uses("paths") && inventedPaths(),
     ...own,
     dir.length > 0 && !config.noTools && (await import("../../plugins/files.ts")).files({ dirs: dir }),
-    config.audit && audit({ file: config.audit }),
+    ...[config.audit ?? []].flat().map((file) => audit({ file })),
     wideRoots(),
     confirm({ allow, ask, deny }),
+    ...projectRules,
     lacks("select-tools") && uses("selection") && selectTools({ always: requireTool ? [requireTool] : [] }),
     lacks("truncate") && truncate(),
   ].flatMap((plugin) => (plugin as Plugin | false) || []);

@@ -1,3 +1,4 @@
+import type { MergedConfig } from "../config/merge.ts";
 import { pluginFolders } from "../config/plugins.ts";
 import type { Config, ServerConfig } from "../config/schema.ts";
 import { untilAborted } from "../core/abort.ts";
@@ -45,7 +46,7 @@ export class Host {
   #parts?: Promise<HostParts>;
 
   constructor(
-    readonly config: Config,
+    readonly config: MergedConfig,
     readonly options: HostOptions = {},
   ) {
     this.mask = createMask(secretsOf(config));
@@ -118,9 +119,9 @@ export class Host {
       throw decidingFailure(outcomes.flatMap((end) => (end.status === "rejected" ? [toAgentError(end.reason)] : [])));
     });
     const sources = (await starting).flat();
-    const only = config.noTools ? [] : config.tools;
+    const globs = config.noTools ? [] : config.tools;
     const toolbox = new Toolbox(sources, plugins, {
-      only,
+      limits: [...(globs ? [{ globs }] : []), ...(config.origins?.toolLimits ?? [])],
       descriptions: config.descriptions,
       workingFolder: process.cwd(),
     });

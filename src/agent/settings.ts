@@ -1,3 +1,4 @@
+import type { MergedConfig } from "../config/merge.ts";
 import type { Config } from "../config/schema.ts";
 import { isObject } from "../core/json.ts";
 import type { Model } from "../core/model.ts";
@@ -17,11 +18,12 @@ export const techniquesOf =
   (technique) =>
     !without?.includes(technique);
 
-export function settingsOf(config: Config, toolbox: Toolbox, isChat = false): Settings {
+export function settingsOf(config: MergedConfig, toolbox: Toolbox, isChat = false): Settings {
   const { systemPrompt, yes, requireTool, schema, choice, maxSteps = DEFAULT_MAX_STEPS } = config;
   return {
     systemPrompt,
-    yes,
+    yes: !yes ? undefined : config.origins?.isYesProjects ? "project" : "user",
+    projectPlugins: new Set(config.origins?.projectPlugins),
     maxSteps: maxSteps || Infinity,
     requireTool,
     think: config.think ?? (isChat || toolbox.offered.length > 0 ? undefined : false),

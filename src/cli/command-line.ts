@@ -3,6 +3,7 @@ import { MCPHOST_REFUSED, MCPHOST_RENAMED, MCPHOST_UNUSED, refusalOf } from "../
 import { AgentError } from "../core/errors.ts";
 import { mapValues } from "../core/json.ts";
 import { suggestion } from "../core/text.ts";
+import { kindOfPath } from "../system/files.ts";
 import { FLAGS, type Flag, type FlagName } from "./flags.ts";
 
 /** Closed, so that no later command turns somebody's prompt into something else. */
@@ -11,10 +12,18 @@ export const COMMAND_WORDS = [
   ...["sessions", "script", "completions", "help", "serve", "replay", "models", "plugins"],
 ];
 
+/** The words at the start that name files. A plain word such as `test` may instead begin an unquoted prompt. */
+function leadingPaths(words: string[]): string[] {
+  const other = words.findIndex((word) => !kindOfPath(word));
+  const paths = other < 0 ? words : words.slice(0, other);
+  if (/\s/.test(words[other] ?? "")) return paths;
+  return paths.slice(0, paths.findLastIndex((word) => /[./\\]/.test(word)) + 1);
+}
+
 /** citty describes the flags, but its parser keeps only the last of a repeated one and accepts unknown ones. */
 export class CommandLine {
   readonly command?: string;
-  readonly words: string[] = [];
+  words: string[] = [];
   /** The first thing wrong with it. The rest is still read, so that `--json` shapes the error. */
   fault?: AgentError;
   /** From `--args:NAME VALUE`, for a script. */
@@ -31,14 +40,23 @@ export class CommandLine {
       ...Object.keys(MCPHOST_RENAMED),
       ...MCPHOST_REFUSED,
     ];
+    const followers: number[][] = [];
     const options = {
       ...Object.fromEntries(withValues.map((name) => [name, { type: "string" as const }])),
       ...mapValues(FLAGS, ({ type, alias }: Flag) => ({ type, ...(alias && { short: alias }) })),
     };
+    let afterFile: number[] | undefined;
     for (const token of parseArgs({ args, options, strict: false, tokens: true }).tokens) {
-      if (token.kind === "positional") this.words.push(token.value);
+      if (token.kind === "positional") {
+        afterFile?.push(this.words.length);
+        this.words.push(token.value);
+        continue;
+      }
+      afterFile = token.kind === "option" && token.name === "file" ? [] : undefined;
       if (token.kind === "option") this.#take(token.name, token.rawName, token.value, token.inlineValue);
+      if (afterFile) followers.push(afterFile);
     }
+    if (!this.command || this.command === "chat") this.#attachFollowers(followers);
   }
 
   get given(): FlagName[] {
@@ -55,6 +73,21 @@ export class CommandLine {
 
   text(name: FlagName): string | undefined {
     return this.list(name).at(-1);
+  }
+
+  /** The shell turns `-f notes/*.md` into one value and many words. `followers` has their places, for each `-f`. */
+  #attachFollowers(followers: number[][]): void {
+    const taken = new Set<number>();
+    const files = this.list("file").flatMap((file, index) => {
+      const places = followers[index] ?? [];
+      const words = places.map((place) => this.words[place] ?? "");
+      const paths = leadingPaths(words);
+      for (const place of places.slice(0, paths.length)) taken.add(place);
+      return [file, ...paths];
+    });
+    if (taken.size === 0) return;
+    this.#values.set("file", files);
+    this.words = this.words.filter((_word, place) => !taken.has(place));
   }
 
   #take(name: string, typed: string, value: string | undefined, isInline?: boolean): void {

@@ -24,6 +24,14 @@ async function dispatch(line: CommandLine, shell: Shell): Promise<number> {
   const command = COMMANDS[name];
   if (!command)
     throw new AgentError("usage", `"${name}" is reserved for a command. As a prompt: agent -p "${name} ..."`);
+  const isTopic = name !== "help" || line.words.every((word) => Object.hasOwn(COMMANDS, word));
+  if (!line.has("help") && (line.words.length > (command.words ?? Infinity) || !isTopic)) {
+    const typed = [name, ...line.words].join(" ");
+    throw new AgentError(
+      "usage",
+      `"${name}" is a command, and cannot use these words. As a prompt: agent -p "${typed}"`,
+    );
+  }
   return (await command.load()).default(line, shell);
 }
 

@@ -51,6 +51,7 @@ export async function startUp(line: CommandLine, shell: Shell, host: Host, run: 
 
 /** Does a command's one run, stops what the host started, and gives the exit code. */
 export async function completeAndClose(shell: Shell, host: Host, run: Run, work: () => Promise<void>): Promise<number> {
+  run.signal.addEventListener("abort", () => run.signal.reason?.code === "timeout" && shell.hurry());
   const { exitCode } = await run.complete(work, () => shell.finish(host.close()));
   if (run.failure?.cause) shell.log.line("debug", "debug", Bun.inspect(run.failure.cause));
   return exitCode;

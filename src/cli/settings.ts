@@ -1,10 +1,11 @@
 import { findConfigFaults } from "../config/check.ts";
-import { gatherLayers, type Layer, mergeLayers } from "../config/layers.ts";
+import { gatherLayers } from "../config/layers.ts";
 import { MCPHOST_RENAMED, MCPHOST_UNUSED } from "../config/mcphost-settings.ts";
+import { type Layer, type MergedConfig, mergeLayers } from "../config/merge.ts";
 import { provideModules } from "../config/own-modules.ts";
 import { anchorConfig } from "../config/paths.ts";
 import { CONFIG_KEYS, type Config } from "../config/schema.ts";
-import { untilAborted } from "../core/abort.ts";
+import { AbortScope, timedOut, untilAborted } from "../core/abort.ts";
 import { AgentError } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Plugin, Question } from "../core/plugin.ts";
@@ -57,6 +58,7 @@ export async function readLayers(line: CommandLine, shell: Shell): Promise<Layer
   provideModules({
     "pipe-agent": () => import("../index.ts"),
     "pipe-agent/plugins": () => import("../../plugins/index.ts"),
+    "pipe-agent/testing": () => import("../testing.ts"),
   });
   const [path] = line.command === "script" ? line.words : [];
   if (line.command === "script" && !path) throw new AgentError("usage", "agent script needs a file.");
@@ -74,8 +76,15 @@ export async function readLayers(line: CommandLine, shell: Shell): Promise<Layer
 }
 
 /** The merged config, and what its layers had to say. */
-export async function readConfig(line: CommandLine, shell: Shell): Promise<{ config: Config; warnings: string[] }> {
-  const layers = await untilAborted(readLayers(line, shell), shell.signal);
+export async function readConfig(
+  line: CommandLine,
+  shell: Shell,
+): Promise<{ config: MergedConfig; warnings: string[] }> {
+  // A config is code, and may never end.
+  using deadline = new AbortScope(shell.signal);
+  const timeout = Number(line.text("timeout"));
+  if (timeout > 0) deadline.abortAfter(timeout, () => timedOut(timeout));
+  const layers = await untilAborted(readLayers(line, shell), deadline.signal);
   const config = mergeLayers(layers);
   shell.log.setLevel(config);
   return { config, warnings: layers.flatMap(({ warnings = [] }) => warnings) };

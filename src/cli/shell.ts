@@ -10,8 +10,10 @@ const SIGNALS: [NodeJS.Signals, ErrorCode, string][] = [
   ["SIGHUP", "hangup", "The terminal was closed."],
 ];
 
-/** How long a stopped run waits for what it cannot hurry: a reader, or a plugin's teardown. */
-const LAST_WAIT_MS = 1500;
+/** How long in all a stopped run waits for what it cannot hurry: a reader, a server, or a plugin's teardown. */
+const LAST_WAIT_MS = 650;
+/** Even after that, the last line gets its chance. */
+const LAST_LINE_MS = 80;
 /** Behind a launcher that passes signals on, one Ctrl-C arrives twice. */
 const ECHO_MS = 200;
 
@@ -29,6 +31,8 @@ export class Shell {
   );
   /** Takes Ctrl-C in place of ending the process. */
   onInterrupt?: () => void;
+  readonly #hurried = Promise.withResolvers<void>();
+  #deadline?: number;
   #interruptedAt = -Infinity;
   #lastQuestion: Promise<unknown> = Promise.resolve();
 
@@ -45,7 +49,14 @@ export class Shell {
     process.on("unhandledRejection", onStray);
   }
 
+  /** From now on, nothing is waited for long. */
+  hurry(): void {
+    this.#deadline ??= performance.now() + LAST_WAIT_MS;
+    this.#hurried.resolve();
+  }
+
   stop(reason: AgentError): void {
+    this.hurry();
     this.#stopped.abort(reason);
   }
 
@@ -70,9 +81,8 @@ export class Shell {
 
   /** Waits for the work however long it takes, or only briefly once the process is being stopped. */
   async finish(work: Promise<unknown>): Promise<void> {
-    const stopped = new Promise((resolve) => this.signal.addEventListener("abort", resolve));
-    if (!this.signal.aborted) await Promise.race([work, stopped]);
-    await within(LAST_WAIT_MS, work);
+    await Promise.race([work, this.#hurried.promise]);
+    await within(Math.max((this.#deadline ?? 0) - performance.now(), LAST_LINE_MS), work);
   }
 
   async exit(code: number): Promise<never> {

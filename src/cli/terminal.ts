@@ -48,6 +48,11 @@ export async function askOnTerminal(question: Question, signal: AbortSignal): Pr
   const hint = offered ? `(${visible(offered)}) ` : "";
   for (let text = `${visible(message)} ${hint}`; ; text = `Please answer ${hint}`) {
     const line = await readLine(terminal, text, signal);
+    if (line === undefined && terminal.isOurs && choices?.includes("no")) {
+      // Ctrl-D: somebody was there, and did not agree.
+      writeFileSync(terminal.output, "no\n");
+      return "no";
+    }
     const answer = line !== undefined && choices ? interpret(line, choices, reasonFor) : line;
     if (line === undefined || answer !== undefined) return answer;
   }

@@ -1,7 +1,7 @@
 import type { $ZodIssue } from "zod/v4/core";
 import english from "zod/v4/locales/en.js";
-import { AgentError } from "../core/errors.ts";
-import { isObject } from "../core/json.ts";
+import { AgentError, messageOf } from "../core/errors.ts";
+import { isObject, requireShallow } from "../core/json.ts";
 import { suggestion } from "../core/text.ts";
 import { pluginFault } from "./plugins.ts";
 import {
@@ -73,9 +73,19 @@ function pluginFaults(plugin: unknown, index: number): Fault[] {
   return message ? [{ path: ["plugins", index], message }] : [];
 }
 
+function depthFaults(schema: unknown): Fault[] | false {
+  try {
+    requireShallow(schema);
+    return false;
+  } catch (error) {
+    return [{ path: ["schema"], message: messageOf(error) }];
+  }
+}
+
 export const findConfigFaults = (value: unknown): Fault[] =>
   objectFaults(value, CONFIG_KEYS, [], {
     mcpServers: (servers) => isObject(servers) && Object.entries(servers).flatMap(serverFaults),
+    schema: depthFaults,
     plugins: (plugins) => Array.isArray(plugins) && plugins.flatMap(pluginFaults),
   });
 

@@ -1,5 +1,6 @@
 import { extname } from "node:path";
 import { AgentError, messageOf } from "../core/errors.ts";
+import { numberFrom, readJson, requireShallow, TooDeep } from "../core/json.ts";
 import { readText } from "../system/files.ts";
 
 export const isCode = (path: string): boolean => /\.[cm]?[jt]sx?$/.test(path);
@@ -11,25 +12,46 @@ export async function readDataFile(path: string): Promise<unknown> {
   return (await parse(text, path)) ?? {};
 }
 
+const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i;
+const STRING_OR_TRAILING_COMMA = /("[^"\\]*(?:\\.[^"\\]*)*")|,(?=\s*[\]}])/g;
+
+/** Both libraries recurse, so they overflow the stack before the depth can be checked. */
+const reasonOf = (error: unknown): string =>
+  /call stack/i.test(messageOf(error)) ? new TooDeep().message : messageOf(error).trimEnd();
+
 export async function parseYaml(text: string, path: string): Promise<unknown> {
-  const { parse, YAMLParseError } = await import("yaml");
+  const { parseDocument, visit, YAMLParseError } = await import("yaml");
   try {
-    return parse(text.replace(/\r\n?/g, "\n"), { merge: true, logLevel: "error" });
+    const document = parseDocument(text.replace(/\r\n?/g, "\n"), { merge: true, logLevel: "error" });
+    if (document.errors[0]) throw document.errors[0];
+    visit(document, {
+      Scalar(_key, node) {
+        if (typeof node.value === "number" && JSON_NUMBER.test(node.source ?? ""))
+          node.value = numberFrom(node.source ?? "");
+      },
+    });
+    const value: unknown = document.toJS();
+    requireShallow(value);
+    return value;
   } catch (error) {
     const line = error instanceof YAMLParseError ? `:${error.linePos?.[0].line}` : "";
-    throw new AgentError("config", `${path}${line}: ${messageOf(error).trimEnd()}`);
+    throw new AgentError("config", `${path}${line}: ${reasonOf(error)}`);
   }
 }
 
 export async function parseJsonWithComments(text: string, path: string): Promise<unknown> {
-  const { parse, printParseErrorCode } = await import("jsonc-parser");
-  const errors: Parameters<typeof parse>[1] = [];
-  const value = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  const [error] = errors;
-  if (!error) return value;
-  const line = text.slice(0, error.offset).split("\n").length;
-  const reason = printParseErrorCode(error.error)
-    .replace(/\B[A-Z]/g, " $&")
-    .toLowerCase();
-  throw new AgentError("config", `${path}:${line}: ${reason}\n  ${text.split("\n")[line - 1]?.trim().slice(0, 120)}`);
+  const { printParseErrorCode, stripComments, visit } = await import("jsonc-parser");
+  function onError(code: number, _offset: number, _length: number, line: number): never {
+    const reason = printParseErrorCode(code)
+      .replace(/\B[A-Z]/g, " $&")
+      .toLowerCase();
+    throw new AgentError("config", `${path}:${line + 1}: ${reason}\n  ${text.split("\n")[line]?.trim().slice(0, 120)}`);
+  }
+  try {
+    visit(text, { onError }, { allowTrailingComma: true, allowEmptyContent: true });
+    const plain = stripComments(text).replace(STRING_OR_TRAILING_COMMA, "$1").trim();
+    return plain ? readJson(plain) : undefined;
+  } catch (error) {
+    throw error instanceof AgentError ? error : new AgentError("config", `${path}: ${reasonOf(error)}`);
+  }
 }

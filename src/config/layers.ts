@@ -1,16 +1,9 @@
-import { createDefu } from "defu";
 import { AgentError } from "../core/errors.ts";
 import type { Question } from "../core/plugin.ts";
 import { resolvePath } from "../system/folders.ts";
 import { findMcphostConfig, findProjectConfig, findUserConfig } from "./find.ts";
+import type { Layer } from "./merge.ts";
 import type { Config } from "./schema.ts";
-
-export interface Layer {
-  source: string;
-  config: Config;
-  /** What the file says that is not done. */
-  warnings?: string[];
-}
 
 export interface LayerRequest {
   flags: Config;
@@ -20,20 +13,6 @@ export interface LayerRequest {
   script?: { path: string; args: Map<string, string> };
   ask(question: Question): Promise<string | undefined>;
 }
-
-/** The lists that add up, lower layer first, so that no layer drops another's guard. */
-const CUMULATIVE = new Set<unknown>(["plugins", "deny", "ask", "allow", "dir"] satisfies (keyof Config)[]);
-
-const overlay = createDefu((lower: Record<PropertyKey, unknown>, key, value, parent) => {
-  const below = lower[key];
-  if (!parent && key === "mcpServers") return false;
-  lower[key] = !parent && CUMULATIVE.has(key) && Array.isArray(below) ? [...below, ...(value as unknown[])] : value;
-  return true;
-});
-
-/** Each layer wins over those after it. A server is replaced whole. */
-export const mergeLayers = (layers: Layer[]): Config =>
-  layers.reduceRight<Config>((lower, { config }) => overlay(config, lower), {});
 
 /** Flags, the environment, the project's config and the user's, in that order. */
 export async function gatherLayers({ flags, file, script, ask }: LayerRequest): Promise<Layer[]> {
@@ -53,13 +32,14 @@ export async function gatherLayers({ flags, file, script, ask }: LayerRequest): 
   // A script that names servers gets no others, as in mcphost. Guards still add up.
   const { mcpServers = {}, plugins = [] } = scripted.config;
   const hasServers = Object.keys(mcpServers).length + plugins.length > 0;
-  return [...layers, scripted, ...(hasServers ? files.map(withoutServers) : files)];
+  return [...layers, { ...scripted, isProjects: true }, ...(hasServers ? files.map(withoutServers) : files)];
 }
 
-function withoutServers({ config, source }: Layer): Layer {
+function withoutServers({ config, source, isProjects }: Layer): Layer {
   // mcphost's only plugins are its builtin servers.
   return {
     source,
+    isProjects,
     config: { ...config, mcpServers: undefined, plugins: source === findMcphostConfig() ? [] : config.plugins },
   };
 }
@@ -68,8 +48,9 @@ async function readConfigFiles(named: string | undefined, ask: LayerRequest["ask
   const project = named ? resolvePath(process.cwd(), named) : findProjectConfig(process.cwd());
   if (project && !named) await requireTrust(project, ask);
   const layers: Layer[] = [];
-  for (const path of new Set([project, findUserConfig()])) {
-    if (path) layers.push(await (await import("./load.ts")).loadConfigFile(path));
+  const users = findUserConfig();
+  for (const path of new Set([project, users])) {
+    if (path) layers.push({ ...(await (await import("./load.ts")).loadConfigFile(path)), isProjects: path !== users });
   }
   const fallback = layers.length === 0 && findMcphostConfig();
   return fallback ? [await (await import("./load.ts")).loadMcphostFile(fallback)] : layers;

@@ -3,8 +3,9 @@ import { isObject } from "../core/json.ts";
 import { checkConfig } from "./check.ts";
 import { isCode, readDataFile } from "./data-file.ts";
 import type { Reading } from "./dialects/dialect.ts";
+import { findUserConfig } from "./find.ts";
 import { importDefault } from "./import-module.ts";
-import type { Layer } from "./layers.ts";
+import type { Layer } from "./merge.ts";
 import { anchorConfig } from "./paths.ts";
 import type { Config } from "./schema.ts";
 
@@ -14,13 +15,19 @@ async function toLayer(path: string, folder: string, read: (reading: Reading) =>
   return { source: path, warnings, config: await anchorConfig(checkConfig(value, path), folder) };
 }
 
+const saysSomething = (value: unknown): boolean =>
+  typeof value === "object" && value !== null ? Object.keys(value).length > 0 : value !== undefined;
+
 /** A config in our own form or, in JSON and YAML, in another program's. */
 export async function loadConfigFile(path: string): Promise<Layer> {
   if (isCode(path)) return toLayer(path, dirname(path), () => importDefault(path));
   const data = await readDataFile(path);
   if (!isObject(data)) return toLayer(path, dirname(path), () => data);
   const dialect = (await import("./dialects/index.ts")).dialectOf(data, path);
-  return toLayer(path, dialect.folderOf(path), (reading) => dialect.read(data, reading));
+  const layer = await toLayer(path, dialect.folderOf(path), (reading) => dialect.read(data, reading));
+  if (!Object.values(layer.config).some(saysSomething) && path !== findUserConfig())
+    layer.warnings?.push(`${path}: read as a config of ${dialect.name}, it gives no server and no setting.`);
+  return layer;
 }
 
 /** The file in the home folder that mcphost would read, whatever it looks like. */

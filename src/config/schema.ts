@@ -122,7 +122,8 @@ export const CONFIG_KEYS = {
   stopSequences: texts,
   mainGpu: z.int,
   think: z.boolean,
-  audit: text,
+  /** A file, or several that each get every line. */
+  audit: () => z.union([text(), texts()]),
   json: z.boolean,
   quiet: z.boolean,
   debug: z.boolean,

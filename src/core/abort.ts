@@ -52,3 +52,15 @@ export async function within(ms: number, work: Promise<unknown>): Promise<void> 
   const timer = setTimeout(resolve, ms);
   await Promise.race([work, promise]).finally(() => clearTimeout(timer));
 }
+
+const LONGEST_STRETCH_MS = 50;
+let lastBreath = 0;
+
+/** Lets signals and timers in now and then, during work that would never have to wait. */
+export async function breathe(signal?: AbortSignal): Promise<void> {
+  if (performance.now() - lastBreath > LONGEST_STRETCH_MS) {
+    await new Promise((resolve) => setTimeout(resolve));
+    lastBreath = performance.now();
+  }
+  signal?.throwIfAborted();
+}

@@ -3,12 +3,12 @@ import { contextFor } from "./context.ts";
 import { messageOf, toAgentError } from "./errors.ts";
 import type { CallStatus } from "./events.ts";
 import { admit, asResult, review, type Stop } from "./gates.ts";
-import type { JsonObject } from "./json.ts";
+import { canonicalJson, copyJson, type JsonObject } from "./json.ts";
 import type { ModelCall } from "./messages.ts";
 import type { Progress } from "./progress.ts";
 import type { Task } from "./task.ts";
 import { suggestion } from "./text.ts";
-import type { CallOptions, Tool, ToolCall, ToolResult } from "./tools.ts";
+import { type CallOptions, ServerFailure, type Tool, type ToolCall, type ToolResult } from "./tools.ts";
 
 /** `isMalformed` means that the model got the name or the arguments wrong. */
 export type Outcome = ToolResult & { status: CallStatus; isMalformed?: boolean };
@@ -16,7 +16,9 @@ export type Outcome = ToolResult & { status: CallStatus; isMalformed?: boolean }
 /** A call that is past its gates. It may still be running. */
 interface Started {
   call: ToolCall;
-  ended: Promise<Stop & { ms: number }>;
+  /** As the model wrote them. */
+  written: JsonObject;
+  ended: Promise<Stop & { ms: number; failure?: ServerFailure }>;
   isKnown: boolean;
 }
 
@@ -29,7 +31,7 @@ export function toToolCall(written: ModelCall, tool: Tool | undefined): ToolCall
     id: written.id,
     server: tool?.server ?? "",
     tool: tool?.tool ?? written.name,
-    arguments: structuredClone(written.arguments),
+    arguments: copyJson(written.arguments),
     inputSchema: tool?.inputSchema ?? {},
     annotations: Object.freeze(tool?.annotations ?? {}),
   };
@@ -78,7 +80,8 @@ async function start(task: Task, written: ModelCall, progress?: Progress): Promi
   const tool = toolbox.find(written.name);
   const call = toToolCall(written, tool);
   run.emit({ type: "tool_call", id: call.id, server: call.server, tool: call.tool, arguments: written.arguments });
-  const stopped = (stop: Stop): Started => ({ call, isKnown: !!tool, ended: Promise.resolve({ ...stop, ms: 0 }) });
+  const started = { call, written: written.arguments, isKnown: !!tool };
+  const stopped = (stop: Stop): Started => ({ ...started, ended: Promise.resolve({ ...stop, ms: 0 }) });
   if (!tool) return stopped({ result: unknownTool(written.name, toolbox.offered), isMalformed: true });
   try {
     // A call made from inside `onEvent` would wait for itself.
@@ -86,8 +89,7 @@ async function start(task: Task, written: ModelCall, progress?: Progress): Promi
     run.signal.throwIfAborted();
     const stop = await admit(task, call, progress);
     run.signal.throwIfAborted();
-    if (!stop && !call.annotations.readOnlyHint) run.options.beforeChange?.();
-    return stop ? stopped(stop) : { call, isKnown: true, ended: execute(task, tool, call.arguments) };
+    return stop ? stopped(stop) : { ...started, ended: execute(task, tool, call.arguments) };
   } catch (error) {
     return stopped({ deny: hookFailed(task, error) });
   }
@@ -100,17 +102,37 @@ async function execute(task: Task, tool: Tool, args: JsonObject): Started["ended
     const message = `${tool.server}/${tool.tool}: ${said ?? done + (total ? ` of ${total}` : "")}`;
     run.emit({ type: "progress", message, done, total });
   };
-  const provider = task.toolbox.providerOf(tool);
+  let isCounted = false;
+  function onSend(): void {
+    if (tool.annotations.readOnlyHint) return;
+    try {
+      run.options.beforeChange?.();
+    } catch (error) {
+      run.stop(toAgentError(error));
+    }
+    signal.throwIfAborted();
+    isCounted = true;
+    run.changes++;
+  }
+  async function invoke(): Promise<ToolResult> {
+    const provider = task.toolbox.providerOf(tool);
+    if ("source" in provider)
+      return provider.source.call(tool.tool, args, { signal, onSend, progress, ask: (question) => run.ask(question) });
+    onSend();
+    return asResult(await provider.local.run(args, contextFor(task, provider.plugin)));
+  }
+
   const started = performance.now();
-  const invoke = async (): Promise<ToolResult> =>
-    "source" in provider
-      ? provider.source.call(tool.tool, args, { signal, progress, ask: (question) => run.ask(question) })
-      : asResult(await provider.local.run(args, contextFor(task, provider.plugin)));
-  const result = await untilAborted(invoke(), signal).catch((error) => ({ text: messageOf(error), isError: true }));
-  return { result, ms: Math.round(performance.now() - started) };
+  let failure: ServerFailure | undefined;
+  const result = await untilAborted(invoke(), signal).catch((error) => {
+    if (error instanceof ServerFailure && error !== signal.reason) failure = error;
+    return { text: messageOf(error), isError: true };
+  });
+  if (isCounted && failure?.fate === "unsent") run.changes--;
+  return { result, failure, ms: Math.round(performance.now() - started) };
 }
 
-async function finish(task: Task, { call, ended, isKnown }: Started, progress?: Progress): Promise<Outcome> {
+async function finish(task: Task, { call, written, ended, isKnown }: Started, progress?: Progress): Promise<Outcome> {
   const end = await ended;
   let outcome: Outcome;
   if ("deny" in end) {
@@ -126,7 +148,13 @@ async function finish(task: Task, { call, ended, isKnown }: Started, progress?: 
   const warning = progress?.record(call, outcome.status, "result" in end ? end.result.text : "");
   if (warning) outcome.text += `\n${warning}`;
   const { id, server, tool } = call;
-  task.run.emit({ type: "tool_result", id, server, tool, status: outcome.status, text: outcome.text, ms: end.ms });
+  // Masked, since a hook may have added a credential.
+  const changed = canonicalJson(written) !== canonicalJson(call.arguments) && { arguments: task.mask(call.arguments) };
+  const { status, text } = outcome;
+  task.run.emit({ type: "tool_result", id, server, tool, ...changed, status, text, ms: end.ms });
+  // A server that is only late is still there, so the model may finish what it can.
+  if (end.failure?.fate === "late") task.run.fail(end.failure);
+  else if (end.failure) task.run.stop(end.failure);
   return outcome;
 }
 

@@ -35,7 +35,7 @@ export async function concludeInShape(task: Task, shape: AnswerShape, draft?: Mo
   run.emit({ type: "text", delta: run.answer, step: run.step, final: true });
 }
 
-export async function askInShape(task: Task, shape: AnswerShape): Promise<{ text: string; data: unknown }> {
+async function askInShape(task: Task, shape: AnswerShape): Promise<{ text: string; data: unknown }> {
   const { messages } = task.conversation;
   if (!messages.at(-1)?.text.includes(shape.instruction)) messages.push({ role: "user", text: shape.instruction });
   for (let retries = 0; ; retries++) {

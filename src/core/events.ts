@@ -13,6 +13,8 @@ export const eventSchema = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("tool_result"),
     ...call,
+    // Only where a repair or a hook changed them.
+    arguments: z.optional(z.record(z.string(), z.unknown())),
     status: z.enum(["ok", "error", "denied"]),
     text: z.string(),
     ms: z.int(),

@@ -2,7 +2,7 @@ import { seekApproval } from "./approval.ts";
 import { messageOf } from "./errors.ts";
 import { runHook } from "./hooks.ts";
 import type { JsonObject } from "./json.ts";
-import { canonicalJson } from "./json.ts";
+import { canonicalJson, copyJson } from "./json.ts";
 import type { Denial } from "./plugin.ts";
 import type { Progress } from "./progress.ts";
 import { coerceArguments } from "./schema/coerce.ts";
@@ -30,14 +30,17 @@ export async function admit(task: Task, call: ToolCall, progress?: Progress): Pr
       type Patch = { arguments: JsonObject; deny: string; result: ToolResult };
       const patch = asPatch<Patch>(await plugin.beforeToolCall?.(call, ctx), fields);
       // What is checked and approved must be exactly what goes over the wire.
-      call.arguments = JSON.parse(JSON.stringify(patch.arguments ?? call.arguments));
+      call.arguments = copyJson(patch.arguments ?? call.arguments);
       return { deny: patch.deny, result: patch.result && asResult(patch.result) };
     });
     if (patch?.deny !== undefined) return { deny: patch.deny };
     if (patch?.result) return { result: patch.result };
   }
   const heldBack = progress?.holdBack(call);
-  return heldBack ? { result: heldBack } : (checkArguments(task, call) ?? (await seekApproval(task, call)));
+  if (heldBack) return { result: heldBack };
+  const stop = checkArguments(task, call) ?? (await seekApproval(task, call, progress?.concernAbout(call)));
+  if (!stop) progress?.admitted(call);
+  return stop;
 }
 
 function coerceCall({ run }: Task, call: ToolCall): void {

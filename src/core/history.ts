@@ -19,35 +19,42 @@ export function shrinkHistory(
   meter: TokenMeter,
 ): boolean {
   let freed = 0;
-  const size = (...some: Message[]): number => meter.request(some, []);
+  const size = (some: Message[]): number => meter.request(some, []);
   const replace = (index: number, smaller: Message): void => {
-    const saving = size(messages[index] as Message) - size(smaller);
+    const saving = size([messages[index] as Message]) - size([smaller]);
     if (saving <= 0) return;
     freed += saving;
     messages[index] = smaller;
   };
-  /** Removes the first message of a kind that lies before another, and all up to that other. */
-  const removeFirst = (starts: (message: Message, index: number) => boolean): boolean => {
-    const [from, to] = messages.flatMap((message, index) => (starts(message, index) ? [index] : []));
-    if (from === undefined || to === undefined) return false;
-    freed += size(...messages.splice(from, to - from));
-    return true;
+  /** Removes the oldest of the stretches that each start with such a message, but never the last of them. */
+  const removeOldest = (goal: number, starts: (message: Message, index: number) => boolean): void => {
+    const [from, ...ends] = messages.flatMap((message, index) => (starts(message, index) ? [index] : []));
+    if (from === undefined) return;
+    let to = from;
+    for (const end of ends) {
+      if (freed >= goal) break;
+      freed += size(messages.slice(to, end));
+      to = end;
+    }
+    messages.splice(from, to - from);
   };
-  const isCalling = (message: Message): boolean => message.role === "assistant" && !!message.calls?.length;
-  const latestCall = (): number =>
-    messages.findLastIndex((message, index) => isCalling(message) && index > messages.indexOf(task));
+  let taskAt = messages.indexOf(task);
+  const isCallOfTask = (message: Message, index: number): boolean =>
+    index > taskAt && message.role === "assistant" && !!message.calls?.length;
 
-  for (const [index, message] of messages.slice(0, latestCall() < 0 ? undefined : latestCall()).entries()) {
+  const latestCall = messages.findLastIndex(isCallOfTask);
+  for (const [index, message] of messages.slice(0, latestCall < 0 ? undefined : latestCall).entries()) {
     if (freed >= wanted) break;
-    if (message.role === "assistant") replace(index, { ...message, thinking: undefined });
+    if (message.role === "assistant" && message.thinking) replace(index, { ...message, thinking: undefined });
     if (message.role === "tool") replace(index, cut(message, KEPT_CHARACTERS));
   }
-  while (freed < wanted && removeFirst(({ role }, index) => role === "user" && index <= messages.indexOf(task)));
-  while (freed < excess && removeFirst((message, index) => isCalling(message) && index > messages.indexOf(task)));
+  removeOldest(wanted, ({ role }, index) => role === "user" && index <= taskAt);
+  taskAt = messages.indexOf(task);
+  removeOldest(excess, isCallOfTask);
 
   // What is left is the latest results, which the model has not seen yet.
   const results = [...messages.entries()].filter(([, { role }]) => role === "tool");
-  const keptShare = 1 - (excess - freed) / size(...results.map(([, message]) => message));
+  const keptShare = 1 - (excess - freed) / size(results.map(([, message]) => message));
   for (const [index, message] of freed < excess ? results : []) {
     replace(index, cut(message, Math.max(KEPT_CHARACTERS, message.text.length * keptShare * 0.9)));
   }

@@ -11,6 +11,7 @@ import { Progress } from "./progress.ts";
 import { asPatch } from "./shapes.ts";
 import type { ReviewedReply } from "./step.ts";
 import type { Task } from "./task.ts";
+import { counted } from "./text.ts";
 
 const LEAST_TIGHTNESS = 0.4;
 const ANSWER_NOW = "Do not call any more tools. Answer now, with what you know.";
@@ -72,7 +73,7 @@ async function work(task: Task, progress: Progress): Promise<ReviewedReply | und
     if (limit) {
       run.fail(limit);
       if (settings.answerShape) return undefined;
-      if (turn > 1) messages.push({ role: "user", text: ANSWER_NOW });
+      messages.push({ role: "user", text: ANSWER_NOW });
       return takeStepWithinBudget(task, { tools: [] });
     }
 
@@ -83,6 +84,8 @@ async function work(task: Task, progress: Progress): Promise<ReviewedReply | und
       run.notice("plugin_retry", `A plugin sent the reply back: ${retry}`);
       messages.push({ role: "assistant", text }, { role: "user", text: retry });
     } else if (calls.length > 0 && !reply.isCut) {
+      // No turn is left in which to read their results.
+      if (turn === settings.maxSteps) break;
       messages.push({ role: "assistant", text, thinking, calls });
       await runCalls(task, calls, progress, ({ id, name }, { text, images, isMalformed }) => {
         messages.push({
@@ -101,7 +104,10 @@ async function work(task: Task, progress: Progress): Promise<ReviewedReply | und
       decoding = { mustCall: required };
     }
   }
-  throw new AgentError("max_steps", `No answer after ${settings.maxSteps} steps. Raise --max-steps to allow more.`);
+  throw new AgentError(
+    "max_steps",
+    `No answer after ${counted(settings.maxSteps, "step")}. Raise --max-steps to allow more.`,
+  );
 }
 
 async function onInput(task: Task, given: Input): Promise<Input> {

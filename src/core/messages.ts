@@ -34,7 +34,7 @@ export interface Input {
 
 function quote({ name, text }: Attachment): string {
   const label = name === "stdin" ? "" : ` name=${JSON.stringify(name)}`;
-  return `<input${label}>\n${text.trimEnd()}\n</input>`;
+  return `<input${label}>\n${text.trimEnd() || "(The input is empty.)"}\n</input>`;
 }
 
 /**
@@ -43,7 +43,7 @@ function quote({ name, text }: Attachment): string {
  */
 export function userMessage({ prompt, attachments }: Input, isRecord = false): Message {
   const images = attachments.flatMap((attachment) => attachment.images ?? []);
-  const texts = attachments.filter(({ text }) => text !== "");
+  const texts = attachments.filter(({ text, images }) => text !== "" || !images?.length);
   const isPromptItself = prompt === "" && texts.length === 1;
   const parts = isPromptItself
     ? texts.map(({ text }) => text.trimEnd())

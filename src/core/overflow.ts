@@ -1,10 +1,12 @@
 import { AgentError } from "./errors.ts";
 import { type Attachment, type Input, userMessage } from "./messages.ts";
 import { readParts } from "./parts.ts";
-import { partEnd, splitText, tailOf } from "./split.ts";
+import { lengthOf, type Part, splitIntoParts, tableHeader } from "./pieces.ts";
+import { partEnd, tailOf } from "./split.ts";
 import { previewTools } from "./step.ts";
 import type { Task } from "./task.ts";
-import { promptLimit } from "./tokens.ts";
+import { shorten } from "./text.ts";
+import { promptLimit, type TokenMeter } from "./tokens.ts";
 import type { Tool } from "./tools.ts";
 
 /** For what is said around a part or the findings. */
@@ -21,12 +23,21 @@ export interface Plan {
   tokens: number;
   tools: Tool[];
   /** Only when it does not fit. */
-  overflow?: { text: string; room: number; parts: string[]; partSize: number };
+  overflow?: { room: number; parts: Part[]; partSize: number };
 }
 
 function joined(attachments: Attachment[]): string {
   const texts = attachments.filter(({ text }) => text !== "");
   return texts.map(({ name, text }) => (texts.length > 1 ? `==> ${name} <==\n${text}` : text)).join("\n\n");
+}
+
+/** The name and the header of the last attachment, if its start is cut off. */
+function openingOfTail(attachments: Attachment[], room: number, meter: TokenMeter): string {
+  const last = attachments.findLast(({ text }) => text !== "");
+  if (!last || meter.text(last.text) <= room) return "";
+  const lines = [last.name !== "stdin" && `==> ${last.name} <==`, tableHeader(last)].filter(Boolean);
+  const opening = lines.map((line) => `${line}\n`).join("");
+  return meter.text(opening) < room / 4 ? opening : "";
 }
 
 /** `tightness` below 1 leaves more room, for when Ollama has refused what the estimate allowed. */
@@ -39,12 +50,13 @@ export async function planInput(task: Task, input: Input, tightness = 1): Promis
   const fitsAnyway = whole + sizeOf(toolbox.offered) <= limit && !settings.isDryRun;
   const tools = fitsAnyway ? toolbox.offered : await previewTools(task, [...system, userMessage(input)]);
   const plan = { tokens: whole + sizeOf(tools), tools };
-  const text = plan.tokens > limit ? joined(input.attachments) : "";
-  const bare = { ...input, attachments: input.attachments.map((attachment) => ({ ...attachment, text: "" })) };
+  if (plan.tokens <= limit || input.attachments.every(({ text }) => text === "")) return plan;
+  const pictures = input.attachments.filter(({ images }) => images?.length);
+  const bare = { ...input, attachments: pictures.map((attachment) => ({ ...attachment, text: "" })) };
   const forPart = limit - FRAME_TOKENS - meter.request([...system, userMessage(bare)], []);
   const room = forPart - sizeOf(tools);
   // When it is not the material that is too long, cutting that cannot help. Ollama has the last word then.
-  if (text === "" || (room < LEAST_ROOM && plan.tokens <= model.contextSize)) return plan;
+  if (room < LEAST_ROOM && plan.tokens <= model.contextSize) return plan;
   if (room < LEAST_ROOM)
     throw tooLong(task, plan, "The prompt and the tools leave no room. Raise --num-ctx, or offer fewer tools.");
   // A mapped part's answer may be as long as the part.
@@ -52,7 +64,8 @@ export async function planInput(task: Task, input: Input, tightness = 1): Promis
     settings.overflow === "map"
       ? Math.min(forPart, model.contextSize * 0.35, (settings.maxTokens ?? Infinity) * 0.6)
       : forPart;
-  return { ...plan, overflow: { text, room, partSize, parts: splitText(text, partSize, meter) } };
+  const parts = await splitIntoParts(input.attachments, partSize, meter, task.run.signal);
+  return { ...plan, overflow: { room, partSize, parts } };
 }
 
 function tooLong({ model }: Task, { tokens }: Plan, advice: string): AgentError {
@@ -66,6 +79,13 @@ function checkPlan(task: Task, input: Input, plan: Plan): void {
   const count = plan.overflow?.parts.length;
   if (count === undefined || mode === "head" || mode === "tail") return;
   if (mode === "fail") throw tooLong(task, plan, `Use --overflow combine to read it in parts, ${CHOICES}.`);
+  if (mode === "map" && task.settings.answerShape) {
+    const advice = "Use --overflow combine for one answer, or --each for one a line.";
+    throw new AgentError(
+      "usage",
+      `--overflow map gives an answer for each part, but --schema and --choice ask for one. ${advice}`,
+    );
+  }
   if (input.prompt === "")
     throw tooLong(task, plan, `To read it in parts, give an instruction as the prompt. Or use ${CHOICES}.`);
   if (count > maxParts) {
@@ -91,16 +111,20 @@ export async function fitInput(task: Task, input: Input, plan: Plan): Promise<In
   const { run, meter, settings } = task;
   checkPlan(task, input, plan);
   if (!plan.overflow) return input;
-  const { text, room, parts } = plan.overflow;
+  const { room, parts } = plan.overflow;
   const images = input.attachments.flatMap((attachment) => attachment.images ?? []);
   const size = `The input is about ${plan.tokens} tokens, more than the context of ${task.model.contextSize} has room for.`;
 
   if (settings.overflow === "head" || settings.overflow === "tail") {
+    const text = joined(input.attachments);
+    const opening = settings.overflow === "tail" ? openingOfTail(input.attachments, room, meter) : "";
     const kept =
-      settings.overflow === "head" ? text.slice(0, partEnd(text, 0, room, meter)) : tailOf(text, room, meter);
+      settings.overflow === "head"
+        ? text.slice(0, partEnd(text, 0, room, meter))
+        : tailOf(text, room - meter.text(opening), meter);
     const share = `the ${settings.overflow === "head" ? "first" : "last"} ${kept.length} of ${text.length} characters`;
     run.notice("input_cut", `${size} Only ${share} are read.`);
-    return { ...input, attachments: [{ name: share, text: kept, images }] };
+    return { ...input, attachments: [{ name: share, text: opening + kept, images }] };
   }
   if (settings.overflow === "map" && images.length > 0)
     throw new AgentError("usage", "--overflow map reads text alone, not images.");
@@ -113,14 +137,13 @@ export async function fitInput(task: Task, input: Input, plan: Plan): Promise<In
   };
 }
 
-async function mapParts(task: Task, instruction: string, parts: string[]): Promise<void> {
-  const { run, conversation, settings } = task;
-  const shape = settings.answerShape;
+async function mapParts(task: Task, instruction: string, parts: Part[]): Promise<void> {
+  const { run, conversation } = task;
   let separator = "";
-  await readParts(task, parts, { instruction, shape }, (answer, part) => {
+  await readParts(task, parts, { instruction, isCopy: true }, (answer, part) => {
     run.answer += separator + answer;
     run.emit({ type: "text", delta: separator + answer, step: run.step, final: true });
-    separator = part.endsWith("\n\n") && !shape ? "\n\n" : "\n";
+    separator = part.at(-1)?.text.endsWith("\n\n") ? "\n\n" : "\n";
   });
   conversation.task = { role: "user", text: instruction };
   conversation.messages.push(conversation.task, { role: "assistant", text: run.answer });
@@ -137,16 +160,21 @@ async function gatherFindings(task: Task, prompt: string, overflow: NonNullable<
   let { parts } = overflow;
   for (let round = 1; ; round++) {
     const notes: string[] = [];
-    await readParts(task, parts, reading, (answer) => notes.push(`Part ${notes.length + 1}: ${answer}`));
+    await readParts(task, parts, reading, (answer, part) => {
+      const names = part.map(({ name }) => name).filter((name) => name !== "stdin");
+      notes.push(
+        `Part ${notes.length + 1}${names.length > 0 ? ` (${shorten(names.join(", "), 200)})` : ""}: ${answer}`,
+      );
+    });
     const findings = notes.join("\n\n");
     if (meter.text(findings) <= room) return findings;
-    if (round === MAX_ROUNDS || findings.length >= parts.join("").length) {
+    if (round === MAX_ROUNDS || findings.length >= lengthOf(parts.flat())) {
       throw new AgentError(
         "input_too_long",
         `The findings do not get short enough to combine. Use --overflow map, ${CHOICES}.`,
       );
     }
-    parts = splitText(findings, partSize, meter);
+    parts = await splitIntoParts([{ name: "stdin", text: findings }], partSize, meter, task.run.signal);
     task.run.notice("input_split", `The findings are still too long, and are combined in ${parts.length} parts.`);
   }
 }

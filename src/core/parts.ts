@@ -1,10 +1,9 @@
-import { answerCut, askInShape } from "./conclusion.ts";
+import { answerCut } from "./conclusion.ts";
 import { AgentError } from "./errors.ts";
 import { type Message, userMessage } from "./messages.ts";
 import { TooLong } from "./model.ts";
 import { forEachInOrder } from "./ordered.ts";
-import type { AnswerShape } from "./shaped-answer.ts";
-import { splitText } from "./split.ts";
+import { attachmentsOf, lengthOf, type Part, splitIntoParts } from "./pieces.ts";
 import { takeStep } from "./step.ts";
 import { Conversation, type Task } from "./task.ts";
 import { duration, trimAnswer } from "./text.ts";
@@ -15,7 +14,8 @@ export interface Reading {
   maxTokens?: number;
   /** Added to the instruction when an answer was cut and is asked for again. */
   afterCut?: string;
-  shape?: AnswerShape;
+  /** The answer follows its part line by line. */
+  isCopy?: boolean;
 }
 
 const MAX_TRIES = 3;
@@ -24,9 +24,9 @@ const SHORTEST_HALVED_CHARACTERS = 200;
 /** Applies an instruction to each part, with no tools, and delivers the answers in order. */
 export async function readParts(
   task: Task,
-  parts: string[],
+  parts: Part[],
   reading: Reading,
-  deliver: (answer: string, part: string) => void,
+  deliver: (answer: string, part: Part) => void,
 ): Promise<void> {
   const { run, settings } = task;
   const started = performance.now();
@@ -50,13 +50,13 @@ export async function readParts(
   );
 }
 
-async function readPart(task: Task, part: string, reading: Reading, label: string): Promise<string> {
+async function readPart(task: Task, part: Part, reading: Reading, label: string): Promise<string> {
   let { instruction } = reading;
   for (let tries = 1; ; tries++) {
     try {
       return await ask(
         task,
-        userMessage({ prompt: instruction, attachments: [{ name: "stdin", text: part }] }),
+        userMessage({ prompt: instruction, attachments: attachmentsOf(part, reading.isCopy) }),
         reading,
       );
     } catch (error) {
@@ -64,7 +64,7 @@ async function readPart(task: Task, part: string, reading: Reading, label: strin
       if (!(error instanceof AgentError)) throw error;
       const isCut = error.code === "answer_cut";
       const needsRoom = error instanceof TooLong;
-      if (needsRoom && part.length > SHORTEST_HALVED_CHARACTERS) return readInHalves(task, part, reading, label);
+      if (needsRoom && lengthOf(part) > SHORTEST_HALVED_CHARACTERS) return readInHalves(task, part, reading, label);
       const mayPass =
         (isCut && reading.afterCut) || error.code === "model_failed" || error.code === "ollama_unreachable";
       if (!mayPass || tries === MAX_TRIES) throw new AgentError(error.code, `${label} failed. ${error.message}`);
@@ -74,21 +74,20 @@ async function readPart(task: Task, part: string, reading: Reading, label: strin
   }
 }
 
-async function readInHalves(task: Task, part: string, reading: Reading, label: string): Promise<string> {
+async function readInHalves(task: Task, part: Part, reading: Reading, label: string): Promise<string> {
   task.run.notice("part_retry", `${label} needs more room than there is, and is read in smaller pieces.`);
   const answers: string[] = [];
-  for (const piece of splitText(part, task.meter.text(part) * 0.6, task.meter)) {
-    answers.push(await readPart(task, piece, reading, label));
+  const tokens = task.meter.request([userMessage({ prompt: "", attachments: attachmentsOf(part) })], []);
+  for (const smaller of await splitIntoParts(part, tokens * 0.6, task.meter, task.run.signal)) {
+    answers.push(await readPart(task, smaller, reading, label));
   }
   return answers.join("\n");
 }
 
-async function ask(outer: Task, message: Message, { maxTokens, shape }: Reading): Promise<string> {
+async function ask(outer: Task, message: Message, { maxTokens }: Reading): Promise<string> {
   const conversation = new Conversation(outer.conversation.states);
   conversation.messages = [...outer.conversation.messages.filter(({ role }) => role === "system"), message];
   const task: Task = { ...outer, conversation, isMuted: true };
-  if (shape) return (await askInShape(task, shape)).text;
-
   const reply = await takeStep(task, { messages: conversation.messages, tools: [], maxTokens });
   if (reply.isCut) throw answerCut();
   if (reply.retry !== undefined) throw new AgentError("model_failed", `A plugin sent the reply back: ${reply.retry}`);

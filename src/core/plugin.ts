@@ -64,6 +64,8 @@ export interface Reply {
 }
 
 export type Denial = { deny: string };
+/** A person must judge this very call, for this reason. Neither `--yes` nor an earlier "always" covers it. */
+export type Concern = { ask: string };
 
 export interface Plugin<State = unknown> {
   name: string;
@@ -85,7 +87,7 @@ export interface Plugin<State = unknown> {
     ctx: Context<State>,
   ): Maybe<{ arguments: JsonObject } | Denial | { result: ToolResult }>;
   /** Among all plugins a denial wins, then "ask", then "allow". */
-  approveToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | "ask" | Denial>;
+  approveToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | "ask" | Concern | Denial>;
   /** Puts a call that needs a person to one. The first plugin with an answer decides. */
   confirmToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | Denial>;
   afterToolCall?(result: ToolResult, call: ToolCall, ctx: Context<State>): Maybe<Partial<ToolResult>>;

@@ -1,6 +1,7 @@
 import { AgentError } from "./errors.ts";
 import type { CallStatus } from "./events.ts";
-import { REPEAT_WARNING, Repeats } from "./repeats.ts";
+import type { Concern } from "./plugin.ts";
+import { keyOf, REPEAT_WARNING, Repeats } from "./repeats.ts";
 import type { Task } from "./task.ts";
 import { matchesTool, type Tool, type ToolCall, type ToolResult } from "./tools.ts";
 
@@ -12,6 +13,8 @@ export class Progress {
   readonly #repeats?: Repeats;
   readonly #maxCalls: number;
   #calls = 0;
+  /** The step in which each change was last let through. */
+  readonly #changes = new Map<string, number>();
   #required?: CallStatus;
   #hasReminded = false;
 
@@ -29,7 +32,8 @@ export class Progress {
     const advice = "so the model had to answer without tools. Raise --max-steps to allow more.";
     if (this.#calls > this.#maxCalls)
       return new AgentError("max_calls", `The limit of ${this.#maxCalls} calls was reached, ${advice}`);
-    if (turn < settings.maxSteps || toolbox.offered.length === 0) return undefined;
+    // An only turn keeps its tools, so that an answer made without them is the model's own choice.
+    if (turn < settings.maxSteps || turn === 1 || toolbox.offered.length === 0) return undefined;
     return new AgentError("max_steps", `The limit of ${settings.maxSteps} steps was reached, ${advice}`);
   }
 
@@ -39,6 +43,16 @@ export class Progress {
     if (this.#repeats?.wouldRedo(call, this.task.run.step))
       return { text: "Not run again: it succeeded.", isError: true };
     return undefined;
+  }
+
+  /** A small model that loses its thread fills a reply with copies of one call. */
+  concernAbout(call: ToolCall): Concern | undefined {
+    if (this.#changes.get(keyOf(call)) !== this.task.run.step) return undefined;
+    return { ask: "The same reply has made this very call already, and --yes covers no copy of a change." };
+  }
+
+  admitted(call: ToolCall): void {
+    if (!call.annotations.readOnlyHint) this.#changes.set(keyOf(call), this.task.run.step);
   }
 
   /** Gives a warning to add to the result, if the call was a repeat. */

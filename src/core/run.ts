@@ -12,12 +12,12 @@ export interface RunOptions {
   timeout?: number;
   /** The number of the record, in a batch. */
   line?: number;
-  /** Hears that a call which is not read-only is about to run. */
+  /** Hears that a call which is not read-only is about to leave. */
   beforeChange?(): void;
 }
 
 /** How long plugins get to hear the last events of a run that was stopped. */
-const LAST_WORDS_MS = 500;
+const LAST_WORDS_MS = 150;
 const OVER = new AgentError("interrupted", "The run is over.");
 
 /** One prompt to one answer: its events, its failures, and the totals that make its result. */
@@ -26,6 +26,8 @@ export class Run {
   readonly signal: AbortSignal;
   readonly usage: Usage = { input: 0, output: 0 };
   step = 0;
+  /** The calls that are not read-only and may have reached their tool. */
+  changes = 0;
   answer = "";
   /** The answer as a value, under `--schema` or `--choice`. */
   data?: unknown;
@@ -93,9 +95,9 @@ export class Run {
     await this.#lastWords();
     this.#observe(this.result);
     await this.#lastWords();
-    this.#scope[Symbol.dispose]();
     this.#isOver = true;
     await cleanUp?.().catch((error) => this.fail(toAgentError(error)));
+    this.#scope[Symbol.dispose]();
     const { result } = this;
     // Whatever is still under way, such as the other parts of a failed input, has no reader now.
     this.#scope.abort(OVER);

@@ -33,7 +33,7 @@ export function createMask(secrets: string[]): Mask {
     if (Array.isArray(value)) return value.map(mask);
     if (isObject(value))
       return mapValues(value, (item, key) => (item !== undefined && SECRET_KEY.test(key) ? MASK : mask(item)));
-    if (typeof value === "number" && parts.includes(String(value))) return MASK;
+    if ((typeof value === "number" || value instanceof Number) && parts.includes(String(value))) return MASK;
     if (typeof value !== "string") return value;
     if (known.has(value)) return MASK;
     return parts

@@ -16,17 +16,6 @@ export function partEnd(text: string, start: number, budget: number, meter: Toke
   return !splitsPair ? most : most - 1 > start ? most - 1 : most + 1;
 }
 
-/** Parts that each fit the budget, and that joined are the text. */
-export function splitText(text: string, budget: number, meter: TokenMeter): string[] {
-  const parts: string[] = [];
-  for (let start = 0; start < text.length; ) {
-    const end = partEnd(text, start, budget, meter);
-    parts.push(text.slice(start, end));
-    start = end;
-  }
-  return parts;
-}
-
 /** As much of the text's end as fits the budget, from the start of a line if one starts early in it. */
 export function tailOf(text: string, budget: number, meter: TokenMeter): string {
   let tail = text.slice(-budget * 16);

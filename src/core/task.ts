@@ -13,8 +13,10 @@ export interface Settings {
   systemPrompt?: string;
   maxSteps: number;
   think?: boolean;
-  /** Approve every call that is not denied. */
-  yes?: boolean;
+  /** Who has approved every call that is not denied. A project's word does not lift the user's rules. */
+  yes?: "user" | "project";
+  /** Those that stand for the project's config. */
+  projectPlugins: Set<Plugin>;
   /** A glob. The run fails unless such a call succeeded. */
   requireTool?: string;
   answerShape?: AnswerShape;

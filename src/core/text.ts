@@ -9,6 +9,9 @@ export function visible(text: string): string {
     .replace(HIDDEN, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
+/** A value as one line of JSON that is safe to print. JSON itself leaves the C1 and bidi controls as they are. */
+export const jsonLine = (value: unknown): string => `${visible(JSON.stringify(value))}\n`;
+
 export function shorten(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length - 1).toWellFormed()}…` : text;
 }

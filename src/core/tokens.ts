@@ -12,6 +12,8 @@ const LEAST_TELLING_TOKENS = 300;
 /** The next text may be of another kind than the last, so a correction downwards is kept small. */
 const LEAST_CORRECTION = 0.8;
 const MOST_CORRECTION = 4;
+const SAMPLES = 1000;
+const SAMPLE_CHARACTERS = 2000;
 
 enum Kind {
   Lower,
@@ -59,7 +61,13 @@ function scan(text: string, start: number, budget: number): { tokens: number; en
   return { tokens, end: text.length };
 }
 
-const roughTokens = (text: string): number => scan(text, 0, Infinity).tokens;
+/** A text far beyond any context is judged by even samples, so that counting never keeps a signal waiting. */
+function roughTokens(text: string): number {
+  if (text.length <= SAMPLES * SAMPLE_CHARACTERS) return scan(text, 0, Infinity).tokens;
+  const stride = Math.floor(text.length / SAMPLES);
+  const samples = Array.from({ length: SAMPLES }, (_, at) => text.slice(at * stride, at * stride + SAMPLE_CHARACTERS));
+  return (scan(samples.join(""), 0, Infinity).tokens * text.length) / (SAMPLES * SAMPLE_CHARACTERS);
+}
 
 const schemaTokens = new WeakMap<object, number>();
 

@@ -6,8 +6,8 @@ import { matchesTool, type Tool, type ToolDefinition, type ToolSource } from "./
 export type Provider = { source: ToolSource } | { plugin: Plugin; local: LocalTool };
 
 export interface ToolboxOptions {
-  /** Globs. Other tools cannot be used. */
-  only?: string[];
+  /** A tool can be used only if it matches a glob of each list that is for its server, or for all. */
+  limits: { server?: string; globs: string[] }[];
   /** Descriptions in place of the tools' own, by glob. */
   descriptions?: Record<string, string>;
   workingFolder: string;
@@ -18,7 +18,7 @@ const WANTS_WORKING_FOLDER = /^(repo(sitory)?_?(path|dir)|cwd|work(ing)?_?dir(ec
 
 /** The tools of every server and plugin, under the names that the model sees. */
 export class Toolbox {
-  /** Before the `only` filter. */
+  /** Before the limits. */
   known: Tool[] = [];
   tools: Tool[] = [];
   /** What a request holds unless a plugin changes it. */
@@ -68,7 +68,11 @@ export class Toolbox {
       ),
     ];
     this.offered = this.known.filter(
-      (tool) => !tool.onDemand && (options.only?.some((glob) => matchesTool(glob, tool)) ?? true),
+      (tool) =>
+        !tool.onDemand &&
+        options.limits.every(
+          ({ server = tool.server, globs }) => server !== tool.server || globs.some((glob) => matchesTool(glob, tool)),
+        ),
     );
     this.tools = this.offered.length > 0 ? [...this.offered, ...this.known.filter((tool) => tool.onDemand)] : [];
     giveDistinctNames(this.tools);

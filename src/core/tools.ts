@@ -1,3 +1,4 @@
+import { AgentError } from "./errors.ts";
 import type { JsonObject } from "./json.ts";
 import type { Image } from "./messages.ts";
 import type { Question } from "./plugin.ts";
@@ -36,6 +37,8 @@ export interface ToolCall {
   arguments: JsonObject;
   inputSchema: JsonObject;
   annotations: ToolAnnotations;
+  /** Only in `confirmToolCall`: why a plugin wants a person to judge this very call. */
+  concern?: string;
 }
 
 /** Every kind of content but images is already in `text`, so a redactor misses none. */
@@ -54,8 +57,21 @@ export interface ServerInfo {
   url?: string;
 }
 
+/** The server failed, as opposed to a tool that answers with an error. It is the run's failure. */
+export class ServerFailure extends AgentError {
+  constructor(
+    message: string,
+    /** The call never left; or the server went away with it; or the server is there, but gave no result in time. */
+    readonly fate: "unsent" | "lost" | "late",
+  ) {
+    super("server_failed", message);
+  }
+}
+
 export interface CallOptions {
   signal: AbortSignal;
+  /** Hears that the server is up and the call is about to leave. If it throws, the call stays. */
+  onSend(): void;
   progress(done: number, total?: number, message?: string): void;
   ask(question: Question): Promise<string | undefined>;
 }
@@ -69,20 +85,28 @@ export interface ToolSource {
   /** True while `tools` is only remembered. No call is judged on such a list. */
   readonly isAsleep: boolean;
   wake?(): Promise<void>;
+  /** Throws a `ServerFailure`. */
   call(tool: string, args: JsonObject, options: CallOptions): Promise<ToolResult>;
 }
 
 /**
- * Whether a glob matches `tool`, `server/tool` or `server__tool`.
- * @example matchesTool("fs/read_*", { server: "fs", tool: "read_file" }) // true
+ * Whether a glob matches `tool`, `server/tool` or `server__tool`. Exceptions follow it, each after a space and a `!`.
+ * @example matchesTool("fs/* !fs/write_*", { server: "fs", tool: "read_file" }) // true
  */
 export function matchesTool(glob: string, { server, tool }: { server: string; tool: string }): boolean {
   const names = [tool, `${server}/${tool}`, `${server}__${tool}`];
   // Loaded only by a run that has a glob.
   const picomatch: typeof import("picomatch") = require("picomatch/posix");
   // A negated glob would match one of the three forms of nearly every tool.
-  return names.some((name) => picomatch.isMatch(name, glob, { dot: true, bash: true, nonegate: true }));
+  const matches = (part: string): boolean =>
+    part !== "" && names.some((name) => picomatch.isMatch(name, part, { dot: true, bash: true, nonegate: true }));
+  const [wanted = "", ...exceptions] = glob.split(" !");
+  return matches(wanted) && !exceptions.some(matches);
 }
+
+/** As `matchesTool`, for a rule that holds a tool back. Other hosts' rules spell `files.delete` as `files_delete`. */
+export const restrictsTool = (glob: string, { server, tool }: { server: string; tool: string }): boolean =>
+  matchesTool(glob, { server, tool }) || matchesTool(glob, { server, tool: tool.replace(/[^\w-]/g, "_") });
 
 /** Whether a tool runs without approval when no plugin has an opinion. */
 export const runsUnasked = ({ readOnlyHint, openWorldHint }: ToolAnnotations): boolean =>

@@ -12,6 +12,7 @@ const MAX_RESENDS = 2;
 export class Connection {
   #link?: Link;
   #opening?: Promise<Session>;
+  readonly #failedOpenings = new WeakSet<object>();
 
   constructor(
     private readonly target: Launch | Address,
@@ -21,7 +22,10 @@ export class Connection {
   /** Work that reached the server is never repeated here, since it may have written. */
   async use<T>(signal: AbortSignal, work: (session: Session) => Promise<T>): Promise<T> {
     for (let resends = 0; ; resends++) {
-      const session = await this.#session(signal);
+      const session = await this.#session(signal).catch((error) => {
+        if (error instanceof Object) this.#failedOpenings.add(error);
+        throw error;
+      });
       try {
         return await work(session);
       } catch (error) {
@@ -34,6 +38,10 @@ export class Connection {
 
   get output(): ProcessOutput {
     return this.#link?.output ?? {};
+  }
+
+  wasUnread(error: unknown): boolean {
+    return (error instanceof Object && this.#failedOpenings.has(error)) || this.#link?.wasUnread(error) === true;
   }
 
   explain(error: unknown): string {

@@ -1,4 +1,6 @@
-import { patientFetch } from "../system/net.ts";
+import { isObject, parseJson } from "../core/json.ts";
+import { markLongNumbers } from "../system/exact-numbers.ts";
+import { patientFetch, wholeLines, withBody } from "../system/net.ts";
 import { MAX_MESSAGE_MIB, messageTooLarge } from "./link.ts";
 
 /** Ends a body once one message in it is too large. An event stream has a message a line, and any number of them. */
@@ -15,6 +17,26 @@ function sizeGuard(isEventStream: boolean, onOversize: () => void): TransformStr
   });
 }
 
+async function* readPlain(body: AsyncIterable<string>): AsyncGenerator<string> {
+  for await (const lines of body) yield markLongNumbers(lines);
+}
+
+/** A stream that ends with no reply, and no event id to resume from, would leave its request waiting. It gets an error. */
+async function* readEvents(body: AsyncIterable<string>, request: unknown): AsyncGenerator<string> {
+  const id = isObject(request) && request.method ? request.id : undefined;
+  let isWaiting = id !== undefined;
+  try {
+    for await (const lines of body) {
+      if (/^id:|^data:.*"(result|error)"\s*:/m.test(lines)) isWaiting = false;
+      yield lines.replace(/^data:[^\r\n]*/gm, markLongNumbers);
+    }
+  } catch (error) {
+    if (!isWaiting) throw error;
+  }
+  const closed = { jsonrpc: "2.0", id, error: { code: -32000, message: "Connection closed" } };
+  if (isWaiting) yield `\n\ndata: ${JSON.stringify(closed)}\n\n`;
+}
+
 /** The SDK uses one `fetch` for the server and for its OAuth provider. Only the server may see the secret headers. */
 export function serverFetch(server: URL, secret: Record<string, string>, onOversize: () => void): typeof patientFetch {
   return async (url, init) => {
@@ -29,6 +51,7 @@ export function serverFetch(server: URL, secret: Record<string, string>, onOvers
     });
     if (!response.ok || !response.body) return response;
     const isEventStream = response.headers.get("content-type")?.includes("text/event-stream") === true;
-    return new Response(response.body.pipeThrough(sizeGuard(isEventStream, onOversize)), response);
+    const lines = wholeLines(response.body.pipeThrough(sizeGuard(isEventStream, onOversize)));
+    return withBody(response, isEventStream ? readEvents(lines, parseJson(String(init?.body))) : readPlain(lines));
   };
 }

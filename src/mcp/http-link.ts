@@ -3,9 +3,11 @@ import { SSEClientTransport, SseError } from "@modelcontextprotocol/sdk/client/s
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { within } from "../core/abort.ts";
 import { messageOf } from "../core/errors.ts";
+import { TooDeep } from "../core/json.ts";
 import { shorten } from "../core/text.ts";
+import { restoreLongNumbers } from "../system/exact-numbers.ts";
 import { serverFetch } from "./http-fetch.ts";
-import { explainRevision, type Link, messageTooLarge } from "./link.ts";
+import { explainRevision, type Link, messageTooDeep, messageTooLarge } from "./link.ts";
 import { type OAuthOptions, providerFor } from "./oauth/provider.ts";
 import type { Login } from "./oauth/redirect.ts";
 import { Session, type SessionHooks } from "./session.ts";
@@ -62,6 +64,12 @@ export class HttpLink implements Link {
     return isExpired || this.#logsIn(error);
   }
 
+  wasUnread(error: unknown): boolean {
+    const code = codeOf(error);
+    if (typeof code === "number") return code >= 400 && code < 500 && code !== 408;
+    return error instanceof UnauthorizedError || /refused|ENOTFOUND|FailedToOpenSocket/i.test(String(code));
+  }
+
   explain(error: unknown): string {
     // Without the query, which may hold a key.
     const url = this.#url.origin + this.#url.pathname;
@@ -99,8 +107,20 @@ export class HttpLink implements Link {
     // After a drop, the SDK would reopen an SSE stream with no handshake.
     transport.onerror = (error): void => {
       if (error instanceof SseError) void transport.close();
+      // The SDK gives up on a broken stream without telling the calls that wait for it.
+      else if (error.message.startsWith("Maximum reconnection"))
+        session.failPending(new Error("its connection broke."));
     };
     await session.open(transport);
+    const receive = transport.onmessage;
+    transport.onmessage = (message): void => {
+      try {
+        receive?.(restoreLongNumbers(message));
+      } catch (error) {
+        if (!(error instanceof TooDeep)) throw error;
+        session.failPending(messageTooDeep());
+      }
+    };
     this.#kind = kind;
     return session;
   }

@@ -1,9 +1,16 @@
+import { MAX_JSON_DEPTH } from "../core/json.ts";
 import type { Session, SessionHooks } from "./session.ts";
 
 export const MAX_MESSAGE_MIB = 64;
 
+/** The server answered, but with more than can be taken. It is still there, and may be asked for less. */
+export class ReplyDropped extends Error {}
+
 export const messageTooLarge = (): Error =>
-  new Error(`it sent a message of over ${MAX_MESSAGE_MIB} MiB, which was dropped.`);
+  new ReplyDropped(`it sent a message of over ${MAX_MESSAGE_MIB} MiB, which was dropped.`);
+
+export const messageTooDeep = (): Error =>
+  new ReplyDropped(`it sent a message nested over ${MAX_JSON_DEPTH} levels deep, which was dropped.`);
 
 /** What a server's process wrote besides MCP. */
 export interface ProcessOutput {
@@ -18,6 +25,8 @@ export interface Link {
   connect(hooks: SessionHooks): Promise<Session>;
   /** Whether the server turned a request away unread, so that it is safe to send again on a new session. */
   canResend(error: unknown): Promise<boolean>;
+  /** Whether a request that failed in this way cannot have been acted on. */
+  wasUnread(error: unknown): boolean;
   /** Words a failure as the end of a sentence that begins with the server's name. */
   explain(error: unknown): string;
   close(): Promise<void>;

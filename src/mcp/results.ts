@@ -2,16 +2,21 @@ import { isObject, type JsonObject, parseJson, scalarsIn } from "../core/json.ts
 import type { Image } from "../core/messages.ts";
 import type { ToolResult } from "../core/tools.ts";
 
-const TEXT_TYPE = /^text\/|json|xml|yaml/;
+const TEXT_TYPE = /^text\/|[/+](x-)?(json|ndjson|jsonl|xml|yaml|toml|javascript|sql)$/;
+/** Any other kind would make the model's server refuse the whole request. */
+const IMAGE_TYPE = /^image\/(png|jpe?g|webp|gif)$/;
+const DATA_URL = /^\s*data:([^;,]*)[^,]*,/;
 
 const objectsIn = (value: unknown): JsonObject[] => [value].flat().filter(isObject);
 
-/** Bytes become an image or a short placeholder, and never base64 in the text. */
+/** Bytes become text, an image or a short placeholder, and never base64 in the text. */
 function fromBytes(data: unknown, mimeType: unknown, label: string, images: Image[]): string {
-  const type = typeof mimeType === "string" ? mimeType : "unknown type";
-  if (TEXT_TYPE.test(type)) return Buffer.from(String(data), "base64").toString();
-  if (type.startsWith("image/")) images.push({ data: String(data), mimeType: type });
-  return `[${label}: ${type}, ${Buffer.byteLength(String(data), "base64")} bytes]`;
+  const declared = typeof mimeType === "string" ? mimeType : DATA_URL.exec(String(data))?.[1];
+  const type = declared?.replace(/;.*/s, "").trim().toLowerCase() || "unknown type";
+  const bytes = Buffer.from(String(data).replace(DATA_URL, ""), "base64");
+  if (TEXT_TYPE.test(type) && !bytes.includes(0)) return bytes.toString();
+  if (IMAGE_TYPE.test(type) && bytes.length > 0) images.push({ data: bytes.toString("base64"), mimeType: type });
+  return `[${label}: ${type}, ${bytes.length} bytes]`;
 }
 
 function fromResource({ uri, text, blob, mimeType }: JsonObject, images: Image[]): string {

@@ -70,6 +70,7 @@ export class ServerProcess {
   }
 
   async write(text: string): Promise<void> {
+    if (this.#child.exitCode !== null || this.#child.signalCode) throw new Error("The process has ended.");
     await Promise.all([this.#child.stdin.write(text), this.#child.stdin.flush()]);
   }
 

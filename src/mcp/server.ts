@@ -1,9 +1,11 @@
-import { AbortScope } from "../core/abort.ts";
+import { AbortScope, untilAborted } from "../core/abort.ts";
 import { AgentError } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
 import {
   type CallOptions,
   matchesTool,
+  restrictsTool,
+  ServerFailure,
   type ServerInfo,
   type ToolDefinition,
   type ToolResult,
@@ -21,7 +23,7 @@ import {
 } from "./catalog.ts";
 import { Connection } from "./connection.ts";
 import type { Address } from "./http-link.ts";
-import type { ProcessOutput } from "./link.ts";
+import { type ProcessOutput, ReplyDropped } from "./link.ts";
 import type { Login } from "./oauth/redirect.ts";
 import { promptContents, resourceContents, toToolResult } from "./results.ts";
 import type { Launch } from "./server-process.ts";
@@ -99,7 +101,9 @@ export class McpServer implements ToolSource {
     return this.#listing;
   }
 
-  async call(tool: string, args: JsonObject, { signal, progress, ask }: CallOptions): Promise<ToolResult> {
+  async call(tool: string, args: JsonObject, { signal, onSend, progress, ask }: CallOptions): Promise<ToolResult> {
+    await untilAborted(this.#revive(tool), signal);
+    onSend();
     const seconds = this.options.callTimeout ?? DEFAULT_CALL_SECONDS;
     using whole = new AbortScope(signal);
     whole.abortAfter(
@@ -125,7 +129,8 @@ export class McpServer implements ToolSource {
     try {
       return await this.#connection.use(deadline.signal, (session) => this.#send(session, tool, args, options));
     } catch (error) {
-      return { text: this.#describeFailure(tool, error), isError: true };
+      signal.throwIfAborted();
+      return this.#resultOrFailure(tool, error, deadline.signal.aborted);
     } finally {
       this.#askers.delete(asker);
     }
@@ -178,8 +183,11 @@ export class McpServer implements ToolSource {
       ]);
       return [...own, ...RESOURCE_TOOLS.filter(({ name }) => withResources && !own.some((tool) => tool.name === name))];
     });
-    const isIn = (globs: string[], tool: string): boolean => globs.some((glob) => matchesTool(glob, { server, tool }));
-    const tools = all.filter(({ name }) => (!includeTools || isIn(includeTools, name)) && !isIn(excludeTools, name));
+    const tools = all.filter(
+      ({ name: tool }) =>
+        (includeTools?.some((glob) => matchesTool(glob, { server, tool })) ?? true) &&
+        !excludeTools.some((glob) => restrictsTool(glob, { server, tool })),
+    );
     if (!Bun.deepEquals(tools, this.tools)) this.tools = tools;
   }
 
@@ -190,16 +198,29 @@ export class McpServer implements ToolSource {
     return useResourceTool(session, tool, args, options);
   }
 
-  #describeFailure(tool: string, error: unknown): string {
+  /** Starts a server again that has died since the last call. */
+  async #revive(tool: string): Promise<void> {
+    await this.#promptly(async () => {}).catch((error) => {
+      const reason = `${this.#connection.explain(error)}\nThe call of ${tool} was not sent.`;
+      throw new ServerFailure(`The server "${this.info.name}" has ended, and did not start again: ${reason}`, "unsent");
+    });
+  }
+
+  /** What the server answered is the tool's result. Anything else is thrown. */
+  #resultOrFailure(tool: string, error: unknown, isLate: boolean): ToolResult {
     const { code, message } = error as { code?: unknown; message: string };
+    const isUnsent = this.#connection.wasUnread(error);
     // The protocol's own form of an error, as opposed to a lost connection.
     const isAnswer =
       typeof code === "number" && message.startsWith("MCP error") && !message.endsWith("Connection closed");
-    if (isAnswer) return message.replace(/^(MCP error -?\d+: )+/, "");
+    if (isAnswer && !isUnsent) return { text: message.replace(/^(MCP error -?\d+: )+/, ""), isError: true };
+
+    const failed = `The server "${this.info.name}" failed: ${this.#connection.explain(error)}`;
+    if (isUnsent) throw new ServerFailure(`${failed}\nThe call of ${tool} did not run.`, "unsent");
     const mayHaveWritten = this.tools.find(({ name }) => name === tool)?.annotations?.readOnlyHint !== true;
-    const warning = mayHaveWritten
-      ? "\nThe call may or may not have taken effect. Check before you make it again."
-      : "";
-    return `The server "${this.info.name}" failed: ${this.#connection.explain(error)}${warning}`;
+    const warning = `\nThe call of ${tool} may or may not have taken effect. Check before you make it again.`;
+    const text = failed + (mayHaveWritten ? warning : "");
+    if (error instanceof ReplyDropped) return { text, isError: true };
+    throw new ServerFailure(text, isLate ? "late" : "lost");
   }
 }

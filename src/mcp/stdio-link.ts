@@ -1,9 +1,9 @@
 import { messageOf } from "../core/errors.ts";
 import { shorten } from "../core/text.ts";
-import { explainRevision, type Link, messageTooLarge, type ProcessOutput } from "./link.ts";
+import { explainRevision, type Link, type ProcessOutput } from "./link.ts";
 import { type Launch, ServerProcess } from "./server-process.ts";
 import type { Session, SessionHooks } from "./session.ts";
-import { StdioTransport } from "./stdio-transport.ts";
+import { NobodyReads, StdioTransport } from "./stdio-transport.ts";
 
 const SQLITE_ADVICE =
   'That server needs an older mcp package. Run it as: uvx --with "mcp<2" mcp-server-sqlite --db-path FILE';
@@ -19,13 +19,17 @@ export class StdioLink implements Link {
     const transport = new StdioTransport(new ServerProcess(this.launch));
     this.#transport = transport;
     const session = new (await import("./session.ts")).Session(hooks);
-    transport.onOversize = (): void => session.failPending(messageTooLarge());
+    transport.onDropped = (reason): void => session.failPending(reason);
     await session.open(transport);
     return session;
   }
 
-  async canResend(): Promise<boolean> {
-    return false;
+  async canResend(error: unknown): Promise<boolean> {
+    return this.wasUnread(error);
+  }
+
+  wasUnread(error: unknown): boolean {
+    return error instanceof NobodyReads;
   }
 
   get output(): ProcessOutput {

@@ -1,19 +1,21 @@
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
-import { isObject, parseJson } from "../core/json.ts";
+import { isObject, readJson, TooDeep } from "../core/json.ts";
 import { shorten } from "../core/text.ts";
-import { MAX_MESSAGE_MIB } from "./link.ts";
+import { MAX_MESSAGE_MIB, messageTooDeep, messageTooLarge } from "./link.ts";
 import type { ServerProcess } from "./server-process.ts";
 
 const NEWLINE = 10;
 const MAX_MESSAGE_BYTES = MAX_MESSAGE_MIB * 2 ** 20;
+
+export class NobodyReads extends Error {}
 
 /** MCP over a process that we own. The SDK's own transport hides the child, its exit code and its process group. */
 export class StdioTransport implements Transport {
   onclose?: () => void;
   onerror?: (error: Error) => void;
   onmessage?: (message: JSONRPCMessage) => void;
-  onOversize?: () => void;
+  onDropped?: (reason: Error) => void;
   /** How the process ended, once it has. */
   ending?: string;
   /** The last thing on stdout that was no MCP message. */
@@ -30,8 +32,10 @@ export class StdioTransport implements Transport {
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
-    // A broken pipe means that the process is ending, and its exit says more.
-    await this.process.write(`${JSON.stringify(message)}\n`).catch(() => {});
+    await this.process.write(`${JSON.stringify(message)}\n`).catch(() => {
+      // The process is ending, and its exit says more. Only of a call does it matter that it never arrived.
+      if ("method" in message && message.method === "tools/call") throw new NobodyReads("it has closed its stdin.");
+    });
   }
 
   close(): Promise<void> {
@@ -50,16 +54,26 @@ export class StdioTransport implements Transport {
         else if (fitted) chunks = [];
         start = end;
         if (chunk[end - 1] !== NEWLINE) continue;
-        if (bytes > MAX_MESSAGE_BYTES) this.onOversize?.();
+        if (bytes > MAX_MESSAGE_BYTES) this.onDropped?.(messageTooLarge());
         else this.#receive(Buffer.concat(chunks).toString());
         [chunks, bytes] = [[], 0];
       }
     }
   }
 
+  #parse(text: string): unknown {
+    try {
+      return readJson(text);
+    } catch (error) {
+      if (error instanceof TooDeep) this.onDropped?.(messageTooDeep());
+      return undefined;
+    }
+  }
+
   #receive(line: string): void {
     // Noise without a line break runs into the next message.
-    const message = parseJson(line) ?? parseJson(line.slice(Math.max(0, line.search(/\{\s*"(jsonrpc|id|result)"/))));
+    const message =
+      this.#parse(line) ?? this.#parse(line.slice(Math.max(0, line.search(/\{\s*"(jsonrpc|id|result)"/))));
     if (!isObject(message) || message.jsonrpc !== "2.0") {
       if (line.trim()) this.noise = shorten(line.trim(), 200);
       return;

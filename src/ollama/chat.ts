@@ -2,6 +2,7 @@ import type { ChatRequest, Options } from "ollama/browser";
 import { AbortScope } from "../core/abort.ts";
 import { AgentError, messageOf } from "../core/errors.ts";
 import type { Model, ModelReply, ModelRequest, ReplyListener } from "../core/model.ts";
+import { restoreLongNumbers } from "../system/exact-numbers.ts";
 import { trace } from "../system/trace.ts";
 import { createClient, type Endpoint } from "./client.ts";
 import { hasControlToken } from "./control-tokens.ts";
@@ -86,8 +87,8 @@ export class OllamaModel implements Model {
       listener.thinking(thinking);
       reply.text += content;
       listener.text(content);
-      reply.calls.push(...(calls ?? []).map(fromWireCall));
-      reply.firstToken ??= chunk.logprobs?.[0] && fromWireOdds(chunk.logprobs[0]);
+      reply.calls.push(...restoreLongNumbers(calls ?? []).map(fromWireCall));
+      reply.firstToken ??= chunk.logprobs?.[0] && fromWireOdds(restoreLongNumbers(chunk.logprobs[0]));
       if (chunk.done) {
         listener.usage({ input: chunk.prompt_eval_count ?? 0, output: chunk.eval_count ?? 0 });
         reply.isCut = chunk.done_reason === "length";

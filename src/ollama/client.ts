@@ -3,8 +3,9 @@ import { sleep } from "../core/abort.ts";
 import { AgentError, messageOf } from "../core/errors.ts";
 import { isObject, parseJson } from "../core/json.ts";
 import { shorten } from "../core/text.ts";
-import { patientFetch } from "../system/net.ts";
-import { baseOf } from "./host.ts";
+import { baseOf } from "../system/address.ts";
+import { markLongNumbers } from "../system/exact-numbers.ts";
+import { patientFetch, wholeLines, withBody } from "../system/net.ts";
 
 export interface Endpoint {
   url: URL;
@@ -57,7 +58,7 @@ async function sendWithRetries(endpoint: Endpoint, caller: Caller, url: string, 
       const advice = "Start it with `ollama serve`, or give its address with --host or OLLAMA_HOST.";
       throw new AgentError("ollama_unreachable", `Cannot reach Ollama at ${base} (${reasonOf(error)}).\n${advice}`);
     });
-    if (response.ok) return response;
+    if (response.ok) return url.endsWith("/api/chat") ? withBody(response, keepingDigits(response)) : response;
 
     const { status } = response;
     const text = await errorText(response);
@@ -71,6 +72,10 @@ async function sendWithRetries(endpoint: Endpoint, caller: Caller, url: string, 
     caller.notice("ollama_retry", `Ollama answered ${status} (${text}); trying again in ${seconds} s.`);
     await sleep(seconds * 1000, signal);
   }
+}
+
+async function* keepingDigits({ body }: Response): AsyncGenerator<string> {
+  if (body) for await (const lines of wholeLines(body)) yield markLongNumbers(lines);
 }
 
 export function reasonOf(error: unknown): string {

@@ -1,4 +1,5 @@
 import { AgentError, messageOf } from "../core/errors.ts";
+import { TooDeep } from "../core/json.ts";
 import { TooLong, UnreadableCall } from "../core/model.ts";
 import { shorten } from "../core/text.ts";
 import { HttpError, reasonOf } from "./client.ts";
@@ -17,6 +18,7 @@ export function explainChatFailure(error: unknown, model: string, contextSize: n
   if (error instanceof HttpError && error.status === 404) {
     return new AgentError("model_missing", `The model ${model} is not installed. Run: ollama pull ${model}`);
   }
+  if (error instanceof TooDeep) return new UnreadableCall(text);
   if (UNREADABLE_CALL.test(text) && !(error instanceof HttpError && error.status < 500))
     return new UnreadableCall(shorten(text, 200));
   const advice = "Try again; if it persists, see Ollama's log or try another model.";

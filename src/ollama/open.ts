@@ -1,9 +1,9 @@
 import { AgentError } from "../core/errors.ts";
+import { baseOf, parseHost } from "../system/address.ts";
 import { bareModelName, chooseModel, describeModel, loadedContexts, type ModelFacts } from "./catalog.ts";
 import { OllamaModel } from "./chat.ts";
 import { type Caller, createClient, type Endpoint } from "./client.ts";
 import { explainSetupFailure } from "./failures.ts";
-import { baseOf, parseHost } from "./host.ts";
 
 export interface ModelOptions {
   model?: string;

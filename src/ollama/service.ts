@@ -1,7 +1,7 @@
 import { AgentError, messageOf } from "../core/errors.ts";
+import { baseOf } from "../system/address.ts";
 import { type Caller, createClient } from "./client.ts";
 import { explainSetupFailure } from "./failures.ts";
-import { baseOf } from "./host.ts";
 import { endpointOf, type ModelOptions } from "./open.ts";
 
 export interface ServiceStatus {

@@ -1,6 +1,6 @@
 import type { Message as LibraryMessage, Logprob, Tool as WireTool } from "ollama/browser";
 import { newCallId } from "../core/calls.ts";
-import { isObject, type JsonObject } from "../core/json.ts";
+import { isObject, type JsonObject, readJson } from "../core/json.ts";
 import type { Message, ModelCall } from "../core/messages.ts";
 import type { ModelReply } from "../core/model.ts";
 import { lowerParameters } from "../core/schema/lower.ts";
@@ -57,4 +57,4 @@ export function fromWireOdds({ logprob, top_logprobs: rivals = [] }: Logprob): M
   return { odds: Math.exp(logprob), rivals: rivals.map(({ token, logprob }) => ({ token, odds: Math.exp(logprob) })) };
 }
 
-const defuseAll = <T>(value: T): T => JSON.parse(defuse(JSON.stringify(value)));
+const defuseAll = <T>(value: T): T => readJson(defuse(JSON.stringify(value))) as T;

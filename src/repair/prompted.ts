@@ -1,4 +1,4 @@
-import type { JsonObject } from "../core/json.ts";
+import { canonicalJson, type JsonObject } from "../core/json.ts";
 import type { Message } from "../core/messages.ts";
 import type { ModelRequest } from "../core/model.ts";
 import { boundedGrammar, grammarOf } from "../core/schema/grammar.ts";
@@ -35,7 +35,7 @@ export function wasJustMade({ name, arguments: args }: WrittenCall, messages: Me
   const last = messages.findLast(({ role }) => role !== "tool");
   return (
     last?.role === "assistant" &&
-    !!last.calls?.some((call) => call.name === name && Bun.deepEquals(call.arguments, args))
+    !!last.calls?.some((call) => call.name === name && canonicalJson(call.arguments) === canonicalJson(args))
   );
 }
 

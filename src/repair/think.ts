@@ -7,7 +7,7 @@ function partialTag(text: string, tag: string): number {
   return start >= 0 && tag.startsWith(text.slice(start)) ? text.length - start : 0;
 }
 
-/** Splits a stream into text and `<think>` blocks. A tag inside a line or a code fence is somebody's quotation. */
+/** Splits a stream into text and the `<think>` blocks that open it. Once the answer has begun, a tag is text. */
 export class ThinkSplitter {
   text = "";
   thinking = "";
@@ -24,7 +24,7 @@ export class ThinkSplitter {
       const at = this.#pending.indexOf(tag);
       this.#release(at < 0 ? this.#pending.length - partialTag(this.#pending, tag) : at);
       if (at < 0) return;
-      if (this.#isThinking || this.#opensBlock()) {
+      if (this.#isThinking || this.text.trim() === "") {
         this.#pending = this.#pending.slice(tag.length);
         this.#skipsSpace = this.#isThinking;
         this.#isThinking = !this.#isThinking;
@@ -36,11 +36,6 @@ export class ThinkSplitter {
 
   end(): void {
     this.#release(this.#pending.length);
-  }
-
-  #opensBlock(): boolean {
-    const line = this.text.slice(this.text.lastIndexOf("\n") + 1);
-    return line.trim() === "" && this.text.split("```").length % 2 === 1;
   }
 
   #release(length: number): void {

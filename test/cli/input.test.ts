@@ -79,3 +79,25 @@ test.each(['yes | "$AGENT" hi', 'yes | tr -d "\\n" | "$AGENT" --each --max-input
     expect(stderr).toContain("--max-input");
   },
 );
+
+test.each(["< empty.log", "-f empty.log", "--choice ok,alarm < /dev/null", "< <(echo)"])(
+  "with %s there is a notice, and the model is told that the input is empty",
+  async (how) => {
+    const box = sandbox();
+    box.write("empty.log", "");
+    expect((await box.shell(`"$AGENT" "Triage this log" ${how}`)).stderr).toContain("is empty");
+    expect(sent(box).content).toContain("The input is empty");
+  },
+);
+
+test.each([
+  ['-f notes/*.md "what is due?"', "what is due?"],
+  ['"what is due?" -f notes/*.md', "what is due?"],
+  ["-f notes/*.md notes that are due", "notes that are due"],
+])("%s attaches every file", async (words, prompt) => {
+  const box = sandbox();
+  for (const name of ["a", "b", "c d"]) box.write(`notes/${name}.md`, "text");
+  await box.shell(`"$AGENT" ${words}`);
+  expect(sent(box).content.match(/<input name/g)).toHaveLength(3);
+  expect(sent(box).content).toEndWith(`</input>\n\n${prompt}`);
+});

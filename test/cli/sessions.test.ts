@@ -41,3 +41,15 @@ test("a torn turn loses only itself, and runs at the same time each add theirs w
 test.each(["../outside", "chat.json"])("%s is no session name", async (name) => {
   expect((await sandbox().run(["--session", name, "hi"])).code).toBe(2);
 });
+
+test("whatever else lies in the folder is skipped", async () => {
+  const box = sandbox();
+  await box.run(["--session", "a", "first"]);
+  const folder = "../home/.local/state/agent/sessions";
+  box.write(`${folder}/a (copy).jsonl`, box.read(`${folder}/a.jsonl`));
+  box.write(`${folder}/other.jsonl`, '{"name":"x"}\n');
+  box.write(`${folder}/folder.jsonl/x`, "");
+  expect(await box.run(["sessions"])).toMatchObject({ code: 0, stdout: expect.stringMatching(/^a .*\n$/) });
+  await box.run(["--continue", "second"]);
+  expect(box.ollama.requests.at(-1).messages).toHaveLength(3);
+});

@@ -96,3 +96,10 @@ test.if(process.platform === "linux")("a shared pipe is left blocking for the ne
   const { stdout } = await sandbox().shell('{ "$AGENT" hi; grep flags /proc/self/fdinfo/1; } | cat');
   expect(Number.parseInt(/flags:\s*(\d+)/.exec(stdout)[1], 8) & constants.O_NONBLOCK).toBe(0);
 });
+
+test.each([
+  ["a teardown", '{ name: "p", teardown: () => new Promise(() => setInterval(() => {}, 1000)) }'],
+  ["a config", "await new Promise(() => setInterval(() => {}, 1000))"],
+])("--timeout ends %s that never would", async (_name, plugins) => {
+  expect((await sandbox().configure({}, plugins).run(["--timeout", "0.5", "hi"])).code).toBe(5);
+});

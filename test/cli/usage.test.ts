@@ -62,3 +62,23 @@ test("--mcp is split like a shell's words, and nothing in it is expanded", () =>
     wiki: { url: "https://wiki.example/mcp?a=b" },
   });
 });
+
+test.each([
+  "init the database",
+  "help me with this",
+  "help me",
+  "tools for gardening",
+  "config is broken",
+  "doctor who",
+  "sessions list them",
+])("agent %s is exit 2, and names -p", async (typed) => {
+  const box = sandbox();
+  expect(await box.run(typed.split(" "))).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining("-p") });
+  expect(box.exists("agent.config.ts")).toBe(false);
+});
+
+test("a plugin can import pipe-agent/testing", async () => {
+  const box = sandbox();
+  box.write("p.ts", 'import { runScripted } from "pipe-agent/testing"; export default { name: typeof runScripted };');
+  expect((await box.run(["--plugin", "p.ts", "hi"])).code).toBe(0);
+});

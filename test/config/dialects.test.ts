@@ -140,3 +140,25 @@ test("agent config says where each part came from, and shows no secret", async (
   ]);
   expect(stdout).not.toContain("hush");
 });
+
+test("Windsurf's serverUrl", async () => {
+  const { config } = await read("mcp_config.json", { mcpServers: { web: { serverUrl: URL } } });
+  expect(config).toEqual({ web: { url: URL } });
+});
+
+test("Gemini CLI leaves an unset variable as it is", async () => {
+  const mcpServers = { fs: { command: "awk", args: ["{print $x}", "${ROOT}"] } };
+  expect((await read(".gemini/settings.json", { mcpServers })).config.fs.args).toEqual(["{print $x}", "/srv"]);
+});
+
+test("VS Code's named workspace folder is this one, or the server is not used", async () => {
+  const inFolder = (name) => ({ command: "x", args: [`\${workspaceFolder:${name}}/src`] });
+  expect((await read("p/.vscode/mcp.json", { servers: { a: inFolder("p"), b: inFolder("q") } })).config).toEqual({
+    a: { command: "x", args: ["WORK/p/src"], cwd: "WORK/p" },
+    b: { unusable: expect.stringContaining("workspaceFolder:q") },
+  });
+});
+
+test.each([".mcp.json", "opencode.json", "c.yaml"])("%s that gives nothing says so", async (name) => {
+  expect((await read(name, {})).stderr).toContain("gives no server and no setting");
+});

@@ -1,9 +1,7 @@
 import { expect, test } from "bun:test";
-import { mergeLayers } from "../../src/config/layers.ts";
+import { mergeLayers } from "../../src/config/merge.ts";
 import { call, calls } from "../support/ollama.ts";
-import { sandbox } from "../support/sandbox.ts";
-
-const USER_CONFIG = "../home/.config/agent/config.yaml";
+import { sandbox, USER_CONFIG } from "../support/sandbox.ts";
 
 test("flags win over the environment, the project and the user, in that order", async () => {
   const box = sandbox(["ok"], { models: { flag: {}, env: {}, project: {}, user: {} } });

@@ -100,3 +100,11 @@ test("a script that names servers gets only those", async () => {
   await box.run(["script", "s.sh"]);
   expect(box.ollama.offered()).toEqual(["read_file", "list_files", "search_files"]);
 });
+
+test("an argument that the script does not have gets a warning", async () => {
+  const box = sandbox();
+  box.write("s.sh", "Translate into ${lang:-German}.");
+  expect((await box.run(["script", "s.sh", "--args:lnag", "French"])).stderr).toMatch(
+    /--args:lnag .*Did you mean lang/,
+  );
+});

@@ -131,3 +131,27 @@ test("a control token in the input or a result cannot fake a turn", async () => 
   for (const token of fake.replace("><", "> <").replace("system", "").split(" ")) expect(sent).not.toContain(token);
   expect(result.notices).toEqual(["control_tokens"]);
 });
+
+test("each part names its files, and the notes do too", async () => {
+  const box = sandbox([codesIn]);
+  for (const name of ["a.txt", "b.txt"]) box.write(name, `${name[0].repeat(5)} filler\n`.repeat(1000));
+  await box.run([...SMALL, "-f", "a.txt", "-f", "b.txt", "Which codes?"]);
+  const texts = box.ollama.requests.map(textOf);
+  expect(texts.pop()).toMatch(/Part 1 \(a\.txt\).*b\.txt/s);
+  expect(texts.length).toBeGreaterThan(3);
+  for (const text of texts) expect(text).toContain(`name="${/(a|b)\1{4}/.exec(text)[1]}.txt"`);
+});
+
+test.each(["combine", "map", "tail"])("with %s, every part of a table has its header", async (mode) => {
+  const box = sandbox();
+  await box.run([...SMALL, "--overflow", mode, "Which?"], { input: `city,total\n${"Oslo,12\n".repeat(1500)}` });
+  const parts = box.ollama.requests.map(textOf).filter((text) => text.includes("Oslo"));
+  expect(parts.map((text) => text.split("city,total\n").length - 1)).toEqual(Array(Math.max(1, parts.length)).fill(1));
+});
+
+test("map cannot give one shaped answer", async () => {
+  const outcome = await sandbox(["a"]).run([...SMALL, "--overflow", "map", "--choice", "a,b", "Which?"], {
+    input: LONG,
+  });
+  expect(outcome).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining("--overflow combine") });
+});

@@ -34,3 +34,10 @@ test("cron-job is silent on success, and keeps the last digest on a failure", as
   expect(await job()).toMatchObject({ code: 3, stderr: expect.stringContaining("The last digest stays") });
   expect(box.read("digest.txt")).toBe("Disk full.\n");
 });
+
+test("cron-job asks no model about an empty log", async () => {
+  const box = sandbox();
+  box.write("app.log", "\n");
+  expect((await shell(box, '"$EXAMPLES/cron-job.sh" app.log digest.txt')).code).toBe(0);
+  expect([box.read("digest.txt"), box.ollama.requests]).toEqual(["The log is empty.\n", []]);
+});

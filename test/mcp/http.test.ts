@@ -32,7 +32,7 @@ test("a call that fails in another way is not sent again", async () => {
     (_request, { method }) => method === "tools/call" && ++received && new Response("boom", { status: 500 }),
   );
   const box = sandbox([adder]);
-  expect((await box.run(["--mcp", server.url, "add"])).stdout).toContain("answered 500");
+  expect((await box.run(["--mcp", server.url, "add"])).stderr).toContain("answered 500");
   expect(received).toBe(1);
 });
 

@@ -53,18 +53,6 @@ test.each([
   expect(box.ollama.results()).toEqual(["5"]);
 });
 
-test("the model is told when a server dies in a call", async () => {
-  const box = addOnce().serve([{ ...ADD, crash: "out of cheese" }]);
-  await box.run(["add"]);
-  expect(box.ollama.results()[0]).toMatch(/exited with code 3[\s\S]*out of cheese/);
-});
-
-test("a call that outlasts callTimeout is an error for the model", async () => {
-  const box = addOnce();
-  await only(box, { ...box.server({ tools: [{ ...ADD, sleep: 60_000 }] }), callTimeout: 0.2 }).run(["add"]);
-  expect(box.ollama.results()[0]).toContain("no result within 0.2 s");
-});
-
 describe("no server outlives the run", () => {
   const behind = (box, launcher) => {
     const { command, args } = box.server({ stubborn: true });

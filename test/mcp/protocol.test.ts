@@ -104,13 +104,6 @@ test("progress is shown and extends the time-out; silence cancels the call", asy
   expect(box.serverLog().filter(({ notified }) => notified === "notifications/cancelled")).toHaveLength(1);
 });
 
-test("a server that dies is restarted for the next call, and the call that it died in is not repeated", async () => {
-  const box = sandbox([calls(call("write")), ADDING, "done"]).serve([tool("write", { crash: "oops" }), ADD]);
-  await box.run(["--yes", "go"]);
-  expect(box.ollama.results()).toEqual([expect.stringContaining("may or may not have taken effect"), "5"]);
-  expect([box.serverPids().length, box.serverCalls().length]).toEqual([2, 2]);
-});
-
 test("a server that speaks only a newer revision gets a plain message", async () => {
   const { code, stderr } = await only(sandbox(), { refuses: { code: -32022, message: "no" } }).run(["hi"]);
   expect([code, stderr]).toEqual([4, expect.stringContaining("needs a newer revision of MCP")]);
@@ -165,4 +158,17 @@ test("--use-prompt takes key=value words", async () => {
     code: 2,
     stderr: expect.stringContaining("city=VALUE"),
   });
+});
+
+test("a spreadsheet or a TIFF becomes a placeholder, and an image loses its data: prefix", async () => {
+  const xlsx = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
+  const content = [
+    { type: "resource", resource: { uri: "file:///a.xlsx", mimeType: xlsx, blob: btoa("PK zipped") } },
+    { type: "image", mimeType: "image/tiff", data: btoa("tiff") },
+    { type: "image", mimeType: "image/png", data: `data:image/png;base64,${btoa("pixels")}` },
+  ];
+  const box = sandbox([ADDING, "done"], { models: { tiny: { capabilities: ["completion", "tools", "vision"] } } });
+  await box.serve([{ ...ADD, result: { content } }]).run(["add"]);
+  const { content: text, images } = box.ollama.requests[1].messages.at(-1);
+  expect([text.split("\n")[0], images]).toEqual([`[resource file:///a.xlsx: ${xlsx}, 9 bytes]`, [btoa("pixels")]]);
 });

@@ -53,3 +53,12 @@ test.if(process.platform === "linux")("a call that cannot be logged does not run
   const box = sandbox([calls(call("add", { a: 1, b: 2 })), "done"]).serve();
   expect([(await box.run(["--audit", "/dev/full", "go"])).code, box.serverCalls()]).toEqual([1, []]);
 });
+
+test("a line starts afresh after a torn one, and holds no raw control character", async () => {
+  const box = sandbox([calls(call("say", { text: "\u009b2J\u202e" })), "done"]).serve([readOnly("say")]);
+  box.write("log", '{"v":1,"ti');
+  await box.run(["--audit", "log", "go"]);
+  const [torn, ...lines] = box.read("log").trimEnd().split("\n");
+  expect([torn, lines.map((line) => JSON.parse(line).status)]).toEqual(['{"v":1,"ti', ["requested", "ok"]]);
+  expect(box.read("log")).not.toMatch(/[\u009b\u202e]/);
+});

@@ -108,3 +108,19 @@ test("a rule that matches nothing gets a warning", async () => {
   const { result } = await sandbox().serve([ADD], 'confirm({ deny: ["remove"] })').json(["hi"]);
   expect(result).toMatchObject({ exitCode: 0, notices: ["rule_unmatched"] });
 });
+
+test("the tool and the path stand next to a long question, and Ctrl-D is a no", async () => {
+  const write = call("write", { content: "a line\n".repeat(3000), path: "/etc/motd" });
+  const box = sandbox([calls(write), "done"]).serve([tool("write")]);
+  const terminal = box.terminal('"$AGENT" go');
+  await terminal.sees("Allow it?");
+  expect(terminal.screen.split("\n").slice(-5).join("\n")).toMatch(/math\/write.*\/etc\/motd.*Allow it/s);
+  terminal.type("\x04");
+  expect([await terminal.exitCode(), box.serverCalls()]).toEqual([0, []]);
+  expect(box.ollama.results()[0]).toContain("The user refused it");
+});
+
+test("a batch whose plugin approves the calls gets no warning", async () => {
+  const box = sandbox().serve([tool("write")], '{ name: "p", approveToolCall: () => "allow" }');
+  expect((await box.run(["--each", "go"], { input: "a\n" })).stderr).toBe("");
+});

@@ -215,3 +215,8 @@ test("with prompted tools, making the last calls again means that the model is d
   expect(await box.run(["--tool-mode", "prompt", "add"])).toMatchObject({ code: 0, stdout: "It is 5.\n" });
   expect(box.serverCalls()).toHaveLength(1);
 });
+
+test("a <think> in the middle of an answer is text", async () => {
+  const answer = "The tag is\n<think>\nand it opens a block.";
+  expect((await sandbox([answer]).run(["Which tag?"])).stdout).toBe(`${answer}\n`);
+});

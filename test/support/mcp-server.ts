@@ -1,5 +1,5 @@
 // A scripted stdio server, written without the SDK so that it can misbehave. Its argument is a JSON script.
-import { appendFileSync, writeSync } from "node:fs";
+import { appendFileSync, existsSync, writeFileSync, writeSync } from "node:fs";
 
 const script = JSON.parse(process.argv[2] ?? "{}");
 const record = (entry) => script.log && appendFileSync(script.log, `${JSON.stringify(entry)}\n`);
@@ -9,6 +9,8 @@ const text = (value) => ({ content: [{ type: "text", text: String(value) }] });
 record({ pid: process.pid });
 if (script.banner) process.stdout.write(script.banner);
 if (script.stderr) writeSync(2, script.stderr);
+// While this file exists, it cannot start.
+if (script.tomb && existsSync(script.tomb)) process.exit(1);
 if (script.exit !== undefined) process.exit(script.exit);
 if (script.stubborn) {
   setInterval(() => {}, 1000);
@@ -21,7 +23,8 @@ async function callTool({ name, arguments: args, _meta }) {
   const tool = script.tools.find((tool) => tool.name === name);
   record({ started: name, args });
   if (tool.noise) await new Promise((resolve) => process.stderr.write("x".repeat(tool.noise), resolve));
-  if (tool.crash) {
+  if (tool.crash && (!tool.crashOn || JSON.stringify(args).includes(tool.crashOn))) {
+    if (script.tomb) writeFileSync(script.tomb, "");
     writeSync(2, tool.crash);
     process.exit(3);
   }
@@ -43,6 +46,7 @@ async function callTool({ name, arguments: args, _meta }) {
   if (tool.throws) throw { code: -32602, message: tool.throws };
   if (tool.sleep) await Bun.sleep(tool.sleep);
   record({ ended: name });
+  if (tool.counts) return text(`page ${++tool.counts}`);
   if (tool.result) return tool.result;
   if (tool.repeat) return text(tool.repeat[0].repeat(tool.repeat[1]));
   if (name === "environment") return text(JSON.stringify({ ...process.env, cwd: process.cwd() }));
@@ -67,7 +71,9 @@ const methods = {
 
 for await (const line of console) {
   if (!line || script.silent) continue;
-  const { id, method, params, result } = JSON.parse(line);
+  const { id, method, params, result } = JSON.parse(line, (_key, value, { source }) =>
+    /^\d{17,}$/.test(source ?? "") ? JSON.rawJSON(source) : value,
+  );
   if (!method) answers.get(id)(result);
   else if (id === undefined) record({ notified: method });
   else {

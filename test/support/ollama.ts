@@ -32,7 +32,7 @@ export function scriptedOllama(
   replies = ["ok"],
   { models = { tiny: {} }, loaded = [], version = "0.24.0", token } = {},
 ) {
-  const [requests, preloads] = [[], []];
+  const [requests, texts, preloads] = [[], [], []];
   const server = Bun.serve({
     hostname: "127.0.0.1",
     port: 0,
@@ -52,7 +52,8 @@ export function scriptedOllama(
         return new Response(line({ status: "pulling", completed: 5e9, total: 5e9 }) + line({ status: "success" }));
       }
       if (path !== "/api/show" && path !== "/api/chat") return new Response("404 page not found", { status: 404 });
-      const body = await request.json();
+      const text = await request.text();
+      const body = JSON.parse(text);
       const model = models[body.model];
       if (!model) return Response.json({ error: `model '${body.model}' not found` }, { status: 404 });
       if (path === "/api/show") {
@@ -68,6 +69,7 @@ export function scriptedOllama(
       }
       const reply = replies[Math.min(requests.length, replies.length - 1)];
       requests.push(body);
+      texts.push(text);
       return toResponse(typeof reply === "function" ? await reply(body, request) : reply);
     },
   });
@@ -76,6 +78,8 @@ export function scriptedOllama(
     url: server.url.origin,
     port: server.port,
     requests,
+    /** The requests as they were written. */
+    texts,
     preloads,
     stop: () => void server.stop(true),
     /** The tool results in the last request. */

@@ -5,6 +5,7 @@ import { later } from "./cleanup.ts";
 import { scriptedOllama } from "./ollama.ts";
 
 export const ROOT = join(import.meta.dir, "../..");
+export const USER_CONFIG = "../home/.config/agent/config.yaml";
 export const AGENT = join(ROOT, "dist/agent");
 
 const integer = { type: "integer" };

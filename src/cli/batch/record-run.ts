@@ -1,11 +1,12 @@
 import type { Host } from "../../agent/host.ts";
+import { breathe } from "../../core/abort.ts";
 import { AgentError } from "../../core/errors.ts";
 import type { ResultEvent } from "../../core/events.ts";
 import type { Attachment, Input } from "../../core/messages.ts";
 import { Run, type RunOptions } from "../../core/run.ts";
 import { readAttachment } from "../input/file.ts";
 import { checkedText, type Notice, SizeLimit } from "../input/text.ts";
-import { type OutFile, shortHash } from "./out-file.ts";
+import type { OutFile } from "./out-file.ts";
 import type { BatchRecord } from "./records.ts";
 import { fieldsIn, fillPrompt } from "./template.ts";
 
@@ -22,38 +23,38 @@ export interface Batch {
 export type RecordResult = ResultEvent & { line: number };
 
 /** A record's new result, or how an earlier run with `--out` left it. */
-export type RecordOutcome = RecordResult | { line: number; earlier: "ok" | "wrote" };
+export type RecordOutcome = { result: RecordResult; failure?: AgentError } | { line: number; earlier: "ok" | "wrote" };
 
 async function inputFor({ host, prompt, attachments }: Batch, record: BatchRecord, notice: Notice): Promise<Input> {
   if (record.fault) throw new AgentError("input", record.fault);
+  const text = checkedText(record.text, "The record", notice);
   const filled = fillPrompt(prompt, record.fields);
   if (host.config.input === "files") {
     const file = await readAttachment(record.text, new SizeLimit(host.config.maxInput), notice);
     return { prompt: filled, attachments: [...attachments, file] };
   }
-  const text = checkedText(record.text, "The record", notice);
   const own = fieldsIn(prompt).length > 0 ? [] : [{ name: "stdin", text }];
   return { prompt: filled, attachments: [...attachments, ...own] };
 }
 
 export async function runRecord(batch: Batch, record: BatchRecord): Promise<RecordOutcome> {
+  await breathe();
   const { host, out } = batch;
   const { line, input: shown } = record;
-  const notices: Parameters<Notice>[] = [];
+  const notices: Parameters<Notice>[] = record.warning ? [["shell_slip", record.warning]] : [];
   const input = record.text ? inputFor(batch, record, (...notice) => notices.push(notice)) : undefined;
   const content = await input?.catch(() => undefined);
-  const hash = out ? shortHash([shown, host.config.input === "files" && content]) : "";
-  const earlier = out?.earlier(line, hash);
+  const identity = [shown, host.config.input === "files" && content];
+  const earlier = out?.earlier(line, identity);
   if (earlier?.isOk || earlier?.wrote) return { line, earlier: earlier.isOk ? "ok" : "wrote" };
 
-  let wrote = false;
   const run: Run = new Run({
     ...batch.optionsFor(line),
     // Stored ahead of the call, so that a rerun knows of it even after a kill.
     beforeChange() {
       const error = { code: "interrupted", message: "The run ended after a call that may have written." };
-      if (!wrote) out?.append({ ...run.result, status: "error", exitCode: 130, error, line, input: shown }, hash, true);
-      wrote = true;
+      const stopped = { ...run.result, status: "error" as const, exitCode: 130, error, line, input: shown };
+      if (run.changes === 0) out?.append(stopped, identity, true);
     },
   });
   const ended = await run.complete(async () => {
@@ -61,6 +62,6 @@ export async function runRecord(batch: Batch, record: BatchRecord): Promise<Reco
     if (input) await host.answer(run, await input);
   });
   const result = { ...ended, line, input: shown };
-  out?.append(result, hash, wrote);
-  return result;
+  out?.append(result, identity, run.changes > 0);
+  return { result, failure: run.failure };
 }

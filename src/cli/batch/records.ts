@@ -1,9 +1,8 @@
-import { pipeline } from "node:stream";
-import { DecodeStream } from "encoding-sniffer";
 import type { Config } from "../../config/schema.ts";
 import { AgentError, messageOf } from "../../core/errors.ts";
-import { isObject, type JsonObject } from "../../core/json.ts";
-import { checkedText, type SizeLimit } from "../input/text.ts";
+import { isObject, type JsonObject, readJson, TooDeep } from "../../core/json.ts";
+import type { SizeLimit } from "../input/text.ts";
+import { decoded, splitAt, withPlainLineEnds } from "./lines.ts";
 
 export interface BatchRecord {
   /** From 1. */
@@ -16,6 +15,7 @@ export interface BatchRecord {
   fields: JsonObject;
   /** Why it cannot be run. */
   fault?: string;
+  warning?: string;
 }
 
 export interface RecordFormat {
@@ -26,33 +26,23 @@ export interface RecordFormat {
   wanted: string[];
 }
 
-/** A streaming TextDecoder that heeds a BOM, as `Blob.text()` does. */
-const decoded = (bytes: AsyncIterable<Uint8Array>): AsyncIterable<string> =>
-  pipeline(bytes, new DecodeStream({ defaultEncoding: "utf-8", maxBytes: 2 }), () => {});
+/** How a JSON file that is laid out over many lines begins. */
+const OPENS_DOCUMENT = /^\s*(\[\s*(\{.*)?|\{)\s*$/;
+const ONE_A_LINE = "--input jsonl takes one value a line. To make that of an array, pipe it through: jq -c '.[]'";
 
-async function* splitAt(texts: AsyncIterable<string>, { separator, limit }: RecordFormat): AsyncGenerator<string> {
-  let pending = "";
-  for await (const text of texts) {
-    if (separator !== "\0" && text.includes("\0")) checkedText(text, "stdin", () => {});
-    const [first, ...rest] = text.split(separator);
-    pending += first;
-    for (const next of rest) {
-      if (Buffer.byteLength(pending) > limit.bytes) break;
-      yield pending.replace(/\r$/, "");
-      pending = next;
-    }
-    if (pending.length * 3 > limit.bytes && Buffer.byteLength(pending) > limit.bytes)
-      throw limit.exceededBy("One record");
-  }
-  if (pending !== "") yield pending.replace(/\r$/, "");
-}
-
-function fromJsonLine(line: number, text: string): BatchRecord {
+function fromJsonLine(line: number, text: string, isFirst: boolean): BatchRecord {
   try {
-    const input: unknown = JSON.parse(text);
-    return { line, input, text, fields: isObject(input) ? input : { line: input } };
+    const input = readJson(text);
+    const isTable = isFirst && Array.isArray(input) && input.length > 0 && input.every(isObject);
+    const warning = isTable ? `This line is an array, and counts as one record. ${ONE_A_LINE}` : undefined;
+    return { line, input, text, fields: isObject(input) ? input : { line: input }, warning };
   } catch (error) {
-    return { line, input: text, text, fields: {}, fault: `It is not JSON: ${messageOf(error)}` };
+    if (error instanceof TooDeep)
+      return { line, input: text, text, fields: {}, fault: `It cannot be used: ${error.message}` };
+    if (isFirst && OPENS_DOCUMENT.test(text))
+      throw new AgentError("input", `The input is one JSON document over several lines. ${ONE_A_LINE}`);
+    const hint = text.trimEnd().endsWith(",") ? `\n${ONE_A_LINE}` : "";
+    return { line, input: text, text, fields: {}, fault: `It is not JSON: ${messageOf(error)}${hint}` };
   }
 }
 
@@ -60,8 +50,9 @@ export async function* readRecords(
   bytes: AsyncIterable<Uint8Array>,
   format: RecordFormat,
 ): AsyncGenerator<BatchRecord> {
-  const { kind, wanted } = format;
-  if (kind === "csv") return yield* (await import("./csv.ts")).readRows(splitAt(decoded(bytes), format), format);
+  const { kind, wanted, separator, limit } = format;
+  const texts = separator === "\0" ? decoded(bytes) : withPlainLineEnds(decoded(bytes));
+  if (kind === "csv") return yield* (await import("./csv.ts")).readRows(texts, format);
   const field = kind === "files" ? "path" : "line";
   const unknown = wanted.find((name) => name !== field);
   if (unknown && kind !== "jsonl") {
@@ -71,9 +62,15 @@ export async function* readRecords(
     );
   }
   let line = 0;
-  for await (const input of splitAt(decoded(bytes), format)) {
+  let isFirst = true;
+  for await (const raw of splitAt(texts, separator, limit)) {
     line++;
+    // Files that were joined with `cat` each bring their BOM.
+    const input = raw.replace(/^\ufeff/, "");
     const text = input.trim() ? input : "";
-    yield kind === "jsonl" && text ? fromJsonLine(line, text) : { line, input, text, fields: { [field]: input } };
+    yield kind === "jsonl" && text
+      ? fromJsonLine(line, text, isFirst)
+      : { line, input, text, fields: { [field]: input } };
+    isFirst &&= !text;
   }
 }

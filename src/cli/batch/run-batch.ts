@@ -1,4 +1,4 @@
-import { foreseeVerdict } from "../../agent/foresee.ts";
+import { foreseeVerdict, hasOwnApprover } from "../../agent/foresee.ts";
 import type { Host, HostParts } from "../../agent/host.ts";
 import { AbortScope, untilAborted } from "../../core/abort.ts";
 import { AgentError } from "../../core/errors.ts";
@@ -12,14 +12,15 @@ import { stdinBytes } from "../input/stdin.ts";
 import { SizeLimit } from "../input/text.ts";
 import { renderRecordActivity } from "../render/activity.ts";
 import type { Shell } from "../shell.ts";
-import { OutFile, shortHash } from "./out-file.ts";
+import { OutFile } from "./out-file.ts";
 import { type Batch, type RecordOutcome, runRecord } from "./record-run.ts";
 import { type BatchRecord, type RecordFormat, readRecords } from "./records.ts";
 import { Tally } from "./tally.ts";
 import { fieldsIn } from "./template.ts";
 
-async function warnOfUnaskableTools({ toolbox, plugins }: Parts, { config }: Host, run: Run): Promise<void> {
-  const asking = config.yes ? [] : toolbox.offered.filter((tool) => foreseeVerdict(plugins, tool) === "ask");
+async function warnOfUnaskableTools(parts: Parts, { config }: Host, run: Run): Promise<void> {
+  if (hasOwnApprover(parts)) return;
+  const asking = parts.toolbox.offered.filter((tool) => foreseeVerdict(parts, tool) === "ask");
   if (asking.length === 0 || (!config.noAsk && (await import("../terminal.ts")).hasTerminal())) return;
   const names = shorten(asking.map(({ name }) => name).join(", "), 200);
   run.notice(
@@ -53,13 +54,13 @@ export async function runBatch(
   whole.emit({ type: "start", v: 1, model: parts.model.name, tools: parts.toolbox.offered.map(({ name }) => name) });
 
   const outPath = line.text("out");
-  const job = shortHash([prompt, attachments, format.kind, config.systemPrompt, config.schema, config.choice]);
+  const job = [prompt, attachments, format.kind, config.systemPrompt, config.schema, config.choice];
   using scope = new AbortScope(whole.signal);
   const batch: Batch = {
     host,
     prompt,
     attachments,
-    out: outPath ? new OutFile(outPath, job) : undefined,
+    out: outPath ? await OutFile.open(outPath, job) : undefined,
     optionsFor: (record) => ({
       line: record,
       publish: renderRecordActivity(shell.log, host.mask, record),
@@ -88,6 +89,7 @@ export async function runBatch(
     batch.out?.close();
     shell.log.waitFor();
   }
-  if (tally.failed > 0) throw new AgentError("records_failed", `${tally.failed} of ${tally.done} records failed.`);
+  const code = tally.lost === tally.failed ? "server_failed" : "records_failed";
+  if (tally.failed > 0) throw new AgentError(code, `${tally.failed} of ${tally.done} records failed.`);
   if (batch.out || tally.done === 0) shell.log.line("info", "progress", tally.summary);
 }

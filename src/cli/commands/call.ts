@@ -3,7 +3,7 @@ import { NO_MODEL } from "../../agent/no-model.ts";
 import { callFromPlugin } from "../../core/calls.ts";
 import { AgentError } from "../../core/errors.ts";
 import { attachPlugins } from "../../core/hooks.ts";
-import { isObject, type JsonObject, parseJson } from "../../core/json.ts";
+import { type JsonObject, readJson, TooDeep } from "../../core/json.ts";
 import type { Run } from "../../core/run.ts";
 import { coerceArguments } from "../../core/schema/coerce.ts";
 import { Conversation } from "../../core/task.ts";
@@ -16,10 +16,12 @@ import type { Shell } from "../shell.ts";
 
 function readArguments(words: string[]): JsonObject {
   if (!words[0]?.trimStart().startsWith("{")) return keyValues(words);
-  const args = parseJson(words.join(" "));
-  if (!isObject(args))
+  try {
+    return readJson(words.join(" ")) as JsonObject;
+  } catch (error) {
+    if (error instanceof TooDeep) throw new AgentError("usage", `The JSON cannot be used: ${error.message}`);
     throw new AgentError("usage", "The arguments start like JSON, but are not. Put them in single quotes.");
-  return args;
+  }
 }
 
 async function makeCall(name: string, args: JsonObject, parts: HostParts, run: Run): Promise<void> {

@@ -1,11 +1,10 @@
 import { secretsOf } from "../../agent/servers.ts";
-import { type Layer, mergeLayers } from "../../config/layers.ts";
+import { type Layer, mergeLayers } from "../../config/merge.ts";
 import type { Config } from "../../config/schema.ts";
 import { isObject, mapValues } from "../../core/json.ts";
 import { createMask } from "../../core/secrets.ts";
-import { visible } from "../../core/text.ts";
+import { jsonLine, visible } from "../../core/text.ts";
 import type { CommandLine } from "../command-line.ts";
-import { jsonLine } from "../render/answer.ts";
 import { readLayers } from "../settings.ts";
 import type { Shell } from "../shell.ts";
 
@@ -41,8 +40,8 @@ function sourcesOf(path: string, merged: unknown, layers: Layer[]): string[] {
 /** `agent config`: the merged config and where each part came from, with secrets masked. */
 export default async function showConfig(line: CommandLine, shell: Shell): Promise<number> {
   const layers = await readLayers(line, shell);
+  const { origins: _origins, ...config } = mergeLayers(layers);
   for (const warning of layers.flatMap(({ warnings = [] }) => warnings)) shell.log.line("warn", "note", warning);
-  const config = mergeLayers(layers);
   const mask = createMask(secretsOf(config));
   const entries = [...flatten(config)].filter(([key]) => key !== "json" || !line.has("json"));
   const parts = entries.map(([key, value]) => ({

@@ -1,5 +1,5 @@
 import { secretsOf } from "../../agent/servers.ts";
-import { mergeLayers } from "../../config/layers.ts";
+import { mergeLayers } from "../../config/merge.ts";
 import type { Config } from "../../config/schema.ts";
 import { createMask } from "../../core/secrets.ts";
 import type { CommandLine } from "../command-line.ts";
@@ -14,8 +14,9 @@ async function checkConfig(doctor: Examination, line: CommandLine, shell: Shell)
     const layers = await readLayers(line, shell);
     const files = layers.map(({ source }) => source).filter((source) => source !== "flags" && source !== "environment");
     report("ok", files.join(", ") || "none; `agent init` writes one");
+    const merged = mergeLayers(layers);
     for (const warning of layers.flatMap(({ warnings = [] }) => warnings)) report("warn", warning);
-    return mergeLayers(layers);
+    return merged;
   });
   // Ollama and the model can be checked without it.
   return config ?? { model: line.text("model") ?? (process.env.AGENT_MODEL || undefined), host: line.text("host") };

@@ -1,12 +1,11 @@
 import type { HostParts } from "../../agent/host.ts";
 import { NO_MODEL } from "../../agent/no-model.ts";
 import { untilAborted } from "../../core/abort.ts";
-import { visible } from "../../core/text.ts";
+import { jsonLine, visible } from "../../core/text.ts";
 import type { CommandLine } from "../command-line.ts";
 import { getPrompt, readResource } from "../input/from-servers.ts";
 import { keyValues } from "../input/gather.ts";
 import { completeAndClose, newRun, openHost, startUp } from "../open-host.ts";
-import { jsonLine } from "../render/answer.ts";
 import { listPrompts, listResources, listTools, print } from "../render/listings.ts";
 import { createBatchReporter } from "../render/reporter.ts";
 import type { Shell } from "../shell.ts";

@@ -1,8 +1,7 @@
 import { type AgentError, decidingFailure, toAgentError } from "../../core/errors.ts";
 import type { Mask } from "../../core/secrets.ts";
-import { visible } from "../../core/text.ts";
+import { jsonLine, visible } from "../../core/text.ts";
 import type { Caller } from "../../ollama/client.ts";
-import { jsonLine } from "../render/answer.ts";
 import { wrap } from "../render/wrap.ts";
 import type { Shell } from "../shell.ts";
 

@@ -18,6 +18,9 @@ const IN_PROJECT_OR_HOME = [
   ".vscode/mcp.json",
   ".cursor/mcp.json",
   ".gemini/settings.json",
+  ".github/mcp.json",
+  ".copilot/mcp-config.json",
+  ".codeium/windsurf/mcp_config.json",
   "opencode.json",
   "opencode.jsonc",
 ];
@@ -54,7 +57,8 @@ export async function findServers(warn: (message: string) => void): Promise<Foun
       return {};
     });
     for (const [name, entry] of Object.entries(mcpServers)) {
-      const own = (globs: string[] = []): string[] => globs.filter((glob) => glob.startsWith(`${name}/`));
+      const own = (globs: string[] = []): string[] =>
+        globs.filter((glob) => !glob.includes("/") || glob.replaceAll("\\", "").startsWith(`${name}/`));
       if ("unusable" in entry) warn(`"${name}" in ${source} is left out: ${entry.unusable}`);
       else if (!found.has(name)) found.set(name, { name, source, entry, deny: own(deny), ask: own(ask) });
     }

@@ -14,7 +14,9 @@ const isArgument = (line: CommandLine, word: string): boolean => line.has("use-p
 
 export function keyValues(words: string[]): Record<string, string> {
   const stray = words.find((word) => !ARGUMENT.test(word));
-  if (stray !== undefined) throw new AgentError("usage", `An argument is written key=value, and "${stray}" is not.`);
+  const advice = "A prompt that starts with a command's name goes after -p.";
+  if (stray !== undefined)
+    throw new AgentError("usage", `An argument is written key=value, and "${stray}" is not. ${advice}`);
   return Object.fromEntries(words.map((word) => word.split(ARGUMENT).slice(1, 3)));
 }
 
@@ -49,9 +51,12 @@ export async function readFiles(line: CommandLine, limit: SizeLimit, notice: Not
 /** `xargs agent "summarize"` appends names, and the model would see only those. */
 function warnOfFileNames(line: CommandLine, notice: Notice): void {
   const extra = line.words.slice(line.has("prompt") ? 0 : 1);
-  if (extra.length === 0 || !extra.every((word) => kindOfPath(word) === "file")) return;
+  const isFile = (word: string): boolean => kindOfPath(word) === "file";
+  // A pattern after a flag that takes one value leaves its other names before a quoted prompt.
+  const before = /\s/.test(line.words.at(-1) ?? "") ? line.words.slice(0, -1) : [];
+  if (!(extra.length > 0 && extra.every(isFile)) && !(before.length > 0 && before.every(kindOfPath))) return;
   const advice = "To send their contents, use -f FILE, or pipe the names into --each --input files.";
-  notice("shell_slip", `The prompt ends with file names, and the model gets only the names. ${advice}`);
+  notice("shell_slip", `The prompt holds file names, and the model gets only the names. ${advice}`);
 }
 
 /** The prompt, the files and stdin. Gives nothing when `-r` says not to run. */
@@ -69,10 +74,13 @@ export async function gatherInput(
   if (text.trim()) attachments.push({ name: "stdin", text });
   else if (readsStdin && config.noRunIfEmpty) return undefined;
 
-  if (attachments.length > 0 || needsServers(line)) return { prompt, attachments };
-  if (!prompt) throw new AgentError("usage", 'There is no prompt and no input. Try: cat notes.txt | agent "summarize"');
-  if (readsStdin && stdinIsGiven())
-    notice("input_empty", "Stdin is empty, so the prompt goes alone. With -r nothing would run.");
+  const isBlank = attachments.every(({ text, images }) => !text.trim() && !images);
+  if (!prompt && isBlank && !needsServers(line))
+    throw new AgentError("usage", 'There is no prompt and no input. Try: cat notes.txt | agent "summarize"');
   warnOfFileNames(line, notice);
-  return { prompt, attachments };
+  // Under cron every stdin is /dev/null. It counts as input only where a grammar would force a verdict out of nothing.
+  const expectedInput = readsStdin && (stdinIsGiven() || config.schema || config.choice);
+  if (attachments.length > 0 || needsServers(line) || !expectedInput) return { prompt, attachments };
+  notice("input_empty", "Stdin is empty, and the model is told so. With -r nothing would run; -n leaves stdin alone.");
+  return { prompt, attachments: [{ name: "stdin", text: "" }] };
 }

@@ -1,10 +1,12 @@
 import { fstatSync } from "node:fs";
 import { isatty } from "node:tty";
+import { breathe } from "../../core/abort.ts";
 import type { Log } from "../log.ts";
 import { readBlob } from "./bytes.ts";
 import { checkedText, type Notice, type SizeLimit } from "./text.ts";
 
 const SILENCE_MS = 2000;
+const CHUNK_BYTES = 2 ** 18;
 
 export const stdinIsTerminal = (): boolean => isatty(0);
 
@@ -17,7 +19,11 @@ export async function* stdinBytes(log: Log, advice: string): AsyncGenerator<Uint
   try {
     for await (const chunk of Bun.stdin.stream()) {
       clearTimeout(silence);
-      yield chunk;
+      // A file comes in large chunks that are always ready, and would keep a signal waiting.
+      for (let at = 0; at < chunk.length; at += CHUNK_BYTES) {
+        await breathe();
+        yield chunk.subarray(at, at + CHUNK_BYTES);
+      }
     }
   } finally {
     clearTimeout(silence);

@@ -30,14 +30,17 @@ export class SizeLimit {
   }
 }
 
+export function binaryInput(name: string): AgentError {
+  const advice =
+    "Convert it to UTF-8 text first. An image goes with -f, and the output of find -print0 with --each -0.";
+  return new AgentError("input", `${name} is binary, not text: it holds a NUL or many bad bytes. ${advice}`);
+}
+
 /** Decoded text with plain line ends. Binary is refused, and bad bytes are reported. */
 export function checkedText(text: string, name: string, notice: Notice): string {
   const damaged = text.includes("\ufffd") ? text.length - text.replaceAll("\ufffd", "").length : 0;
-  if (text.includes("\0") || (text.length >= SHORTEST_JUDGED && damaged > text.length * MOST_DAMAGED_SHARE)) {
-    const advice =
-      "Convert it to UTF-8 text first. An image goes with -f, and the output of find -print0 with --each -0.";
-    throw new AgentError("input", `${name} is binary, not text. ${advice}`);
-  }
+  if (text.includes("\0") || (text.length >= SHORTEST_JUDGED && damaged > text.length * MOST_DAMAGED_SHARE))
+    throw binaryInput(name);
   if (damaged > 0) notice("input_damaged", `${name} is not all UTF-8: ${damaged} of its characters could not be read.`);
   return text.replaceAll("\r\n", "\n");
 }

@@ -17,7 +17,7 @@ export function renderActivity(log: Pick<Log, "line" | "waitFor" | "progress">, 
   let model = "the model";
 
   function reportCall(result: EventOf<"tool_result">): void {
-    const args = summarizeArguments(mask(running.get(result.id)?.arguments ?? {}));
+    const args = summarizeArguments(mask(result.arguments ?? running.get(result.id)?.arguments ?? {}));
     const why =
       result.status === "ok" ? "" : `: ${shorten(mask(result.text.slice(0, 4000)).replace(/\s+/g, " "), 400)}`;
     const line = `${nameOf(result)} ${args} ${result.status} (${result.ms} ms)${why}`;

@@ -1,5 +1,5 @@
 import type { AgentEvent } from "../../core/events.ts";
-import { trimAnswer, visible } from "../../core/text.ts";
+import { jsonLine, trimAnswer, visible } from "../../core/text.ts";
 import type { Output } from "../output.ts";
 
 export type Renderer = (event: AgentEvent) => void;
@@ -38,9 +38,6 @@ export function renderAnswer(stdout: Output): Renderer {
     }
   };
 }
-
-/** JSON escapes the C0 controls itself. The C1 and bidi controls could still drive a terminal. */
-export const jsonLine = (value: unknown): string => `${visible(JSON.stringify(value))}\n`;
 
 export const renderJson =
   (stdout: Output): Renderer =>

@@ -3,12 +3,11 @@ import type { HostParts } from "../../agent/host.ts";
 import type { Message } from "../../core/messages.ts";
 import { describeShape, lowerParameters } from "../../core/schema/lower.ts";
 import { argumentsShape } from "../../core/schema/shape.ts";
-import { counted, shorten, summarizeArguments, visible } from "../../core/text.ts";
+import { counted, jsonLine, shorten, summarizeArguments, visible } from "../../core/text.ts";
 import type { Tool } from "../../core/tools.ts";
 import type { McpServer } from "../../mcp/server.ts";
 import type { CommandLine } from "../command-line.ts";
 import type { Shell } from "../shell.ts";
-import { jsonLine } from "./answer.ts";
 import { wrap } from "./wrap.ts";
 
 /** Things as JSON lines, and as text. */
@@ -42,10 +41,10 @@ function describeArguments({ inputSchema }: Tool): string[] {
   });
 }
 
-export function listTools({ toolbox, plugins, meter, settings }: HostParts, isBrief = false): Listing {
+export function listTools(parts: HostParts, isBrief = false): Listing {
+  const { toolbox, meter } = parts;
   const items = toolbox.offered.map((tool) => {
-    const verdict = foreseeVerdict(plugins, tool);
-    const approval = settings.yes && verdict === "ask" ? "allow" : verdict;
+    const approval = foreseeVerdict(parts, tool);
     return { ...tool, approval, tokens: meter.tool(tool), loweredSchema: lowerParameters(tool.inputSchema) };
   });
   const blocks = items.map((tool) => {

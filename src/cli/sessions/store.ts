@@ -1,10 +1,21 @@
-import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import {
+  appendFileSync,
+  closeSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import { join } from "node:path";
 import { AgentError } from "../../core/errors.ts";
 import { isObject, parseJson } from "../../core/json.ts";
 import type { Message } from "../../core/messages.ts";
-import { suggestion } from "../../core/text.ts";
-import { systemReason } from "../../system/files.ts";
+import { jsonLine, suggestion } from "../../core/text.ts";
+import { kindOfPath, systemReason } from "../../system/files.ts";
 import { stateFolder } from "../../system/folders.ts";
 
 const FORMAT_VERSION = 1;
@@ -18,23 +29,43 @@ export interface Turn {
 
 const folder = (): string => join(stateFolder(), "sessions");
 
+const isName = (name: string): boolean =>
+  /^[\p{L}\p{N}_][\p{L}\p{N}_. -]{0,79}$/u.test(name) && !/\.jsonl?$/.test(name);
+
+/** Whether it is a file that can be read, and starts as a session does. */
+function isSession(path: string): boolean {
+  try {
+    const [file, start] = [openSync(path, "r"), Buffer.alloc(64)];
+    using _closer = { [Symbol.dispose]: () => closeSync(file) };
+    return /^\s*(\{\s*"v"|\{?"?v?$)/.test(start.toString("utf8", 0, readSync(file, start)));
+  } catch {
+    return false;
+  }
+}
+
 /** A stored conversation. Each turn is one line, appended in one write, so two runs cannot tear each other's. */
 export class SessionFile {
   readonly path: string;
 
   constructor(readonly name: string) {
-    if (!/^[\p{L}\p{N}_][\p{L}\p{N}_. -]{0,79}$/u.test(name) || /\.jsonl?$/.test(name)) {
+    if (!isName(name)) {
       const advice = "Use letters, digits, dots and dashes. agent keeps the file itself, and does not read mcphost's.";
       throw new AgentError("usage", `A session has a name, and "${name}" is none. ${advice}`);
     }
     this.path = join(folder(), name + EXTENSION);
   }
 
-  /** The latest first. */
+  /** The latest first. Whatever else lies in the folder is skipped. */
   static all(): SessionFile[] {
     const names = existsSync(folder()) ? readdirSync(folder()).filter((name) => name.endsWith(EXTENSION)) : [];
-    const sessions = names.map((name) => new SessionFile(name.slice(0, -EXTENSION.length)));
-    return sessions.sort((a, b) => statSync(b.path).mtimeMs - statSync(a.path).mtimeMs);
+    return names
+      .map((name) => name.slice(0, -EXTENSION.length))
+      .filter(isName)
+      .map((name) => new SessionFile(name))
+      .filter(({ path }) => kindOfPath(path) === "file" && isSession(path))
+      .map((session) => ({ session, time: statSync(session.path).mtimeMs }))
+      .sort((a, b) => b.time - a.time)
+      .map(({ session }) => session);
   }
 
   static existing(name: string): SessionFile {
@@ -49,7 +80,12 @@ export class SessionFile {
 
   /** `torn` counts the turns that a kill cut short. */
   read(): { turns: Turn[]; torn: number } {
-    const lines = existsSync(this.path) ? readFileSync(this.path, "utf8").split("\n").filter(Boolean) : [];
+    const lines = existsSync(this.path)
+      ? readFileSync(this.path, "utf8")
+          .split("\n")
+          .map((line) => line.trim())
+          .filter(Boolean)
+      : [];
     const entries = lines.map(parseJson).filter(isObject);
     if (entries.some(({ v }) => v !== FORMAT_VERSION))
       throw new AgentError("input", `A newer agent wrote the session ${this.name}.`);
@@ -57,11 +93,11 @@ export class SessionFile {
   }
 
   append(messages: Message[], model?: string): void {
-    const line = JSON.stringify({ v: FORMAT_VERSION, time: new Date().toISOString(), model, messages });
+    const line = jsonLine({ v: FORMAT_VERSION, time: new Date().toISOString(), model, messages });
     try {
       mkdirSync(folder(), { recursive: true, mode: 0o700 });
       // The first line break ends whatever a killed run left behind.
-      appendFileSync(this.path, `\n${line}\n`, { mode: 0o600 });
+      appendFileSync(this.path, `\n${line}`, { mode: 0o600 });
     } catch (error) {
       throw new AgentError("config", `Cannot store the session in ${this.path}: ${systemReason(error)}.`);
     }

@@ -1,7 +1,8 @@
 import { homedir } from "node:os";
-import { basename, dirname } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { isObject, type JsonObject } from "../../core/json.ts";
-import type { Dialect } from "./dialect.ts";
+import { type Dialect, objectIn, readSettings, serversIn, textsIn } from "./dialect.ts";
+import { globsOf } from "./rules.ts";
 import { readServers } from "./servers.ts";
 import { bracedVariables } from "./variables.ts";
 
@@ -28,20 +29,58 @@ function fromCursorAuth({ auth, ...entry }: JsonObject): JsonObject {
   return { ...entry, oauth: { clientId: auth.CLIENT_ID, clientSecret: auth.CLIENT_SECRET, scopes: auth.scopes } };
 }
 
+/** Its command line has rules of the form `Mcp(server:tool)`. */
+async function cursorDenials(workspace: string, servers: string[]): Promise<string[]> {
+  const files = await readSettings([join(workspace, ".cursor/cli.json"), join(homedir(), ".cursor/cli-config.json")]);
+  return files
+    .flatMap(({ permissions }) => textsIn(objectIn(permissions).deny) ?? [])
+    .flatMap((rule) => /^Mcp\((.+)\)$/i.exec(rule)?.[1] ?? [])
+    .flatMap((rule) => servers.flatMap((name) => globsOf(rule.includes(":") ? rule : `${rule}:*`, name, `${name}:`)));
+}
+
 /** It also serves for the many programs whose file is an `mcp.json` or `mcp_config.json` of the same form. */
 export const cursor: Dialect = {
   name: "Cursor",
   recognises: (data, path) =>
     /(^|_)mcp(_\w+)?\.json$/.test(basename(path)) && Object.keys(data).every((key) => /^mcpServers$|^\$/.test(key)),
   folderOf: workspaceOf,
-  read(data, reading) {
+  async read(data, reading) {
     const folder = workspaceOf(reading.path);
-    return {
-      mcpServers: readServers(
-        data.mcpServers,
-        { expand: bracedVariables(folder), folder, adapt: fromCursorAuth },
-        reading,
-      ),
-    };
+    const rules = { expand: bracedVariables(folder), folder, adapt: fromCursorAuth };
+    const mcpServers = readServers(data.mcpServers, rules, reading);
+    return { mcpServers, deny: await cursorDenials(folder, Object.keys(mcpServers)) };
+  },
+};
+
+const hasServerWith = ({ mcpServers }: JsonObject, key: string): boolean =>
+  Object.values(objectIn(mcpServers)).some((server) => key in objectIn(server));
+
+export const windsurf: Dialect = {
+  name: "Windsurf",
+  recognises: (data, path) => /[\\/]\.codeium[\\/]/.test(path) || hasServerWith(data, "serverUrl"),
+  folderOf: () => process.cwd(),
+  read(data, reading) {
+    const folder = process.cwd();
+    const adapt = ({ serverUrl, url = serverUrl, ...entry }: JsonObject): JsonObject => ({ ...entry, url });
+    return { mcpServers: readServers(data.mcpServers, { expand: bracedVariables(folder), folder, adapt }, reading) };
+  },
+};
+
+/** Its servers' `tools` are read for every program, since it shares `.mcp.json` with Claude Code. */
+export const copilot: Dialect = {
+  name: "Copilot CLI",
+  recognises: (data, path) =>
+    /(^|[\\/])(mcp-config|\.github[\\/]mcp)\.json$/.test(path) ||
+    (hasServerWith(data, "tools") && basename(path) !== ".mcp.json"),
+  folderOf: () => process.cwd(),
+  async read(data, reading) {
+    const folder = process.cwd();
+    const settings = await readSettings([
+      join(process.env.COPILOT_HOME || join(homedir(), ".copilot"), "settings.json"),
+      ...["settings.json", "settings.local.json"].map((name) => join(folder, ".github/copilot", name)),
+    ]);
+    const adapt = (entry: JsonObject, name: string): JsonObject | undefined =>
+      settings.some(({ disabledMcpServers }) => textsIn(disabledMcpServers)?.includes(name)) ? undefined : entry;
+    return { mcpServers: readServers(serversIn(data), { expand: bracedVariables(folder), folder, adapt }, reading) };
   },
 };

@@ -4,7 +4,7 @@ import type { Plugin } from "../../core/plugin.ts";
 import { loadPlugin, pluginPaths } from "../plugin-files.ts";
 import { claudeCode, claudeDesktop } from "./claude.ts";
 import type { Dialect } from "./dialect.ts";
-import { cursor, vscode } from "./editors.ts";
+import { copilot, cursor, vscode, windsurf } from "./editors.ts";
 import { gemini } from "./gemini.ts";
 import { mcphost } from "./mcphost.ts";
 import { opencode } from "./opencode.ts";
@@ -30,7 +30,7 @@ export const own: Dialect = {
 };
 
 /** Those with the surest signs come first. */
-const DIALECTS = [own, opencode, mcphost, vscode, gemini, claudeDesktop, claudeCode, cursor];
+const DIALECTS = [own, opencode, copilot, windsurf, mcphost, vscode, gemini, claudeDesktop, claudeCode, cursor];
 
 export const dialectOf = (data: JsonObject, path: string): Dialect =>
   DIALECTS.find((dialect) => dialect.recognises(data, path)) ?? own;

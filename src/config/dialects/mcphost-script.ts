@@ -1,5 +1,6 @@
 import { AgentError } from "../../core/errors.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
+import { suggestion } from "../../core/text.ts";
 import { readText } from "../../system/files.ts";
 import { parseYaml } from "../data-file.ts";
 import type { Reading } from "./dialect.ts";
@@ -30,5 +31,8 @@ export async function readScript(reading: Reading, args: Map<string, string>): P
   const settings = (await parseYaml("\n".repeat(comments.split("\n").length) + (yaml ?? ""), path)) ?? {};
   if (!isObject(settings)) throw new AgentError("config", `${path}: between its --- lines there must be YAML keys.`);
   const prompt = [settings.prompt, body.trim()].filter(Boolean).join("\n\n");
+  const known = [...text.matchAll(/\$\{(\w+)(?::-[^}]*)?\}/g)].map(([, name = ""]) => name);
+  for (const name of args.keys().filter((name) => !known.includes(name)))
+    reading.warn(`--args:${name} is not used: the script has no such variable.${suggestion(name, known)}`);
   return readMcphost({ ...settings, prompt }, reading, withArguments(path, args));
 }

@@ -95,7 +95,9 @@ export async function readMcphost(
 
 const isItsServer = (server: unknown): boolean =>
   isObject(server) &&
-  (/^(local|remote|builtin)$/.test(String(server.type)) ||
+  // Copilot CLI has `local` too, but never a list as the command.
+  (/^(remote|builtin)$/.test(String(server.type)) ||
+    (server.type === "local" && Array.isArray(server.command)) ||
     server.transport === "streamable" ||
     SERVER_KEYS.some((key) => key in server));
 

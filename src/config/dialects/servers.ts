@@ -20,16 +20,20 @@ export interface ServerRules {
 const OWN_KEYS = new Set(Object.keys({ ...LOCAL_SERVER_KEYS, ...REMOTE_SERVER_KEYS }));
 /** Ignoring one of these would let the server do more than the file allows. */
 const RESTRICTS =
-  /sandbox|exclude|den[yi]|block|restrict|permission|read_?only|^(allowed|enabled|disabled)_?\w*tools$/i;
+  /sandbox|exclude|den[yi]|block|restrict|permission|read_?only|^((allowed|enabled|disabled)_?\w*)?tools$|tool_?filter/i;
 const APPROVES = /^(trust|autoApprove|alwaysAllow)$/;
 const ONLY_DESCRIBES = /^(description|name|version|gallery|dev|icon)$|^[_$]/;
 
 const isSet = (value: unknown): boolean => (Array.isArray(value) ? value.length > 0 : !!value);
 
+/** What is no scalar stays, for the check to refuse. */
+const asText = (value: unknown): unknown =>
+  value === null || isObject(value) || Array.isArray(value) ? value : String(value);
+
 function textValues(value: unknown): unknown {
   if (!isObject(value)) return value ?? undefined;
   const entries = Object.entries(value).filter(([, item]) => item !== null);
-  return Object.fromEntries(entries.map(([key, item]) => [key, typeof item === "object" ? item : String(item)]));
+  return Object.fromEntries(entries.map(([key, item]) => [key, asText(item)]));
 }
 
 function readEnvFile(path: string): JsonObject {
@@ -45,7 +49,7 @@ function commonKeys(entry: JsonObject, folder: string): JsonObject {
   const ownEnv = textValues(env);
   return {
     ...server,
-    args: Array.isArray(args) ? args.map((arg) => (typeof arg === "object" ? arg : String(arg))) : args,
+    args: Array.isArray(args) ? args.map(asText) : args,
     env: fromFile ? { ...fromFile, ...(ownEnv as object) } : ownEnv,
     headers: textValues(headers),
     oauth: oauth || undefined,
@@ -79,6 +83,11 @@ function readServer(name: string, entry: JsonObject, rules: ServerRules, { warn 
   if (rules.isStrict) return { ...server, ...(adapted.transport === "http" && { transport: "http" }) };
 
   if (isObject(server.oauth)) server.oauth = commonOAuth(server.oauth);
+  if (Array.isArray(server.tools) || typeof server.tools === "string") {
+    const names = textsIn(server.tools)?.flatMap((name) => name.split(/\s*,\s*/));
+    if (!names?.includes("*")) server.includeTools ??= names;
+    delete server.tools;
+  }
   const fitting = Object.keys("url" in server ? REMOTE_SERVER_KEYS : LOCAL_SERVER_KEYS);
   for (const [key, value] of Object.entries(server).filter(([key]) => !fitting.includes(key))) {
     delete server[key];

@@ -1,6 +1,9 @@
+import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, sep } from "node:path";
 import { isObject, mapValues } from "../../core/json.ts";
+import { kindOfPath } from "../../system/files.ts";
+import { resolvePath } from "../../system/folders.ts";
 
 export type Expand = (text: string) => string;
 
@@ -13,11 +16,19 @@ export function variable(name: string, fallback?: string): string {
   return value;
 }
 
-/** `${V}`, `${V:-default}`, `${env:V}` and the editors' own. A bare `$V` is left alone unless `bareToo` is set. */
-export function bracedVariables(workspace: string, bareToo = false): Expand {
+export function fileValue(path: string): string {
+  if (kindOfPath(path) !== "file") throw new MissingValue(`it needs the file ${path}, which is missing.`);
+  return readFileSync(path, "utf8").trim();
+}
+
+/** `${V}`, `${V:-default}`, `${env:V}` and the editors' own. A bare `$V` is left alone. */
+export function bracedVariables(workspace: string): Expand {
   const editors = new Map(
     Object.entries({
       workspaceFolder: workspace,
+      // Of a workspace with several folders, only the one that holds the file is known.
+      [`workspaceFolder:${basename(workspace)}`]: workspace,
+      workspaceRoot: workspace,
       workspaceFolderBasename: basename(workspace),
       userHome: homedir(),
       pathSeparator: sep,
@@ -25,10 +36,10 @@ export function bracedVariables(workspace: string, bareToo = false): Expand {
     }),
   );
   return (text) =>
-    text.replace(/\$\{([^{}]+)\}|\$([A-Za-z_]\w*)/g, (whole, inner?: string, bare?: string) => {
-      if (inner === undefined) return bareToo && bare ? variable(bare) : whole;
-      if (inner.startsWith("input:"))
-        throw new MissingValue(`only its editor can fill in ${whole}. Write \${env:NAME} instead.`);
+    text.replace(/\$\{([^{}]+)\}/g, (whole, inner: string) => {
+      if (/^(input|command|config|workspaceFolder(Basename)?):/.test(inner) && !editors.has(inner))
+        throw new MissingValue(`only its editor can fill in ${whole}. Write its value, or \${env:NAME}, instead.`);
+      if (inner.startsWith("file:")) return fileValue(resolvePath(workspace, inner.slice("file:".length)));
       const [, name, fallback] = /^(?:env:(?:\/\/)?)?(\w+)(?::-(.*))?$/s.exec(inner) ?? [];
       return editors.get(inner) ?? (name ? variable(name, fallback) : whole);
     });

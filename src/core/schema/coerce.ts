@@ -1,8 +1,10 @@
-import { isObject, type JsonObject, parseJson } from "../json.ts";
+import { ExactNumber, isObject, type JsonObject, parseJson } from "../json.ts";
 import { onlyLookalike } from "../text.ts";
 import { argumentsShape, type Shape, typeOfValue } from "./shape.ts";
 
 const WRAPPER_KEYS = new Set(["arguments", "parameters", "properties", "args"]);
+/** How models spell "no value" in a string. */
+const NOTHING = /^\s*(null|NULL|Null|None|nil|undefined)\s*$/;
 
 function fits(value: unknown, { types, anyOf }: Shape): boolean {
   if (anyOf) return anyOf.some((branch) => fits(value, branch));
@@ -10,15 +12,14 @@ function fits(value: unknown, { types, anyOf }: Shape): boolean {
   return types.length === 0 || types.includes(type) || (type === "integer" && types.includes("number"));
 }
 
-/** Whether a double holds every number in the JSON text exactly. */
-const keepsItsDigits = (json: string): boolean =>
-  !/\d{16}|\de[+-]?\d{3}/i.test(json.replace(/"(?:[^"\\]|\\.)*"|\./g, ""));
+const isListedItem = (value: unknown, { items }: Shape): boolean => items?.enum?.includes(value) === true;
 
 /** What else the value may have meant, with nothing lost. "007" is no number, since 7 is not the same text. */
-function readings(value: unknown): unknown[] {
+function readings(value: unknown, shape: Shape): unknown[] {
   if (typeof value === "string") {
+    if (NOTHING.test(value) && !isListedItem(value, shape)) return [null];
     const json = /^\s*(true|false)\s*$/i.test(value) ? value.toLowerCase() : value;
-    const held = keepsItsDigits(json) ? parseJson(json) : undefined;
+    const held = parseJson(json);
     // A list in a string that does not parse is a mistake, not a list of one.
     if (held === undefined) return /^\s*\[|,/.test(value) ? [] : [[value]];
     return [held, [value]];
@@ -26,12 +27,13 @@ function readings(value: unknown): unknown[] {
   if (Array.isArray(value)) return value.length === 1 ? [value[0]] : [];
   if (value === null) return [];
   // A fraction may have been written 3.10, which is another text than 3.1.
-  return typeof value === "boolean" || Number.isSafeInteger(value) ? [String(value), [value]] : [[value]];
+  const isSameAsText = typeof value === "boolean" || Number.isSafeInteger(value) || value instanceof ExactNumber;
+  return isSameAsText ? [String(value), [value]] : [[value]];
 }
 
 /** Gives the value the types that its shape asks for, where that loses nothing. */
 export function coerce(given: unknown, shape: Shape): unknown {
-  const reading = fits(given, shape) ? undefined : readings(given).find((other) => fits(other, shape));
+  const reading = fits(given, shape) ? undefined : readings(given, shape).find((other) => fits(other, shape));
   const value = reading === undefined ? given : reading;
   if (shape.anyOf) {
     const [branch, ...others] = shape.anyOf.filter((branch) => fits(value, branch));
@@ -60,8 +62,11 @@ function coerceObject(object: JsonObject, { properties = {}, required, others }:
     const key = meant ?? written;
     const shape = isListed || meant !== undefined ? properties[key] : others;
     if (!shape) return [[key, value]];
-    const isLeftOut = (value === null || value === "") && !required.includes(key) && !fits(value, shape);
-    return isLeftOut ? [] : [[key, coerce(value, shape)]];
+    const meantValue = coerce(value, shape);
+    const isNothing = value === null || value === "" || (typeof value === "string" && NOTHING.test(value));
+    const isOption = !shape.enum || shape.enum.includes(meantValue);
+    const isLeftOut = isNothing && !required.includes(key) && !(fits(value, shape) && isOption);
+    return isLeftOut && !isListedItem(value, shape) ? [] : [[key, meantValue]];
   });
   return Object.fromEntries(entries);
 }

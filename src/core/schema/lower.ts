@@ -16,6 +16,9 @@ const LIMIT_WORDS: Record<string, string> = {
   pattern: "pattern: #",
 };
 
+/** Spelled out, since some templates fail on a property without a type. */
+const ANY_TYPE = ["string", "number", "boolean", "array", "object"];
+
 /** Generators write the limits of a number's own type, which tell a model nothing. */
 const saysSomething = (limit: unknown): boolean =>
   typeof limit === "string" || (typeof limit === "number" && Math.abs(limit) < Number.MAX_SAFE_INTEGER);
@@ -34,7 +37,8 @@ export function describeShape({ description = "", keywords }: Shape): string {
 function lower(shape: Shape): JsonObject {
   const { anyOf, items, properties, required } = shape;
   // A model that is told of null uses it where it should leave the argument out.
-  const [type = "string", ...others] = shape.types.filter((type) => type !== "null" || shape.types.length === 1);
+  const named = shape.types.filter((type) => type !== "null" || shape.types.length === 1);
+  const [type, ...others] = named.length > 0 ? named : ANY_TYPE;
   return {
     type: anyOf ? undefined : others.length > 0 ? [type, ...others] : type,
     description: describeShape(shape) || undefined,

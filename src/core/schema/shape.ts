@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, mapValues } from "../json.ts";
+import { ExactNumber, isObject, type JsonObject, mapValues } from "../json.ts";
 
 /** A schema with its references inlined and its oddities repaired. It may accept more than the schema does. */
 export interface Shape {
@@ -27,6 +27,7 @@ const TYPE_ALIASES = new Map(
 export function typeOfValue(value: unknown): string {
   if (value === null) return "null";
   if (Array.isArray(value)) return "array";
+  if (value instanceof ExactNumber) return /^-?\d+$/.test(value.digits) ? "integer" : "number";
   return Number.isInteger(value) ? "integer" : typeof value;
 }
 

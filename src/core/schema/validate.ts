@@ -1,5 +1,5 @@
 import type { OutputUnit, Schema, SchemaDraft, Validator } from "@cfworker/json-schema";
-import type { JsonObject } from "../json.ts";
+import { type JsonObject, roundJson } from "../json.ts";
 import { shorten } from "../text.ts";
 import { describeShape } from "./lower.ts";
 import { type Shape, shapeOf } from "./shape.ts";
@@ -19,7 +19,7 @@ function createValidator(schema: JsonObject): Validator {
   // Loaded only by a run that has something to check.
   const library: typeof import("@cfworker/json-schema") = require("@cfworker/json-schema");
   // It writes into its schema.
-  return new library.Validator(structuredClone(schema) as Schema, draftOf(schema), false);
+  return new library.Validator(roundJson(schema) as Schema, draftOf(schema), false);
 }
 
 function expectation(shape: Shape): string {
@@ -54,7 +54,7 @@ function describe({ instanceLocation, keyword, error }: OutputUnit, root: Shape,
 export function findFaults(schema: JsonObject, value: unknown): string[] {
   const validator = validators.get(schema) ?? createValidator(schema);
   validators.set(schema, validator);
-  const { errors } = validator.validate(value);
+  const { errors } = validator.validate(roundJson(value));
   const causes = errors.filter(({ keyword }) => !WRAPPERS.has(keyword));
   const described = (causes.length > 0 ? causes : errors)
     .slice(0, 100)

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
+import { ExactNumber } from "../../../src/core/json.ts";
 import { coerceArguments } from "../../../src/core/schema/coerce.ts";
 import { findFaults } from "../../../src/core/schema/validate.ts";
 import { SEEDED, typedValue, wildSchema } from "../../support/arbitrary.ts";
@@ -11,7 +12,7 @@ test.each([
   [integer, "2", 2],
   [integer, "007", "007"],
   [integer, "2.5", "2.5"],
-  [integer, "12345678901234567890", "12345678901234567890"],
+  [integer, "12345678901234567890", new ExactNumber("12345678901234567890")],
   [integer, [4], 4],
   [integer, null, undefined],
   [string, "007", "007"],
@@ -65,4 +66,23 @@ test("coercion copes with any schema, and leaves its input alone", () => {
     expect(JSON.stringify(given)).toBe(before);
   });
   fc.assert(property, SEEDED);
+});
+
+test.each(["null", "None", "", null])("%p for an optional list, number or choice is left out", (nothing) => {
+  const properties = {
+    tags: { type: "array", items: { type: "string" } },
+    n: { type: "integer" },
+    kind: { enum: ["a"] },
+  };
+  expect(coerceArguments({ tags: nothing, n: nothing, kind: nothing }, { properties })).toEqual({});
+});
+
+test("None stays where it is a value, and never becomes a list of one", () => {
+  const properties = {
+    note: { type: "string" },
+    kinds: { type: "array", items: { enum: ["None"] } },
+    tags: { type: "array" },
+  };
+  const given = { note: "None", kinds: "None", tags: "None" };
+  expect(coerceArguments(given, { properties, required: ["tags"] })).toEqual({ ...given, kinds: ["None"] });
 });

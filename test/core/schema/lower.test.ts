@@ -29,7 +29,11 @@ test("references are inlined, const becomes enum, and limits and defaults move i
   };
   const P = { allOf: [{ properties: { x: { type: "number" } } }, { properties: { y: true }, required: ["y"] }] };
   expect(lowered({ type: "object", properties, $defs: { P } }).properties).toEqual({
-    p: { type: "object", properties: { x: { type: "number" }, y: { type: "string" } }, required: ["y"] },
+    p: {
+      type: "object",
+      properties: { x: { type: "number" }, y: { type: ["string", "number", "boolean", "array", "object"] } },
+      required: ["y"],
+    },
     n: { type: "integer", description: "How many (at most 5, default: 2)" },
     k: { type: "string", enum: ["x"] },
     o: { type: "string" },

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { baseOf, parseHost } from "../../src/ollama/host.ts";
+import { baseOf, parseHost } from "../../src/system/address.ts";
 
 test.each([
   ["", "http://127.0.0.1:11434"],

@@ -23,3 +23,7 @@ export function parseHost(given = ""): URL {
 
 /** The address without its password or closing slash. */
 export const baseOf = (url: URL): string => url.origin + url.pathname.replace(/\/+$/, "");
+
+export const isSameServer = (a?: string, b?: string): boolean =>
+  a === b ||
+  parseHost(a).origin.replace("localhost", "127.0.0.1") === parseHost(b).origin.replace("localhost", "127.0.0.1");

@@ -1,0 +1,115 @@
+import { createDefu } from "defu";
+import type { JsonObject } from "../core/json.ts";
+import type { Plugin } from "../core/plugin.ts";
+import { isSameServer } from "../system/address.ts";
+import { LAYERING, type Layering, SERVER_LAYERING } from "./guards.ts";
+import type { Config } from "./schema.ts";
+
+export interface Layer {
+  source: string;
+  config: Config;
+  /** A project's config, a named one or a script, as opposed to the user's flags, environment and own config. */
+  isProjects?: boolean;
+  /** What the file says that is not done. */
+  warnings?: string[];
+}
+
+/** What a run must know of who said what. */
+export interface Origins {
+  isYesProjects: boolean;
+  projectPlugins: Plugin[];
+  /** Those of `ask` that the user has not written too. */
+  projectAsk: string[];
+  /** The user's lists of tools that a project has replaced. A tool must be in these too. */
+  toolLimits: { server?: string; globs: string[] }[];
+}
+
+export type MergedConfig = Config & { origins?: Origins };
+
+const keysThat = (layering: Layering, table: Record<string, Layering> = LAYERING): string[] =>
+  Object.keys(table).filter((key) => table[key] === layering);
+
+const overlay = createDefu((lower: Record<PropertyKey, unknown>, key, value, parent) => {
+  if (!parent && key === "mcpServers") return false;
+  const adds = !parent && LAYERING[key as keyof Config] === "adds" && lower[key] !== undefined;
+  lower[key] = adds ? [...new Set([lower[key], value].flat())] : value;
+  return true;
+});
+
+/** `schema` and `choice` are two forms of one setting. */
+const withoutShape = (config: Config, { schema, choice }: Config): Config =>
+  schema || choice ? { ...config, schema: undefined, choice: undefined } : config;
+
+/** A project's layer without what would loosen the user's. What it leaves out becomes a warning. */
+function restrain(layer: Layer, users: Config): Config {
+  const config: Config & JsonObject = { ...layer.config };
+  const overrule = (key: string, value: unknown): void => {
+    warn(layer, `its ${key} would loosen your own config's, which holds.`);
+    config[key] = value;
+  };
+  for (const key of keysThat("sticks")) if ((users as JsonObject)[key] && config[key] === false) overrule(key, true);
+  if (users.yes === false && config.yes) overrule("yes", false);
+
+  const isShutOut = (name: string): boolean =>
+    !!users.mcpServers?.[name] && users.server?.includes(name) === false && !config.mcpServers?.[name];
+  const chosen = config.server?.filter((name) => !isShutOut(name));
+  if (chosen?.length !== config.server?.length) overrule("server", chosen);
+
+  for (const [name, server] of Object.entries(config.mcpServers ?? {})) {
+    const [theirs, own] = [server, users.mcpServers?.[name]] as unknown as Record<string, string[] | undefined>[];
+    for (const key of keysThat("adds", SERVER_LAYERING).filter((key) => own?.[key])) {
+      const both = [...(own?.[key] ?? []), ...(theirs?.[key] ?? [])];
+      config.mcpServers = { ...config.mcpServers, [name]: { ...server, [key]: both } };
+    }
+  }
+  return config;
+}
+
+function warn(layer: Layer, message: string): void {
+  layer.warnings = [...new Set([...(layer.warnings ?? []), `${layer.source}: ${message}`])];
+}
+
+/** A file's key was given for that file's host. If the user's file names none, it serves any host that the user names. */
+function keyFor(layers: Layer[]): string | undefined {
+  const giver = layers.find(({ config }) => config.apiKey);
+  const namer = layers.find(({ config }) => config.host);
+  if (!giver || giver.source === "flags" || giver.source === "environment") return giver?.config.apiKey;
+  const { apiKey, host } = giver.config;
+  const meant =
+    host ?? layers.find((layer) => layer.config.host && (giver.isProjects || !layer.isProjects))?.config.host;
+  if (isSameServer(meant, namer?.config.host)) return apiKey;
+  warn(giver, `its apiKey is not sent, since the host is another than it was given for. AGENT_API_KEY is sent to any.`);
+  return undefined;
+}
+
+function originsOf(layers: Layer[]): Origins {
+  const projects = layers.filter(({ isProjects }) => isProjects).map(({ config }) => config);
+  const users = layers.filter(({ isProjects }) => !isProjects).map(({ config }) => config);
+  const isTakenByProject = (read: (config: Config) => unknown): boolean =>
+    layers.find(({ config }) => read(config) !== undefined)?.isProjects === true;
+  const limitsOf = ({ tools, mcpServers = {} }: Config): Origins["toolLimits"] => [
+    ...(tools && isTakenByProject((config) => config.tools) ? [{ globs: tools }] : []),
+    ...Object.entries(mcpServers).flatMap(([server, entry]) =>
+      "includeTools" in entry && entry.includeTools && isTakenByProject((config) => config.mcpServers?.[server])
+        ? { server, globs: entry.includeTools }
+        : [],
+    ),
+  ];
+  return {
+    isYesProjects: !users.some(({ yes }) => yes),
+    projectPlugins: projects.flatMap(({ plugins = [] }) => plugins),
+    projectAsk: projects.flatMap(({ ask = [] }) => ask).filter((glob) => !users.some(({ ask }) => ask?.includes(glob))),
+    toolLimits: users.flatMap(limitsOf),
+  };
+}
+
+/** Each layer wins over those after it, as far as `LAYERING` lets it. The layers gain a warning for what does not win. */
+export function mergeLayers(layers: Layer[]): MergedConfig {
+  const lowest = layers.at(-1);
+  const merged = layers.reduceRight<Config>((lower, layer) => {
+    const config = layer.isProjects && lowest && !lowest.isProjects ? restrain(layer, lowest.config) : layer.config;
+    return overlay(config, withoutShape(lower, config));
+  }, {});
+  const origins = layers.some(({ isProjects }) => isProjects) ? originsOf(layers) : undefined;
+  return { ...merged, apiKey: keyFor(layers), origins };
+}
