@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { compile } from "../build.ts";
-import { baseOf, parseHost } from "../src/ollama/host.ts";
+import { baseOf, parseHost } from "../src/system/address.ts";
 import { pythonPeers } from "./peers/python.ts";
 import { AGENT, scratchFolder, timeRun } from "./support/measure.ts";
 import { type Exchange, startRecorder } from "./support/recorder.ts";

@@ -1,4 +1,5 @@
 // How time and memory grow with the input, as whole processes against an Ollama that answers at once.
+// A word after the command picks the cases that have it in their name.
 
 import { join } from "node:path";
 import { compile } from "../build.ts";
@@ -10,20 +11,86 @@ await compile();
 const LINE = "2026-01-01 12:00:00 INFO worker finished its job in good time\n";
 
 const ollama = instantOllama();
-const path = join(scratchFolder(), "input");
+const folder = scratchFolder();
+const env = { ...process.env, XDG_STATE_HOME: folder };
+const stdin = (): Blob => Bun.file(join(folder, "input"));
 
-async function measure(lines: number, flags: string[]): ReturnType<typeof weighRun> {
-  await Bun.write(path, LINE.repeat(lines));
-  const command = [AGENT, "--no-config", "-q", "-m", "instant", "--host", ollama.url.origin, ...flags, "label"];
-  return weighRun({ command, stdin: Bun.file(path) });
+/** Writes what a run needs at some size, and gives its flags. */
+type Case = (size: number) => Promise<string[]>;
+
+const piped =
+  (text: (size: number) => string, ...flags: string[]): Case =>
+  async (size) => {
+    await Bun.write(join(folder, "input"), text(size));
+    return flags;
+  };
+
+const session: Case = async (turns) => {
+  const messages = [
+    { role: "user", text: LINE },
+    { role: "assistant", text: "Noted." },
+  ];
+  await Bun.write(join(folder, "agent/sessions/long.jsonl"), `${JSON.stringify({ v: 1, messages })}\n`.repeat(turns));
+  return ["--session", "long", "--no-stdin"];
+};
+const lines = piped((count) => LINE.repeat(count), "--each");
+const inParts = piped((bytes) => LINE.repeat(bytes / LINE.length), "--max-parts", "99999");
+const quotedCells = piped((rows) => `id,note\n${'1,"a, ""b""\nc"\n'.repeat(rows)}`, "--each", "--input", "csv");
+const tallCell = piped(
+  (bytes) => `id,note\n1,"${'a ""b""\n'.repeat(bytes / 8)}"\n`,
+  "--each",
+  "--input",
+  "csv",
+  "--overflow",
+  "head",
+);
+const longLine = piped((bytes) => "word ".repeat(bytes / 5), "--each", "--overflow", "head");
+
+const commandOf = (flags: string[]): string[] => [
+  AGENT,
+  "--no-config",
+  "-q",
+  "-m",
+  "instant",
+  "--host",
+  ollama.url.origin,
+  ...flags,
+  "label",
+];
+
+/** The longest wait from a SIGTERM to the exit, over several moments of the run. */
+async function slowestStop(prepare: () => Promise<string[]>, wholeMs: number): Promise<number> {
+  let slowest = 0;
+  for (const share of [0.1, 0.3, 0.5, 0.7]) {
+    const child = Bun.spawn(commandOf(await prepare()), { env, stdio: [stdin(), "ignore", "ignore"] });
+    await Bun.sleep(Math.min(wholeMs, 3000) * share);
+    const sent = performance.now();
+    child.kill("SIGTERM");
+    await child.exited;
+    slowest = Math.max(slowest, performance.now() - sent);
+  }
+  return slowest;
 }
 
-const [few, many] = [await measure(10_000, ["--each"]), await measure(100_000, ["--each"])];
-console.log(`--each, 100,000 lines: ${(many.ms / 100_000).toFixed(2)} ms a line`);
-console.log(`  peak memory ${many.mib.toFixed(0)} MiB, ${(many.mib / few.mib).toFixed(2)} times that of 10,000 lines`);
+const CASES: [string, Case, number][] = [
+  ["--each over 100,000 lines", lines, 100_000],
+  ["60 MB in parts", inParts, 60e6],
+  ["A session of 10,000 turns", session, 10_000],
+  ["20,000 CSV rows with quoted cells", quotedCells, 20_000],
+  ["One quoted cell of 20 MB", tallCell, 20e6],
+  ["One line of 60 MB", longLine, 60e6],
+];
 
-const megabytes = (count: number): ReturnType<typeof measure> =>
-  measure((count * 1e6) / LINE.length, ["--max-parts", "9999"]);
-const [small, large] = [await megabytes(2), await megabytes(20)];
-console.log(`20 MB in parts: ${large.ms.toFixed(0)} ms, ${(large.ms / small.ms).toFixed(1)} times that of 2 MB`);
+console.log("| Input | Seconds | Over a tenth of it | Peak MiB | Over a tenth of it | SIGTERM to exit, ms |");
+console.log("|---|---|---|---|---|---|");
+for (const [name, prepare, size] of CASES.filter(([name]) => name.includes(process.argv[2] ?? ""))) {
+  const weigh = async (at: number): ReturnType<typeof weighRun> =>
+    weighRun({ command: commandOf(await prepare(at)), stdin: stdin(), env });
+  const [tenth, whole] = [await weigh(size / 10), await weigh(size)];
+  const stop = await slowestStop(() => prepare(size), whole.ms);
+  const time = `${(whole.ms / 1000).toFixed(2)} | ${(whole.ms / tenth.ms).toFixed(1)}`;
+  console.log(
+    `| ${name} | ${time} | ${whole.mib.toFixed(0)} | ${(whole.mib / tenth.mib).toFixed(1)} | ${stop.toFixed(0)} |`,
+  );
+}
 await ollama.stop(true);

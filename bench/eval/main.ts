@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import type { Technique } from "../../src/core/techniques.ts";
-import { baseOf, parseHost } from "../../src/ollama/host.ts";
+import { baseOf, parseHost } from "../../src/system/address.ts";
 import { agentHost } from "./agent-host.ts";
 import { readBfclCases } from "./bfcl.ts";
 import { bfclExercise, type Exercise, type Score } from "./exercise.ts";
