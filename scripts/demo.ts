@@ -3,10 +3,11 @@
 import { join } from "node:path";
 import { Ollama } from "ollama/browser";
 import { compile } from "../build.ts";
-import { messageOf } from "../src/core/errors.ts";
-import { chooseModel } from "../src/ollama/catalog.ts";
-import { ensureOllama, type RealOllama, say } from "./real-model/ollama.ts";
-import { ensureSmolLm2 } from "./real-model/smollm2.ts";
+import { messageOf } from "../src/base/errors.ts";
+import { chooseModel } from "../src/models/ollama/catalog.ts";
+import { ensureModel } from "./real-model/models.ts";
+import { say } from "./real-model/programs.ts";
+import { ensureOllama } from "./real-model/servers.ts";
 
 await compile();
 
@@ -29,21 +30,21 @@ async function pull(client: Ollama): Promise<string> {
   return SMALL_MODEL;
 }
 
-async function ensureModel(ollama: RealOllama): Promise<string> {
-  const client = new Ollama({ host: ollama.url });
+async function findModel(url: string): Promise<string> {
+  const client = new Ollama({ host: url });
   const installed = await chooseModel(client).catch(() => undefined);
   if (installed?.capabilities.includes("tools")) return installed.name;
   return pull(client).catch(() => {
     say("Ollama's library cannot be reached.");
-    return ensureSmolLm2(ollama);
+    return ensureModel(url, "smollm2");
   });
 }
 
 async function demonstrate(): Promise<void> {
-  const ollama = await ensureOllama();
-  const model = await ensureModel(ollama);
+  const url = await ensureOllama();
+  const model = await findModel(url);
   say(`Using ${model}. On a CPU, each answer may take a minute.`);
-  const env = { ...process.env, PATH: `${DIST}:${process.env.PATH}`, OLLAMA_HOST: ollama.url, AGENT_MODEL: model };
+  const env = { ...process.env, PATH: `${DIST}:${process.env.PATH}`, OLLAMA_HOST: url, AGENT_MODEL: model };
   for (const pipeline of PIPELINES) {
     console.log(`\n$ ${pipeline}`);
     const script = `agent() { command agent --no-config --temperature 0 "$@"; }; ${pipeline}`;

@@ -1,7 +1,8 @@
 // The recipes of docs/batches.md, on two scripted Ollamas. `.ci/run` installs both programs.
+
 import { expect, test } from "bun:test";
 import { join } from "node:path";
-import { freePort } from "../../scripts/real-model/ollama.ts";
+import { freePort } from "../../scripts/real-model/programs.ts";
 import { later } from "../support/cleanup.ts";
 import { scriptedOllama } from "../support/ollama.ts";
 import { ROOT, sandbox, until } from "../support/sandbox.ts";
