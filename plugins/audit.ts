@@ -1,6 +1,6 @@
 import { closeSync, fchmodSync, fstatSync, mkdirSync, openSync, readSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { type Context, checkOptions, jsonLine, type Plugin, summarizeArguments, type ToolCall } from "pipe-agent";
+import { type Context, checkOptions, jsonLine, type Plugin, summarizeArguments, type ToolCall } from "#plugin-api";
 
 export interface AuditOptions {
   /** Relative to the config's folder. Default `agent-audit.jsonl`. */
@@ -53,6 +53,8 @@ export function audit(options: AuditOptions = {}): Plugin<OpenCalls> {
     },
 
     teardown: () => closeSync(log),
+
+    predictApproval: () => undefined,
 
     // Here the arguments are final, and the call has not run.
     approveToolCall(call, ctx) {

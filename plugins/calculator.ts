@@ -1,5 +1,5 @@
 import jsep from "jsep";
-import type { Plugin } from "pipe-agent";
+import type { Plugin } from "#plugin-api";
 
 type Operation = (...operands: number[]) => number;
 

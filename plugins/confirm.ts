@@ -1,4 +1,12 @@
-import { type Context, checkOptions, matchesTool, type Plugin, restrictsTool, type ToolCall } from "pipe-agent";
+import {
+  type Context,
+  checkOptions,
+  matchesTool,
+  type Plugin,
+  restrictsTool,
+  type ToolCall,
+  type Verdict,
+} from "#plugin-api";
 
 /** Each is a list of globs over `tool`, `server/tool` or `server__tool`. */
 export interface ConfirmOptions {
@@ -18,12 +26,6 @@ interface Refusal {
 }
 
 type Named = Pick<ToolCall, "server" | "tool">;
-export type Verdict = "allow" | "ask" | "deny";
-
-const rulesOf = new WeakMap<object, (tool: Named) => Verdict | undefined>();
-
-/** Lets `agent tools` tell what will be asked about without making a call. */
-export const ruleOf = (plugin: Plugin, tool: Named): Verdict | undefined => rulesOf.get(plugin)?.(tool);
 
 const nameOf = ({ server, tool }: ToolCall): string => `${server}/${tool}`;
 
@@ -98,7 +100,7 @@ export function confirm(options: ConfirmOptions = {}): Plugin<Refusal[]> {
     return allow.some((glob) => matchesTool(glob, tool)) ? "allow" : undefined;
   }
 
-  const plugin: Plugin<Refusal[]> = {
+  return {
     name: "confirm",
     order: "post",
     state: () => [],
@@ -112,6 +114,8 @@ export function confirm(options: ConfirmOptions = {}): Plugin<Refusal[]> {
       uncheckedRules = [];
     },
 
+    predictApproval: ruleFor,
+
     approveToolCall(call) {
       const verdict = ruleFor(call);
       return verdict === "deny" ? { deny: `A rule forbids ${nameOf(call)}.` } : verdict;
@@ -124,6 +128,4 @@ export function confirm(options: ConfirmOptions = {}): Plugin<Refusal[]> {
       return verdict;
     },
   };
-  rulesOf.set(plugin, ruleFor);
-  return plugin;
 }

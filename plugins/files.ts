@@ -1,4 +1,4 @@
-import { checkOptions, type LocalTool, type Plugin } from "pipe-agent";
+import { checkOptions, type LocalTool, type Plugin } from "#plugin-api";
 import { Fence } from "./files/fence.ts";
 import { listFiles, readFile, searchFiles } from "./files/operations.ts";
 import { whyTooWide } from "./wide-roots.ts";

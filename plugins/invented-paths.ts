@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { Plugin, ServerInfo } from "pipe-agent";
+import type { Plugin, ServerInfo } from "#plugin-api";
 
 interface Seen {
   /** The words of the user's prompt. */

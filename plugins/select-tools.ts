@@ -1,4 +1,4 @@
-import { type Context, checkOptions, matchesTool, type Plugin, type Tool } from "pipe-agent";
+import { type Context, checkOptions, matchesTool, type Plugin, type Tool } from "#plugin-api";
 import type { ToolIndex } from "./select-tools/ranking.ts";
 
 export interface SelectToolsOptions {
@@ -91,7 +91,7 @@ export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
           properties: { need: { type: "string", description: "What the tool must do, in English" } },
           required: ["need"],
         },
-        annotations: { readOnlyHint: true },
+        annotations: { readOnlyHint: true, openWorldHint: false },
         onDemand: true,
         async run({ need }, ctx) {
           const index = await indexOf(ctx);

@@ -1,4 +1,4 @@
-import { type Context, checkOptions, type Plugin } from "pipe-agent";
+import { type Context, checkOptions, type Plugin } from "#plugin-api";
 
 export interface TruncateOptions {
   /** The most that one result may take, however much room is left. */
@@ -55,7 +55,8 @@ export function truncate(options: TruncateOptions = {}): Plugin<Kept> {
 
   return {
     name: NAME,
-    order: "post",
+    // So that a redactor sees the whole result.
+    order: "last",
     state: () => [],
 
     onInput(_input, ctx) {
@@ -84,7 +85,7 @@ export function truncate(options: TruncateOptions = {}): Plugin<Kept> {
           type: "object",
           properties: { id: { type: "integer" }, search: { type: "string" }, offset: { type: "integer" } },
         },
-        annotations: { readOnlyHint: true },
+        annotations: { readOnlyHint: true, openWorldHint: false },
         onDemand: true,
         run({ id, search: words, offset = 0 }, ctx) {
           const whole = ctx.state[(id ?? ctx.state.length) - 1];

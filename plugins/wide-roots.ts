@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve, sep } from "node:path";
-import type { Plugin, ServerInfo } from "pipe-agent";
+import type { Plugin, ServerInfo } from "#plugin-api";
 
 const WHOLE_DRIVE = /^(\/|[a-z]:[\\/]?|\/(mnt|Volumes)\/[^/]+|(\/run)?\/media(\/[^/]+){1,2})$/i;
 const KEY_FOLDER = /[\\/]\.(ssh|gnupg|aws|azure|kube|docker|password-store|config[\\/]gcloud)([\\/]|$)/;

@@ -54,12 +54,15 @@ export function bundleDeclarations(): string {
   const tsc = Bun.spawnSync([process.execPath, "--bun", "tsc", ...flags, "--outDir", folder]);
   if (!tsc.success) throw new Error(`tsc failed:\n${tsc.stdout}${tsc.stderr}`);
 
+  const declarationsOf = (path: string): string => readFileSync(join(folder, `${path}.d.ts`), "utf8");
   const moduleName = (path: string): string => ENTRIES[path] ?? `pipe-agent/internal/${path}`;
   const paths = new Set(Object.keys(ENTRIES));
   const modules = [];
   for (const path of paths) {
-    const source = SPELLED_OUT[path] ?? readFileSync(join(folder, `${path}.d.ts`), "utf8");
+    const source = SPELLED_OUT[path] ?? declarationsOf(path);
     const body = source
+      .replace('export * from "./plugin-api.ts";', () => declarationsOf("src/plugin-api"))
+      .replaceAll("#plugin-api", "pipe-agent")
       .replaceAll(/^(export )?declare /gm, "$1")
       .replaceAll(/"(\.[^"]*)\.ts"/g, (_match, relative: string) => {
         const target = join(dirname(path), relative);

@@ -1,15 +1,9 @@
 import type { Config } from "./config/schema.ts";
 
-export { type Agent, createAgent, type RunRequest } from "./agent/create.ts";
+export { type Agent, type BatchRequest, createAgent, type RunRequest } from "./agent/create.ts";
+export type { RunSettings } from "./agent/settings.ts";
 export type { Config, ServerConfig } from "./config/schema.ts";
-export type { AgentEvent, ResultEvent } from "./core/events.ts";
-export type { Attachment, Image, Input, Message, ModelCall } from "./core/messages.ts";
-export type { Ask, Context, LocalTool, Plugin, Question, Reply, Request, SetupContext } from "./core/plugin.ts";
-export { definePlugin } from "./core/plugin.ts";
-export { checkOptions } from "./core/shapes.ts";
-export { jsonLine, summarizeArguments } from "./core/text.ts";
-export type { ServerInfo, Tool, ToolAnnotations, ToolCall, ToolResult } from "./core/tools.ts";
-export { matchesTool, restrictsTool } from "./core/tools.ts";
+export * from "./plugin-api.ts";
 
 /**
  * Types a config.

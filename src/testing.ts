@@ -1,9 +1,8 @@
 import { agentOn, type RunRequest } from "./agent/create.ts";
+import { AgentError } from "./base/errors.ts";
+import type { JsonObject } from "./base/json.ts";
 import type { Config } from "./config/schema.ts";
-import { newCallId } from "./core/calls.ts";
-import { AgentError } from "./core/errors.ts";
 import type { AgentEvent, ResultEvent } from "./core/events.ts";
-import type { JsonObject } from "./core/json.ts";
 import type { Model } from "./core/model.ts";
 import type { Request } from "./core/plugin.ts";
 
@@ -13,6 +12,8 @@ export type ScriptedReply = string | { text?: string; calls: { name: string; arg
 export interface Script extends Partial<RunRequest> {
   /** What the model says, in turn. A run that asks for more fails with `model_failed`. */
   replies: ScriptedReply[];
+  /** What `ctx.generate` gets, in turn. It never takes one of `replies`. */
+  generated?: string[];
 }
 
 export interface Transcript {
@@ -25,17 +26,19 @@ export interface Transcript {
 
 const DEFAULT_CONTEXT = 8192;
 
-function scriptedModel(replies: ScriptedReply[], requests: Request[], contextSize = DEFAULT_CONTEXT): Model {
+function scriptedModel({ replies, generated = [] }: Script, requests: Request[], contextSize = DEFAULT_CONTEXT): Model {
+  const asides = generated.values();
   return {
     name: "scripted",
     contextSize,
     supports: { tools: true, thinking: false, vision: true },
-    async reply({ messages, tools }, listener) {
-      const next = replies[requests.push({ messages, tools }) - 1];
-      if (next === undefined) throw new AgentError("model_failed", `The script has no reply ${requests.length}.`);
+    async reply({ messages, tools, isAside, listener }) {
+      const next = isAside ? asides.next().value : replies[requests.push({ messages, tools }) - 1];
+      const lacking = isAside ? "text left in `generated`" : `reply ${requests.length}`;
+      if (next === undefined) throw new AgentError("model_failed", `The script has no ${lacking}.`);
       const { text = "", calls } = typeof next === "string" ? { text: next, calls: [] } : next;
       listener.text(text);
-      const written = calls.map(({ name, arguments: args = {} }) => ({ id: newCallId(), name, arguments: args }));
+      const written = calls.map(({ name, arguments: args = {} }) => ({ name, arguments: args }));
       return { text, thinking: "", calls: written, isCut: false };
     },
   };
@@ -47,10 +50,10 @@ function scriptedModel(replies: ScriptedReply[], requests: Request[], contextSiz
  * const replies = [{ calls: [{ name: "read_file", arguments: { path: ".env" } }] }, "Done."];
  * const { toolResults } = await runScripted({ dir: ["."], plugins: [noSecrets] }, { replies });
  */
-export async function runScripted(config: Config, { replies, ...request }: Script): Promise<Transcript> {
+export async function runScripted(config: Config, script: Script): Promise<Transcript> {
   const requests: Request[] = [];
-  const agent = agentOn(config, { model: scriptedModel(replies, requests, config.numCtx) });
-  const events = await Array.fromAsync(agent.run({ prompt: "Do the task.", ...request })).finally(agent.close);
+  const agent = agentOn(config, { model: scriptedModel(script, requests, config.numCtx) });
+  const events = await Array.fromAsync(agent.run({ prompt: "Do the task.", ...script })).finally(agent.close);
   const toolResults = events.filter((event) => event.type === "tool_result");
   return { result: events.at(-1) as ResultEvent, events, toolResults, requests };
 }

@@ -6,16 +6,21 @@ declare namespace NodeJS {
 declare var process: NodeJS.Process;
 declare module "pipe-agent" {
 import type { Config } from "pipe-agent/internal/src/config/schema";
-export { type Agent, createAgent, type RunRequest } from "pipe-agent/internal/src/agent/create";
+export { type Agent, type BatchRequest, createAgent, type RunRequest } from "pipe-agent/internal/src/agent/create";
+export type { RunSettings } from "pipe-agent/internal/src/agent/settings";
 export type { Config, ServerConfig } from "pipe-agent/internal/src/config/schema";
+export type { ErrorCode } from "pipe-agent/internal/src/base/errors";
+export { checkOptions } from "pipe-agent/internal/src/base/fields";
+export { jsonLine, summarizeArguments } from "pipe-agent/internal/src/base/text";
 export type { AgentEvent, ResultEvent } from "pipe-agent/internal/src/core/events";
 export type { Attachment, Image, Input, Message, ModelCall } from "pipe-agent/internal/src/core/messages";
-export type { Ask, Context, LocalTool, Plugin, Question, Reply, Request, SetupContext } from "pipe-agent/internal/src/core/plugin";
+export type { ModelReply, ModelRequest } from "pipe-agent/internal/src/core/model";
+export type { CallOutcome, Context, Draft, GenerateRequest, LocalTool, Plugin, Reply, Request, Retry, SetupContext, Verdict, } from "pipe-agent/internal/src/core/plugin";
 export { definePlugin } from "pipe-agent/internal/src/core/plugin";
-export { checkOptions } from "pipe-agent/internal/src/core/shapes";
-export { jsonLine, summarizeArguments } from "pipe-agent/internal/src/core/text";
+export type { Ask, Question } from "pipe-agent/internal/src/core/question";
 export type { ServerInfo, Tool, ToolAnnotations, ToolCall, ToolResult } from "pipe-agent/internal/src/core/tools";
-export { matchesTool, restrictsTool } from "pipe-agent/internal/src/core/tools";
+export { callKey, matchesTool, restrictsTool } from "pipe-agent/internal/src/core/tools";
+
 /**
  * Types a config.
  * @example export default defineConfig({ model: "qwen3:8b" })
@@ -28,15 +33,16 @@ export { type AuditOptions, audit } from "pipe-agent/internal/plugins/audit";
 export { calculator } from "pipe-agent/internal/plugins/calculator";
 export { type ConfirmOptions, confirm } from "pipe-agent/internal/plugins/confirm";
 export { type FilesOptions, files } from "pipe-agent/internal/plugins/files";
+export { requireTool } from "pipe-agent/internal/plugins/require-tool";
 export { type SelectToolsOptions, selectTools } from "pipe-agent/internal/plugins/select-tools";
 export { type TruncateOptions, truncate } from "pipe-agent/internal/plugins/truncate";
 
 }
 declare module "pipe-agent/testing" {
 import { type RunRequest } from "pipe-agent/internal/src/agent/create";
+import type { JsonObject } from "pipe-agent/internal/src/base/json";
 import type { Config } from "pipe-agent/internal/src/config/schema";
 import type { AgentEvent, ResultEvent } from "pipe-agent/internal/src/core/events";
-import type { JsonObject } from "pipe-agent/internal/src/core/json";
 import type { Request } from "pipe-agent/internal/src/core/plugin";
 /** A text, or calls by the names that the model sees. */
 export type ScriptedReply = string | {
@@ -49,6 +55,8 @@ export type ScriptedReply = string | {
 export interface Script extends Partial<RunRequest> {
     /** What the model says, in turn. A run that asks for more fails with `model_failed`. */
     replies: ScriptedReply[];
+    /** What `ctx.generate` gets, in turn. It never takes one of `replies`. */
+    generated?: string[];
 }
 export interface Transcript {
     result: ResultEvent;
@@ -65,7 +73,7 @@ export interface Transcript {
  * const replies = [{ calls: [{ name: "read_file", arguments: { path: ".env" } }] }, "Done."];
  * const { toolResults } = await runScripted({ dir: ["."], plugins: [noSecrets] }, { replies });
  */
-export function runScripted(config: Config, { replies, ...request }: Script): Promise<Transcript>;
+export function runScripted(config: Config, script: Script): Promise<Transcript>;
 
 }
 declare module "pipe-agent/internal/src/config/schema" {
@@ -75,19 +83,32 @@ export type ServerConfig = NonNullable<Config["mcpServers"]>[string];
 }
 declare module "pipe-agent/internal/src/agent/create" {
 import type { Config } from "pipe-agent/internal/src/config/schema";
-import type { AgentEvent } from "pipe-agent/internal/src/core/events";
+import type { AgentEvent, ResultEvent } from "pipe-agent/internal/src/core/events";
 import type { Attachment } from "pipe-agent/internal/src/core/messages";
-import type { Ask } from "pipe-agent/internal/src/core/plugin";
-export interface RunRequest {
+import type { Ask } from "pipe-agent/internal/src/core/question";
+import type { RunSettings } from "pipe-agent/internal/src/agent/settings";
+export interface RunRequest extends RunSettings {
     prompt: string;
     attachments?: Attachment[];
     signal?: AbortSignal;
     /** Without it, a call that needs a person is denied. */
     ask?: Ask;
+    /** The stored conversation that the run goes on from, and is added to. */
+    session?: string;
+}
+export interface BatchRequest extends Omit<RunRequest, "session"> {
+    /** Texts, or objects whose fields the prompt may take as `{{name}}`. */
+    records: Iterable<unknown> | AsyncIterable<unknown>;
+    /** Records at a time. */
+    jobs?: number;
+    /** A file that keeps the results, as `--out` does. A record that it holds as done is not run again. */
+    out?: string;
 }
 export interface Agent {
     /** Never throws: the last event is always a `result`. Leaving the loop early cancels the run. */
     run(request: RunRequest): AsyncIterable<AgentEvent>;
+    /** Never throws: gives each record's `result` in order, and one with no `line` if the batch had to stop. */
+    batch(request: BatchRequest): AsyncIterable<ResultEvent>;
     /** Stops the servers and tears the plugins down. */
     close(): Promise<void>;
 }
@@ -101,13 +122,112 @@ export interface Agent {
 export const createAgent: (config: Config) => Agent;
 
 }
+declare module "pipe-agent/internal/src/agent/settings" {
+import type { MergedConfig } from "pipe-agent/internal/src/config/merge";
+import type { Config } from "pipe-agent/internal/src/config/schema";
+import type { Settings } from "pipe-agent/internal/src/core/run-context";
+import type { Uses } from "pipe-agent/internal/src/core/techniques";
+import type { Toolbox } from "pipe-agent/internal/src/core/toolbox";
+/** What one run may set for itself. `tools` only narrows what the config offers. */
+export type RunSettings = Pick<Config, "model" | "schema" | "choice" | "tools" | "systemPrompt">;
+export function withSettings(config: MergedConfig, own?: RunSettings): MergedConfig;
+export const techniquesOf: ({ without }: Config) => Uses;
+export function settingsOf(config: MergedConfig, toolbox: Toolbox, isChat?: boolean): Settings;
+/** Says which of the globs match no tool. */
+export function unmatchedRules(rule: string, globs: (string | undefined)[], { known }: Toolbox): string[];
+
+}
+declare module "pipe-agent/internal/src/base/errors" {
+/** Every error code, with the exit code that it gives. */
+export const EXIT_CODES: {
+    readonly internal: 1;
+    readonly plugin_failed: 1;
+    readonly records_failed: 1;
+    readonly usage: 2;
+    readonly config: 2;
+    readonly config_untrusted: 2;
+    readonly input: 2;
+    readonly ollama_unreachable: 3;
+    readonly ollama_unauthorized: 3;
+    readonly model_missing: 3;
+    readonly model_failed: 3;
+    readonly answer_invalid: 3;
+    readonly server_failed: 4;
+    readonly max_steps: 5;
+    readonly max_calls: 5;
+    readonly repeating: 5;
+    readonly timeout: 5;
+    readonly answer_cut: 5;
+    readonly context_full: 5;
+    readonly input_too_long: 5;
+    readonly stopped: 5;
+    readonly needs_approval: 6;
+    readonly tool_required: 7;
+    readonly tool_failed: 7;
+    readonly hangup: 129;
+    readonly interrupted: 130;
+    readonly output_closed: 141;
+    readonly terminated: 143;
+};
+export type ErrorCode = keyof typeof EXIT_CODES;
+/** A failure whose message names the cause and what to do next. */
+export class AgentError extends Error {
+    readonly code: ErrorCode;
+    readonly name = "AgentError";
+    readonly exitCode: number;
+    constructor(code: ErrorCode, message: string, options?: ErrorOptions);
+}
+export const messageOf: (error: unknown) => string;
+export function toAgentError(error: unknown): AgentError;
+/** The error's message and those frames of its stack that lie in the user's own files. */
+export function withOwnStack(error: unknown): string;
+export function pluginFailure(plugin: string, hook: string, error: unknown): AgentError;
+/** The failure that sets the exit code: a signal wins, then the lowest code. */
+export function decidingFailure(failures: AgentError[]): AgentError | undefined;
+
+}
+declare module "pipe-agent/internal/src/base/fields" {
+export type Kind = "string" | "number" | "boolean" | "list" | "object";
+/** A hook's return value as a patch. A misspelt one throws, since ignoring it would switch a guard off. */
+export function asPatch<Patch>(returned: unknown, kinds: Record<keyof Patch, Kind>): Partial<Patch>;
+/**
+ * Throws on an unknown option or one of the wrong kind. Nothing checks a config's types when it runs.
+ * @example checkOptions("confirm", options, { allow: "list", deny: "list" })
+ */
+export function checkOptions<Options>(plugin: string, options: Options, kinds: Record<keyof Options, Kind>): void;
+
+}
+declare module "pipe-agent/internal/src/base/text" {
+/** Spells out control characters, so that the text cannot drive a terminal or reorder what it shows. */
+export function visible(text: string): string;
+/** A value as one line of JSON that is safe to print. JSON itself leaves the C1 and bidi controls as they are. */
+export const jsonLine: (value: unknown) => string;
+export function shorten(text: string, length: number): string;
+/** An answer without blank lines around it. The first line keeps its indentation. */
+export const trimAnswer: (text: string) => string;
+/** ` Did you mean X?` when a known word is near enough, else nothing. */
+export function suggestion(word: string, known: string[]): string;
+/**
+ * Arguments on one short line. Mask them first, since a secret that is cut short is no longer recognised.
+ * @example summarizeArguments(ctx.mask(call.arguments)) // {"path":"notes.txt","content":"A long te…"}
+ */
+export function summarizeArguments(args: Record<string, unknown>): string;
+/** A name without its case and separators. */
+export const looseName: (name: string) => string;
+/** The known word that differs only in case and separators, if there is exactly one. */
+export function onlyLookalike(word: string, known: string[]): string | undefined;
+export function duration(ms: number): string;
+export const camelCase: (name: string) => string;
+export const counted: (count: number, noun: string) => string;
+
+}
 declare module "pipe-agent/internal/src/core/events" {
 export type AgentEvent = { type: "start"; v: 1; model: string; tools: Array<string> } | { type: "text"; delta: string; step: number; final: boolean } | { type: "thinking"; delta: string; step: number } | { type: "tool_call"; id: string; server: string; tool: string; arguments: Record<string, unknown> } | { type: "tool_result"; id: string; server: string; tool: string; arguments?: Record<string, unknown>; status: "ok" | "error" | "denied"; text: string; ms: number } | { type: "progress"; message: string; done: number; total?: number } | { type: "notice"; code: string; message: string } | { type: "result"; v: 1; status: "ok" | "error"; exitCode: number; error?: { code: string; message: string }; text: string; data?: unknown; plan?: { tokens: number; context: number; parts: number; tools: Array<string> }; line?: number; input?: unknown; model?: string; steps: number; calls: { ok: number; error: number; denied: number }; notices: Array<string>; usage: { input: number; output: number }; ms: number };
 export type ResultEvent = Extract<AgentEvent, { type: "result" }>;
 export type CallStatus = Extract<AgentEvent, { type: "tool_result" }>["status"];
 }
 declare module "pipe-agent/internal/src/core/messages" {
-import type { JsonObject } from "pipe-agent/internal/src/core/json";
+import type { JsonObject } from "pipe-agent/internal/src/base/json";
 export interface Image {
     /** Base64, with no `data:` prefix. */
     data: string;
@@ -119,6 +239,10 @@ export interface ModelCall {
     name: string;
     arguments: JsonObject;
 }
+/** The same before the run has given it an id. */
+export type WrittenCall = Omit<ModelCall, "id"> & {
+    id?: string;
+};
 export type Message = {
     role: "system";
     text: string;
@@ -156,21 +280,114 @@ export interface Input {
 export function userMessage({ prompt, attachments }: Input, isRecord?: boolean): Message;
 
 }
+declare module "pipe-agent/internal/src/core/model" {
+import { AgentError } from "pipe-agent/internal/src/base/errors";
+import type { JsonObject } from "pipe-agent/internal/src/base/json";
+import type { Message, WrittenCall } from "pipe-agent/internal/src/core/messages";
+import type { Tool } from "pipe-agent/internal/src/core/tools";
+export interface ModelRequest {
+    messages: Message[];
+    tools: Tool[];
+    think?: boolean;
+    /** A schema that the reply is held to. Never together with tools, since it would forbid their calls. */
+    format?: JsonObject;
+    /** The loop's wish: valid calls after a malformed one, or a call of one of some tools. */
+    decoding?: "constrained" | {
+        mustCall: Tool[];
+    };
+    /** The tools go in the prompt, and the reply is held to their valid calls. */
+    usesGrammar?: boolean;
+    maxTokens?: number;
+    /** Asks for the probability of the first token, and of this many other candidates. */
+    logprobs?: number;
+    /** The host or a plugin asks for itself, outside the conversation. */
+    isAside?: boolean;
+    /** The asker parses the text itself, so no call is looked for in it. */
+    isVerbatim?: boolean;
+    /** Whether a name stands for a tool, offered or not. */
+    isTool?(name: string): boolean;
+    listener: ReplyListener;
+}
+export interface ModelReply {
+    text: string;
+    thinking: string;
+    calls: WrittenCall[];
+    /** It ended at the length limit, or at the end of the context. */
+    isCut: boolean;
+    /** Only when asked for, and where the engine tells. */
+    firstToken?: {
+        probability: number;
+        candidates: {
+            token: string;
+            probability: number;
+        }[];
+    };
+}
+export interface Usage {
+    input: number;
+    output: number;
+}
+/** Hears a reply while it is made. */
+export interface ReplyListener {
+    signal: AbortSignal;
+    text(delta: string): void;
+    thinking(delta: string): void;
+    usage(usage: Usage): void;
+    notice(code: string, message: string): void;
+    /** Starts a new step, and says why if something went wrong. */
+    retry(code?: string, message?: string): void;
+}
+export const muted: (listener: ReplyListener) => ReplyListener;
+/** The same request, with its text going elsewhere. */
+export const hearing: (request: ModelRequest, text: ReplyListener["text"]) => ModelRequest;
+export const silentListener: (signal: AbortSignal) => ReplyListener;
+export type Send = (request: ModelRequest) => Promise<ModelReply>;
+export type Middleware = (request: ModelRequest, next: Send) => Promise<ModelReply>;
+/** The first of the list is the outermost. */
+export const compose: (list: Middleware[], send: Send) => Send;
+/** The port that a model fills. */
+export interface Model {
+    name: string;
+    contextSize: number;
+    supports: {
+        tools: boolean;
+        thinking: boolean;
+        vision: boolean;
+    };
+    reply: Send;
+    /** Has the server load it while stdin is read and servers start. If that fails, the first reply says why. */
+    preload?(signal: AbortSignal): void;
+}
+/** The model began a call that could not be parsed. Asking again may well work. */
+export class UnreadableCall extends AgentError {
+    readonly reason: string;
+    constructor(reason: string);
+}
+/** The model's server is down or behind a dead proxy, which may pass. The code has Ollama's name for any server. */
+export const isUnreachable: ({ code }: {
+    code: string;
+}) => boolean;
+/** No request can succeed until the user has acted. */
+export const isUnavailable: (error: {
+    code: string;
+}) => boolean;
+
+}
 declare module "pipe-agent/internal/src/core/plugin" {
+import type { ErrorCode } from "pipe-agent/internal/src/base/errors";
+import type { JsonObject } from "pipe-agent/internal/src/base/json";
 import type { AgentEvent, CallStatus } from "pipe-agent/internal/src/core/events";
-import type { JsonObject } from "pipe-agent/internal/src/core/json";
 import type { Input, Message } from "pipe-agent/internal/src/core/messages";
+import type { ModelReply, ModelRequest, Send } from "pipe-agent/internal/src/core/model";
+import type { Question } from "pipe-agent/internal/src/core/question";
 import type { ServerInfo, Tool, ToolCall, ToolDefinition, ToolResult } from "pipe-agent/internal/src/core/tools";
 type Maybe<T> = T | void | Promise<T | void>;
-export interface Question {
-    message: string;
-    /** The answer is one of these. Without them it is any line. */
-    choices?: string[];
-    /** The choice that may be followed by a space and a reason. */
-    reasonFor?: string;
+export interface GenerateRequest {
+    prompt: string;
+    /** A JSON Schema that the reply must pass. */
+    schema?: JsonObject;
+    maxTokens?: number;
 }
-/** Gives the answer, or undefined when nobody is there to ask. */
-export type Ask = (question: Question, signal: AbortSignal) => string | undefined | Promise<string | undefined>;
 export interface Context<State = unknown> {
     state: State;
     readonly runId: string;
@@ -178,6 +395,8 @@ export interface Context<State = unknown> {
     readonly line?: number;
     readonly step: number;
     readonly signal: AbortSignal;
+    /** The working folder. In a replay it is the recorded one. */
+    readonly cwd: string;
     /** Every tool that the run may use. */
     readonly tools: Tool[];
     readonly servers: ServerInfo[];
@@ -191,6 +410,15 @@ export interface Context<State = unknown> {
     notice(message: string, code?: string): void;
     /** Ends the run with exit code 5. */
     stop(message: string): void;
+    /** Gives the run the exit code of `code`, and lets it go on. Default `stopped`. */
+    fail(message: string, code?: ErrorCode): void;
+    /** As `fail`, and the model must then answer without tools. */
+    wrapUp(message: string, code?: ErrorCode): void;
+    /** Asks the run's model, outside the conversation. Gives the text, or with a schema the data. */
+    generate<Data = unknown>(request: GenerateRequest & {
+        schema: JsonObject;
+    }): Promise<Data>;
+    generate(request: GenerateRequest): Promise<string>;
     /** Calls a tool through every gate. */
     callTool(name: string, args?: JsonObject): Promise<ToolResult & {
         status: CallStatus;
@@ -213,6 +441,26 @@ export interface Reply {
     text: string;
     calls: ToolCall[];
 }
+/** A reply that is about to become the answer. */
+export interface Draft {
+    text: string;
+    /** False when no step is left, so that sending it back does nothing. */
+    canRetry: boolean;
+}
+/** What the model is told, and the tools of which it must then call one. Either is enough. */
+export interface Retry {
+    retry?: string;
+    mustCall?: Tool[];
+}
+/** How a call ended. */
+export interface CallOutcome {
+    status: CallStatus;
+    /** Before any `afterToolCall`. Empty for a denied call. */
+    rawText: string;
+    /** Whether it passed every gate and went to its tool. */
+    wasMade: boolean;
+}
+export type Verdict = "allow" | "ask" | "deny";
 export type Denial = {
     deny: string;
 };
@@ -222,8 +470,8 @@ export type Concern = {
 };
 export interface Plugin<State = unknown> {
     name: string;
-    /** Without it, the plugin runs between the two, in list order. */
-    order?: "pre" | "post";
+    /** Without it, the plugin runs between `pre` and `post`, in list order. */
+    order?: "pre" | "post" | "last";
     /** Their server is the plugin's name. */
     tools?: LocalTool<State>[];
     /** Once a process, as is `teardown`. */
@@ -234,6 +482,8 @@ export interface Plugin<State = unknown> {
     onInput?(input: Input, ctx: Context<State>): Maybe<Partial<Input>>;
     /** The patch holds for this request only. */
     beforeModel?(request: Request, ctx: Context<State>): Maybe<Partial<Request>>;
+    /** Middleware around each request to the model, those of `ctx.generate` included. */
+    wrapModel?(request: ModelRequest, next: Send, ctx: Context<State>): ModelReply | Promise<ModelReply>;
     afterModel?(reply: Reply, ctx: Context<State>): Maybe<Partial<Reply> | {
         retry: string;
     }>;
@@ -244,9 +494,15 @@ export interface Plugin<State = unknown> {
     }>;
     /** Among all plugins a denial wins, then "ask", then "allow". */
     approveToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | "ask" | Concern | Denial>;
+    /** What the two approval hooks say of any call of a tool. With it, `agent tools` can tell that ahead. */
+    predictApproval?(tool: Tool): Verdict | undefined;
     /** Puts a call that needs a person to one. The first plugin with an answer decides. */
     confirmToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | Denial>;
     afterToolCall?(result: ToolResult, call: ToolCall, ctx: Context<State>): Maybe<Partial<ToolResult>>;
+    /** Hears how each call ended, denied and unknown ones too. A text that it returns is added for the model. */
+    onCallEnd?(outcome: CallOutcome, call: ToolCall, ctx: Context<State>): Maybe<string>;
+    /** May send back an answer that it finds unfinished. */
+    onAnswer?(draft: Draft, ctx: Context<State>): Maybe<Retry>;
     onEvent?(event: AgentEvent, ctx: Context<State>): Maybe<unknown>;
 }
 /**
@@ -257,47 +513,23 @@ export const definePlugin: <State = undefined>(plugin: Plugin<State>) => Plugin<
 export {};
 
 }
-declare module "pipe-agent/internal/src/core/shapes" {
-type Kind = "string" | "number" | "boolean" | "list" | "object";
-/** A hook's return value as a patch. A misspelt one throws, since ignoring it would switch a guard off. */
-export function asPatch<Patch>(returned: unknown, kinds: Record<keyof Patch, Kind>): Partial<Patch>;
-/**
- * Throws on an unknown option or one of the wrong kind. Nothing checks a config's types when it runs.
- * @example checkOptions("confirm", options, { allow: "list", deny: "list" })
- */
-export function checkOptions<Options>(plugin: string, options: Options, kinds: Record<keyof Options, Kind>): void;
-export {};
-
+declare module "pipe-agent/internal/src/core/question" {
+export interface Question {
+    message: string;
+    /** The answer is one of these. Without them it is any line. */
+    choices?: string[];
+    /** The choice that may be followed by a space and a reason. */
+    reasonFor?: string;
 }
-declare module "pipe-agent/internal/src/core/text" {
-/** Spells out control characters, so that the text cannot drive a terminal or reorder what it shows. */
-export function visible(text: string): string;
-/** A value as one line of JSON that is safe to print. JSON itself leaves the C1 and bidi controls as they are. */
-export const jsonLine: (value: unknown) => string;
-export function shorten(text: string, length: number): string;
-/** An answer without blank lines around it. The first line keeps its indentation. */
-export const trimAnswer: (text: string) => string;
-/** ` Did you mean X?` when a known word is near enough, else nothing. */
-export function suggestion(word: string, known: string[]): string;
-/**
- * Arguments on one short line. Mask them first, since a secret that is cut short is no longer recognised.
- * @example summarizeArguments(ctx.mask(call.arguments)) // {"path":"notes.txt","content":"A long te…"}
- */
-export function summarizeArguments(args: Record<string, unknown>): string;
-/** A name without its case and separators. */
-export const looseName: (name: string) => string;
-/** The known word that differs only in case and separators, if there is exactly one. */
-export function onlyLookalike(word: string, known: string[]): string | undefined;
-export function duration(ms: number): string;
-export const camelCase: (name: string) => string;
-export const counted: (count: number, noun: string) => string;
+/** Gives the answer, or undefined when nobody is there to ask. */
+export type Ask = (question: Question, signal: AbortSignal) => string | undefined | Promise<string | undefined>;
 
 }
 declare module "pipe-agent/internal/src/core/tools" {
-import { AgentError } from "pipe-agent/internal/src/core/errors";
-import type { JsonObject } from "pipe-agent/internal/src/core/json";
+import { AgentError } from "pipe-agent/internal/src/base/errors";
+import type { JsonObject } from "pipe-agent/internal/src/base/json";
 import type { Image } from "pipe-agent/internal/src/core/messages";
-import type { Question } from "pipe-agent/internal/src/core/plugin";
+import type { Question } from "pipe-agent/internal/src/core/question";
 /** MCP's hints. They are the server's own claim. */
 export interface ToolAnnotations {
     title?: string;
@@ -329,6 +561,8 @@ export interface ToolCall {
     arguments: JsonObject;
     inputSchema: JsonObject;
     annotations: ToolAnnotations;
+    /** The plugin that made it with `ctx.callTool`. The model's own calls have none. */
+    caller?: string;
     /** Only in `confirmToolCall`: why a plugin wants a person to judge this very call. */
     concern?: string;
 }
@@ -388,6 +622,8 @@ export const restrictsTool: (glob: string, { server, tool }: {
 }) => boolean;
 /** Whether a tool runs without approval when no plugin has an opinion. */
 export const runsUnasked: ({ readOnlyHint, openWorldHint }: ToolAnnotations) => boolean;
+/** The same for two calls of one tool with equal arguments, in whatever order. */
+export const callKey: ({ server, tool, arguments: args }: ToolCall) => string;
 
 }
 declare module "pipe-agent/internal/plugins/audit" {
@@ -416,7 +652,7 @@ export function calculator(): Plugin;
 
 }
 declare module "pipe-agent/internal/plugins/confirm" {
-import { type Plugin, type ToolCall } from "pipe-agent";
+import { type Plugin } from "pipe-agent";
 /** Each is a list of globs over `tool`, `server/tool` or `server__tool`. */
 export interface ConfirmOptions {
     /** Run without asking. */
@@ -432,10 +668,6 @@ interface Refusal {
     arguments: unknown;
     deny: string;
 }
-type Named = Pick<ToolCall, "server" | "tool">;
-export type Verdict = "allow" | "ask" | "deny";
-/** Lets `agent tools` tell what will be asked about without making a call. */
-export const ruleOf: (plugin: Plugin, tool: Named) => Verdict | undefined;
 /**
  * Applies rules to calls, and puts the risky ones to a person. On by default.
  * @example confirm({ allow: ["fs/create_directory"], deny: ["fs/move_file"] })
@@ -457,6 +689,20 @@ export interface FilesOptions {
  * @example files({ dirs: ["./notes"] })
  */
 export function files(options?: FilesOptions): Plugin;
+
+}
+declare module "pipe-agent/internal/plugins/require-tool" {
+import { type CallOutcome, type Plugin } from "pipe-agent";
+interface Requirement {
+    status?: CallOutcome["status"];
+    hasReminded?: boolean;
+}
+/**
+ * Sends back, once, a model that answers without a successful call of a tool, and then fails the run.
+ * @example requireTool("fs/write_*")
+ */
+export function requireTool(glob: string): Plugin<Requirement>;
+export {};
 
 }
 declare module "pipe-agent/internal/plugins/select-tools" {
@@ -497,7 +743,7 @@ export function truncate(options?: TruncateOptions): Plugin<Kept>;
 export {};
 
 }
-declare module "pipe-agent/internal/src/core/json" {
+declare module "pipe-agent/internal/src/base/json" {
 export type JsonObject = Record<string, unknown>;
 /** Deeper data would overflow the stack of whatever walks it. */
 export const MAX_JSON_DEPTH = 200;
@@ -533,52 +779,269 @@ export function deepFreeze<T>(value: T): T;
 export function scalarsIn(value: unknown): string[];
 
 }
-declare module "pipe-agent/internal/src/core/errors" {
-/** Every error code, with the exit code that it gives. */
-export const EXIT_CODES: {
-    readonly internal: 1;
-    readonly plugin_failed: 1;
-    readonly records_failed: 1;
-    readonly usage: 2;
-    readonly config: 2;
-    readonly config_untrusted: 2;
-    readonly input: 2;
-    readonly ollama_unreachable: 3;
-    readonly ollama_unauthorized: 3;
-    readonly model_missing: 3;
-    readonly model_failed: 3;
-    readonly answer_invalid: 3;
-    readonly server_failed: 4;
-    readonly max_steps: 5;
-    readonly max_calls: 5;
-    readonly repeating: 5;
-    readonly timeout: 5;
-    readonly answer_cut: 5;
-    readonly context_full: 5;
-    readonly input_too_long: 5;
-    readonly stopped: 5;
-    readonly needs_approval: 6;
-    readonly tool_required: 7;
-    readonly tool_failed: 7;
-    readonly hangup: 129;
-    readonly interrupted: 130;
-    readonly output_closed: 141;
-    readonly terminated: 143;
-};
-export type ErrorCode = keyof typeof EXIT_CODES;
-/** A failure whose message names the cause and what to do next. */
-export class AgentError extends Error {
-    readonly code: ErrorCode;
-    readonly name = "AgentError";
-    readonly exitCode: number;
-    constructor(code: ErrorCode, message: string, options?: ErrorOptions);
+declare module "pipe-agent/internal/src/config/merge" {
+import type { Plugin } from "pipe-agent/internal/src/core/plugin";
+import type { Config } from "pipe-agent/internal/src/config/schema";
+export interface Layer {
+    source: string;
+    config: Config;
+    /** A project's config, a named one or a script, as opposed to the user's flags, environment and own config. */
+    isProjects?: boolean;
+    /** What the file says that is not done. */
+    warnings?: string[];
 }
-export const messageOf: (error: unknown) => string;
-export function toAgentError(error: unknown): AgentError;
-/** The error's message and those frames of its stack that lie in the user's own files. */
-export function withOwnStack(error: unknown): string;
-export function pluginFailure(plugin: string, hook: string, error: unknown): AgentError;
-/** The failure that sets the exit code: a signal wins, then the lowest code. */
-export function decidingFailure(failures: AgentError[]): AgentError | undefined;
+/** What a run must know of who said what. */
+export interface Origins {
+    isYesProjects: boolean;
+    projectPlugins: Plugin[];
+    /** Those of `ask` that the user has not written too. */
+    projectAsk: string[];
+    /** The user's lists of tools that a project has replaced. A tool must be in these too. */
+    toolLimits: {
+        server?: string;
+        globs: string[];
+    }[];
+}
+export type MergedConfig = Config & {
+    origins?: Origins;
+};
+/** Each layer wins over those after it, as far as `LAYERING` lets it. The layers gain a warning for what does not win. */
+export function mergeLayers(layers: Layer[]): MergedConfig;
+
+}
+declare module "pipe-agent/internal/src/core/run-context" {
+import type { JsonObject } from "pipe-agent/internal/src/base/json";
+import type { Mask } from "pipe-agent/internal/src/base/secrets";
+import type { TokenMeter } from "pipe-agent/internal/src/context/tokens";
+import type { AnswerFormat } from "pipe-agent/internal/src/schema/answer-format";
+import type { Conversation } from "pipe-agent/internal/src/core/conversation";
+import type { CallStatus } from "pipe-agent/internal/src/core/events";
+import type { Model } from "pipe-agent/internal/src/core/model";
+import type { Plugin } from "pipe-agent/internal/src/core/plugin";
+import type { Run } from "pipe-agent/internal/src/core/run";
+import type { Uses } from "pipe-agent/internal/src/core/techniques";
+import type { Toolbox } from "pipe-agent/internal/src/core/toolbox";
+import type { CallOptions, ToolCall, ToolResult, ToolSource } from "pipe-agent/internal/src/core/tools";
+export interface Settings {
+    systemPrompt?: string;
+    maxSteps: number;
+    think?: boolean;
+    /** Who has approved every call that is not denied. A project's word does not lift the user's rules. */
+    yes?: "user" | "project";
+    /** Those that stand for the project's config. */
+    projectPlugins: Set<Plugin>;
+    cwd: string;
+    answerFormat?: AnswerFormat;
+    uses: Uses;
+    maxTokens?: number;
+    overflow: "combine" | "map" | "head" | "tail" | "fail";
+    maxParts: number;
+    jobs: number;
+    /** Say how the input would be read, and ask the model nothing. */
+    isDryRun?: boolean;
+}
+/** What a run is lent. Runs share the servers and plugins, and each may have its own model, tools and settings. */
+export interface Runtime {
+    model: Model;
+    sources: ToolSource[];
+    toolbox: Toolbox;
+    /** In the order that their hooks run. */
+    plugins: Plugin[];
+    settings: Settings;
+    mask: Mask;
+    meter: TokenMeter;
+}
+/** Stands around a call that has passed every gate. */
+export type CallMiddleware = (call: ToolCall, options: CallOptions, next: (options: CallOptions) => Promise<ToolResult>) => Promise<ToolResult>;
+/** Everything that one run works with. */
+export interface RunContext extends Runtime {
+    run: Run;
+    conversation: Conversation;
+    /** For `ctx.callTool`. It is handed in, since calls run hooks and hooks make calls. */
+    callTool(context: RunContext, name: string, args: JsonObject): Promise<ToolResult & {
+        status: CallStatus;
+    }>;
+    /** The plugins whose `ctx.callTool` lies around this work, the innermost last. */
+    callers: string[];
+    aroundCall?: CallMiddleware;
+    /** What the model writes is not shown as it comes. */
+    isMuted?: boolean;
+    /** Hears that a question found nobody to answer it. */
+    onUnanswered?(): void;
+}
+
+}
+declare module "pipe-agent/internal/src/core/techniques" {
+/** What is done to help a small model. The config's `without` turns any of it off. */
+export const TECHNIQUES: readonly ["lowering", "coercion", "leaks", "names", "paths", "retries", "grammar", "repeats", "selection", "doubt"];
+export type Technique = (typeof TECHNIQUES)[number];
+export type Uses = (technique: Technique) => boolean;
+
+}
+declare module "pipe-agent/internal/src/core/toolbox" {
+import type { LocalTool, Plugin } from "pipe-agent/internal/src/core/plugin";
+import { type Tool, type ToolSource } from "pipe-agent/internal/src/core/tools";
+export type Provider = {
+    source: ToolSource;
+} | {
+    plugin: Plugin;
+    local: LocalTool;
+};
+export interface ToolboxOptions {
+    /** A tool can be used only if it matches a glob of each list that is for its server, or for all. */
+    limits: {
+        server?: string;
+        globs: string[];
+    }[];
+    /** Descriptions in place of the tools' own, by glob. */
+    descriptions?: Record<string, string>;
+}
+/** The tools of every server and plugin, under the names that the model sees. */
+export class Toolbox {
+    #private;
+    private readonly sources;
+    private readonly plugins;
+    private readonly options;
+    /** Before the limits. */
+    known: Tool[];
+    tools: Tool[];
+    /** What a request holds unless a plugin changes it. */
+    offered: Tool[];
+    constructor(sources: ToolSource[], plugins: Plugin[], options: ToolboxOptions);
+    /** Takes in what the servers have changed. */
+    refresh(): Promise<void>;
+    /** Starts the server behind a name, if it is asleep, so that `find` gives the tool as it is now. */
+    wake(name: string): Promise<void>;
+    /** A toolbox with only those of these tools that match a glob. */
+    narrowed(globs: string[]): Toolbox;
+    find(name: string): Tool | undefined;
+    /** The one tool whose name differs only in case, separators or a prefix. Tools that may not be used count as rivals. */
+    findLookalike(name: string): Tool | undefined;
+    providerOf(tool: Tool): Provider;
+}
+
+}
+declare module "pipe-agent/internal/src/base/secrets" {
+export type Mask = <T>(value: T) => T;
+export function createMask(secrets: string[]): Mask;
+
+}
+declare module "pipe-agent/internal/src/context/tokens" {
+import type { Message } from "pipe-agent/internal/src/core/messages";
+import type { Tool } from "pipe-agent/internal/src/core/tools";
+/** Estimates tokens, since Ollama has no endpoint for it, and learns from the counts that Ollama reports. */
+export class TokenMeter {
+    #private;
+    text(text: string): number;
+    tool(tool: Tool): number;
+    request(messages: Message[], tools: Tool[]): number;
+    /** Where the text from `start` has used up the budget. */
+    reach(text: string, start: number, budget: number): number;
+    learn(messages: Message[], tools: Tool[], actual: number): void;
+}
+/** The most that a request may take: the context, less room for the answer. */
+export const promptLimit: (contextSize: number) => number;
+
+}
+declare module "pipe-agent/internal/src/schema/answer-format" {
+import { AgentError } from "pipe-agent/internal/src/base/errors";
+import { type JsonObject } from "pipe-agent/internal/src/base/json";
+/** What `--schema` or `--choice` asks of the answer. */
+export class AnswerFormat {
+    #private;
+    private readonly schema;
+    private readonly choices?;
+    /** A grammar only constrains. The model must also be told. */
+    readonly instruction: string;
+    readonly grammar: JsonObject;
+    private constructor();
+    static of({ schema, choice }: {
+        schema?: JsonObject;
+        choice?: string[];
+    }): AnswerFormat | undefined;
+    /** The answer as data and as it is printed, or what is wrong with it. */
+    read(text: string): {
+        data: unknown;
+        text: string;
+    } | {
+        faults: string[];
+    };
+    /** What the model is told of an answer that does not fit. */
+    correction(faults: string[]): string;
+    failure(tries: number, faults: string[]): AgentError;
+}
+
+}
+declare module "pipe-agent/internal/src/core/conversation" {
+import type { Message } from "pipe-agent/internal/src/core/messages";
+import type { Plugin } from "pipe-agent/internal/src/core/plugin";
+import type { Tool } from "pipe-agent/internal/src/core/tools";
+/** What lives as long as a conversation. */
+export class Conversation {
+    readonly states: Map<Plugin<unknown>, unknown>;
+    messages: Message[];
+    /** The tools of the last request. */
+    offered: Tool[];
+    /** The message that the current run is to answer. */
+    prompt?: Message;
+    constructor(states?: Map<Plugin<unknown>, unknown>);
+    /** Leaves the history fit for another turn, however this one ended, and gives this one's messages. */
+    endTurn(): Message[];
+}
+
+}
+declare module "pipe-agent/internal/src/core/run" {
+import { AgentError } from "pipe-agent/internal/src/base/errors";
+import type { AgentEvent, ResultEvent } from "pipe-agent/internal/src/core/events";
+import type { Usage } from "pipe-agent/internal/src/core/model";
+import type { Ask, Question } from "pipe-agent/internal/src/core/question";
+export interface RunOptions {
+    publish(event: AgentEvent): void;
+    signal?: AbortSignal;
+    ask?: Ask;
+    /** Seconds. */
+    timeout?: number;
+    /** The number of the record, in a batch. */
+    line?: number;
+    /** Hears that a call which is not read-only is about to leave. */
+    beforeChange?(): void;
+}
+/** `data` is there under `--schema` or `--choice`, and `plan` under `--dry-run`. */
+export type Answer = Pick<ResultEvent, "text" | "data" | "plan">;
+export type Work = () => Promise<Answer | void>;
+/** One prompt to one answer: its events, its failures, and the totals that make its result. */
+export class Run {
+    #private;
+    readonly options: RunOptions;
+    readonly id: string;
+    seed: string;
+    readonly signal: AbortSignal;
+    readonly usage: Usage;
+    step: number;
+    /** The calls that are not read-only and may have reached their tool. */
+    changes: number;
+    /** The calls of the model's that were not settled by a hook. */
+    attempts: number;
+    /** The model's next reply has no tools. */
+    mustAnswer: boolean;
+    model?: string;
+    /** Hears each event in order. If it throws, the run ends. */
+    observer?: (event: AgentEvent) => Promise<void>;
+    constructor(options: RunOptions);
+    emit(event: AgentEvent): void;
+    readonly notice: (code: string, message: string) => void;
+    /** It follows from the seed, so that a replay gives the recorded ones. */
+    newCallId(): string;
+    ask(question: Question): Promise<string | undefined>;
+    /** Sets the exit code, and lets the run go on. */
+    fail(error: AgentError): void;
+    stop(error: AgentError): void;
+    /** Waits until plugins have heard every event so far, and throws if the run has been stopped. */
+    checkpoint(): Promise<void>;
+    /** Does the work and publishes the result, whatever happens. A failure of `cleanUp` counts in that result. */
+    complete(work: Work, cleanUp?: () => Promise<void>): Promise<ResultEvent>;
+    get failure(): AgentError | undefined;
+    get result(): ResultEvent;
+}
 
 }

@@ -1,6 +1,6 @@
 import MiniSearch from "minisearch";
-import type { Tool } from "pipe-agent";
 import { stemmer } from "stemmer";
+import type { Tool } from "#plugin-api";
 import { impliedWords, wordsOf } from "./query.ts";
 
 const STOP_WORDS = new Set(

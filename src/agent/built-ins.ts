@@ -1,16 +1,20 @@
 import { audit } from "../../plugins/audit.ts";
 import { confirm } from "../../plugins/confirm.ts";
+import { copies } from "../../plugins/copies.ts";
 import { inventedPaths } from "../../plugins/invented-paths.ts";
+import { repeats } from "../../plugins/repeats.ts";
+import { requireTool } from "../../plugins/require-tool.ts";
 import { selectTools } from "../../plugins/select-tools.ts";
 import { truncate } from "../../plugins/truncate.ts";
 import { wideRoots } from "../../plugins/wide-roots.ts";
+import { workingFolder } from "../../plugins/working-folder.ts";
 import type { MergedConfig } from "../config/merge.ts";
 import type { Plugin } from "../core/plugin.ts";
 import { techniquesOf } from "./settings.ts";
 
 /** Adds the plugins that are on by default, and those that a flag or a key stands for. */
 export async function withBuiltIns(own: Plugin[], config: MergedConfig): Promise<Plugin[]> {
-  const { dir = [], allow, deny, requireTool, origins } = config;
+  const { dir = [], allow, deny, requireTool: required, origins } = config;
   // A project's rules get a plugin of their own, which its `yes` lifts.
   const ask = config.ask?.filter((glob) => !origins?.projectAsk.includes(glob));
   const projectRules = origins?.projectAsk.length ? [confirm({ ask: origins.projectAsk }) as Plugin] : [];
@@ -20,13 +24,17 @@ export async function withBuiltIns(own: Plugin[], config: MergedConfig): Promise
   return [
     // First, so that every guard sees the path that is meant.
     uses("paths") && inventedPaths(),
+    workingFolder(),
+    copies(),
     ...own,
     dir.length > 0 && !config.noTools && (await import("../../plugins/files.ts")).files({ dirs: dir }),
     ...[config.audit ?? []].flat().map((file) => audit({ file })),
     wideRoots(),
     confirm({ allow, ask, deny }),
     ...projectRules,
-    lacks("select-tools") && uses("selection") && selectTools({ always: requireTool ? [requireTool] : [] }),
+    lacks("select-tools") && uses("selection") && selectTools({ always: required ? [required] : [] }),
+    required && requireTool(required),
     lacks("truncate") && truncate(),
+    uses("repeats") && repeats(),
   ].flatMap((plugin) => (plugin as Plugin | false) || []);
 }

@@ -1,49 +1,49 @@
+import { untilAborted } from "../base/abort.ts";
+import { decidingFailure, toAgentError } from "../base/errors.ts";
+import { createMask, type Mask } from "../base/secrets.ts";
 import type { MergedConfig } from "../config/merge.ts";
-import { pluginFolders } from "../config/plugins.ts";
-import type { Config, ServerConfig } from "../config/schema.ts";
-import { untilAborted } from "../core/abort.ts";
-import { AgentError, decidingFailure, pluginFailure, toAgentError } from "../core/errors.ts";
-import { answer } from "../core/loop.ts";
+import type { Config } from "../config/schema.ts";
+import { TokenMeter } from "../context/tokens.ts";
+import { Conversation } from "../core/conversation.ts";
 import type { Input } from "../core/messages.ts";
-import { metered } from "../core/metered-model.ts";
 import type { Model } from "../core/model.ts";
-import type { Plugin } from "../core/plugin.ts";
-import type { Run } from "../core/run.ts";
-import { createMask, type Mask } from "../core/secrets.ts";
-import { Conversation, type Parts } from "../core/task.ts";
-import { TokenMeter } from "../core/tokens.ts";
-import { Toolbox } from "../core/toolbox.ts";
+import type { Answer, Run } from "../core/run.ts";
+import type { Runtime } from "../core/run-context.ts";
 import type { McpServer } from "../mcp/server.ts";
-import { openModel } from "../ollama/open.ts";
-import { resolvePath } from "../system/folders.ts";
-import { listPlugins } from "./plugin-list.ts";
-import { chosenServers, createServer, secretsOf } from "./servers.ts";
-import { settingsOf, unmatchedRules, withRepairs } from "./settings.ts";
+import { backendFor } from "../models/index.ts";
+import { withMiddleware } from "../models/middleware/index.ts";
+import { answer, begin } from "./answer.ts";
+import { secretsOf } from "./servers.ts";
+import { type RunSettings, settingsOf, techniquesOf, withSettings } from "./settings.ts";
+import { Startup, type StartupOptions } from "./startup.ts";
 
-export interface HostParts extends Parts {
+export interface HostRuntime extends Runtime {
   sources: McpServer[];
 }
 
-export interface HostOptions {
-  /** In place of Ollama's. It is used as it is, with no repairs. */
+export interface HostOptions extends StartupOptions {
+  /** In place of the server's. It is used as it is, with no repairs. */
   model?: Model;
-  /** For commands that show the servers as they are, whatever `lazy` says. */
-  startsEveryServer?: boolean;
-  /** A server that fails is then a warning, and a thinking model thinks unless told not to. */
-  isChat?: boolean;
 }
 
-/** Owns what lives as long as the process: the model, the servers and the plugins. */
+export interface AnswerOptions {
+  conversation?: Conversation;
+  settings?: RunSettings;
+}
+
+const NO_SETTINGS: RunSettings = {};
+
+/** Owns what many runs share: the servers, the plugins and the models. */
 export class Host {
   readonly mask: Mask;
-  #lifetime = new AbortController();
-  #stopping?: Promise<void>;
-  readonly #servers: McpServer[] = [];
-  readonly #setUp: Plugin[] = [];
+  #startup?: Startup;
+  /** One that failed, and may still be stopping. */
+  #failed?: Startup;
+  readonly #runtimes = new WeakMap<RunSettings, HostRuntime>();
+  readonly #models = new Map<string | undefined, Promise<{ model: Model; meter: TokenMeter }>>();
   readonly #runs = new Set<Run>();
   /** What was to be said while no run was under way. The next one reports it. */
   readonly #notices: [code: string, message: string][] = [];
-  #parts?: Promise<HostParts>;
 
   constructor(
     readonly config: MergedConfig,
@@ -58,117 +58,68 @@ export class Host {
     else this.#notices.push([code, message]);
   };
 
-  /** Starts everything on the first call. */
-  async ready(run: Run): Promise<HostParts> {
-    this.#parts ??= this.#start().catch(async (error) => {
-      // A program's next run may find Ollama or the server back.
-      this.#stopping = this.#stop().finally(() => (this.#parts = undefined));
-      await this.#stopping.catch(() => {});
-      throw error;
-    });
+  /** Starts what these settings need, if it has not been started. */
+  async ready(run: Run, settings = NO_SETTINGS): Promise<HostRuntime> {
     try {
-      return await untilAborted(this.#parts, run.signal);
+      return await untilAborted(this.#runtimes.get(settings) ?? this.#assemble(settings), run.signal);
     } finally {
       for (const notice of this.#notices.splice(0)) run.notice(...notice);
     }
   }
 
-  async answer(run: Run, input: Input, conversation = new Conversation()): Promise<void> {
-    const parts = await this.ready(run);
+  async answer(
+    run: Run,
+    input: Input,
+    { conversation = new Conversation(), settings }: AnswerOptions = {},
+  ): Promise<Answer> {
+    const runtime = await this.ready(run, settings);
     this.#runs.add(run);
-    await answer({ ...parts, run, conversation, depth: 0 }, input).finally(() => this.#runs.delete(run));
-  }
-
-  /** For the runs from now on. If it fails, the model stays as it was. */
-  async useModel(parts: HostParts, model: string): Promise<void> {
-    Object.assign(parts, await this.#open({ ...this.config, model }));
+    try {
+      return await answer(await begin(runtime, run, conversation), input);
+    } finally {
+      this.#runs.delete(run);
+    }
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#stopping?.catch(() => {}), this.#stop()]);
+    await Promise.all([this.#failed?.stop().catch(() => {}), this.#startup?.stop()]);
   }
 
-  async #stop(): Promise<void> {
-    this.#lifetime.abort(new AgentError("interrupted", "The agent was closed."));
-    const failures: AgentError[] = [];
-    const serversClosed = Promise.all(this.#servers.splice(0).map((server) => server.close()));
-    for (const plugin of this.#setUp.splice(0).reverse()) {
-      await Promise.try(() => plugin.teardown?.()).catch((error) => {
-        failures.push(pluginFailure(plugin.name, "teardown", error));
-      });
-    }
-    await serversClosed;
-    if (failures[0]) throw failures[0];
-  }
-
-  get signal(): AbortSignal {
-    return this.#lifetime.signal;
-  }
-
-  async #start(): Promise<HostParts> {
-    this.#lifetime = new AbortController();
-    const { config, mask, notice } = this;
-    const entries = chosenServers(config, this.options.startsEveryServer);
-    const starting = Promise.all(entries.map(([name, entry]) => this.#startServer(name, entry)));
-    const opening = this.#open(config);
-    const settingUp = this.#setUpPlugins();
-    // A server's failure waits for the other two, whose exit codes are lower and win.
-    starting.catch(() => {});
-    const [opened, plugins] = await Promise.all([opening, settingUp]).catch(async () => {
-      const outcomes = await Promise.allSettled([opening, settingUp]);
-      throw decidingFailure(outcomes.flatMap((end) => (end.status === "rejected" ? [toAgentError(end.reason)] : [])));
+  async #assemble(own: RunSettings): Promise<HostRuntime> {
+    const config = withSettings(this.config, own);
+    this.#startup ??= new Startup(this.config, this.options, this.notice);
+    const startup = this.#startup;
+    const opening = this.#open(config, startup.signal);
+    // A server's failure waits for these two, whose exit codes are lower and win.
+    const ends = await Promise.allSettled([opening, startup.plugins]);
+    const failure = decidingFailure(ends.flatMap((end) => (end.status === "rejected" ? toAgentError(end.reason) : [])));
+    if (failure && ends[1].status === "fulfilled") throw failure;
+    const { sources, toolbox: whole } = await startup.tools.catch(async (error) => {
+      // A program's next run may find the server back.
+      if (this.#startup === startup) [this.#failed, this.#startup] = [startup, undefined];
+      await startup.stop().catch(() => {});
+      throw failure ?? error;
     });
-    const sources = (await starting).flat();
-    const globs = config.noTools ? [] : config.tools;
-    const toolbox = new Toolbox(sources, plugins, {
-      limits: [...(globs ? [{ globs }] : []), ...(config.origins?.toolLimits ?? [])],
-      descriptions: config.descriptions,
-      workingFolder: process.cwd(),
-    });
-    const unmatched = [
-      ...unmatchedRules("--tools", config.tools ?? [], toolbox),
-      ...unmatchedRules("--require-tool", [config.requireTool], toolbox),
-      ...unmatchedRules("descriptions:", Object.keys(config.descriptions ?? {}), toolbox),
-    ];
-    if (!config.noTools) for (const message of unmatched) notice("rule_unmatched", message);
-    return { ...opened, sources, toolbox, plugins, mask, settings: settingsOf(config, toolbox, this.options.isChat) };
+    const toolbox = own.tools ? whole.narrowed(own.tools) : whole;
+    const settings = settingsOf(config, toolbox, this.options.isChat);
+    const runtime = { ...(await opening), sources, toolbox, plugins: await startup.plugins, mask: this.mask, settings };
+    this.#runtimes.set(own, runtime);
+    return runtime;
   }
 
-  async #open(config: Config): Promise<Pick<Parts, "model" | "meter">> {
-    const meter = new TokenMeter();
-    if (this.options.model) return { model: this.options.model, meter };
-    const model = await openModel(config, this);
-    if (!config.dryRun) model.preload(this.signal);
-    return { model: withRepairs(metered(model, meter), config), meter };
-  }
-
-  async #startServer(name: string, entry: ServerConfig): Promise<McpServer[]> {
-    const giveUp = (error: unknown): void => {
-      if (!entry.optional && !this.options.isChat) throw error;
-      this.notice("server_skipped", `${toAgentError(error).message}\nGoing on without it.`);
+  #open(config: Config, signal: AbortSignal): Promise<{ model: Model; meter: TokenMeter }> {
+    const open = async (): Promise<{ model: Model; meter: TokenMeter }> => {
+      const meter = new TokenMeter();
+      if (this.options.model) return { model: this.options.model, meter };
+      const model = await (await backendFor(config, { signal, notice: this.notice })).open();
+      if (!config.dryRun) model.preload?.(signal);
+      const { toolMode = "auto" } = config;
+      const isPrompted = toolMode === "auto" ? !model.supports.tools : toolMode === "prompt";
+      return { model: withMiddleware(model, { uses: techniquesOf(config), isPrompted, meter }), meter };
     };
-    try {
-      const server = await createServer(name, entry, { lifetime: this.signal, notice: this.notice }, giveUp);
-      this.#servers.push(server);
-      await server.start();
-      return [server];
-    } catch (error) {
-      giveUp(error);
-      return [];
-    }
-  }
-
-  async #setUpPlugins(): Promise<Plugin[]> {
-    const plugins = await listPlugins(this.config);
-    for (const plugin of plugins) {
-      this.signal.throwIfAborted();
-      try {
-        await plugin.setup?.({ resolve: (path) => resolvePath(pluginFolders.get(plugin) ?? process.cwd(), path) });
-      } catch (error) {
-        throw pluginFailure(plugin.name, "setup", error);
-      }
-      this.#setUp.push(plugin);
-    }
-    return plugins;
+    const opening = this.#models.get(config.model) ?? open();
+    this.#models.set(config.model, opening);
+    opening.catch(() => this.#models.delete(config.model));
+    return opening;
   }
 }

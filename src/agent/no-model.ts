@@ -1,4 +1,4 @@
-import { AgentError } from "../core/errors.ts";
+import { AgentError } from "../base/errors.ts";
 import type { Model } from "../core/model.ts";
 
 /** For commands that only look at the tools or call one. */

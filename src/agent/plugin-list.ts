@@ -1,10 +1,9 @@
 import type { Config } from "../config/schema.ts";
 import type { Plugin } from "../core/plugin.ts";
 
-const RANKS = { pre: 0, normal: 1, post: 2 };
+const RANKS = { pre: 0, normal: 1, post: 2, last: 3 };
 
-/** Truncation comes last of all, so that a redactor sees the whole result. */
-const rank = ({ name, order }: Plugin): number => (name === "truncate" ? Infinity : RANKS[order ?? "normal"]);
+const rank = ({ order }: Plugin): number => RANKS[order ?? "normal"];
 
 /** The config's plugins and the built-in ones, in the order that their hooks run. */
 export async function listPlugins(config: Config): Promise<Plugin[]> {
@@ -12,6 +11,9 @@ export async function listPlugins(config: Config): Promise<Plugin[]> {
   // Every built-in plugin is about tools, so a run that can have none does not load them.
   const mayHaveTools =
     Object.keys(config.mcpServers ?? {}).length > 0 || config.dir?.length || own.some(({ tools }) => tools);
-  const all = mayHaveTools || config.audit ? await (await import("./built-ins.ts")).withBuiltIns(own, config) : own;
+  const all =
+    mayHaveTools || config.audit || config.requireTool
+      ? await (await import("./built-ins.ts")).withBuiltIns(own, config)
+      : own;
   return all.sort((a, b) => rank(a) - rank(b) || 0);
 }

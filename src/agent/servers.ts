@@ -1,6 +1,6 @@
+import { AgentError } from "../base/errors.ts";
+import { suggestion } from "../base/text.ts";
 import type { Config, ServerConfig } from "../config/schema.ts";
-import { AgentError } from "../core/errors.ts";
-import { suggestion } from "../core/text.ts";
 import type { McpServer, Surroundings } from "../mcp/server.ts";
 
 /** The servers that a run starts. */

@@ -1,17 +1,28 @@
+import { isObject } from "../base/json.ts";
+import { suggestion } from "../base/text.ts";
 import type { MergedConfig } from "../config/merge.ts";
 import type { Config } from "../config/schema.ts";
-import { isObject } from "../core/json.ts";
-import type { Model } from "../core/model.ts";
-import { AnswerShape } from "../core/shaped-answer.ts";
-import type { Settings } from "../core/task.ts";
+import type { Settings } from "../core/run-context.ts";
 import type { Uses } from "../core/techniques.ts";
-import { suggestion } from "../core/text.ts";
 import type { Toolbox } from "../core/toolbox.ts";
 import { matchesTool } from "../core/tools.ts";
-import { RepairingModel } from "../repair/repairing-model.ts";
+import { AnswerFormat } from "../schema/answer-format.ts";
+
+/** What one run may set for itself. `tools` only narrows what the config offers. */
+export type RunSettings = Pick<Config, "model" | "schema" | "choice" | "tools" | "systemPrompt">;
 
 const DEFAULT_MAX_STEPS = 12;
 const DEFAULT_MAX_PARTS = 20;
+
+export function withSettings(config: MergedConfig, own: RunSettings = {}): MergedConfig {
+  // `schema` and `choice` are two forms of one setting.
+  const format = (own.schema || own.choice) && { schema: undefined, choice: undefined };
+  return {
+    ...config,
+    ...format,
+    ...Object.fromEntries(Object.entries(own).filter(([, value]) => value !== undefined)),
+  };
+}
 
 export const techniquesOf =
   ({ without }: Config): Uses =>
@@ -19,15 +30,15 @@ export const techniquesOf =
     !without?.includes(technique);
 
 export function settingsOf(config: MergedConfig, toolbox: Toolbox, isChat = false): Settings {
-  const { systemPrompt, yes, requireTool, schema, choice, maxSteps = DEFAULT_MAX_STEPS } = config;
+  const { systemPrompt, yes, schema, choice, maxSteps = DEFAULT_MAX_STEPS } = config;
   return {
     systemPrompt,
     yes: !yes ? undefined : config.origins?.isYesProjects ? "project" : "user",
     projectPlugins: new Set(config.origins?.projectPlugins),
     maxSteps: maxSteps || Infinity,
-    requireTool,
+    cwd: process.cwd(),
     think: config.think ?? (isChat || toolbox.offered.length > 0 ? undefined : false),
-    answerShape: AnswerShape.of({ schema: isObject(schema) ? schema : undefined, choice }),
+    answerFormat: AnswerFormat.of({ schema: isObject(schema) ? schema : undefined, choice }),
     uses: techniquesOf(config),
     maxTokens: config.maxTokens,
     overflow: config.overflow ?? "combine",
@@ -36,15 +47,6 @@ export function settingsOf(config: MergedConfig, toolbox: Toolbox, isChat = fals
     jobs: config.each ? 1 : (config.jobs ?? 1),
     isDryRun: config.dryRun,
   };
-}
-
-export function withRepairs(model: Model, config: Config): Model {
-  const { toolMode = "auto" } = config;
-  return new RepairingModel(
-    model,
-    toolMode === "auto" ? !model.supports.tools : toolMode === "prompt",
-    techniquesOf(config),
-  );
 }
 
 /** Says which of the globs match no tool. */

@@ -1,8 +1,8 @@
 import { parseArgs } from "node:util";
+import { AgentError } from "../base/errors.ts";
+import { mapValues } from "../base/json.ts";
+import { suggestion } from "../base/text.ts";
 import { MCPHOST_REFUSED, MCPHOST_RENAMED, MCPHOST_UNUSED, refusalOf } from "../config/mcphost-settings.ts";
-import { AgentError } from "../core/errors.ts";
-import { mapValues } from "../core/json.ts";
-import { suggestion } from "../core/text.ts";
 import { kindOfPath } from "../system/files.ts";
 import { FLAGS, type Flag, type FlagName } from "./flags.ts";
 

@@ -2,8 +2,8 @@ import { PassThrough } from "node:stream";
 import { progress } from "@clack/prompts";
 import type { Config } from "../config/schema.ts";
 import type { Run } from "../core/run.ts";
-import { DEFAULT_MODEL } from "../ollama/catalog.ts";
-import { pullModel } from "../ollama/service.ts";
+import { backendFor } from "../models/index.ts";
+import { DEFAULT_MODEL } from "../models/names.ts";
 import type { Shell } from "./shell.ts";
 
 const DEFAULT_MODEL_SIZE = "5.2 GB";
@@ -12,6 +12,8 @@ const gigabytes = (bytes: number): string => (bytes / 1e9).toFixed(1);
 
 /** Offers to pull the default model. Gives whether it is now there. */
 export async function offerFirstModel({ log }: Shell, config: Config, run: Run): Promise<boolean> {
+  const { pull } = await backendFor(config, run);
+  if (!pull) return false;
   const message = `No model is installed. Pull ${DEFAULT_MODEL} (${DEFAULT_MODEL_SIZE})?`;
   if ((await run.ask({ message, choices: ["yes", "no"] })) !== "yes") return false;
   log.waitFor();
@@ -20,7 +22,7 @@ export async function offerFirstModel({ log }: Shell, config: Config, run: Run):
   bar.start(`Pulling ${DEFAULT_MODEL}`);
   let shown = 0;
   try {
-    await pullModel(config, DEFAULT_MODEL, run, (done, total) => {
+    await pull(DEFAULT_MODEL, (done, total) => {
       const percent = Math.max(shown, Math.floor((done / total) * 100));
       bar.advance(percent - shown, `${gigabytes(done)} of ${gigabytes(total)} GB`);
       shown = percent;

@@ -1,5 +1,5 @@
 import { type ConsolaInstance, createConsola, LogLevels, type LogObject } from "consola/core";
-import { visible } from "../core/text.ts";
+import { visible } from "../base/text.ts";
 import { Output } from "./output.ts";
 import { wrap } from "./render/wrap.ts";
 

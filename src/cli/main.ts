@@ -1,9 +1,10 @@
 import { version } from "../../package.json";
-import { AgentError, toAgentError } from "../core/errors.ts";
+import { AgentError, toAgentError } from "../base/errors.ts";
+import { createMask } from "../base/secrets.ts";
 import { Run } from "../core/run.ts";
-import { createMask } from "../core/secrets.ts";
 import { CommandLine } from "./command-line.ts";
-import { COMMANDS } from "./commands/index.ts";
+import { COMMANDS, type CommandInfo, isCommand } from "./command-list.ts";
+import { LOADERS } from "./commands/index.ts";
 import run from "./commands/run.ts";
 import { createReporter } from "./render/reporter.ts";
 import { Shell } from "./shell.ts";
@@ -21,10 +22,10 @@ async function dispatch(line: CommandLine, shell: Shell): Promise<number> {
   }
   const name = line.has("help") ? "help" : line.command;
   if (!name) return run(line, shell);
-  const command = COMMANDS[name];
-  if (!command)
+  if (!isCommand(name))
     throw new AgentError("usage", `"${name}" is reserved for a command. As a prompt: agent -p "${name} ..."`);
-  const isTopic = name !== "help" || line.words.every((word) => Object.hasOwn(COMMANDS, word));
+  const command: CommandInfo = COMMANDS[name];
+  const isTopic = name !== "help" || line.words.every(isCommand);
   if (!line.has("help") && (line.words.length > (command.words ?? Infinity) || !isTopic)) {
     const typed = [name, ...line.words].join(" ");
     throw new AgentError(
@@ -32,7 +33,7 @@ async function dispatch(line: CommandLine, shell: Shell): Promise<number> {
       `"${name}" is a command, and cannot use these words. As a prompt: agent -p "${typed}"`,
     );
   }
-  return (await command.load()).default(line, shell);
+  return (await LOADERS[name]()).default(line, shell);
 }
 
 /** A failure outside any run still ends with a `result`. */

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { parse } from "shell-quote";
+import { AgentError } from "../base/errors.ts";
 import type { ServerConfig } from "../config/schema.ts";
-import { AgentError } from "../core/errors.ts";
 import { IS_WINDOWS } from "../system/platform.ts";
 
 const LAUNCHERS = /^(-.*|npx|uvx|uv|bunx|bun|node|deno|python3?|pipx|pnpm|dlx|docker|run|sh|bash|env)$/;

@@ -1,8 +1,8 @@
-import { Host, type HostOptions, type HostParts } from "../agent/host.ts";
+import { Host, type HostOptions, type HostRuntime } from "../agent/host.ts";
 import { unmatchedRules } from "../agent/settings.ts";
-import { AgentError } from "../core/errors.ts";
-import { Run, type RunOptions } from "../core/run.ts";
-import { shorten } from "../core/text.ts";
+import { AgentError } from "../base/errors.ts";
+import { shorten } from "../base/text.ts";
+import { Run, type RunOptions, type Work } from "../core/run.ts";
 import { traceTo } from "../system/trace.ts";
 import type { CommandLine } from "./command-line.ts";
 import { readConfig } from "./settings.ts";
@@ -36,21 +36,21 @@ export function newRun(
   });
 }
 
-export async function startUp(line: CommandLine, shell: Shell, host: Host, run: Run): Promise<HostParts> {
-  const parts = await host.ready(run).catch(async (error) => {
+export async function startUp(line: CommandLine, shell: Shell, host: Host, run: Run): Promise<HostRuntime> {
+  const runtime = await host.ready(run).catch(async (error) => {
     const hasNoModel = error instanceof AgentError && error.code === "model_missing" && !host.config.model;
     if (hasNoModel && (await (await import("./first-model.ts")).offerFirstModel(shell, host.config, run)))
       return host.ready(run);
     throw error;
   });
   // A misspelt --deny would leave the tool that it meant unguarded.
-  const [unmatched] = host.config.noTools ? [] : unmatchedRules("--deny", line.list("deny"), parts.toolbox);
+  const [unmatched] = host.config.noTools ? [] : unmatchedRules("--deny", line.list("deny"), runtime.toolbox);
   if (unmatched) throw new AgentError("usage", unmatched);
-  return parts;
+  return runtime;
 }
 
 /** Does a command's one run, stops what the host started, and gives the exit code. */
-export async function completeAndClose(shell: Shell, host: Host, run: Run, work: () => Promise<void>): Promise<number> {
+export async function completeAndClose(shell: Shell, host: Host, run: Run, work: Work): Promise<number> {
   run.signal.addEventListener("abort", () => run.signal.reason?.code === "timeout" && shell.hurry());
   const { exitCode } = await run.complete(work, () => shell.finish(host.close()));
   if (run.failure?.cause) shell.log.line("debug", "debug", Bun.inspect(run.failure.cause));

@@ -1,6 +1,6 @@
-import { within } from "../core/abort.ts";
-import { AgentError, type ErrorCode, messageOf, withOwnStack } from "../core/errors.ts";
-import type { Ask } from "../core/plugin.ts";
+import { within } from "../base/abort.ts";
+import { AgentError, type ErrorCode, messageOf, withOwnStack } from "../base/errors.ts";
+import type { Ask } from "../core/question.ts";
 import { Log } from "./log.ts";
 import { divertStdout, Output } from "./output.ts";
 

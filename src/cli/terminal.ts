@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
-import { sleep } from "../core/abort.ts";
-import type { Question } from "../core/plugin.ts";
-import { visible } from "../core/text.ts";
+import { sleep } from "../base/abort.ts";
+import { visible } from "../base/text.ts";
+import type { Question } from "../core/question.ts";
 import { openTerminalDevice, type TerminalDevice } from "../system/platform.ts";
 
 const POLL_MS = 20;

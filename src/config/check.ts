@@ -1,8 +1,8 @@
 import type { $ZodIssue } from "zod/v4/core";
 import english from "zod/v4/locales/en.js";
-import { AgentError, messageOf } from "../core/errors.ts";
-import { isObject, requireShallow } from "../core/json.ts";
-import { suggestion } from "../core/text.ts";
+import { AgentError, messageOf } from "../base/errors.ts";
+import { isObject, requireShallow } from "../base/json.ts";
+import { suggestion } from "../base/text.ts";
 import { pluginFault } from "./plugins.ts";
 import {
   CONFIG_KEYS,

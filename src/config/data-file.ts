@@ -1,6 +1,6 @@
 import { extname } from "node:path";
-import { AgentError, messageOf } from "../core/errors.ts";
-import { numberFrom, readJson, requireShallow, TooDeep } from "../core/json.ts";
+import { AgentError, messageOf } from "../base/errors.ts";
+import { numberFrom, readJson, requireShallow, TooDeep } from "../base/json.ts";
 import { readText } from "../system/files.ts";
 
 export const isCode = (path: string): boolean => /\.[cm]?[jt]sx?$/.test(path);

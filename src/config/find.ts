@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { AgentError } from "../core/errors.ts";
+import { AgentError } from "../base/errors.ts";
 import { kindOfPath } from "../system/files.ts";
 import { configFolder, homeFolder } from "../system/folders.ts";
 

@@ -1,6 +1,6 @@
 import { pathToFileURL } from "node:url";
 import { createJiti } from "jiti/native";
-import { AgentError, withOwnStack } from "../core/errors.ts";
+import { AgentError, withOwnStack } from "../base/errors.ts";
 import { kindOfPath } from "../system/files.ts";
 
 /** A build error names its own file and line, which may lie in an import. */

@@ -1,5 +1,5 @@
-import { AgentError } from "../core/errors.ts";
-import type { Question } from "../core/plugin.ts";
+import { AgentError } from "../base/errors.ts";
+import type { Question } from "../core/question.ts";
 import { resolvePath } from "../system/folders.ts";
 import { findMcphostConfig, findProjectConfig, findUserConfig } from "./find.ts";
 import type { Layer } from "./merge.ts";

@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { isObject } from "../core/json.ts";
+import { isObject } from "../base/json.ts";
 import { checkConfig } from "./check.ts";
 import { isCode, readDataFile } from "./data-file.ts";
 import type { Reading } from "./dialects/dialect.ts";

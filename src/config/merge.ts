@@ -1,5 +1,5 @@
 import { createDefu } from "defu";
-import type { JsonObject } from "../core/json.ts";
+import type { JsonObject } from "../base/json.ts";
 import type { Plugin } from "../core/plugin.ts";
 import { isSameServer } from "../system/address.ts";
 import { LAYERING, type Layering, SERVER_LAYERING } from "./guards.ts";

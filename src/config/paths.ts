@@ -1,6 +1,6 @@
 import { basename } from "node:path";
-import { AgentError } from "../core/errors.ts";
-import { isObject, type JsonObject, mapValues } from "../core/json.ts";
+import { AgentError } from "../base/errors.ts";
+import { isObject, type JsonObject, mapValues } from "../base/json.ts";
 import { kindOfPath, readText } from "../system/files.ts";
 import { expandHome, resolvePath } from "../system/folders.ts";
 import { parseJsonWithComments, readDataFile } from "./data-file.ts";

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
-import { AgentError } from "../core/errors.ts";
-import { isObject } from "../core/json.ts";
+import { AgentError } from "../base/errors.ts";
+import { isObject } from "../base/json.ts";
 import type { Plugin } from "../core/plugin.ts";
 import { resolvePath } from "../system/folders.ts";
 import { importDefault } from "./import-module.ts";

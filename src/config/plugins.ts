@@ -1,6 +1,6 @@
-import { isObject } from "../core/json.ts";
+import { isObject } from "../base/json.ts";
+import { suggestion } from "../base/text.ts";
 import type { Plugin } from "../core/plugin.ts";
-import { suggestion } from "../core/text.ts";
 
 const HOOKS = [
   "setup",
@@ -13,6 +13,10 @@ const HOOKS = [
   "approveToolCall",
   "confirmToolCall",
   "afterToolCall",
+  "wrapModel",
+  "predictApproval",
+  "onCallEnd",
+  "onAnswer",
   "onEvent",
 ] satisfies (keyof Plugin)[];
 
@@ -32,7 +36,8 @@ export function pluginFault(value: unknown): string | undefined {
   if (typeof value === "string") return "is a path. In TypeScript, import the plugin.";
   if (!isObject(value) || typeof value.name !== "string" || !value.name) return "a plugin is an object with a name.";
   const { name, order, tools, ...hooks } = value;
-  if (order !== undefined && order !== "pre" && order !== "post") return 'order must be "pre" or "post".';
+  if (order !== undefined && !["pre", "post", "last"].includes(order as string))
+    return 'order must be "pre", "post" or "last".';
   if (tools !== undefined && !(Array.isArray(tools) && tools.every(isLocalTool))) {
     return "each of its tools needs a name, a description, an inputSchema and run().";
   }

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { mapValues } from "../core/json.ts";
+import { mapValues } from "../base/json.ts";
 import type { Plugin } from "../core/plugin.ts";
 import { TECHNIQUES } from "../core/techniques.ts";
 

@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { dirname, extname, isAbsolute, join } from "node:path";
-import { AgentError } from "../core/errors.ts";
-import { isObject } from "../core/json.ts";
+import { AgentError } from "../base/errors.ts";
+import { isObject } from "../base/json.ts";
 import { kindOfPath, readText, writePrivately } from "../system/files.ts";
 import { stateFolder } from "../system/folders.ts";
 import { isCode, readDataFile } from "./data-file.ts";

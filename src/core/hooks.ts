@@ -1,41 +1,83 @@
-import { untilAborted } from "./abort.ts";
-import { contextFor } from "./context.ts";
-import { pluginFailure } from "./errors.ts";
+import { untilAborted } from "../base/abort.ts";
+import { AgentError, pluginFailure } from "../base/errors.ts";
+import { asPatch, type Kind } from "../base/fields.ts";
 import type { AgentEvent } from "./events.ts";
+import type { Middleware, ModelReply } from "./model.ts";
 import type { Context, Plugin } from "./plugin.ts";
-import type { Task } from "./task.ts";
+import { contextFor } from "./plugin-context.ts";
+import type { RunContext } from "./run-context.ts";
 
 /** Runs one plugin's hook. What it throws becomes that plugin's failure. */
 export async function runHook<T>(
-  task: Task,
+  context: RunContext,
   plugin: Plugin,
   hook: keyof Plugin,
   invoke: (ctx: Context) => T | Promise<T>,
 ): Promise<T | undefined> {
   if (!plugin[hook]) return undefined;
-  const { signal } = task.run;
+  const { signal } = context.run;
   try {
-    return await untilAborted(invoke(contextFor(task, plugin)), signal);
+    return await untilAborted(invoke(contextFor(context, plugin)), signal);
   } catch (error) {
     signal.throwIfAborted();
     throw pluginFailure(plugin.name, hook, error);
   }
 }
 
-/** Gives each plugin its state, once a conversation, and lets it hear the run's events. */
-export async function attachPlugins(task: Task): Promise<void> {
-  const { states } = task.conversation;
-  for (const plugin of task.plugins) {
-    if (!states.has(plugin)) states.set(plugin, await runHook(task, plugin, "state", () => plugin.state?.()));
+/** Passes a value through one hook of every plugin. Each may patch the fields that `kinds` lists. */
+export async function patchThrough<Value extends object>(
+  context: RunContext,
+  hook: keyof Plugin,
+  first: Value,
+  kinds: Record<keyof Value, Kind>,
+  invoke: (plugin: Plugin, value: Value, ctx: Context) => unknown,
+): Promise<Value> {
+  let value = first;
+  for (const plugin of context.plugins) {
+    const patch = await runHook(context, plugin, hook, async (ctx) =>
+      asPatch<Value>(await invoke(plugin, value, ctx), kinds),
+    );
+    if (patch) value = { ...value, ...patch };
   }
-  const listeners = new Set(task.plugins.filter((plugin) => plugin.onEvent));
-  task.run.observer = async (event: AgentEvent): Promise<void> => {
+  return value;
+}
+
+/** A plugin's `wrapModel`. The model's own failures pass through it as they are. */
+export function pluginMiddleware(context: RunContext, plugin: Plugin): Middleware {
+  return async (request, next) => {
+    try {
+      const wrapped = plugin.wrapModel?.(request, next, contextFor(context, plugin));
+      const fields = {
+        text: "string",
+        thinking: "string",
+        calls: "list",
+        isCut: "boolean",
+        firstToken: "object",
+      } as const;
+      const reply = await untilAborted(wrapped, context.run.signal);
+      if (!reply) throw new Error("it returned no reply");
+      return { text: "", thinking: "", calls: [], isCut: false, ...asPatch<ModelReply>(reply, fields) };
+    } catch (error) {
+      context.run.signal.throwIfAborted();
+      throw error instanceof AgentError ? error : pluginFailure(plugin.name, "wrapModel", error);
+    }
+  };
+}
+
+/** Gives each plugin its state, once a conversation, and lets it hear the run's events. */
+export async function attachPlugins(context: RunContext): Promise<void> {
+  const { states } = context.conversation;
+  for (const plugin of context.plugins) {
+    if (!states.has(plugin)) states.set(plugin, await runHook(context, plugin, "state", () => plugin.state?.()));
+  }
+  const listeners = new Set(context.plugins.filter((plugin) => plugin.onEvent));
+  context.run.observer = async (event: AgentEvent): Promise<void> => {
     for (const plugin of listeners) {
       try {
-        await plugin.onEvent?.(event, contextFor(task, plugin));
+        await plugin.onEvent?.(event, contextFor(context, plugin));
       } catch (error) {
         listeners.delete(plugin);
-        task.run.stop(pluginFailure(plugin.name, "onEvent", error));
+        context.run.stop(pluginFailure(plugin.name, "onEvent", error));
       }
     }
   };

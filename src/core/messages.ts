@@ -1,4 +1,4 @@
-import type { JsonObject } from "./json.ts";
+import type { JsonObject } from "../base/json.ts";
 
 export interface Image {
   /** Base64, with no `data:` prefix. */
@@ -12,6 +12,9 @@ export interface ModelCall {
   name: string;
   arguments: JsonObject;
 }
+
+/** The same before the run has given it an id. */
+export type WrittenCall = Omit<ModelCall, "id"> & { id?: string };
 
 export type Message =
   | { role: "system"; text: string }

@@ -1,6 +1,6 @@
-import { AgentError } from "./errors.ts";
-import type { JsonObject } from "./json.ts";
-import type { Message, ModelCall } from "./messages.ts";
+import { AgentError } from "../base/errors.ts";
+import type { JsonObject } from "../base/json.ts";
+import type { Message, WrittenCall } from "./messages.ts";
 import type { Tool } from "./tools.ts";
 
 export interface ModelRequest {
@@ -9,23 +9,30 @@ export interface ModelRequest {
   think?: boolean;
   /** A schema that the reply is held to. Never together with tools, since it would forbid their calls. */
   format?: JsonObject;
-  /** Hold the reply to valid calls: any, or at least one of some tools. */
+  /** The loop's wish: valid calls after a malformed one, or a call of one of some tools. */
   decoding?: "constrained" | { mustCall: Tool[] };
+  /** The tools go in the prompt, and the reply is held to their valid calls. */
+  usesGrammar?: boolean;
   maxTokens?: number;
-  /** Asks for the odds of the first token, and of this many of its rivals. */
-  rivals?: number;
+  /** Asks for the probability of the first token, and of this many other candidates. */
+  logprobs?: number;
+  /** The host or a plugin asks for itself, outside the conversation. */
+  isAside?: boolean;
+  /** The asker parses the text itself, so no call is looked for in it. */
+  isVerbatim?: boolean;
   /** Whether a name stands for a tool, offered or not. */
   isTool?(name: string): boolean;
+  listener: ReplyListener;
 }
 
 export interface ModelReply {
   text: string;
   thinking: string;
-  calls: ModelCall[];
+  calls: WrittenCall[];
   /** It ended at the length limit, or at the end of the context. */
   isCut: boolean;
   /** Only when asked for, and where the engine tells. */
-  firstToken?: { odds: number; rivals: { token: string; odds: number }[] };
+  firstToken?: { probability: number; candidates: { token: string; probability: number }[] };
 }
 
 export interface Usage {
@@ -46,12 +53,36 @@ export interface ReplyListener {
 
 export const muted = (listener: ReplyListener): ReplyListener => ({ ...listener, text() {}, thinking() {} });
 
+/** The same request, with its text going elsewhere. */
+export const hearing = (request: ModelRequest, text: ReplyListener["text"]): ModelRequest => ({
+  ...request,
+  listener: { ...request.listener, text },
+});
+
+export const silentListener = (signal: AbortSignal): ReplyListener => ({
+  signal,
+  text() {},
+  thinking() {},
+  usage() {},
+  notice() {},
+  retry() {},
+});
+
+export type Send = (request: ModelRequest) => Promise<ModelReply>;
+export type Middleware = (request: ModelRequest, next: Send) => Promise<ModelReply>;
+
+/** The first of the list is the outermost. */
+export const compose = (list: Middleware[], send: Send): Send =>
+  list.reduceRight<Send>((next, middleware) => (request) => middleware(request, next), send);
+
 /** The port that a model fills. */
 export interface Model {
   name: string;
   contextSize: number;
   supports: { tools: boolean; thinking: boolean; vision: boolean };
-  reply(request: ModelRequest, listener: ReplyListener): Promise<ModelReply>;
+  reply: Send;
+  /** Has the server load it while stdin is read and servers start. If that fails, the first reply says why. */
+  preload?(signal: AbortSignal): void;
 }
 
 /** The model began a call that could not be parsed. Asking again may well work. */
@@ -61,17 +92,9 @@ export class UnreadableCall extends AgentError {
   }
 }
 
-/** The request does not fit the context. */
-export class TooLong extends AgentError {
-  constructor(
-    contextSize: number,
-    /** Where it is known. */
-    readonly tokens?: number,
-  ) {
-    const size = tokens ? `, about ${tokens} tokens,` : "";
-    super(
-      "context_full",
-      `The request${size} does not fit the context of ${contextSize}. Raise --num-ctx, or send less.`,
-    );
-  }
-}
+/** The model's server is down or behind a dead proxy, which may pass. The code has Ollama's name for any server. */
+export const isUnreachable = ({ code }: { code: string }): boolean => code === "ollama_unreachable";
+
+/** No request can succeed until the user has acted. */
+export const isUnavailable = (error: { code: string }): boolean =>
+  isUnreachable(error) || error.code === "ollama_unauthorized" || error.code === "model_missing";

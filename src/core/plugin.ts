@@ -1,21 +1,20 @@
+import type { ErrorCode } from "../base/errors.ts";
+import type { JsonObject } from "../base/json.ts";
 import type { AgentEvent, CallStatus } from "./events.ts";
-import type { JsonObject } from "./json.ts";
 import type { Input, Message } from "./messages.ts";
+import type { ModelReply, ModelRequest, Send } from "./model.ts";
+import type { Question } from "./question.ts";
 import type { ServerInfo, Tool, ToolCall, ToolDefinition, ToolResult } from "./tools.ts";
 
 // biome-ignore lint/suspicious/noConfusingVoidType: a hook may end without a return statement
 type Maybe<T> = T | void | Promise<T | void>;
 
-export interface Question {
-  message: string;
-  /** The answer is one of these. Without them it is any line. */
-  choices?: string[];
-  /** The choice that may be followed by a space and a reason. */
-  reasonFor?: string;
+export interface GenerateRequest {
+  prompt: string;
+  /** A JSON Schema that the reply must pass. */
+  schema?: JsonObject;
+  maxTokens?: number;
 }
-
-/** Gives the answer, or undefined when nobody is there to ask. */
-export type Ask = (question: Question, signal: AbortSignal) => string | undefined | Promise<string | undefined>;
 
 export interface Context<State = unknown> {
   state: State;
@@ -24,6 +23,8 @@ export interface Context<State = unknown> {
   readonly line?: number;
   readonly step: number;
   readonly signal: AbortSignal;
+  /** The working folder. In a replay it is the recorded one. */
+  readonly cwd: string;
   /** Every tool that the run may use. */
   readonly tools: Tool[];
   readonly servers: ServerInfo[];
@@ -37,6 +38,13 @@ export interface Context<State = unknown> {
   notice(message: string, code?: string): void;
   /** Ends the run with exit code 5. */
   stop(message: string): void;
+  /** Gives the run the exit code of `code`, and lets it go on. Default `stopped`. */
+  fail(message: string, code?: ErrorCode): void;
+  /** As `fail`, and the model must then answer without tools. */
+  wrapUp(message: string, code?: ErrorCode): void;
+  /** Asks the run's model, outside the conversation. Gives the text, or with a schema the data. */
+  generate<Data = unknown>(request: GenerateRequest & { schema: JsonObject }): Promise<Data>;
+  generate(request: GenerateRequest): Promise<string>;
   /** Calls a tool through every gate. */
   callTool(name: string, args?: JsonObject): Promise<ToolResult & { status: CallStatus }>;
 }
@@ -63,14 +71,37 @@ export interface Reply {
   calls: ToolCall[];
 }
 
+/** A reply that is about to become the answer. */
+export interface Draft {
+  text: string;
+  /** False when no step is left, so that sending it back does nothing. */
+  canRetry: boolean;
+}
+
+/** What the model is told, and the tools of which it must then call one. Either is enough. */
+export interface Retry {
+  retry?: string;
+  mustCall?: Tool[];
+}
+
+/** How a call ended. */
+export interface CallOutcome {
+  status: CallStatus;
+  /** Before any `afterToolCall`. Empty for a denied call. */
+  rawText: string;
+  /** Whether it passed every gate and went to its tool. */
+  wasMade: boolean;
+}
+
+export type Verdict = "allow" | "ask" | "deny";
 export type Denial = { deny: string };
 /** A person must judge this very call, for this reason. Neither `--yes` nor an earlier "always" covers it. */
 export type Concern = { ask: string };
 
 export interface Plugin<State = unknown> {
   name: string;
-  /** Without it, the plugin runs between the two, in list order. */
-  order?: "pre" | "post";
+  /** Without it, the plugin runs between `pre` and `post`, in list order. */
+  order?: "pre" | "post" | "last";
   /** Their server is the plugin's name. */
   tools?: LocalTool<State>[];
   /** Once a process, as is `teardown`. */
@@ -81,6 +112,8 @@ export interface Plugin<State = unknown> {
   onInput?(input: Input, ctx: Context<State>): Maybe<Partial<Input>>;
   /** The patch holds for this request only. */
   beforeModel?(request: Request, ctx: Context<State>): Maybe<Partial<Request>>;
+  /** Middleware around each request to the model, those of `ctx.generate` included. */
+  wrapModel?(request: ModelRequest, next: Send, ctx: Context<State>): ModelReply | Promise<ModelReply>;
   afterModel?(reply: Reply, ctx: Context<State>): Maybe<Partial<Reply> | { retry: string }>;
   beforeToolCall?(
     call: ToolCall,
@@ -88,9 +121,15 @@ export interface Plugin<State = unknown> {
   ): Maybe<{ arguments: JsonObject } | Denial | { result: ToolResult }>;
   /** Among all plugins a denial wins, then "ask", then "allow". */
   approveToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | "ask" | Concern | Denial>;
+  /** What the two approval hooks say of any call of a tool. With it, `agent tools` can tell that ahead. */
+  predictApproval?(tool: Tool): Verdict | undefined;
   /** Puts a call that needs a person to one. The first plugin with an answer decides. */
   confirmToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | Denial>;
   afterToolCall?(result: ToolResult, call: ToolCall, ctx: Context<State>): Maybe<Partial<ToolResult>>;
+  /** Hears how each call ended, denied and unknown ones too. A text that it returns is added for the model. */
+  onCallEnd?(outcome: CallOutcome, call: ToolCall, ctx: Context<State>): Maybe<string>;
+  /** May send back an answer that it finds unfinished. */
+  onAnswer?(draft: Draft, ctx: Context<State>): Maybe<Retry>;
   onEvent?(event: AgentEvent, ctx: Context<State>): Maybe<unknown>;
 }
 

@@ -1,8 +1,8 @@
-import { AbortScope, timedOut, untilAborted, within } from "./abort.ts";
-import { AgentError, decidingFailure, toAgentError } from "./errors.ts";
+import { AbortScope, timedOut, untilAborted, within } from "../base/abort.ts";
+import { AgentError, decidingFailure, toAgentError } from "../base/errors.ts";
 import type { AgentEvent, ResultEvent } from "./events.ts";
 import type { Usage } from "./model.ts";
-import type { Ask, Question } from "./plugin.ts";
+import type { Ask, Question } from "./question.ts";
 
 export interface RunOptions {
   publish(event: AgentEvent): void;
@@ -16,6 +16,12 @@ export interface RunOptions {
   beforeChange?(): void;
 }
 
+/** `data` is there under `--schema` or `--choice`, and `plan` under `--dry-run`. */
+export type Answer = Pick<ResultEvent, "text" | "data" | "plan">;
+
+// biome-ignore lint/suspicious/noConfusingVoidType: a command that prints for itself has no answer
+export type Work = () => Promise<Answer | void>;
+
 /** How long plugins get to hear the last events of a run that was stopped. */
 const LAST_WORDS_MS = 150;
 const OVER = new AgentError("interrupted", "The run is over.");
@@ -23,15 +29,16 @@ const OVER = new AgentError("interrupted", "The run is over.");
 /** One prompt to one answer: its events, its failures, and the totals that make its result. */
 export class Run {
   readonly id: string = crypto.randomUUID();
+  seed: string = this.id;
   readonly signal: AbortSignal;
   readonly usage: Usage = { input: 0, output: 0 };
   step = 0;
   /** The calls that are not read-only and may have reached their tool. */
   changes = 0;
-  answer = "";
-  /** The answer as a value, under `--schema` or `--choice`. */
-  data?: unknown;
-  plan?: ResultEvent["plan"];
+  /** The calls of the model's that were not settled by a hook. */
+  attempts = 0;
+  /** The model's next reply has no tools. */
+  mustAnswer = false;
   model?: string;
   /** Hears each event in order. If it throws, the run ends. */
   observer?: (event: AgentEvent) => Promise<void>;
@@ -45,6 +52,8 @@ export class Run {
   #early?: AgentEvent[] = [];
   #observed: Promise<void> = Promise.resolve();
   #isOver = false;
+  #answer: Answer = { text: "" };
+  #callIds = 0;
 
   constructor(readonly options: RunOptions) {
     const { signal, timeout } = options;
@@ -64,6 +73,13 @@ export class Run {
   }
 
   readonly notice = (code: string, message: string): void => this.emit({ type: "notice", code, message });
+
+  /** It follows from the seed, so that a replay gives the recorded ones. */
+  newCallId(): string {
+    return `call_${Bun.hash(`${this.seed} ${++this.#callIds}`)
+      .toString(16)
+      .slice(-8)}`;
+  }
 
   async ask(question: Question): Promise<string | undefined> {
     return untilAborted(this.options.ask?.(question, this.signal), this.signal);
@@ -85,9 +101,9 @@ export class Run {
   }
 
   /** Does the work and publishes the result, whatever happens. A failure of `cleanUp` counts in that result. */
-  async complete(work: () => Promise<void>, cleanUp?: () => Promise<void>): Promise<ResultEvent> {
+  async complete(work: Work, cleanUp?: () => Promise<void>): Promise<ResultEvent> {
     try {
-      await work();
+      this.#answer = (await work()) ?? this.#answer;
     } catch (error) {
       if (!this.signal.aborted) this.fail(toAgentError(error));
     }
@@ -136,9 +152,7 @@ export class Run {
       status: failure ? "error" : "ok",
       exitCode: failure?.exitCode ?? 0,
       ...(failure && { error: { code: failure.code, message: failure.message } }),
-      text: this.answer,
-      ...(this.data !== undefined && { data: this.data }),
-      ...(this.plan && { plan: this.plan }),
+      ...this.#answer,
       model: this.model,
       steps: this.step,
       calls: { ...this.#calls },

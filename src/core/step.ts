@@ -1,38 +1,59 @@
-import { newCallId, toToolCall, wakeFor } from "./calls.ts";
-import { runHook } from "./hooks.ts";
-import type { Message, ModelCall } from "./messages.ts";
-import type { ModelReply, ModelRequest, ReplyListener } from "./model.ts";
-import { muted, TooLong } from "./model.ts";
+import { asPatch } from "../base/fields.ts";
+import { withinBudget } from "../context/budget.ts";
+import { TooLong } from "../context/too-long.ts";
+import { resolveCall, resolveName, toToolCall, wakeFor } from "./call/resolve.ts";
+import { listenerOf } from "./generate.ts";
+import { patchThrough, runHook } from "./hooks.ts";
+import type { ModelCall } from "./messages.ts";
+import { type ModelReply, type ModelRequest, muted, type ReplyListener } from "./model.ts";
 import type { Reply, Request } from "./plugin.ts";
-import { asPatch } from "./shapes.ts";
-import type { Task } from "./task.ts";
+import type { Run } from "./run.ts";
+import type { RunContext } from "./run-context.ts";
 import type { Tool, ToolCall } from "./tools.ts";
 
+/** `isOpen` is for a reply that may be sent back, so that its text is not yet the answer. */
+export type PlannedRequest = Omit<ModelRequest, "listener"> & { isOpen?: boolean };
+
 /** A reply after every `afterModel`. `retry` is what a plugin wants the model told before it tries again. */
-export type ReviewedReply = ModelReply & { retry?: string };
+export type ReviewedReply = Omit<ModelReply, "calls"> & { calls: ModelCall[]; retry?: string };
+
+/** A step on the conversation as it stands. */
+export function takeTurn(context: RunContext, planned: Omit<PlannedRequest, "messages">): Promise<ReviewedReply> {
+  const { messages } = context.conversation;
+  return withinBudget(context, planned.tools.length > 0, () => takeStep(context, { ...planned, messages }));
+}
 
 /** One request to the model, with the hooks around it. */
-export async function takeStep(task: Task, planned: ModelRequest): Promise<ReviewedReply> {
-  const { run, settings } = task;
+export async function takeStep(context: RunContext, { isOpen, ...planned }: PlannedRequest): Promise<ReviewedReply> {
+  const { run, settings, model, plugins } = context;
   run.step++;
-  const isTool = (name: string): boolean => resolveName(task, name) !== undefined;
-  const request = await beforeModel(task, { ...planned, think: settings.think, isTool });
-  task.conversation.offered = request.tools;
+  const { messages, tools } = await beforeModel(context, planned);
+  context.conversation.offered = tools;
   await run.checkpoint();
-  // Ollama before 0.12.6 would cut it, whatever we ask. The margin is for the estimate's error.
-  const tokens = task.meter.request(request.messages, request.tools);
-  if (tokens > task.model.contextSize * 1.5) throw new TooLong(task.model.contextSize, tokens);
+  // An old server would cut it, whatever we ask. The margin is for the estimate's error.
+  const tokens = context.meter.request(messages, tools);
+  if (tokens > model.contextSize * 1.5) throw new TooLong(model.contextSize, tokens);
 
-  const isReviewed = task.plugins.some((plugin) => plugin.afterModel);
-  const live = listenerFor(task, request.tools.length === 0 && !isReviewed);
-  // A shaped answer is shown once it has been checked.
-  if (settings.answerShape || task.isMuted) live.text = () => {};
-  const raw = await task.model.reply(request, isReviewed ? muted(live) : live);
-  const mended = { ...raw, calls: raw.calls.map((call) => withRealName(task, call)) };
-  if (!isReviewed) return mended;
+  const isReviewed = plugins.some((plugin) => plugin.afterModel || plugin.wrapModel);
+  const live = streamTo(run, tools.length === 0 && !isReviewed && !isOpen);
+  // An answer in a format is shown once it has been checked.
+  if (settings.answerFormat || context.isMuted) live.text = () => {};
+  const asOffered = (tool: Tool): Tool => tools.find(({ name }) => name === tool.name) ?? tool;
+  const { decoding } = planned;
+  const raw = await model.reply({
+    think: settings.think,
+    ...planned,
+    messages,
+    tools,
+    decoding: typeof decoding === "object" ? { mustCall: decoding.mustCall.map(asOffered) } : decoding,
+    isTool: (name) => resolveName(context, name) !== undefined,
+    listener: isReviewed ? muted(live) : live,
+  });
+  const resolved = { ...raw, calls: raw.calls.map((call) => resolveCall(context, call)) };
+  if (!isReviewed) return resolved;
 
-  for (const call of mended.calls) await wakeFor(task, call);
-  const reply = await afterModel(task, mended);
+  for (const call of resolved.calls) await wakeFor(context, call);
+  const reply = await afterModel(context, resolved);
   if (reply.retry === undefined) {
     live.thinking(reply.thinking);
     live.text(reply.text);
@@ -40,36 +61,11 @@ export async function takeStep(task: Task, planned: ModelRequest): Promise<Revie
   return reply;
 }
 
-/** The tools that a request with these messages would hold, after the plugins have chosen. */
-export async function previewTools(task: Task, messages: Message[]): Promise<Tool[]> {
-  return (await beforeModel(task, { messages, tools: task.toolbox.offered })).tools;
-}
-
-function resolveName({ toolbox, settings }: Task, name: string): string | undefined {
-  return (toolbox.find(name) ?? (settings.uses("names") ? toolbox.findLookalike(name) : undefined))?.name;
-}
-
-function withRealName(task: Task, call: ModelCall): ModelCall {
-  const name = resolveName(task, call.name) ?? call.name;
-  if (!task.toolbox.find(call.name) && name !== call.name)
-    task.run.notice("name_repaired", `Using ${name} where the model wrote ${call.name}.`);
-  return { ...call, name };
-}
-
-function listenerFor({ run }: Task, final: boolean): ReplyListener {
+function streamTo(run: Run, final: boolean): ReplyListener {
   return {
-    signal: run.signal,
-    text(delta) {
-      if (delta) run.emit({ type: "text", delta, step: run.step, final });
-    },
-    thinking(delta) {
-      if (delta) run.emit({ type: "thinking", delta, step: run.step });
-    },
-    usage({ input, output }) {
-      run.usage.input += input;
-      run.usage.output += output;
-    },
-    notice: (code, message) => run.notice(code, message),
+    ...listenerOf(run),
+    text: (delta) => void (delta && run.emit({ type: "text", delta, step: run.step, final })),
+    thinking: (delta) => void (delta && run.emit({ type: "thinking", delta, step: run.step })),
     retry(code, message) {
       if (code && message) run.notice(code, message);
       run.step++;
@@ -77,34 +73,33 @@ function listenerFor({ run }: Task, final: boolean): ReplyListener {
   };
 }
 
-async function beforeModel(task: Task, planned: ModelRequest): Promise<ModelRequest> {
-  // Copies, so that a hook that edits in place changes this request only.
-  let request: Request = {
-    messages: planned.messages.map((message) => ({ ...message })),
-    tools: planned.tools.map((tool) => ({ ...tool })),
-  };
-  for (const plugin of task.plugins) {
-    const patch = await runHook(task, plugin, "beforeModel", async (ctx) => {
-      const patch = asPatch<Request>(await plugin.beforeModel?.(request, ctx), { messages: "list", tools: "list" });
-      if (patch.messages?.some(({ text }) => typeof text !== "string")) throw new Error("a message has no `text`");
+/** The request as the plugins would have it. They get copies, so that an edit in place changes this request only. */
+export function beforeModel(context: RunContext, { messages, tools }: Request): Promise<Request> {
+  const copy = { messages: messages.map((message) => ({ ...message })), tools: tools.map((tool) => ({ ...tool })) };
+  return patchThrough<Request>(
+    context,
+    "beforeModel",
+    copy,
+    { messages: "list", tools: "list" },
+    async (plugin, request, ctx) => {
+      const patch = await plugin.beforeModel?.(request, ctx);
+      if (patch?.messages?.some?.(({ text }) => typeof text !== "string")) throw new Error("a message has no `text`");
       return patch;
-    });
-    request = { ...request, ...patch };
-  }
-  return { ...planned, ...request };
+    },
+  );
 }
 
-async function afterModel(task: Task, raw: ModelReply): Promise<ReviewedReply> {
-  const { toolbox } = task;
+async function afterModel(context: RunContext, raw: ReviewedReply): Promise<ReviewedReply> {
+  const { toolbox } = context;
   const toModelCall = ({ id, server, tool, arguments: args }: ToolCall): ModelCall => ({
-    id: id ?? newCallId(),
+    id: id ?? context.run.newCallId(),
     name: toolbox.find(`${server}/${tool}`)?.name ?? tool,
     arguments: args ?? {},
   });
   let reply: Reply = { text: raw.text, calls: raw.calls.map((call) => toToolCall(call, toolbox.find(call.name))) };
-  for (const plugin of task.plugins) {
+  for (const plugin of context.plugins) {
     const fields = { text: "string", calls: "list", retry: "string" } as const;
-    const patch = await runHook(task, plugin, "afterModel", async (ctx) =>
+    const patch = await runHook(context, plugin, "afterModel", async (ctx) =>
       asPatch<Reply & { retry: string }>(await plugin.afterModel?.(reply, ctx), fields),
     );
     if (patch?.retry !== undefined) return { ...raw, text: reply.text, calls: [], retry: patch.retry };

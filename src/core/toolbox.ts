@@ -1,6 +1,5 @@
-import { isObject } from "./json.ts";
+import { looseName } from "../base/text.ts";
 import type { LocalTool, Plugin } from "./plugin.ts";
-import { looseName } from "./text.ts";
 import { matchesTool, type Tool, type ToolDefinition, type ToolSource } from "./tools.ts";
 
 export type Provider = { source: ToolSource } | { plugin: Plugin; local: LocalTool };
@@ -10,11 +9,7 @@ export interface ToolboxOptions {
   limits: { server?: string; globs: string[] }[];
   /** Descriptions in place of the tools' own, by glob. */
   descriptions?: Record<string, string>;
-  workingFolder: string;
 }
-
-/** Arguments that a model has no way to know. */
-const WANTS_WORKING_FOLDER = /^(repo(sitory)?_?(path|dir)|cwd|work(ing)?_?dir(ectory)?)$/i;
 
 /** The tools of every server and plugin, under the names that the model sees. */
 export class Toolbox {
@@ -53,6 +48,11 @@ export class Toolbox {
     await this.refresh();
     // On the live lists, the name may stand for another server's tool.
     await this.wake(name);
+  }
+
+  /** A toolbox with only those of these tools that match a glob. */
+  narrowed(globs: string[]): Toolbox {
+    return new Toolbox(this.sources, this.plugins, { ...this.options, limits: [...this.options.limits, { globs }] });
   }
 
   #build(): void {
@@ -102,13 +102,10 @@ export class Toolbox {
 
   #add(server: string, definition: ToolDefinition, provider: Provider, onDemand?: boolean): Tool {
     const { name, inputSchema, annotations = {} } = definition;
-    const { descriptions = {}, workingFolder } = this.options;
-    const replaced = Object.entries(descriptions).find(([glob]) => matchesTool(glob, { server, tool: name }))?.[1];
-    const folderKey = Object.keys(isObject(inputSchema.properties) ? inputSchema.properties : {}).find((key) =>
-      WANTS_WORKING_FOLDER.test(key),
+    const replaced = Object.entries(this.options.descriptions ?? {}).find(([glob]) =>
+      matchesTool(glob, { server, tool: name }),
     );
-    const description =
-      (replaced ?? definition.description) + (folderKey ? ` (default ${folderKey}: ${workingFolder})` : "");
+    const description = replaced?.[1] ?? definition.description;
     const tool = { name, server, tool: name, description, inputSchema, annotations, ...(onDemand && { onDemand }) };
     this.#providers.set(tool, provider);
     return tool;

@@ -1,7 +1,8 @@
-import { AgentError } from "./errors.ts";
-import type { JsonObject } from "./json.ts";
+import { AgentError } from "../base/errors.ts";
+import type { JsonObject } from "../base/json.ts";
+import { canonicalJson } from "../base/json.ts";
 import type { Image } from "./messages.ts";
-import type { Question } from "./plugin.ts";
+import type { Question } from "./question.ts";
 
 /** MCP's hints. They are the server's own claim. */
 export interface ToolAnnotations {
@@ -37,6 +38,8 @@ export interface ToolCall {
   arguments: JsonObject;
   inputSchema: JsonObject;
   annotations: ToolAnnotations;
+  /** The plugin that made it with `ctx.callTool`. The model's own calls have none. */
+  caller?: string;
   /** Only in `confirmToolCall`: why a plugin wants a person to judge this very call. */
   concern?: string;
 }
@@ -111,3 +114,6 @@ export const restrictsTool = (glob: string, { server, tool }: { server: string; 
 /** Whether a tool runs without approval when no plugin has an opinion. */
 export const runsUnasked = ({ readOnlyHint, openWorldHint }: ToolAnnotations): boolean =>
   readOnlyHint === true && openWorldHint !== true;
+
+/** The same for two calls of one tool with equal arguments, in whatever order. */
+export const callKey = ({ server, tool, arguments: args }: ToolCall): string => canonicalJson([server, tool, args]);

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from "../core/json.ts";
+import { isObject, type JsonObject } from "../base/json.ts";
 import type { ToolDefinition, ToolResult } from "../core/tools.ts";
 import { resourceContents } from "./results.ts";
 import type { RequestOptions, Session } from "./session.ts";

@@ -1,4 +1,4 @@
-import { untilAborted } from "../core/abort.ts";
+import { untilAborted } from "../base/abort.ts";
 import type { Address } from "./http-link.ts";
 import type { Link, ProcessOutput } from "./link.ts";
 import type { Login } from "./oauth/redirect.ts";

@@ -1,14 +1,14 @@
 import type { ElicitResult } from "@modelcontextprotocol/sdk/types.js";
-import { isObject, type JsonObject } from "../core/json.ts";
-import { coerce } from "../core/schema/coerce.ts";
-import { describeShape } from "../core/schema/lower.ts";
-import { argumentsShape, type Shape } from "../core/schema/shape.ts";
-import { findFaults } from "../core/schema/validate.ts";
+import { isObject, type JsonObject } from "../base/json.ts";
 import type { CallOptions } from "../core/tools.ts";
+import { coerce } from "../schema/coerce.ts";
+import { describeSchema } from "../schema/lower.ts";
+import { type NormalSchema, normalizeArguments } from "../schema/normalize.ts";
+import { findFaults } from "../schema/validate.ts";
 
 const MAX_TRIES = 3;
 
-function typed(answer: string, shape: Shape): unknown {
+function typed(answer: string, shape: NormalSchema): unknown {
   if (shape.types.includes("boolean") && /^(y|yes|n|no)$/i.test(answer)) return /^y/i.test(answer);
   return coerce(shape.types.includes("array") ? answer.split(/\s*,\s*/) : answer, shape);
 }
@@ -25,13 +25,13 @@ export async function fillForm(
     choices: ["yes", "no"],
   });
   if (consent !== "yes") return { action: "decline" };
-  const { properties = {}, required } = argumentsShape(schema);
+  const { properties = {}, required } = normalizeArguments(schema);
   const content: JsonObject = {};
   for (const [key, shape] of Object.entries(properties)) {
     const own = isObject(schema.properties) ? schema.properties[key] : {};
     const mayBeEmpty = !required.includes(key) || shape.keywords.default !== undefined;
     const options = (shape.items ?? shape).enum?.join(" / ");
-    const about = [describeShape(shape), options, mayBeEmpty && "Enter skips it"].filter(Boolean).join("; ");
+    const about = [describeSchema(shape), options, mayBeEmpty && "Enter skips it"].filter(Boolean).join("; ");
     let fault = "";
     for (let tries = 0; !Object.hasOwn(content, key); tries++) {
       const answer =

@@ -1,4 +1,4 @@
-import { isObject, parseJson } from "../core/json.ts";
+import { isObject, parseJson } from "../base/json.ts";
 import { markLongNumbers } from "../system/exact-numbers.ts";
 import { patientFetch, wholeLines, withBody } from "../system/net.ts";
 import { MAX_MESSAGE_MIB, messageTooLarge } from "./link.ts";

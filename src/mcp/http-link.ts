@@ -1,10 +1,10 @@
 import { type OAuthClientProvider, UnauthorizedError } from "@modelcontextprotocol/sdk/client/auth.js";
 import { SSEClientTransport, SseError } from "@modelcontextprotocol/sdk/client/sse.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { within } from "../core/abort.ts";
-import { messageOf } from "../core/errors.ts";
-import { TooDeep } from "../core/json.ts";
-import { shorten } from "../core/text.ts";
+import { within } from "../base/abort.ts";
+import { messageOf } from "../base/errors.ts";
+import { TooDeep } from "../base/json.ts";
+import { shorten } from "../base/text.ts";
 import { restoreLongNumbers } from "../system/exact-numbers.ts";
 import { serverFetch } from "./http-fetch.ts";
 import { explainRevision, type Link, messageTooDeep, messageTooLarge } from "./link.ts";

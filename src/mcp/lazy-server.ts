@@ -1,4 +1,4 @@
-import { messageOf } from "../core/errors.ts";
+import { messageOf } from "../base/errors.ts";
 import { McpServer, type ServerOptions, type Surroundings } from "./server.ts";
 import { ToolMemory } from "./tool-memory.ts";
 

@@ -1,4 +1,4 @@
-import { MAX_JSON_DEPTH } from "../core/json.ts";
+import { MAX_JSON_DEPTH } from "../base/json.ts";
 import type { Session, SessionHooks } from "./session.ts";
 
 export const MAX_MESSAGE_MIB = 64;

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, parseJson, scalarsIn } from "../core/json.ts";
+import { isObject, type JsonObject, parseJson, scalarsIn } from "../base/json.ts";
 import type { Image } from "../core/messages.ts";
 import type { ToolResult } from "../core/tools.ts";
 

@@ -1,5 +1,5 @@
 import type { Subprocess } from "bun";
-import { within } from "../core/abort.ts";
+import { within } from "../base/abort.ts";
 import { kindOfPath, systemReason } from "../system/files.ts";
 import { APART, type ProcessTree, processTreeOf } from "../system/platform.ts";
 import { serverEnvironment } from "./environment.ts";

@@ -1,6 +1,6 @@
-import { AbortScope, untilAborted } from "../core/abort.ts";
-import { AgentError } from "../core/errors.ts";
-import type { JsonObject } from "../core/json.ts";
+import { AbortScope, untilAborted } from "../base/abort.ts";
+import { AgentError } from "../base/errors.ts";
+import type { JsonObject } from "../base/json.ts";
 import {
   type CallOptions,
   matchesTool,

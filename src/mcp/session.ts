@@ -2,8 +2,8 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { ElicitRequestSchema, type ElicitResult, ResultSchema } from "@modelcontextprotocol/sdk/types.js";
 import { name, version } from "../../package.json";
-import { AbortScope } from "../core/abort.ts";
-import { isObject, type JsonObject } from "../core/json.ts";
+import { AbortScope } from "../base/abort.ts";
+import { isObject, type JsonObject } from "../base/json.ts";
 import { trace } from "../system/trace.ts";
 
 /** The SDK's own deadline fires at once when it is infinite. Ours come through the signal. */

@@ -1,5 +1,5 @@
-import { messageOf } from "../core/errors.ts";
-import { shorten } from "../core/text.ts";
+import { messageOf } from "../base/errors.ts";
+import { shorten } from "../base/text.ts";
 import { explainRevision, type Link, type ProcessOutput } from "./link.ts";
 import { type Launch, ServerProcess } from "./server-process.ts";
 import type { Session, SessionHooks } from "./session.ts";

@@ -1,7 +1,7 @@
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
-import { isObject, readJson, TooDeep } from "../core/json.ts";
-import { shorten } from "../core/text.ts";
+import { isObject, readJson, TooDeep } from "../base/json.ts";
+import { shorten } from "../base/text.ts";
 import { MAX_MESSAGE_MIB, messageTooDeep, messageTooLarge } from "./link.ts";
 import type { ServerProcess } from "./server-process.ts";
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { canonicalJson, isObject, parseJson } from "../core/json.ts";
+import { canonicalJson, isObject, parseJson } from "../base/json.ts";
 import type { ToolDefinition } from "../core/tools.ts";
 import { writePrivately } from "../system/files.ts";
 import { cacheFolder } from "../system/folders.ts";

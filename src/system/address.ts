@@ -1,4 +1,4 @@
-import { AgentError } from "../core/errors.ts";
+import { AgentError } from "../base/errors.ts";
 
 const LISTEN_ADDRESSES: Record<string, string> = { "0.0.0.0": "127.0.0.1", "[::]": "[::1]" };
 

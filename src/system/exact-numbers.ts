@@ -1,5 +1,5 @@
 // The SDKs read replies with `JSON.parse`, which rounds. A long number passes through them as a marked string.
-import { ExactNumber, isObject, MAY_LOSE_DIGITS, mapValues, numberFrom, requireShallow } from "../core/json.ts";
+import { ExactNumber, isObject, MAY_LOSE_DIGITS, mapValues, numberFrom, requireShallow } from "../base/json.ts";
 
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
 

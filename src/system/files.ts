@@ -1,7 +1,7 @@
 import { mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { getSystemErrorMap } from "node:util";
-import { AgentError, type ErrorCode, messageOf } from "../core/errors.ts";
+import { AgentError, type ErrorCode, messageOf } from "../base/errors.ts";
 
 /** "no such file or directory" rather than the runtime's "ENOENT: ..., open '...'". */
 export function systemReason(error: unknown): string {

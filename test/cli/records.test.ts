@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { readRecords } from "../../src/cli/batch/records.ts";
-import { SizeLimit } from "../../src/cli/input/text.ts";
+import { readRecords } from "../../src/input/records.ts";
+import { SizeLimit } from "../../src/input/text.ts";
 import { SEEDED } from "../support/arbitrary.ts";
 import { sandbox } from "../support/sandbox.ts";
 

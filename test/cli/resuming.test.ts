@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { lstatSync, rmSync, symlinkSync } from "node:fs";
 import * as fc from "fast-check";
-import { OutFile } from "../../src/cli/batch/out-file.ts";
+import { OutFile } from "../../src/agent/batch/out-file.ts";
 import { SEEDED } from "../support/arbitrary.ts";
 import { EDITS } from "../support/edits.ts";
 import { call, calls } from "../support/ollama.ts";

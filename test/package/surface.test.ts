@@ -5,9 +5,9 @@ import { join } from "node:path";
 import manifest from "../../package.json";
 import configSchema from "../../schemas/config.json";
 import eventSchema from "../../schemas/event.json";
+import { EXIT_CODES } from "../../src/base/errors.ts";
 import { COMMAND_WORDS } from "../../src/cli/command-line.ts";
 import { FLAGS } from "../../src/cli/flags.ts";
-import { EXIT_CODES } from "../../src/core/errors.ts";
 import { ROOT } from "../support/sandbox.ts";
 import promised from "./surface.json";
 

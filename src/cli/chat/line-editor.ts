@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 import { PassThrough } from "node:stream";
 import { WriteStream } from "node:tty";
-import { sleep } from "../../core/abort.ts";
+import { sleep } from "../../base/abort.ts";
 import type { TerminalDevice } from "../../system/platform.ts";
 
 const POLL_MS = 8;

@@ -1,5 +1,5 @@
 import { createMarkdownStreamer, render } from "markdansi";
-import { visible } from "../../core/text.ts";
+import { visible } from "../../base/text.ts";
 import type { Output } from "../output.ts";
 import type { Renderer } from "../render/answer.ts";
 

@@ -1,41 +1,48 @@
-import type { Host, HostParts } from "../../agent/host.ts";
-import { AgentError } from "../../core/errors.ts";
-import { counted, suggestion } from "../../core/text.ts";
+import type { Host, HostRuntime } from "../../agent/host.ts";
+import type { Dialogue } from "../../agent/sessions/dialogue.ts";
+import type { RunSettings } from "../../agent/settings.ts";
+import { AgentError } from "../../base/errors.ts";
+import { counted, suggestion } from "../../base/text.ts";
 import { describeMessages, listPrompts, listResources, listTools } from "../render/listings.ts";
-import type { Dialogue } from "../sessions/dialogue.ts";
 
 export interface Chat {
   host: Host;
-  parts: HostParts;
+  runtime: HostRuntime;
   dialogue: Dialogue;
   models: string[];
   isOver: boolean;
+  settings?: RunSettings;
   startAfresh(): void;
+  /** If it fails, the model stays as it was. */
+  useModel(name: string): Promise<void>;
 }
 
 type SlashCommand = [summary: string, run: (chat: Chat, argument: string) => string | Promise<string>];
 
-function describeServers({ host, parts }: Chat): string {
+function describeServers({ host, runtime }: Chat): string {
   const lines = Object.keys(host.config.mcpServers ?? {}).map((name) => {
-    const server = parts.sources.find(({ info }) => info.name === name);
+    const server = runtime.sources.find(({ info }) => info.name === name);
     return `${name}: ${server ? counted(server.tools.length, "tool") : "not running"}`;
   });
   return lines.join("\n") || "There are no servers. `agent init` sets some up.";
 }
 
-async function switchModel({ host, parts, models }: Chat, name: string): Promise<string> {
-  if (name) await host.useModel(parts, name);
-  return `Using ${parts.model.name}.${name ? "" : ` Installed: ${models.join(", ")}. To switch: /model NAME`}`;
+async function switchModel(chat: Chat, name: string): Promise<string> {
+  if (name) await chat.useModel(name);
+  return `Using ${chat.runtime.model.name}.${name ? "" : ` Installed: ${chat.models.join(", ")}. To switch: /model NAME`}`;
 }
 
 const COMMANDS: Record<string, SlashCommand> = {
-  "/tools": ["List the tools", ({ parts }) => listTools(parts, true).text],
+  "/tools": ["List the tools", ({ runtime }) => listTools(runtime, true).text],
   "/servers": ["List the servers", describeServers],
   "/resources": [
     "List the servers' resources",
-    async ({ parts }) => (await listResources(parts)).text || "There are none.",
+    async ({ runtime }) => (await listResources(runtime)).text || "There are none.",
   ],
-  "/prompts": ["List the servers' prompts", async ({ parts }) => (await listPrompts(parts)).text || "There are none."],
+  "/prompts": [
+    "List the servers' prompts",
+    async ({ runtime }) => (await listPrompts(runtime)).text || "There are none.",
+  ],
   "/model": ["Show the model, or switch to another", switchModel],
   "/history": [
     "Show the conversation",

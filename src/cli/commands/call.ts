@@ -1,13 +1,13 @@
-import type { HostParts } from "../../agent/host.ts";
+import { begin } from "../../agent/answer.ts";
+import type { HostRuntime } from "../../agent/host.ts";
 import { NO_MODEL } from "../../agent/no-model.ts";
-import { callFromPlugin } from "../../core/calls.ts";
-import { AgentError } from "../../core/errors.ts";
-import { attachPlugins } from "../../core/hooks.ts";
-import { type JsonObject, readJson, TooDeep } from "../../core/json.ts";
-import type { Run } from "../../core/run.ts";
-import { coerceArguments } from "../../core/schema/coerce.ts";
-import { Conversation } from "../../core/task.ts";
-import { suggestion } from "../../core/text.ts";
+import { AgentError } from "../../base/errors.ts";
+import { type JsonObject, readJson, TooDeep } from "../../base/json.ts";
+import { suggestion } from "../../base/text.ts";
+import { callTool } from "../../core/call/run-calls.ts";
+import { Conversation } from "../../core/conversation.ts";
+import type { Answer, Run } from "../../core/run.ts";
+import { coerceArguments } from "../../schema/coerce.ts";
 import type { CommandLine } from "../command-line.ts";
 import { keyValues } from "../input/gather.ts";
 import { completeAndClose, newRun, openHost, startUp } from "../open-host.ts";
@@ -24,8 +24,8 @@ function readArguments(words: string[]): JsonObject {
   }
 }
 
-async function makeCall(name: string, args: JsonObject, parts: HostParts, run: Run): Promise<void> {
-  const { toolbox } = parts;
+async function makeCall(name: string, args: JsonObject, runtime: HostRuntime, run: Run): Promise<Answer> {
+  const { toolbox } = runtime;
   const tool = toolbox.find(name);
   const names = toolbox.offered.map((tool) => tool.name);
   if (!tool)
@@ -33,12 +33,10 @@ async function makeCall(name: string, args: JsonObject, parts: HostParts, run: R
       "usage",
       `There is no tool named ${name}.${suggestion(name, names)} \`agent tools\` lists them.`,
     );
-  const task = { ...parts, run, conversation: new Conversation(), depth: 0 };
-  await attachPlugins(task);
-  run.emit({ type: "start", v: 1, model: "", tools: names });
-  const { status, text, isMalformed } = await callFromPlugin(task, tool.name, coerceArguments(args, tool.inputSchema));
-  if (status === "ok") run.answer = text.replace(/\n$/, "");
-  else throw new AgentError(isMalformed ? "usage" : "tool_failed", text);
+  const context = { ...(await begin(runtime, run, new Conversation())), callers: ["agent call"] };
+  const { status, text, isMalformed } = await callTool(context, tool.name, coerceArguments(args, tool.inputSchema));
+  if (status === "ok") return { text: text.replace(/\n$/, "") };
+  throw new AgentError(isMalformed ? "usage" : "tool_failed", text);
 }
 
 /** `agent call TOOL [JSON | key=value...]`: one call through the plugins, with no model. */

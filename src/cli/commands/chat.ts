@@ -1,10 +1,12 @@
 import type { Host } from "../../agent/host.ts";
-import { AbortScope, untilAborted } from "../../core/abort.ts";
-import { AgentError, toAgentError } from "../../core/errors.ts";
+import { Dialogue } from "../../agent/sessions/dialogue.ts";
+import { SessionFile } from "../../agent/sessions/store.ts";
+import { AbortScope, untilAborted } from "../../base/abort.ts";
+import { AgentError, toAgentError } from "../../base/errors.ts";
+import { counted, visible } from "../../base/text.ts";
 import type { Input } from "../../core/messages.ts";
 import type { Run } from "../../core/run.ts";
-import { counted, visible } from "../../core/text.ts";
-import { describeService } from "../../ollama/service.ts";
+import { backendFor } from "../../models/index.ts";
 import type { TerminalDevice } from "../../system/platform.ts";
 import { LineEditor } from "../chat/line-editor.ts";
 import { renderMarkdown } from "../chat/markdown.ts";
@@ -12,11 +14,10 @@ import { type Chat, completeSlashCommand, isSlashCommand, runSlashCommand } from
 import type { CommandLine } from "../command-line.ts";
 import { addServerInput, gatherInput, hasInput } from "../input/gather.ts";
 import { stdinIsGiven } from "../input/stdin.ts";
+import { namedSession } from "../named-session.ts";
 import { completeAndClose, newRun, openHost, startUp } from "../open-host.ts";
 import { createBatchReporter, createReporter } from "../render/reporter.ts";
 import { wrap } from "../render/wrap.ts";
-import { Dialogue, namedSession } from "../sessions/dialogue.ts";
-import { SessionFile } from "../sessions/store.ts";
 import type { Shell } from "../shell.ts";
 import { openTerminal } from "../terminal.ts";
 
@@ -35,7 +36,7 @@ function earlierMessages(): string[] {
 }
 
 /** Ctrl-C stops this turn, and nothing else. */
-async function takeTurn(shell: Shell, { host, parts, dialogue }: Chat, input: Input): Promise<void> {
+async function takeTurn(shell: Shell, { host, runtime, dialogue, settings }: Chat, input: Input): Promise<void> {
   using turn = new AbortScope(shell.signal);
   shell.onInterrupt = (): void => turn.abort(new AgentError("interrupted", "Stopped. The conversation is kept."));
   const publish = createReporter(
@@ -45,13 +46,13 @@ async function takeTurn(shell: Shell, { host, parts, dialogue }: Chat, input: In
     shell.stdout.isTerminal ? renderMarkdown : undefined,
   );
   const run = newRun(shell, host, { publish, signal: turn.signal });
-  await run.complete(() => dialogue.answer(run, input));
+  await run.complete(() => dialogue.answer(run, input, settings));
   shell.onInterrupt = undefined;
   const { messages, offered } = dialogue.conversation;
   shell.log.line(
     "info",
     "context",
-    `about ${parts.meter.request(messages, offered)} of ${parts.model.contextSize} tokens`,
+    `about ${runtime.meter.request(messages, offered)} of ${runtime.model.contextSize} tokens`,
   );
 }
 
@@ -67,24 +68,28 @@ async function converse(
   const opens = hasInput(line, host.config) || (stdinIsGiven() && !line.has("no-stdin"));
   const first = opens ? await untilAborted(gatherInput(line, host.config, log, whole.notice), signal) : undefined;
   log.waitFor("Ollama and the servers");
-  const parts = await startUp(line, shell, host, whole);
-  whole.emit({ type: "start", v: 1, model: parts.model.name, tools: [] });
-  const models = (await describeService(host.config, whole).catch(() => undefined))?.installed ?? [];
+  const runtime = await startUp(line, shell, host, whole);
+  whole.emit({ type: "start", v: 1, model: runtime.model.name, tools: [] });
+  const models = await (await backendFor(host.config, whole)).list().catch(() => []);
   log.waitFor();
 
   const chat: Chat = {
     host,
-    parts,
+    runtime,
     dialogue,
     models,
     isOver: false,
     startAfresh: () => (chat.dialogue = new Dialogue(host, newSession())),
+    async useModel(model) {
+      const settings = { model };
+      Object.assign(chat, { runtime: await host.ready(whole, settings), settings });
+    },
   };
   const editor = new LineEditor(terminal, earlierMessages(), (typed) => completeSlashCommand(chat, typed));
   const say = (text: string): void => void (text && editor.output.write(`${wrap(visible(text), shell.stdout)}\n`));
   const resumed = dialogue.conversation.messages.length > 0 ? ` Going on with ${dialogue.session.name}.` : "";
-  say(`${parts.model.name}, ${counted(parts.toolbox.offered.length, "tool")}.${resumed} /help lists the commands.`);
-  if (first) await takeTurn(shell, chat, await addServerInput(line, parts.sources, first));
+  say(`${runtime.model.name}, ${counted(runtime.toolbox.offered.length, "tool")}.${resumed} /help lists the commands.`);
+  if (first) await takeTurn(shell, chat, await addServerInput(line, runtime.sources, first));
 
   while (!chat.isOver) {
     await shell.stdout.drained();

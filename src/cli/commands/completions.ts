@@ -1,8 +1,8 @@
-import { AgentError } from "../../core/errors.ts";
+import { AgentError } from "../../base/errors.ts";
 import type { CommandLine } from "../command-line.ts";
+import { COMMANDS } from "../command-list.ts";
 import { FLAGS, type Flag } from "../flags.ts";
 import type { Shell } from "../shell.ts";
-import { COMMANDS } from "./index.ts";
 
 const flags = Object.entries<Flag>(FLAGS).map(([name, flag]) => ({
   ...flag,

@@ -1,9 +1,9 @@
 import { secretsOf } from "../../agent/servers.ts";
+import { isObject, mapValues } from "../../base/json.ts";
+import { createMask } from "../../base/secrets.ts";
+import { jsonLine, visible } from "../../base/text.ts";
 import { type Layer, mergeLayers } from "../../config/merge.ts";
 import type { Config } from "../../config/schema.ts";
-import { isObject, mapValues } from "../../core/json.ts";
-import { createMask } from "../../core/secrets.ts";
-import { jsonLine, visible } from "../../core/text.ts";
 import type { CommandLine } from "../command-line.ts";
 import { readLayers } from "../settings.ts";
 import type { Shell } from "../shell.ts";

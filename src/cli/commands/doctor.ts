@@ -1,10 +1,10 @@
 import { secretsOf } from "../../agent/servers.ts";
+import { createMask } from "../../base/secrets.ts";
 import { mergeLayers } from "../../config/merge.ts";
 import type { Config } from "../../config/schema.ts";
-import { createMask } from "../../core/secrets.ts";
 import type { CommandLine } from "../command-line.ts";
 import { Examination } from "../doctor/examination.ts";
-import { checkBareCall, checkChain, checkModel, checkOllama } from "../doctor/model-checks.ts";
+import { checkBackend, checkBareCall, checkChain, checkModel } from "../doctor/model-checks.ts";
 import { checkServers, checkToolSize } from "../doctor/server-checks.ts";
 import { readLayers } from "../settings.ts";
 import type { Shell } from "../shell.ts";
@@ -27,8 +27,9 @@ export default async function doctor(line: CommandLine, shell: Shell): Promise<n
   const doctor = new Examination(shell, line.has("json"));
   const config = await checkConfig(doctor, line, shell);
   doctor.mask = createMask(secretsOf(config));
-  const model = (await checkOllama(doctor, config)) ? await checkModel(doctor, config) : undefined;
-  if (model) await checkBareCall(doctor, config, model);
+  const backend = await checkBackend(doctor, config);
+  const model = backend && (await checkModel(doctor, backend));
+  if (backend && model) await checkBareCall(doctor, backend, model);
   checkToolSize(doctor, await checkServers(doctor, config), model);
   if (model) await checkChain(doctor, config);
   else doctor.report("whole chain", "skip", "it needs Ollama and a model");

@@ -1,12 +1,12 @@
 import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import declarations from "#declarations" with { type: "text" };
+import { AgentError, messageOf } from "../../base/errors.ts";
+import { shorten, visible } from "../../base/text.ts";
 import { findProjectConfig } from "../../config/find.ts";
 import { examineTrust } from "../../config/trust.ts";
-import { AgentError, messageOf } from "../../core/errors.ts";
-import { shorten, visible } from "../../core/text.ts";
-import { bareModelName, DEFAULT_MODEL } from "../../ollama/catalog.ts";
-import { openModel } from "../../ollama/open.ts";
+import { backendFor } from "../../models/index.ts";
+import { bareModelName, DEFAULT_MODEL } from "../../models/names.ts";
 import { systemReason } from "../../system/files.ts";
 import type { CommandLine } from "../command-line.ts";
 import { configText, DECLARATIONS_FILE } from "../init/config-text.ts";
@@ -19,7 +19,8 @@ async function modelToPin(line: CommandLine, { signal, log }: Shell): Promise<st
   const named = line.text("model") ?? process.env.AGENT_MODEL;
   if (named) return bareModelName(named);
   try {
-    return (await openModel({ host: line.text("host") }, { signal, notice() {} })).name;
+    const backend = await backendFor({ host: line.text("host") }, { signal, notice() {} });
+    return (await backend.open()).name;
   } catch (error) {
     signal.throwIfAborted();
     log.line("warn", "note", `The config names ${DEFAULT_MODEL}. ${messageOf(error)}`);

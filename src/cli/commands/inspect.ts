@@ -1,7 +1,7 @@
-import type { HostParts } from "../../agent/host.ts";
+import type { HostRuntime } from "../../agent/host.ts";
 import { NO_MODEL } from "../../agent/no-model.ts";
-import { untilAborted } from "../../core/abort.ts";
-import { jsonLine, visible } from "../../core/text.ts";
+import { untilAborted } from "../../base/abort.ts";
+import { jsonLine, visible } from "../../base/text.ts";
 import type { CommandLine } from "../command-line.ts";
 import { getPrompt, readResource } from "../input/from-servers.ts";
 import { keyValues } from "../input/gather.ts";
@@ -10,7 +10,7 @@ import { listPrompts, listResources, listTools, print } from "../render/listings
 import { createBatchReporter } from "../render/reporter.ts";
 import type { Shell } from "../shell.ts";
 
-async function show(line: CommandLine, shell: Shell, parts: HostParts): Promise<void> {
+async function show(line: CommandLine, shell: Shell, runtime: HostRuntime): Promise<void> {
   const { command, words } = line;
   const [name, ...rest] = words;
   if (name === undefined || command === "tools") {
@@ -18,12 +18,12 @@ async function show(line: CommandLine, shell: Shell, parts: HostParts): Promise<
       ? listTools
       : command === "prompts"
         ? listPrompts
-        : listResources)(parts);
+        : listResources)(runtime);
     return print(shell, line, items, text, `There are no ${command}. Add a server with --mcp, or run \`agent init\`.`);
   }
   const found = await (command === "prompts"
-    ? getPrompt(parts.sources, name, keyValues(rest))
-    : readResource(parts.sources, name));
+    ? getPrompt(runtime.sources, name, keyValues(rest))
+    : readResource(runtime.sources, name));
   const { stdout, log } = shell;
   log.waitFor();
   const text = stdout.isTerminal ? visible(found.text) : found.text;

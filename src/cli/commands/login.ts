@@ -1,6 +1,6 @@
+import { AgentError } from "../../base/errors.ts";
+import { suggestion, visible } from "../../base/text.ts";
 import type { Config } from "../../config/schema.ts";
-import { AgentError } from "../../core/errors.ts";
-import { suggestion, visible } from "../../core/text.ts";
 import type { Address } from "../../mcp/http-link.ts";
 import { logIn } from "../../mcp/oauth/login.ts";
 import { forgetCredentials } from "../../mcp/oauth/store.ts";

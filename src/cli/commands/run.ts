@@ -1,8 +1,9 @@
 import type { Host } from "../../agent/host.ts";
+import { untilAborted } from "../../base/abort.ts";
+import { AgentError } from "../../base/errors.ts";
 import type { Config } from "../../config/schema.ts";
-import { untilAborted } from "../../core/abort.ts";
-import { AgentError } from "../../core/errors.ts";
-import type { Run } from "../../core/run.ts";
+import type { Input } from "../../core/messages.ts";
+import type { Answer, Run } from "../../core/run.ts";
 import type { CommandLine } from "../command-line.ts";
 import type { FlagName } from "../flags.ts";
 import { addServerInput, gatherInput, hasInput } from "../input/gather.ts";
@@ -20,14 +21,20 @@ function checkBatchFlags(line: CommandLine, { each, dryRun }: Config): void {
   if (dryRun && line.has("out")) throw new AgentError("usage", "--dry-run has no results to keep. Drop --out.");
 }
 
-async function answererFor(line: CommandLine, host: Host): Promise<Pick<Host, "answer">> {
+async function answererFor(
+  line: CommandLine,
+  host: Host,
+): Promise<{ answer(run: Run, input: Input): Promise<Answer> }> {
   if (!line.has("session") && !line.has("continue")) return host;
-  const { Dialogue, namedSession } = await import("../sessions/dialogue.ts");
+  const [{ Dialogue }, { namedSession }] = await Promise.all([
+    import("../../agent/sessions/dialogue.ts"),
+    import("../named-session.ts"),
+  ]);
   const session = namedSession(line);
   return session ? new Dialogue(host, session) : host;
 }
 
-async function runOnce(line: CommandLine, shell: Shell, host: Host, run: Run): Promise<void> {
+async function runOnce(line: CommandLine, shell: Shell, host: Host, run: Run): Promise<Answer | undefined> {
   const answerer = await answererFor(line, host);
   // The servers start while stdin is read, unless there may be nothing to do.
   const starting = host.config.noRunIfEmpty ? undefined : startUp(line, shell, host, run);
@@ -36,13 +43,13 @@ async function runOnce(line: CommandLine, shell: Shell, host: Host, run: Run): P
   if (!input) return;
   shell.log.waitFor("Ollama and the servers");
   const { sources } = await (starting ?? startUp(line, shell, host, run));
-  await answerer.answer(run, await untilAborted(addServerInput(line, sources, input), run.signal));
+  return answerer.answer(run, await untilAborted(addServerInput(line, sources, input), run.signal));
 }
 
-async function runEach(line: CommandLine, shell: Shell, host: Host, run: Run): Promise<void> {
+async function runRecords(line: CommandLine, shell: Shell, host: Host, run: Run): Promise<void> {
   shell.log.waitFor("Ollama and the servers");
-  const [parts, { runBatch }] = await Promise.all([startUp(line, shell, host, run), import("../batch/run-batch.ts")]);
-  await runBatch(line, shell, host, parts, run);
+  const [runtime, { runEach }] = await Promise.all([startUp(line, shell, host, run), import("./each.ts")]);
+  await runEach(line, shell, host, runtime, run);
 }
 
 /** `agent PROMPT`: one run, or with `--each` one for each record. On a terminal with nothing to answer, a chat. */
@@ -54,5 +61,5 @@ export default async function run(line: CommandLine, shell: Shell): Promise<numb
   if (isIdle || line.mcphostFlags.has("no-exit")) return (await import("./chat.ts")).chatOn(line, shell, host);
   const publish = (each ? createBatchReporter : createReporter)(shell, json, host.mask);
   const run = newRun(shell, host, { publish, timeout: each ? undefined : timeout });
-  return completeAndClose(shell, host, run, () => (each ? runEach : runOnce)(line, shell, host, run));
+  return completeAndClose(shell, host, run, () => (each ? runRecords : runOnce)(line, shell, host, run));
 }

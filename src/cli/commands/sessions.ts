@@ -1,9 +1,9 @@
-import { AgentError } from "../../core/errors.ts";
+import { SessionFile } from "../../agent/sessions/store.ts";
+import { AgentError } from "../../base/errors.ts";
+import { counted, shorten } from "../../base/text.ts";
 import type { Message } from "../../core/messages.ts";
-import { counted, shorten } from "../../core/text.ts";
 import type { CommandLine } from "../command-line.ts";
 import { describeMessages, print } from "../render/listings.ts";
-import { SessionFile } from "../sessions/store.ts";
 import type { Shell } from "../shell.ts";
 
 function summarize(session: SessionFile): { name: string; turns: number; time?: string; first: string } {

@@ -1,7 +1,7 @@
+import { AgentError } from "../../base/errors.ts";
+import { visible } from "../../base/text.ts";
 import { findProjectConfig } from "../../config/find.ts";
 import { examineTrust } from "../../config/trust.ts";
-import { AgentError } from "../../core/errors.ts";
-import { visible } from "../../core/text.ts";
 import { kindOfPath } from "../../system/files.ts";
 import { resolvePath } from "../../system/folders.ts";
 import type { CommandLine } from "../command-line.ts";

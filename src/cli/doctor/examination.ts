@@ -1,7 +1,7 @@
-import { type AgentError, decidingFailure, toAgentError } from "../../core/errors.ts";
-import type { Mask } from "../../core/secrets.ts";
-import { jsonLine, visible } from "../../core/text.ts";
-import type { Caller } from "../../ollama/client.ts";
+import { type AgentError, decidingFailure, toAgentError } from "../../base/errors.ts";
+import type { Mask } from "../../base/secrets.ts";
+import { jsonLine, visible } from "../../base/text.ts";
+import type { Caller } from "../../models/backend.ts";
 import { wrap } from "../render/wrap.ts";
 import type { Shell } from "../shell.ts";
 

@@ -1,14 +1,15 @@
 import { calculator } from "../../../plugins/calculator.ts";
 import { Host } from "../../agent/host.ts";
+import { AgentError } from "../../base/errors.ts";
+import { duration, shorten } from "../../base/text.ts";
 import type { Config } from "../../config/schema.ts";
-import { AgentError } from "../../core/errors.ts";
 import type { Model } from "../../core/model.ts";
+import { silentListener } from "../../core/model.ts";
 import { Run } from "../../core/run.ts";
-import { duration, shorten } from "../../core/text.ts";
 import type { Tool } from "../../core/tools.ts";
-import { DEFAULT_MODEL } from "../../ollama/catalog.ts";
-import { openModel } from "../../ollama/open.ts";
-import { describeService } from "../../ollama/service.ts";
+import type { Backend } from "../../models/backend.ts";
+import { backendFor } from "../../models/index.ts";
+import { DEFAULT_MODEL } from "../../models/names.ts";
 import type { Examination } from "./examination.ts";
 
 const WEATHER: Tool = {
@@ -22,30 +23,19 @@ const WEATHER: Tool = {
 const SHORT_REPLIES = { maxTokens: 300, think: false };
 const TRY_ANOTHER = `Try a stronger model: ollama pull ${DEFAULT_MODEL}`;
 
-export function checkOllama(doctor: Examination, config: Config): Promise<boolean | undefined> {
-  return doctor.stage("ollama", async (report) => {
-    if (/^["']?(\w+:\/\/)?(0\.0\.0\.0|\[::\])/.test(process.env.OLLAMA_HOST?.trim() ?? "")) {
-      report(
-        "warn",
-        "With OLLAMA_HOST=0.0.0.0, Ollama serves the whole network, and it has no authentication. Set OLLAMA_HOST=127.0.0.1 and restart it.",
-      );
-    }
-    const { url, version } = await describeService(config, doctor);
-    report("ok", `version ${version} at ${url}`);
-    // A build from source calls itself 0.0.0.
-    if (Bun.semver.satisfies(version, ">0.0.0 <0.12.6")) {
-      report(
-        "warn",
-        "Before 0.12.6, Ollama cuts long input whatever it is asked. Update it: https://ollama.com/download",
-      );
-    }
-    return true;
+/** Gives the back end, if its server answers. */
+export async function checkBackend(doctor: Examination, config: Config): Promise<Backend | undefined> {
+  const backend = await doctor.stage("address", () => backendFor({ ...config, ...SHORT_REPLIES }, doctor));
+  if (!backend) return undefined;
+  return doctor.stage(backend.name, async (report) => {
+    for (const finding of await backend.diagnose()) report(...finding);
+    return backend;
   });
 }
 
-export function checkModel(doctor: Examination, config: Config): Promise<Model | undefined> {
+export function checkModel(doctor: Examination, backend: Backend): Promise<Model | undefined> {
   return doctor.stage("model", async (report) => {
-    const model = await openModel({ ...config, ...SHORT_REPLIES }, doctor);
+    const model = await backend.open();
     report("ok", `${model.name}, with a context of ${model.contextSize} tokens`);
     if (!model.supports.tools)
       report("warn", `It has no tool support, so tools are described in its prompt. ${TRY_ANOTHER}`);
@@ -54,7 +44,7 @@ export function checkModel(doctor: Examination, config: Config): Promise<Model |
 }
 
 /** With no MCP and no repairs, to tell the model's fault from a server's. */
-export async function checkBareCall(doctor: Examination, config: Config, model: Model): Promise<void> {
+export async function checkBareCall(doctor: Examination, backend: Backend, model: Model): Promise<void> {
   await doctor.stage("bare call", async (report) => {
     if (!model.supports.tools) return report("skip", "the model has no tool support");
     const started = performance.now();
@@ -63,15 +53,7 @@ export async function checkBareCall(doctor: Examination, config: Config, model: 
       tools: [WEATHER],
       think: false,
     };
-    const ignore = (): void => {};
-    const { calls, text } = await model.reply(request, {
-      signal: doctor.signal,
-      text: ignore,
-      thinking: ignore,
-      usage: ignore,
-      notice: ignore,
-      retry: ignore,
-    });
+    const { calls, text } = await model.reply({ ...request, listener: silentListener(doctor.signal) });
     if (calls[0]?.name !== WEATHER.name) {
       const advice = `That is the model's fault, not a server's. Try --tool-mode prompt. ${TRY_ANOTHER}`;
       throw new AgentError(
@@ -82,17 +64,7 @@ export async function checkBareCall(doctor: Examination, config: Config, model: 
     report("ok", `it called the weather tool, in ${duration(performance.now() - started)}`);
   });
   await doctor.stage("memory", async (report) => {
-    const loaded = (await describeService(config, doctor)).loaded.find(
-      ({ name }) => name === model.name || name === `${model.name}:latest`,
-    );
-    if (!loaded) return;
-    const { gpuShare } = loaded;
-    if (gpuShare === 0 || gpuShare >= 1)
-      return report("ok", gpuShare === 0 ? "the model runs on the CPU" : "the model is wholly on the GPU");
-    report(
-      "warn",
-      `${Math.round((1 - gpuShare) * 100)}% of the model is on the CPU, which is slow. Lower --num-ctx, or choose a smaller model.`,
-    );
+    for (const finding of await backend.diagnose(model.name)) report(...finding);
   });
 }
 

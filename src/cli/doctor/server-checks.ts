@@ -1,14 +1,14 @@
 import { whyTooWide, wideRootsOf } from "../../../plugins/wide-roots.ts";
-import type { HostParts } from "../../agent/host.ts";
+import type { HostRuntime } from "../../agent/host.ts";
 import { Host } from "../../agent/host.ts";
 import { NO_MODEL } from "../../agent/no-model.ts";
 import { chosenServers } from "../../agent/servers.ts";
+import { isObject } from "../../base/json.ts";
+import { counted, shorten } from "../../base/text.ts";
 import type { Config } from "../../config/schema.ts";
-import { isObject } from "../../core/json.ts";
+import { promptLimit, TokenMeter } from "../../context/tokens.ts";
 import type { Model } from "../../core/model.ts";
 import { Run } from "../../core/run.ts";
-import { counted, shorten } from "../../core/text.ts";
-import { promptLimit, TokenMeter } from "../../core/tokens.ts";
 import type { Tool } from "../../core/tools.ts";
 import type { Examination } from "./examination.ts";
 
@@ -17,12 +17,12 @@ const MANY_TOOLS = 20;
 const named = (tools: Tool[]): string => shorten(tools.map(({ tool }) => tool).join(", "), 200);
 
 /** Starts what the config names, looks at it and stops it. */
-async function withParts(doctor: Examination, config: Config, look: (parts: HostParts) => void): Promise<Tool[]> {
+async function withRuntime(doctor: Examination, config: Config, look: (runtime: HostRuntime) => void): Promise<Tool[]> {
   const host = new Host(config, { model: NO_MODEL, startsEveryServer: true });
   try {
-    const parts = await host.ready(new Run({ publish() {}, signal: doctor.signal }));
-    look(parts);
-    return parts.toolbox.offered;
+    const runtime = await host.ready(new Run({ publish() {}, signal: doctor.signal }));
+    look(runtime);
+    return runtime.toolbox.offered;
   } finally {
     await host.close();
   }
@@ -33,7 +33,7 @@ function requiresNoProperty({ inputSchema: { required, properties, ...rest } }: 
   return required.some((name) => !(isObject(properties) && Object.hasOwn(properties, name)));
 }
 
-function warningsFor({ sources: [server], toolbox: { offered } }: HostParts): string[] {
+function warningsFor({ sources: [server], toolbox: { offered } }: HostRuntime): string[] {
   const undescribed = offered.filter(({ description }) => !description.trim());
   const impossible = offered.filter(requiresNoProperty);
   const noise = server?.output.noise;
@@ -50,7 +50,7 @@ function warningsFor({ sources: [server], toolbox: { offered } }: HostParts): st
 /** One at a time, so that each one's time is its own. Gives every tool that a run would have. */
 export async function checkServers(doctor: Examination, config: Config): Promise<Tool[]> {
   const tools = await doctor.stage("plugins", (report) =>
-    withParts(doctor, { ...config, server: [] }, ({ plugins }) => {
+    withRuntime(doctor, { ...config, server: [] }, ({ plugins }) => {
       report("ok", [...new Set(plugins.map(({ name }) => name))].join(", ") || "none");
       for (const dir of config.dir?.filter(whyTooWide) ?? [])
         report("warn", `--dir ${dir} is ${whyTooWide(dir)}. Give a narrower folder.`);
@@ -65,15 +65,15 @@ export async function checkServers(doctor: Examination, config: Config): Promise
       descriptions: config.descriptions,
     };
     const own = await doctor.stage(`server ${name}`, (report) =>
-      withParts(doctor, alone, (parts) => {
-        const stderr = (parts.sources[0]?.output.stderr ?? [])
+      withRuntime(doctor, alone, (runtime) => {
+        const stderr = (runtime.sources[0]?.output.stderr ?? [])
           .slice(-3)
           .map((line) => `\nstderr: ${shorten(line, 200)}`);
         report(
           "ok",
-          `${counted(parts.toolbox.offered.length, "tool")}, in ${Math.round(performance.now() - started)} ms${stderr.join("")}`,
+          `${counted(runtime.toolbox.offered.length, "tool")}, in ${Math.round(performance.now() - started)} ms${stderr.join("")}`,
         );
-        for (const warning of warningsFor(parts)) report("warn", warning);
+        for (const warning of warningsFor(runtime)) report("warn", warning);
       }),
     );
     all.push(...(own ?? []));

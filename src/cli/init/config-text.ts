@@ -1,4 +1,4 @@
-import { createMask } from "../../core/secrets.ts";
+import { createMask } from "../../base/secrets.ts";
 import type { FoundServer } from "./found-servers.ts";
 
 export const DECLARATIONS_FILE = "pipe-agent.d.ts";

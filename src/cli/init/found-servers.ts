@@ -1,9 +1,9 @@
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+import { messageOf } from "../../base/errors.ts";
 import { findMcphostConfig } from "../../config/find.ts";
 import { readForeignServers } from "../../config/load.ts";
 import type { Config, ServerConfig } from "../../config/schema.ts";
-import { messageOf } from "../../core/errors.ts";
 import { kindOfPath } from "../../system/files.ts";
 import { configFolder } from "../../system/folders.ts";
 

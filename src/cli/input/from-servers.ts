@@ -1,9 +1,8 @@
-import { AgentError, messageOf } from "../../core/errors.ts";
+import { AgentError, messageOf } from "../../base/errors.ts";
+import { suggestion } from "../../base/text.ts";
 import type { Attachment, Input } from "../../core/messages.ts";
-import { suggestion } from "../../core/text.ts";
 import type { McpServer } from "../../mcp/server.ts";
 import type { CommandLine } from "../command-line.ts";
-import { promptArguments } from "./gather.ts";
 
 /** A URI does not say whose it is. The server that lists it is tried first, then the others. */
 export async function readResource(servers: McpServer[], uri: string): Promise<Attachment> {
@@ -64,14 +63,19 @@ export async function getPrompt(
 }
 
 /** Adds what `--resource` and `--use-prompt` name. */
-export async function withServerInput(line: CommandLine, servers: McpServer[], input: Input): Promise<Input> {
+export async function withServerInput(
+  line: CommandLine,
+  servers: McpServer[],
+  input: Input,
+  args: Record<string, string>,
+): Promise<Input> {
   const attachments = [
     ...(await Promise.all(line.list("resource").map((uri) => readResource(servers, uri)))),
     ...input.attachments,
   ];
   const name = line.text("use-prompt");
   if (name === undefined) return { ...input, attachments };
-  const { text, images } = await getPrompt(servers, name, promptArguments(line));
+  const { text, images } = await getPrompt(servers, name, args);
   return {
     prompt: `${text}\n\n${input.prompt}`.trim(),
     attachments: images ? [...attachments, { name, text: "", images }] : attachments,

@@ -1,12 +1,12 @@
+import { AgentError } from "../../base/errors.ts";
 import type { Config } from "../../config/schema.ts";
-import { AgentError } from "../../core/errors.ts";
 import type { Attachment, Input } from "../../core/messages.ts";
+import { type Notice, SizeLimit } from "../../input/text.ts";
 import type { McpServer } from "../../mcp/server.ts";
 import { kindOfPath } from "../../system/files.ts";
 import type { CommandLine } from "../command-line.ts";
 import type { Log } from "../log.ts";
 import { readStdin, stdinIsGiven, stdinIsTerminal } from "./stdin.ts";
-import { type Notice, SizeLimit } from "./text.ts";
 
 const ARGUMENT = /^([\w.-]+)=(.*)$/s;
 
@@ -21,7 +21,7 @@ export function keyValues(words: string[]): Record<string, string> {
 }
 
 /** The `key=value` words that go with `--use-prompt`. */
-export const promptArguments = (line: CommandLine): Record<string, string> =>
+const promptArguments = (line: CommandLine): Record<string, string> =>
   keyValues(line.words.filter((word) => isArgument(line, word)));
 
 export function promptOf(line: CommandLine, config: Config): string {
@@ -38,13 +38,14 @@ export const hasInput = (line: CommandLine, config: Config): boolean =>
   promptOf(line, config) !== "" || line.has("file") || needsServers(line);
 
 export async function addServerInput(line: CommandLine, servers: McpServer[], input: Input): Promise<Input> {
-  return needsServers(line) ? (await import("./from-servers.ts")).withServerInput(line, servers, input) : input;
+  if (!needsServers(line)) return input;
+  return (await import("./from-servers.ts")).withServerInput(line, servers, input, promptArguments(line));
 }
 
 export async function readFiles(line: CommandLine, limit: SizeLimit, notice: Notice): Promise<Attachment[]> {
   const attachments: Attachment[] = [];
   for (const path of line.list("file"))
-    attachments.push(await (await import("./file.ts")).readAttachment(path, limit, notice));
+    attachments.push(await (await import("../../input/file.ts")).readAttachment(path, limit, notice));
   return attachments;
 }
 

@@ -1,9 +1,9 @@
 import { fstatSync } from "node:fs";
 import { isatty } from "node:tty";
-import { breathe } from "../../core/abort.ts";
+import { breathe } from "../../base/abort.ts";
+import { readBlob } from "../../input/bytes.ts";
+import { checkedText, type Notice, type SizeLimit } from "../../input/text.ts";
 import type { Log } from "../log.ts";
-import { readBlob } from "./bytes.ts";
-import { checkedText, type Notice, type SizeLimit } from "./text.ts";
 
 const SILENCE_MS = 2000;
 const CHUNK_BYTES = 2 ** 18;

@@ -1,7 +1,7 @@
 import { isatty } from "node:tty";
+import type { Mask } from "../../base/secrets.ts";
+import { shorten, summarizeArguments } from "../../base/text.ts";
 import type { EventOf } from "../../core/events.ts";
-import type { Mask } from "../../core/secrets.ts";
-import { shorten, summarizeArguments } from "../../core/text.ts";
 import type { Log } from "../log.ts";
 import type { Renderer } from "./answer.ts";
 

@@ -1,5 +1,5 @@
+import { jsonLine, trimAnswer, visible } from "../../base/text.ts";
 import type { AgentEvent } from "../../core/events.ts";
-import { jsonLine, trimAnswer, visible } from "../../core/text.ts";
 import type { Output } from "../output.ts";
 
 export type Renderer = (event: AgentEvent) => void;

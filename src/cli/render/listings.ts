@@ -1,11 +1,11 @@
-import { foreseeVerdict } from "../../agent/foresee.ts";
-import type { HostParts } from "../../agent/host.ts";
+import type { HostRuntime } from "../../agent/host.ts";
+import { predictApproval } from "../../agent/predict-approval.ts";
+import { counted, jsonLine, shorten, summarizeArguments, visible } from "../../base/text.ts";
 import type { Message } from "../../core/messages.ts";
-import { describeShape, lowerParameters } from "../../core/schema/lower.ts";
-import { argumentsShape } from "../../core/schema/shape.ts";
-import { counted, jsonLine, shorten, summarizeArguments, visible } from "../../core/text.ts";
 import type { Tool } from "../../core/tools.ts";
 import type { McpServer } from "../../mcp/server.ts";
+import { describeSchema, lowerParameters } from "../../schema/lower.ts";
+import { normalizeArguments } from "../../schema/normalize.ts";
 import type { CommandLine } from "../command-line.ts";
 import type { Shell } from "../shell.ts";
 import { wrap } from "./wrap.ts";
@@ -34,17 +34,18 @@ export function print(
 }
 
 function describeArguments({ inputSchema }: Tool): string[] {
-  const { properties = {}, required } = argumentsShape(inputSchema);
-  return Object.entries(properties).map(([name, shape]) => {
-    const type = shape.enum?.join("|") ?? ((shape.anyOf ?? [shape]).flatMap(({ types }) => types).join("|") || "any");
-    return `    ${name}${required.includes(name) ? "" : "?"}: ${type}  ${shorten(oneLine(describeShape(shape)), 160)}`.trimEnd();
+  const { properties = {}, required } = normalizeArguments(inputSchema);
+  return Object.entries(properties).map(([name, normal]) => {
+    const type =
+      normal.enum?.join("|") ?? ((normal.anyOf ?? [normal]).flatMap(({ types }) => types).join("|") || "any");
+    return `    ${name}${required.includes(name) ? "" : "?"}: ${type}  ${shorten(oneLine(describeSchema(normal)), 160)}`.trimEnd();
   });
 }
 
-export function listTools(parts: HostParts, isBrief = false): Listing {
-  const { toolbox, meter } = parts;
+export function listTools(runtime: HostRuntime, isBrief = false): Listing {
+  const { toolbox, meter } = runtime;
   const items = toolbox.offered.map((tool) => {
-    const approval = foreseeVerdict(parts, tool);
+    const approval = predictApproval(runtime, tool);
     return { ...tool, approval, tokens: meter.tool(tool), loweredSchema: lowerParameters(tool.inputSchema) };
   });
   const blocks = items.map((tool) => {
@@ -67,7 +68,7 @@ async function fromEach<T>(
   return (await Promise.all(lists)).flat();
 }
 
-export async function listResources({ sources }: HostParts): Promise<Listing> {
+export async function listResources({ sources }: HostRuntime): Promise<Listing> {
   const items = await fromEach(sources, (server) => server.resources());
   return {
     items,
@@ -77,7 +78,7 @@ export async function listResources({ sources }: HostParts): Promise<Listing> {
   };
 }
 
-export async function listPrompts({ sources }: HostParts): Promise<Listing> {
+export async function listPrompts({ sources }: HostRuntime): Promise<Listing> {
   const items = await fromEach(sources, (server) => server.prompts());
   const blocks = items.map(({ server, name, description, arguments: args }) => {
     const usage = (args ?? []).map(({ name, required }) => (required ? ` ${name}=...` : ` [${name}=...]`)).join("");

@@ -1,4 +1,4 @@
-import type { Mask } from "../../core/secrets.ts";
+import type { Mask } from "../../base/secrets.ts";
 import type { Shell } from "../shell.ts";
 import { renderActivity } from "./activity.ts";
 import { type Renderer, renderAnswer, renderJson } from "./answer.ts";

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { isObject, type JsonObject } from "../../core/json.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
 import { homeFolder } from "../../system/folders.ts";
 import { type Dialect, filesIn, isServerTable, objectIn, readSettings, serversIn, textsIn } from "./dialect.ts";
 import { globsOf, plainName } from "./rules.ts";

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { isObject, type JsonObject } from "../../core/json.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
 import { kindOfPath } from "../../system/files.ts";
 import { readDataFile } from "../data-file.ts";
 

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
-import { isObject, type JsonObject } from "../../core/json.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
 import { type Dialect, objectIn, readSettings, serversIn, textsIn } from "./dialect.ts";
 import { globsOf } from "./rules.ts";
 import { readServers } from "./servers.ts";

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "node:path";
-import { AgentError, messageOf } from "../../core/errors.ts";
-import type { JsonObject } from "../../core/json.ts";
+import { AgentError, messageOf } from "../../base/errors.ts";
+import type { JsonObject } from "../../base/json.ts";
 import { readText } from "../../system/files.ts";
 import { homeFolder } from "../../system/folders.ts";
 import { type Dialect, filesIn, objectIn, readSettings, textsIn } from "./dialect.ts";

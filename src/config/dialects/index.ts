@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import type { JsonObject } from "../../core/json.ts";
+import type { JsonObject } from "../../base/json.ts";
 import type { Plugin } from "../../core/plugin.ts";
 import { loadPlugin, pluginPaths } from "../plugin-files.ts";
 import { claudeCode, claudeDesktop } from "./claude.ts";

@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
-import { AgentError } from "../../core/errors.ts";
-import { isObject, type JsonObject } from "../../core/json.ts";
+import { AgentError } from "../../base/errors.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
 import type { Plugin } from "../../core/plugin.ts";
 import { kindOfPath } from "../../system/files.ts";
 import { configFolder } from "../../system/folders.ts";

@@ -1,6 +1,6 @@
-import { AgentError } from "../../core/errors.ts";
-import { isObject, type JsonObject } from "../../core/json.ts";
-import { suggestion } from "../../core/text.ts";
+import { AgentError } from "../../base/errors.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
+import { suggestion } from "../../base/text.ts";
 import { readText } from "../../system/files.ts";
 import { parseYaml } from "../data-file.ts";
 import type { Reading } from "./dialect.ts";

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
-import { AgentError } from "../../core/errors.ts";
-import { isObject, type JsonObject } from "../../core/json.ts";
+import { AgentError } from "../../base/errors.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
+import { camelCase } from "../../base/text.ts";
 import type { Plugin } from "../../core/plugin.ts";
-import { camelCase } from "../../core/text.ts";
 import { MCPHOST_REFUSED, MCPHOST_RENAMED, MCPHOST_UNUSED, refusalOf } from "../mcphost-settings.ts";
 import { type Dialect, type Reading, textsIn } from "./dialect.ts";
 import { builtinFiles, checkShellHooks } from "./mcphost-builtins.ts";

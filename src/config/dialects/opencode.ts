@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { isObject, type JsonObject } from "../../core/json.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
 import { configFolder, resolvePath } from "../../system/folders.ts";
 import { type Dialect, objectIn, readSettings, textsIn } from "./dialect.ts";
 import { lastRuleGlobs, plainName, type Rule } from "./rules.ts";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { parseEnv } from "node:util";
-import { AgentError } from "../../core/errors.ts";
-import { isObject, type JsonObject } from "../../core/json.ts";
+import { AgentError } from "../../base/errors.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
 import { kindOfPath } from "../../system/files.ts";
 import { resolvePath } from "../../system/folders.ts";
 import { LOCAL_SERVER_KEYS, REMOTE_SERVER_KEYS, UnusableServer } from "../schema.ts";

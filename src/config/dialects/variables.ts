@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, sep } from "node:path";
-import { isObject, mapValues } from "../../core/json.ts";
+import { isObject, mapValues } from "../../base/json.ts";
 import { kindOfPath } from "../../system/files.ts";
 import { resolvePath } from "../../system/folders.ts";
 

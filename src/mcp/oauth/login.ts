@@ -1,5 +1,5 @@
 import { auth, discoverOAuthProtectedResourceMetadata } from "@modelcontextprotocol/sdk/client/auth.js";
-import { AgentError, messageOf } from "../../core/errors.ts";
+import { AgentError, messageOf } from "../../base/errors.ts";
 import { patientFetch } from "../../system/net.ts";
 import type { Address } from "../http-link.ts";
 import { McpServer } from "../server.ts";

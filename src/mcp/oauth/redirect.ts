@@ -1,4 +1,4 @@
-import { untilAborted } from "../../core/abort.ts";
+import { untilAborted } from "../../base/abort.ts";
 
 const CALLBACK_PATH = "/callback";
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { OAuthClientInformationMixed, OAuthTokens } from "@modelcontextprotocol/sdk/shared/auth.js";
-import { isObject, parseJson } from "../../core/json.ts";
+import { isObject, parseJson } from "../../base/json.ts";
 import { writePrivately } from "../../system/files.ts";
 import { stateFolder } from "../../system/folders.ts";
 

@@ -1,0 +1,76 @@
+import { AgentError } from "../base/errors.ts";
+import { retryTooLong } from "../context/too-long.ts";
+import { callTool } from "../core/call/run-calls.ts";
+import type { Conversation } from "../core/conversation.ts";
+import { attachPlugins, patchThrough, pluginMiddleware } from "../core/hooks.ts";
+import { runLoop } from "../core/loop.ts";
+import type { Input } from "../core/messages.ts";
+import type { Model } from "../core/model.ts";
+import type { Plugin } from "../core/plugin.ts";
+import type { Answer, Run } from "../core/run.ts";
+import type { CallMiddleware, RunContext, Runtime } from "../core/run-context.ts";
+import { fitInput } from "../reading/overflow.ts";
+import { describePlan, planInput } from "../reading/plan.ts";
+
+/** How much of the room is left to the input after each refusal by the server. */
+const TIGHTENING = 0.7;
+
+/** Starts a run on a runtime: the plugins get their state and their place around the model, and `start` goes out. */
+export async function begin(
+  runtime: Runtime,
+  run: Run,
+  conversation: Conversation,
+  aroundCall?: CallMiddleware,
+): Promise<RunContext> {
+  const context: RunContext = { ...runtime, run, conversation, callTool, callers: [], aroundCall };
+  const wrappers = runtime.plugins.filter(({ wrapModel }) => wrapModel);
+  const around = (plugins: Plugin[]): Model => ({
+    ...runtime.model,
+    // A plugin's own `ctx.generate` enters beneath it, so that it does not call itself.
+    reply: async (request) => {
+      const [plugin, ...beneath] = plugins;
+      if (!plugin) return runtime.model.reply(request);
+      const model = around(beneath);
+      return pluginMiddleware({ ...context, model }, plugin)(request, model.reply);
+    },
+  });
+  if (wrappers.length > 0) context.model = around(wrappers);
+  await attachPlugins(context);
+  run.model = runtime.model.name || undefined;
+  run.emit({ type: "start", v: 1, model: runtime.model.name, tools: runtime.toolbox.offered.map(({ name }) => name) });
+  return context;
+}
+
+/** The line of one run: the input, its reading, the loop, the answer. */
+export async function answer(context: RunContext, given: Input): Promise<Answer> {
+  const { conversation, model, settings } = context;
+  const { messages } = conversation;
+  if (messages[0]?.role !== "system" && settings.systemPrompt)
+    messages.unshift({ role: "system", text: settings.systemPrompt });
+  const input = await patchThrough(
+    context,
+    "onInput",
+    given,
+    { prompt: "string", attachments: "list" },
+    (plugin, input, ctx) => plugin.onInput?.(input, ctx),
+  );
+  if (!model.supports.vision && input.attachments.some(({ images }) => images?.length))
+    throw new AgentError("input", `${model.name} cannot see images. Choose a vision model with --model.`);
+  if (settings.isDryRun) return describePlan(context, input);
+  return readAndLoop(context, input);
+}
+
+export function readAndLoop(context: RunContext, input: Input): Promise<Answer> {
+  const { conversation } = context;
+  return retryTooLong(
+    async (refusals) => {
+      const fitted = await fitInput(context, input, await planInput(context, input, TIGHTENING ** refusals));
+      return "prompt" in fitted ? runLoop(context, fitted) : fitted;
+    },
+    // Until the model has replied, the input can be taken back and cut smaller.
+    () =>
+      input.attachments.length > 0 &&
+      conversation.messages.at(-1) === conversation.prompt &&
+      !!conversation.messages.pop(),
+  );
+}

@@ -1,0 +1,74 @@
+import { breathe } from "../../base/abort.ts";
+import { AgentError } from "../../base/errors.ts";
+import type { ResultEvent } from "../../core/events.ts";
+import type { Attachment, Input } from "../../core/messages.ts";
+import { Run, type RunOptions } from "../../core/run.ts";
+import { readAttachment } from "../../input/file.ts";
+import type { BatchRecord, RecordFormat } from "../../input/records.ts";
+import { checkedText, type Notice, SizeLimit } from "../../input/text.ts";
+import type { Host } from "../host.ts";
+import type { RunSettings } from "../settings.ts";
+import type { OutFile, Stored } from "./out-file.ts";
+import { fieldsIn, fillPrompt } from "./template.ts";
+
+/** What every record of a batch shares. */
+export interface Batch {
+  host: Host;
+  prompt: string;
+  /** From `-f`. */
+  attachments: Attachment[];
+  kind: RecordFormat["kind"];
+  settings?: RunSettings;
+  out?: OutFile;
+  optionsFor(line: number): RunOptions;
+}
+
+export type RecordResult = ResultEvent & { line: number };
+
+/** A record's new result, or how an earlier run with `--out` left it. */
+export type RecordOutcome = { result: RecordResult; failure?: AgentError } | { line: number; earlier: Stored };
+
+async function inputFor(
+  { host, prompt, attachments, kind }: Batch,
+  record: BatchRecord,
+  notice: Notice,
+): Promise<Input> {
+  if (record.fault) throw new AgentError("input", record.fault);
+  const text = checkedText(record.text, "The record", notice);
+  const filled = fillPrompt(prompt, record.fields);
+  if (kind === "files") {
+    const file = await readAttachment(record.text, new SizeLimit(host.config.maxInput), notice);
+    return { prompt: filled, attachments: [...attachments, file] };
+  }
+  const own = fieldsIn(prompt).length > 0 ? [] : [{ name: "stdin", text }];
+  return { prompt: filled, attachments: [...attachments, ...own] };
+}
+
+export async function runRecord(batch: Batch, record: BatchRecord): Promise<RecordOutcome> {
+  await breathe();
+  const { host, out } = batch;
+  const { line, input: shown } = record;
+  const notices: Parameters<Notice>[] = record.warning ? [["shell_slip", record.warning]] : [];
+  const input = record.text ? inputFor(batch, record, (...notice) => notices.push(notice)) : undefined;
+  const content = await input?.catch(() => undefined);
+  const identity = [shown, batch.kind === "files" && content];
+  const earlier = out?.earlier(line, identity);
+  if (earlier?.isOk || earlier?.wrote) return { line, earlier };
+
+  const run: Run = new Run({
+    ...batch.optionsFor(line),
+    // Stored ahead of the call, so that a rerun knows of it even after a kill.
+    beforeChange() {
+      const error = { code: "interrupted", message: "The run ended after a call that may have written." };
+      const stopped = { ...run.result, status: "error" as const, exitCode: 130, error, line, input: shown };
+      if (run.changes === 0) out?.append(stopped, identity, true);
+    },
+  });
+  const ended = await run.complete(async () => {
+    for (const notice of notices) run.notice(...notice);
+    return input && host.answer(run, await input, { settings: batch.settings });
+  });
+  const result = { ...ended, line, input: shown };
+  out?.append(result, identity, run.changes > 0);
+  return { result, failure: run.failure };
+}

@@ -1,0 +1,84 @@
+import { AbortScope, untilAborted } from "../../base/abort.ts";
+import { AgentError } from "../../base/errors.ts";
+import { forEachInOrder } from "../../base/ordered.ts";
+import { isUnavailable } from "../../core/model.ts";
+import type { Ask } from "../../core/question.ts";
+import type { RunOptions } from "../../core/run.ts";
+import { ServerFailure } from "../../core/tools.ts";
+import type { BatchRecord } from "../../input/records.ts";
+import { withSettings } from "../settings.ts";
+import { OutFile } from "./out-file.ts";
+import { type Batch, type RecordOutcome, runRecord } from "./record-run.ts";
+
+const MAX_MODEL_FAILURES_IN_A_ROW = 20;
+/** For each job, since one crash loses every call that is under way. */
+const MAX_SERVER_FAILURES_IN_A_ROW = 3;
+
+export interface BatchOptions extends Omit<Batch, "out" | "optionsFor"> {
+  jobs?: number;
+  /** The file that keeps the results. */
+  out?: string;
+  signal: AbortSignal;
+  ask?: Ask;
+  /** Hears the events of a record's run. */
+  publisherFor(line: number): RunOptions["publish"];
+}
+
+/** Whether no later record would fare better, now that a failure of this code has come `count` times running. */
+function isHopeless(failure: AgentError, count: number, jobs: number): boolean {
+  if (failure.code === "model_failed") return count === MAX_MODEL_FAILURES_IN_A_ROW;
+  if (failure instanceof ServerFailure && failure.fate !== "unsent")
+    return count === MAX_SERVER_FAILURES_IN_A_ROW * jobs;
+  return failure.code === "server_failed" || failure.code === "config" || isUnavailable(failure);
+}
+
+/** One run for each record, on the same servers. It delivers them in order, and throws when it cannot go on. */
+export async function runBatch(
+  options: BatchOptions,
+  records: AsyncIterable<BatchRecord>,
+  deliver: (outcome: RecordOutcome, out?: OutFile) => void | Promise<void>,
+): Promise<void> {
+  const { host, prompt, attachments, kind, jobs = 1, ask } = options;
+  const { systemPrompt, schema, choice, timeout } = withSettings(host.config, options.settings);
+  const out = options.out
+    ? await OutFile.open(options.out, [prompt, attachments, kind, systemPrompt, schema, choice])
+    : undefined;
+  using scope = new AbortScope(options.signal);
+  const { signal } = scope;
+  const batch: Batch = {
+    ...options,
+    out,
+    optionsFor: (line) => ({ line, publish: options.publisherFor(line), signal, ask, timeout }),
+  };
+  const running = new Set<Promise<unknown>>();
+  let [last, streak] = [0, { code: "", count: 0 }];
+
+  function start(record: BatchRecord): Promise<RecordOutcome> {
+    const outcome = runRecord(batch, record).finally(() => running.delete(outcome));
+    running.add(outcome);
+    return outcome;
+  }
+
+  async function take(outcome: RecordOutcome): Promise<void> {
+    options.signal.throwIfAborted();
+    last++;
+    if ("result" in outcome) {
+      const { failure } = outcome;
+      streak = { code: failure?.code ?? "", count: failure?.code === streak.code ? streak.count + 1 : 1 };
+      if (failure && isHopeless(failure, streak.count, jobs)) {
+        const advice = out ? "\nThe same command goes on from there." : "";
+        throw new AgentError(failure.code, `The batch stopped at record ${last}. ${failure.message}${advice}`);
+      }
+    }
+    await deliver(outcome, out);
+  }
+
+  try {
+    await untilAborted(forEachInOrder(records, jobs, start, take), signal);
+    out?.requireNoneAfter(last);
+  } finally {
+    scope.abort();
+    await Promise.allSettled(running);
+    out?.close();
+  }
+}

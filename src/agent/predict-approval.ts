@@ -1,0 +1,17 @@
+import type { Plugin, Verdict } from "../core/plugin.ts";
+import type { Runtime } from "../core/run-context.ts";
+import { runsUnasked, type Tool } from "../core/tools.ts";
+
+/** What the plugins' rules, `yes` and the tool's own hints say of any call of it. */
+export function predictApproval({ plugins, settings }: Runtime, tool: Tool): Verdict {
+  const saying = (verdict: Verdict): Plugin[] => plugins.filter((plugin) => plugin.predictApproval?.(tool) === verdict);
+  if (saying("deny").length > 0) return "deny";
+  const askers = saying("ask");
+  const isUsersRule = askers.some((plugin) => !settings.projectPlugins.has(plugin));
+  if (settings.yes === "user" || (settings.yes === "project" && !isUsersRule)) return "allow";
+  return askers.length === 0 && (saying("allow").length > 0 || runsUnasked(tool.annotations)) ? "allow" : "ask";
+}
+
+/** Whether a plugin's own code takes part in approvals, so that nothing can be predicted for sure. */
+export const hasOwnApprover = ({ plugins }: Runtime): boolean =>
+  plugins.some((plugin) => !plugin.predictApproval && (plugin.approveToolCall || plugin.confirmToolCall));

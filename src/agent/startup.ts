@@ -1,0 +1,106 @@
+import { AgentError, pluginFailure, toAgentError } from "../base/errors.ts";
+import type { MergedConfig } from "../config/merge.ts";
+import { pluginFolders } from "../config/plugins.ts";
+import type { ServerConfig } from "../config/schema.ts";
+import type { Plugin } from "../core/plugin.ts";
+import { Toolbox } from "../core/toolbox.ts";
+import type { ToolSource } from "../core/tools.ts";
+import type { McpServer } from "../mcp/server.ts";
+import { resolvePath } from "../system/folders.ts";
+import { listPlugins } from "./plugin-list.ts";
+import { chosenServers, createServer } from "./servers.ts";
+import { unmatchedRules } from "./settings.ts";
+
+export interface StartupOptions {
+  /** For commands that show the servers as they are, whatever `lazy` says. */
+  startsEveryServer?: boolean;
+  /** A server that fails is then a warning, and a thinking model thinks unless told not to. */
+  isChat?: boolean;
+}
+
+/** The servers and the plugins, from their start to their end. */
+export class Startup {
+  readonly plugins: Promise<Plugin[]>;
+  readonly tools: Promise<{ sources: McpServer[]; toolbox: Toolbox }>;
+  readonly #lifetime = new AbortController();
+  readonly signal: AbortSignal = this.#lifetime.signal;
+  readonly #servers: McpServer[] = [];
+  readonly #setUp: Plugin[] = [];
+  #stopping?: Promise<void>;
+
+  constructor(
+    private readonly config: MergedConfig,
+    private readonly options: StartupOptions,
+    private readonly notice: (code: string, message: string) => void,
+  ) {
+    const entries = chosenServers(config, options.startsEveryServer);
+    const starting = Promise.all(entries.map(([name, entry]) => this.#startServer(name, entry)));
+    this.plugins = this.#setUpPlugins();
+    this.tools = Promise.all([starting, this.plugins]).then(([lists, plugins]) => {
+      const sources = lists.flat();
+      return { sources, toolbox: this.#toolboxOf(sources, plugins) };
+    });
+    this.tools.catch(() => {});
+  }
+
+  stop(): Promise<void> {
+    this.#stopping ??= this.#stop();
+    return this.#stopping;
+  }
+
+  async #stop(): Promise<void> {
+    this.#lifetime.abort(new AgentError("interrupted", "The agent was closed."));
+    const failures: AgentError[] = [];
+    const serversClosed = Promise.all(this.#servers.map((server) => server.close()));
+    for (const plugin of this.#setUp.toReversed())
+      await Promise.try(() => plugin.teardown?.()).catch((error) =>
+        failures.push(pluginFailure(plugin.name, "teardown", error)),
+      );
+    await serversClosed;
+    if (failures[0]) throw failures[0];
+  }
+
+  #toolboxOf(sources: ToolSource[], plugins: Plugin[]): Toolbox {
+    const { noTools, tools, origins, descriptions, requireTool } = this.config;
+    const globs = noTools ? [] : tools;
+    const limits = [...(globs ? [{ globs }] : []), ...(origins?.toolLimits ?? [])];
+    const toolbox = new Toolbox(sources, plugins, { limits, descriptions });
+    const unmatched = [
+      ...unmatchedRules("--tools", tools ?? [], toolbox),
+      ...unmatchedRules("--require-tool", [requireTool], toolbox),
+      ...unmatchedRules("descriptions:", Object.keys(descriptions ?? {}), toolbox),
+    ];
+    if (!noTools) for (const message of unmatched) this.notice("rule_unmatched", message);
+    return toolbox;
+  }
+
+  async #startServer(name: string, entry: ServerConfig): Promise<McpServer[]> {
+    const giveUp = (error: unknown): void => {
+      if (!entry.optional && !this.options.isChat) throw error;
+      this.notice("server_skipped", `${toAgentError(error).message}\nGoing on without it.`);
+    };
+    try {
+      const server = await createServer(name, entry, { lifetime: this.signal, notice: this.notice }, giveUp);
+      this.#servers.push(server);
+      await server.start();
+      return [server];
+    } catch (error) {
+      giveUp(error);
+      return [];
+    }
+  }
+
+  async #setUpPlugins(): Promise<Plugin[]> {
+    const plugins = await listPlugins(this.config);
+    for (const plugin of plugins) {
+      this.signal.throwIfAborted();
+      try {
+        await plugin.setup?.({ resolve: (path) => resolvePath(pluginFolders.get(plugin) ?? process.cwd(), path) });
+      } catch (error) {
+        throw pluginFailure(plugin.name, "setup", error);
+      }
+      this.#setUp.push(plugin);
+    }
+    return plugins;
+  }
+}

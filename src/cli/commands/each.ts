@@ -1,0 +1,73 @@
+import { type BatchOptions, runBatch } from "../../agent/batch/run-batch.ts";
+import { fieldsIn } from "../../agent/batch/template.ts";
+import type { Host, HostRuntime } from "../../agent/host.ts";
+import { hasOwnApprover, predictApproval } from "../../agent/predict-approval.ts";
+import { shorten } from "../../base/text.ts";
+import type { Run } from "../../core/run.ts";
+import type { Runtime } from "../../core/run-context.ts";
+import { type RecordFormat, readRecords } from "../../input/records.ts";
+import { SizeLimit } from "../../input/text.ts";
+import type { CommandLine } from "../command-line.ts";
+import { addServerInput, promptOf, readFiles } from "../input/gather.ts";
+import { stdinBytes } from "../input/stdin.ts";
+import { renderRecordActivity } from "../render/activity.ts";
+import { Tally } from "../render/tally.ts";
+import type { Shell } from "../shell.ts";
+
+async function warnOfUnaskableTools(runtime: Runtime, { config }: Host, run: Run): Promise<void> {
+  if (hasOwnApprover(runtime)) return;
+  const asking = runtime.toolbox.offered.filter((tool) => predictApproval(runtime, tool) === "ask");
+  if (asking.length === 0 || (!config.noAsk && (await import("../terminal.ts")).hasTerminal())) return;
+  const names = shorten(asking.map(({ name }) => name).join(", "), 200);
+  run.notice(
+    "no_terminal",
+    `There is no terminal to ask on, so a record that calls one of these will fail: ${names}. See --allow.`,
+  );
+}
+
+/** `--each`: one run for each record of stdin, on the same servers. `whole` stands for the batch itself. */
+export async function runEach(
+  line: CommandLine,
+  shell: Shell,
+  host: Host,
+  runtime: HostRuntime,
+  whole: Run,
+): Promise<void> {
+  const { config } = host;
+  const limit = new SizeLimit(config.maxInput);
+  const files = await readFiles(line, limit, whole.notice);
+  const { prompt, attachments } = await addServerInput(line, runtime.sources, {
+    prompt: promptOf(line, config),
+    attachments: files,
+  });
+  const format: RecordFormat = {
+    kind: config.input ?? "lines",
+    separator: line.has("null") ? "\0" : "\n",
+    limit,
+    wanted: fieldsIn(prompt),
+  };
+  await warnOfUnaskableTools(runtime, host, whole);
+  whole.emit({
+    type: "start",
+    v: 1,
+    model: runtime.model.name,
+    tools: runtime.toolbox.offered.map(({ name }) => name),
+  });
+
+  const tally = new Tally(shell, host);
+  const options: BatchOptions = {
+    host,
+    prompt,
+    attachments,
+    kind: format.kind,
+    jobs: config.jobs,
+    out: line.text("out"),
+    signal: whole.signal,
+    ask: whole.options.ask,
+    publisherFor: (record) => renderRecordActivity(shell.log, host.mask, record),
+  };
+  const records = readRecords(stdinBytes(shell.log, "Each line is a record."), format);
+  await runBatch(options, records, (outcome, out) => tally.take(outcome, out)).finally(() => shell.log.waitFor());
+  tally.requireNoneFailed();
+  if (options.out || tally.done === 0) shell.log.line("info", "progress", tally.summary);
+}

@@ -1,0 +1,28 @@
+import type { RunContext } from "../core/run-context.ts";
+import { SHRINK_TO, shrinkHistory } from "./history.ts";
+import { promptLimit } from "./tokens.ts";
+import { retryTooLong } from "./too-long.ts";
+
+/** Sends the conversation, shrinking its history first if need be, and again if the server finds it too long. */
+export function withinBudget<T>(context: RunContext, hasTools: boolean, send: () => Promise<T>): Promise<T> {
+  const { run, conversation, model, meter } = context;
+  const { messages } = conversation;
+  const limit = promptLimit(model.contextSize);
+
+  function shrink(wasRefused: boolean): boolean {
+    const tokens = meter.request(messages, hasTools ? conversation.offered : []);
+    // A refusal outranks the estimate.
+    const excess = Math.max(tokens - limit, wasRefused ? tokens / 4 : 0);
+    const wanted = Math.max(tokens - limit * SHRINK_TO, excess);
+    if (excess <= 0 || !conversation.prompt || !shrinkHistory(messages, conversation.prompt, excess, wanted, meter))
+      return false;
+    run.notice(
+      "history_cut",
+      `Earlier results and turns were shortened to fit the context of ${model.contextSize} tokens.`,
+    );
+    return true;
+  }
+
+  shrink(false);
+  return retryTooLong(send, () => shrink(true));
+}

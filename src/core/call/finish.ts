@@ -1,0 +1,60 @@
+import { toAgentError } from "../../base/errors.ts";
+import { canonicalJson, type JsonObject } from "../../base/json.ts";
+import type { CallStatus } from "../events.ts";
+import { patchThrough, runHook } from "../hooks.ts";
+import type { RunContext } from "../run-context.ts";
+import type { ToolCall, ToolResult } from "../tools.ts";
+import type { Execution } from "./execute.ts";
+import { RESULT_FIELDS, type Stop } from "./prepare.ts";
+
+/** `isMalformed` means that the model got the name or the arguments wrong. */
+export type Outcome = ToolResult & { status: CallStatus; isMalformed?: boolean };
+
+/** Records a hook's failure, and words it for the model without the details, which may hold what the hook was hiding. */
+export function hookFailed({ run }: RunContext, error: unknown): string {
+  if (run.signal.aborted) return "The run was stopped.";
+  run.fail(toAgentError(error));
+  return "A plugin failed while checking it.";
+}
+
+async function outcomeOf(context: RunContext, call: ToolCall, end: Stop | Execution): Promise<Outcome> {
+  if ("deny" in end)
+    return { status: "denied", text: `The call was denied and did not run. ${end.deny}`, isError: true };
+  // An unknown tool has no server, and no result to review.
+  const result = !call.server
+    ? end.result
+    : await patchThrough(context, "afterToolCall", end.result, RESULT_FIELDS, (plugin, result, ctx) =>
+        plugin.afterToolCall?.(result, call, ctx),
+      ).catch((error) => ({ text: `The result was withheld. ${hookFailed(context, error)}`, isError: true }));
+  return { ...result, status: result.isError ? "error" : "ok", isMalformed: "isMalformed" in end && end.isMalformed };
+}
+
+/** Takes a call's end through the hooks, and reports it. `written` is the arguments as the model wrote them. */
+export async function finish(
+  context: RunContext,
+  call: ToolCall,
+  written: JsonObject,
+  end: Stop | Execution,
+): Promise<Outcome> {
+  const { run } = context;
+  const outcome = await outcomeOf(context, call, end);
+  const { status } = outcome;
+  const { ms = 0, failure, result } = end as Partial<Execution>;
+  const ended = { status, rawText: result?.text ?? "", wasMade: "ms" in end };
+  for (const plugin of context.plugins) {
+    const note = await runHook(context, plugin, "onCallEnd", (ctx) => plugin.onCallEnd?.(ended, call, ctx)).catch(
+      (error) => void hookFailed(context, error),
+    );
+    if (typeof note === "string") outcome.text += `\n${note}`;
+  }
+  const { id, server, tool } = call;
+  // Masked, since a hook may have added a credential.
+  const changed = canonicalJson(written) !== canonicalJson(call.arguments) && {
+    arguments: context.mask(call.arguments),
+  };
+  run.emit({ type: "tool_result", id, server, tool, ...changed, status, text: outcome.text, ms });
+  // A server that is only late is still there, so the model may finish what it can.
+  if (failure?.fate === "late") run.fail(failure);
+  else if (failure) run.stop(failure);
+  return outcome;
+}

@@ -1,0 +1,67 @@
+import { messageOf } from "../../base/errors.ts";
+import { asPatch } from "../../base/fields.ts";
+import type { JsonObject } from "../../base/json.ts";
+import { canonicalJson, copyJson } from "../../base/json.ts";
+import { coerceArguments } from "../../schema/coerce.ts";
+import { findFaults } from "../../schema/validate.ts";
+import { runHook } from "../hooks.ts";
+import type { Denial } from "../plugin.ts";
+import type { RunContext, Settings } from "../run-context.ts";
+import type { ToolCall, ToolResult } from "../tools.ts";
+
+/** Why a call is not made: it was denied, or it already has its result. */
+export type Stop = Denial | { result: ToolResult; isMalformed?: boolean };
+
+const CALLS_PER_STEP = 5;
+const FEWEST_MAX_CALLS = 60;
+
+export const maxCalls = ({ maxSteps }: Settings): number => Math.max(FEWEST_MAX_CALLS, maxSteps * CALLS_PER_STEP);
+
+export const RESULT_FIELDS = { text: "string", images: "list", isError: "boolean" } as const;
+
+export function asResult(returned: unknown): ToolResult {
+  if (typeof returned === "string") return { text: returned };
+  return { text: "", ...asPatch<ToolResult>(returned, RESULT_FIELDS) };
+}
+
+/** Settles a call's arguments: they are coerced, changed by hooks, and validated. */
+export async function prepare(context: RunContext, call: ToolCall): Promise<Stop | undefined> {
+  if (context.settings.uses("coercion")) coerceCall(context, call);
+  for (const plugin of context.plugins) {
+    const patch = await runHook(context, plugin, "beforeToolCall", async (ctx) => {
+      const fields = { arguments: "object", deny: "string", result: "object" } as const;
+      type Patch = { arguments: JsonObject; deny: string; result: ToolResult };
+      const patch = asPatch<Patch>(await plugin.beforeToolCall?.(call, ctx), fields);
+      // What is checked and approved must be exactly what goes over the wire.
+      call.arguments = copyJson(patch.arguments ?? call.arguments);
+      return { deny: patch.deny, result: patch.result && asResult(patch.result) };
+    });
+    if (patch?.deny !== undefined) return { deny: patch.deny };
+    if (patch?.result) return { result: patch.result };
+  }
+  if (!call.caller && ++context.run.attempts > maxCalls(context.settings))
+    return { result: { text: "Not run: there have been too many calls.", isError: true } };
+  return checkArguments(context, call);
+}
+
+function coerceCall({ run }: RunContext, call: ToolCall): void {
+  const written = call.arguments;
+  call.arguments = coerceArguments(written, call.inputSchema);
+  const isChanged = (key: string): boolean => canonicalJson(written[key]) !== canonicalJson(call.arguments[key]);
+  const changed = Object.keys(written).filter(isChanged);
+  if (changed.length > 0)
+    run.notice("arguments_coerced", `Made to fit the schema of ${call.tool}: ${changed.join(", ")}.`);
+}
+
+function checkArguments({ run }: RunContext, call: ToolCall): Stop | undefined {
+  try {
+    const faults = findFaults(call.inputSchema, call.arguments);
+    if (faults.length === 0) return undefined;
+    const text = [`Invalid arguments for ${call.tool}:`, ...faults, "Correct them and call it again."].join("\n");
+    return { result: { text, isError: true }, isMalformed: true };
+  } catch (error) {
+    const reason = messageOf(error).split("\n")[0];
+    run.notice("schema_unusable", `Only the server can check the arguments of ${call.server}/${call.tool}: ${reason}`);
+    return undefined;
+  }
+}

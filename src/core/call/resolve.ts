@@ -1,0 +1,43 @@
+import { untilAborted } from "../../base/abort.ts";
+import { toAgentError } from "../../base/errors.ts";
+import { copyJson } from "../../base/json.ts";
+import { suggestion } from "../../base/text.ts";
+import type { ModelCall, WrittenCall } from "../messages.ts";
+import type { RunContext } from "../run-context.ts";
+import type { Tool, ToolCall, ToolResult } from "../tools.ts";
+
+export function resolveName({ toolbox, settings }: RunContext, name: string): string | undefined {
+  return (toolbox.find(name) ?? (settings.uses("names") ? toolbox.findLookalike(name) : undefined))?.name;
+}
+
+/** The model's call with an id, and under the name of the tool that it meant. */
+export function resolveCall(context: RunContext, call: WrittenCall): ModelCall {
+  const name = resolveName(context, call.name) ?? call.name;
+  if (!context.toolbox.find(call.name) && name !== call.name)
+    context.run.notice("name_repaired", `Using ${name} where the model wrote ${call.name}.`);
+  return { ...call, id: call.id || context.run.newCallId(), name };
+}
+
+/** A lazy server that does not start ends the run, as it would have at the beginning. */
+export async function wakeFor({ run, toolbox }: RunContext, { name }: ModelCall): Promise<void> {
+  await untilAborted(toolbox.wake(name), run.signal).catch((error) => {
+    if (!run.signal.aborted) run.stop(toAgentError(error));
+  });
+}
+
+export function toToolCall(written: ModelCall, tool: Tool | undefined): ToolCall {
+  return {
+    id: written.id,
+    server: tool?.server ?? "",
+    tool: tool?.tool ?? written.name,
+    arguments: copyJson(written.arguments),
+    inputSchema: tool?.inputSchema ?? {},
+    annotations: Object.freeze(tool?.annotations ?? {}),
+  };
+}
+
+export function unknownTool(name: string, tools: Tool[]): ToolResult {
+  const names = tools.map((tool) => tool.name);
+  const advice = suggestion(name, names) || ` The tools are: ${names.join(", ") || "none"}.`;
+  return { text: `There is no tool named ${name}.${advice}`, isError: true };
+}

@@ -1,0 +1,50 @@
+import { AgentError } from "../base/errors.ts";
+import { checkOptions } from "../base/fields.ts";
+import { trimAnswer } from "../base/text.ts";
+import { AnswerFormat } from "../schema/answer-format.ts";
+import type { Message } from "./messages.ts";
+import { type ReplyListener, silentListener } from "./model.ts";
+import type { GenerateRequest } from "./plugin.ts";
+import type { Run } from "./run.ts";
+import type { RunContext } from "./run-context.ts";
+
+const MAX_TRIES = 3;
+
+/** Hears a reply for the run: its usage counts, and its notices are the run's. */
+export const listenerOf = (run: Run): ReplyListener => ({
+  ...silentListener(run.signal),
+  notice: run.notice,
+  usage({ input, output }) {
+    run.usage.input += input;
+    run.usage.output += output;
+  },
+});
+
+/** `ctx.generate`: one question to the run's model, with no history, tools or thinking. */
+export async function generate({ run, model, settings }: RunContext, request: GenerateRequest): Promise<unknown> {
+  checkOptions("ctx.generate", request, { prompt: "string", schema: "object", maxTokens: "number" });
+  const { prompt, schema, maxTokens } = request;
+  if (!prompt?.trim()) throw new Error("ctx.generate() needs a prompt.");
+  if (settings.isDryRun) return schema ? undefined : "";
+  const format = AnswerFormat.of({ schema });
+  const messages: Message[] = [{ role: "user", text: format ? `${prompt}\n\n${format.instruction}` : prompt }];
+  const aside = {
+    tools: [],
+    think: false,
+    format: format?.grammar,
+    maxTokens,
+    isAside: true,
+    listener: listenerOf(run),
+  };
+  for (let tries = 1; ; tries++) {
+    const { text, isCut } = await model.reply({ ...aside, messages: [...messages] });
+    if (isCut && format)
+      throw new AgentError("answer_cut", "The data of ctx.generate was cut off. Raise its maxTokens.");
+    if (isCut) run.notice("generate_cut", "The text of ctx.generate ended at the length limit.");
+    if (!format) return trimAnswer(text);
+    const read = format.read(text);
+    if ("data" in read) return read.data;
+    if (tries === MAX_TRIES) throw format.failure(tries, read.faults);
+    messages.push({ role: "assistant", text }, { role: "user", text: format.correction(read.faults) });
+  }
+}

@@ -1,0 +1,10 @@
+export interface Question {
+  message: string;
+  /** The answer is one of these. Without them it is any line. */
+  choices?: string[];
+  /** The choice that may be followed by a space and a reason. */
+  reasonFor?: string;
+}
+
+/** Gives the answer, or undefined when nobody is there to ask. */
+export type Ask = (question: Question, signal: AbortSignal) => string | undefined | Promise<string | undefined>;

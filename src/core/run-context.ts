@@ -1,0 +1,65 @@
+import type { JsonObject } from "../base/json.ts";
+import type { Mask } from "../base/secrets.ts";
+import type { TokenMeter } from "../context/tokens.ts";
+import type { AnswerFormat } from "../schema/answer-format.ts";
+import type { Conversation } from "./conversation.ts";
+import type { CallStatus } from "./events.ts";
+import type { Model } from "./model.ts";
+import type { Plugin } from "./plugin.ts";
+import type { Run } from "./run.ts";
+import type { Uses } from "./techniques.ts";
+import type { Toolbox } from "./toolbox.ts";
+import type { CallOptions, ToolCall, ToolResult, ToolSource } from "./tools.ts";
+
+export interface Settings {
+  systemPrompt?: string;
+  maxSteps: number;
+  think?: boolean;
+  /** Who has approved every call that is not denied. A project's word does not lift the user's rules. */
+  yes?: "user" | "project";
+  /** Those that stand for the project's config. */
+  projectPlugins: Set<Plugin>;
+  cwd: string;
+  answerFormat?: AnswerFormat;
+  uses: Uses;
+  maxTokens?: number;
+  overflow: "combine" | "map" | "head" | "tail" | "fail";
+  maxParts: number;
+  jobs: number;
+  /** Say how the input would be read, and ask the model nothing. */
+  isDryRun?: boolean;
+}
+
+/** What a run is lent. Runs share the servers and plugins, and each may have its own model, tools and settings. */
+export interface Runtime {
+  model: Model;
+  sources: ToolSource[];
+  toolbox: Toolbox;
+  /** In the order that their hooks run. */
+  plugins: Plugin[];
+  settings: Settings;
+  mask: Mask;
+  meter: TokenMeter;
+}
+
+/** Stands around a call that has passed every gate. */
+export type CallMiddleware = (
+  call: ToolCall,
+  options: CallOptions,
+  next: (options: CallOptions) => Promise<ToolResult>,
+) => Promise<ToolResult>;
+
+/** Everything that one run works with. */
+export interface RunContext extends Runtime {
+  run: Run;
+  conversation: Conversation;
+  /** For `ctx.callTool`. It is handed in, since calls run hooks and hooks make calls. */
+  callTool(context: RunContext, name: string, args: JsonObject): Promise<ToolResult & { status: CallStatus }>;
+  /** The plugins whose `ctx.callTool` lies around this work, the innermost last. */
+  callers: string[];
+  aroundCall?: CallMiddleware;
+  /** What the model writes is not shown as it comes. */
+  isMuted?: boolean;
+  /** Hears that a question found nobody to answer it. */
+  onUnanswered?(): void;
+}

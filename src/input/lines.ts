@@ -1,0 +1,42 @@
+import { pipeline } from "node:stream";
+import { DecodeStream } from "encoding-sniffer";
+import { binaryInput, type SizeLimit } from "./text.ts";
+
+/** A streaming TextDecoder that heeds a BOM, as `Blob.text()` does. */
+export const decoded = (bytes: AsyncIterable<Uint8Array>): AsyncIterable<string> =>
+  pipeline(bytes, new DecodeStream({ defaultEncoding: "utf-8", maxBytes: 2 }), () => {});
+
+/** One stray NUL fails only its record. A stream that opens like this holds no lines at all. */
+const opensAsBinary = (text: string): boolean => text.includes("\0") && /^[^\r\n\0]*(\ufffd|\0[^\r\n\0]*\0)/.test(text);
+
+/** Makes an LF of each line end: CRLF, a bare CR, and the CR CR LF of a file that was converted twice. */
+export async function* withPlainLineEnds(texts: AsyncIterable<string>): AsyncGenerator<string> {
+  const plain = (text: string): string =>
+    text.replace(/\r+\n?/g, (end) => (end.endsWith("\n") ? "\n" : "\n".repeat(end.length)));
+  /** The CRs that ended the last piece. One LF has gone out for them, so that their line need not wait. */
+  let held: string | undefined;
+  for await (const text of texts) {
+    if (held === undefined && opensAsBinary(text)) throw binaryInput("stdin");
+    const joined = (held ?? "") + text;
+    const sent = held ? 1 : 0;
+    held = /(?<!\r)\r+$/.exec(joined)?.[0] ?? "";
+    yield (held ? `${plain(joined.slice(0, -held.length))}\n` : plain(joined)).slice(sent);
+  }
+  if (held) yield "\n".repeat(held.length - 1);
+}
+
+export async function* splitAt(texts: AsyncIterable<string>, end: string, limit: SizeLimit): AsyncGenerator<string> {
+  let [pending, bytes, line] = ["", 0, 1];
+  for await (const text of texts) {
+    for (const [index, piece] of text.split(end).entries()) {
+      if (index > 0) {
+        yield pending;
+        [pending, bytes, line] = ["", 0, line + 1];
+      }
+      bytes += Buffer.byteLength(piece);
+      if (bytes > limit.bytes) throw limit.exceededBy(`Line ${line}`);
+      pending += piece;
+    }
+  }
+  if (pending !== "") yield pending;
+}

@@ -1,0 +1,87 @@
+import { AgentError, messageOf } from "../base/errors.ts";
+import { isObject, type JsonObject, readJson, TooDeep } from "../base/json.ts";
+import type { Config } from "../config/schema.ts";
+import { decoded, splitAt, withPlainLineEnds } from "./lines.ts";
+import type { SizeLimit } from "./text.ts";
+
+export interface BatchRecord {
+  /** From 1. */
+  line: number;
+  /** As the result's `input` shows it. */
+  input: unknown;
+  /** As the model is shown it. Empty for a blank record. */
+  text: string;
+  /** What `{{field}}` can take. */
+  fields: JsonObject;
+  /** Why it cannot be run. */
+  fault?: string;
+  warning?: string;
+}
+
+export interface RecordFormat {
+  kind: NonNullable<Config["input"]>;
+  separator: "\n" | "\0";
+  limit: SizeLimit;
+  /** The fields that the prompt takes. */
+  wanted: string[];
+}
+
+/** How a JSON file that is laid out over many lines begins. */
+const OPENS_DOCUMENT = /^\s*(\[\s*(\{.*)?|\{)\s*$/;
+const ONE_A_LINE = "--input jsonl takes one value a line. To make that of an array, pipe it through: jq -c '.[]'";
+
+function fromJsonLine(line: number, text: string, isFirst: boolean): BatchRecord {
+  try {
+    const input = readJson(text);
+    const isTable = isFirst && Array.isArray(input) && input.length > 0 && input.every(isObject);
+    const warning = isTable ? `This line is an array, and counts as one record. ${ONE_A_LINE}` : undefined;
+    return { line, input, text, fields: isObject(input) ? input : { line: input }, warning };
+  } catch (error) {
+    if (error instanceof TooDeep)
+      return { line, input: text, text, fields: {}, fault: `It cannot be used: ${error.message}` };
+    if (isFirst && OPENS_DOCUMENT.test(text))
+      throw new AgentError("input", `The input is one JSON document over several lines. ${ONE_A_LINE}`);
+    const hint = text.trimEnd().endsWith(",") ? `\n${ONE_A_LINE}` : "";
+    return { line, input: text, text, fields: {}, fault: `It is not JSON: ${messageOf(error)}${hint}` };
+  }
+}
+
+export async function* readRecords(
+  bytes: AsyncIterable<Uint8Array>,
+  format: RecordFormat,
+): AsyncGenerator<BatchRecord> {
+  const { kind, wanted, separator, limit } = format;
+  const texts = separator === "\0" ? decoded(bytes) : withPlainLineEnds(decoded(bytes));
+  if (kind === "csv") return yield* (await import("./csv.ts")).readRows(texts, format);
+  const field = kind === "files" ? "path" : "line";
+  const unknown = wanted.find((name) => name !== field);
+  if (unknown && kind !== "jsonl") {
+    throw new AgentError(
+      "usage",
+      `With --input ${kind} the one field is {{${field}}}. For {{${unknown}}}, use --input csv or jsonl.`,
+    );
+  }
+  let line = 0;
+  let isFirst = true;
+  for await (const raw of splitAt(texts, separator, limit)) {
+    line++;
+    // Files that were joined with `cat` each bring their BOM.
+    const input = raw.replace(/^\ufeff/, "");
+    const text = input.trim() ? input : "";
+    yield kind === "jsonl" && text
+      ? fromJsonLine(line, text, isFirst)
+      : { line, input, text, fields: { [field]: input } };
+    isFirst &&= !text;
+  }
+}
+
+/** The records that a program hands over as values. */
+export async function* recordsFrom(values: Iterable<unknown> | AsyncIterable<unknown>): AsyncGenerator<BatchRecord> {
+  if (typeof values !== "object" || values === null)
+    throw new AgentError("usage", "`records` must be a list or an iterable.");
+  let line = 0;
+  for await (const input of values) {
+    const text = typeof input === "string" ? input : (JSON.stringify(input) ?? "");
+    yield { line: ++line, input, text: text.trim() && text, fields: isObject(input) ? input : { line: input } };
+  }
+}

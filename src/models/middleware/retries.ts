@@ -1,0 +1,72 @@
+import type { Message } from "../../core/messages.ts";
+import { type Middleware, type ModelReply, UnreadableCall } from "../../core/model.ts";
+import type { Uses } from "../../core/techniques.ts";
+import { withoutCalls } from "./plain-history.ts";
+import { StrayCall } from "./stray-call.ts";
+
+const MAX_RETRIES = 2;
+
+type Slip = ModelReply | UnreadableCall | StrayCall;
+
+/** What the user and the model are told about a reply that is asked for again. */
+function describeSlip(slip: Slip, hasTools: boolean): { fault: string; hint: string } {
+  if (slip instanceof UnreadableCall) {
+    return {
+      fault: `call could not be read (${slip.reason})`,
+      hint: "Your tool call could not be read. Make it again, with a listed tool's name and valid JSON arguments.",
+    };
+  }
+  if (slip instanceof StrayCall) {
+    return {
+      fault: "reply was a call, but it has no tools",
+      hint: "You have no tools. Answer in plain words, from what is above.",
+    };
+  }
+  return {
+    fault: "reply was empty",
+    hint: `Your reply was empty. Give your answer${hasTools ? ", or make a valid tool call" : ""}.`,
+  };
+}
+
+const isEmpty = ({ text, calls, isCut }: ModelReply): boolean => text.trim() === "" && calls.length === 0 && !isCut;
+
+/** Asks again, with a hint and under a grammar, after an empty reply or a call that cannot be used. */
+export const retries =
+  (uses: Uses): Middleware =>
+  async (first, next) => {
+    let request = first;
+    const canConstrain = (): boolean => request.tools.length > 0 && uses("grammar");
+    let usesGrammar = typeof request.decoding === "object" || (canConstrain() && request.decoding === "constrained");
+    let hint: Message[] = [];
+    let firstToken: ModelReply["firstToken"];
+    for (let retries = 0; ; retries++) {
+      const hasTools = request.tools.length > 0;
+      // A model that cannot stop calling is shown no calls to imitate.
+      const history = retries > 0 && !hasTools ? withoutCalls(request.messages) : request.messages;
+      const asked = {
+        ...request,
+        usesGrammar,
+        messages: [...history, ...hint],
+        ...(retries > 0 && { logprobs: undefined }),
+      };
+      const outcome: Slip = await next(asked).catch((error) =>
+        error instanceof StrayCall || (error instanceof UnreadableCall && hasTools) ? error : Promise.reject(error),
+      );
+      const isBadCall = outcome instanceof Error;
+      if (!isBadCall) firstToken ??= outcome.firstToken;
+      if (!isBadCall && !isEmpty(outcome)) return { ...outcome, firstToken };
+      if (retries === MAX_RETRIES || !uses("retries")) return isBadCall ? Promise.reject(outcome) : outcome;
+
+      // If there were tools, the model has already said that none fits.
+      if (outcome instanceof StrayCall) request = { ...request, tools: [] };
+      // A server may swallow a call that it cannot parse, so an empty reply to a request was most likely one.
+      const wasCalling = isBadCall || request.messages.at(-1)?.role !== "tool";
+      usesGrammar = canConstrain() && !usesGrammar && (wasCalling || retries > 0);
+      const { fault, hint: text } = describeSlip(outcome, hasTools);
+      request.listener.retry(
+        "model_retry",
+        `The model's ${fault}. Asking again${usesGrammar ? ", under a grammar" : ""}.`,
+      );
+      hint = [{ role: "user", text }];
+    }
+  };

@@ -1,0 +1,25 @@
+// What a plugin may use. `pipe-agent` exports all of it. The built-in plugins take it from here, since `createAgent`
+// imports them.
+export type { ErrorCode } from "./base/errors.ts";
+export { checkOptions } from "./base/fields.ts";
+export { jsonLine, summarizeArguments } from "./base/text.ts";
+export type { AgentEvent, ResultEvent } from "./core/events.ts";
+export type { Attachment, Image, Input, Message, ModelCall } from "./core/messages.ts";
+export type { ModelReply, ModelRequest } from "./core/model.ts";
+export type {
+  CallOutcome,
+  Context,
+  Draft,
+  GenerateRequest,
+  LocalTool,
+  Plugin,
+  Reply,
+  Request,
+  Retry,
+  SetupContext,
+  Verdict,
+} from "./core/plugin.ts";
+export { definePlugin } from "./core/plugin.ts";
+export type { Ask, Question } from "./core/question.ts";
+export type { ServerInfo, Tool, ToolAnnotations, ToolCall, ToolResult } from "./core/tools.ts";
+export { callKey, matchesTool, restrictsTool } from "./core/tools.ts";

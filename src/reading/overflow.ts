@@ -1,0 +1,113 @@
+import { AgentError, toAgentError } from "../base/errors.ts";
+import { shorten } from "../base/text.ts";
+import type { TokenMeter } from "../context/tokens.ts";
+import { onAnswer } from "../core/answer.ts";
+import type { Attachment, Input } from "../core/messages.ts";
+import type { Answer } from "../core/run.ts";
+import type { RunContext } from "../core/run-context.ts";
+import { readParts } from "./parts.ts";
+import { lengthOf, type Part, splitIntoParts, tableHeader } from "./pieces.ts";
+import { CHOICES, checkPlan, type Plan } from "./plan.ts";
+import { partEnd, tailOf } from "./split.ts";
+
+/** A part's findings may take this share of a part, so that each round leaves less to read. */
+const FINDINGS_SHARE = 1 / 3;
+const MAX_ROUNDS = 8;
+
+function joined(attachments: Attachment[]): string {
+  const texts = attachments.filter(({ text }) => text !== "");
+  return texts.map(({ name, text }) => (texts.length > 1 ? `==> ${name} <==\n${text}` : text)).join("\n\n");
+}
+
+/** The name and the header of the last attachment, if its start is cut off. */
+function openingOfTail(attachments: Attachment[], room: number, meter: TokenMeter): string {
+  const last = attachments.findLast(({ text }) => text !== "");
+  if (!last || meter.text(last.text) <= room) return "";
+  const lines = [last.name !== "stdin" && `==> ${last.name} <==`, tableHeader(last)].filter(Boolean);
+  const opening = lines.map((line) => `${line}\n`).join("");
+  return meter.text(opening) < room / 4 ? opening : "";
+}
+
+/** An input that fits, made as `--overflow` says. With `map` the reading gives the answer itself. */
+export async function fitInput(context: RunContext, input: Input, plan: Plan): Promise<Input | Answer> {
+  const { run, meter, settings } = context;
+  checkPlan(context, input, plan);
+  if (!plan.overflow) return input;
+  const { room, parts } = plan.overflow;
+  const images = input.attachments.flatMap((attachment) => attachment.images ?? []);
+  const size = `The input is about ${plan.tokens} tokens, more than the context of ${context.model.contextSize} has room for.`;
+
+  if (settings.overflow === "head" || settings.overflow === "tail") {
+    const text = joined(input.attachments);
+    const opening = settings.overflow === "tail" ? openingOfTail(input.attachments, room, meter) : "";
+    const kept =
+      settings.overflow === "head"
+        ? text.slice(0, partEnd(text, 0, room, meter))
+        : tailOf(text, room - meter.text(opening), meter);
+    const share = `the ${settings.overflow === "head" ? "first" : "last"} ${kept.length} of ${text.length} characters`;
+    run.notice("input_cut", `${size} Only ${share} are read.`);
+    return { ...input, attachments: [{ name: share, text: opening + kept, images }] };
+  }
+  if (settings.overflow === "map" && images.length > 0)
+    throw new AgentError("usage", "--overflow map reads text alone, not images.");
+  run.notice("input_split", `${size} It is read in ${parts.length} parts.`);
+  if (settings.overflow === "map") return mapParts(context, input.prompt, parts);
+  const findings = await gatherFindings(context, input.prompt, plan.overflow);
+  return {
+    prompt: `The input above holds notes on each part of one long text. Use all of the notes for this task: ${input.prompt}`,
+    attachments: [{ name: "stdin", text: findings, images }],
+  };
+}
+
+async function mapParts(context: RunContext, instruction: string, parts: Part[]): Promise<Answer> {
+  const { run, conversation } = context;
+  let [text, separator] = ["", ""];
+  try {
+    await readParts(context, parts, { instruction, isCopy: true }, (answer, part) => {
+      text += separator + answer;
+      run.emit({ type: "text", delta: separator + answer, step: run.step, final: true });
+      separator = part.at(-1)?.text.endsWith("\n\n") ? "\n\n" : "\n";
+    });
+    conversation.prompt = { role: "user", text: instruction };
+    conversation.messages.push(conversation.prompt, { role: "assistant", text });
+    await onAnswer(context, text, false);
+  } catch (error) {
+    // The parts that were printed stay in the result.
+    if (!run.signal.aborted) run.fail(toAgentError(error));
+  }
+  return { text };
+}
+
+async function gatherFindings(
+  context: RunContext,
+  prompt: string,
+  overflow: NonNullable<Plan["overflow"]>,
+): Promise<string> {
+  const { meter, settings } = context;
+  const { room, partSize } = overflow;
+  const reading = {
+    instruction: `The input above is one part of a longer text. Write short notes on what this part says for the task below, with exact names and numbers.\nTask: ${prompt}`,
+    maxTokens: Math.min(Math.floor(partSize * FINDINGS_SHARE), settings.maxTokens ?? Infinity),
+    afterCut: "Use at most three sentences.",
+  };
+  let { parts } = overflow;
+  for (let round = 1; ; round++) {
+    const notes: string[] = [];
+    await readParts(context, parts, reading, (answer, part) => {
+      const names = part.map(({ name }) => name).filter((name) => name !== "stdin");
+      notes.push(
+        `Part ${notes.length + 1}${names.length > 0 ? ` (${shorten(names.join(", "), 200)})` : ""}: ${answer}`,
+      );
+    });
+    const findings = notes.join("\n\n");
+    if (meter.text(findings) <= room) return findings;
+    if (round === MAX_ROUNDS || findings.length >= lengthOf(parts.flat())) {
+      throw new AgentError(
+        "input_too_long",
+        `The findings do not get short enough to combine. Use --overflow map, ${CHOICES}.`,
+      );
+    }
+    parts = await splitIntoParts([{ name: "stdin", text: findings }], partSize, meter, context.run.signal);
+    context.run.notice("input_split", `The findings are still too long, and are combined in ${parts.length} parts.`);
+  }
+}

@@ -1,0 +1,71 @@
+import { breathe } from "../base/abort.ts";
+import type { TokenMeter } from "../context/tokens.ts";
+import type { Attachment } from "../core/messages.ts";
+import { partEnd } from "./split.ts";
+
+/** A stretch of one attachment. */
+export interface Piece extends Attachment {
+  /** The first line of its table, if the piece starts below that. */
+  header?: string;
+}
+
+/** What one request reads. */
+export type Part = Piece[];
+
+const LABEL_TOKENS = 12;
+const MOST_HEADER_SHARE = 0.25;
+
+/** The first line, if the text is a table and that line names its columns. */
+export function tableHeader({ name, text }: Attachment): string | undefined {
+  const [header = "", ...rows] = text.slice(0, 20_000).split("\n", 7).slice(0, -1);
+  const cellsOf = (line: string, delimiter: string): string[] => line.replace(/"[^"]*"/g, "x").split(delimiter);
+  const isTable = [",", ";", "\t", "|"].some((delimiter) => {
+    const names = cellsOf(header, delimiter);
+    const fitting = rows.filter((row) => cellsOf(row, delimiter).length === names.length);
+    const areNames = names.every((cell) => cell.length <= 40 && !/^\s*[-\d[{]|[.!?]$/.test(cell));
+    return names.length > 1 && areNames && fitting.length > rows.length / 2 && !rows.includes(header);
+  });
+  return isTable || /\.[ct]sv$/i.test(name) ? header : undefined;
+}
+
+/** Runtime that each fit the budget. Small attachments share a part, and each piece keeps its attachment's name. */
+export async function splitIntoParts(
+  attachments: Piece[],
+  budget: number,
+  meter: TokenMeter,
+  signal: AbortSignal,
+): Promise<Part[]> {
+  const parts: Part[] = [];
+  let room = 0;
+  for (const attachment of attachments) {
+    const { name, text } = attachment;
+    const found = attachment.header ?? tableHeader(attachment);
+    const header = found && meter.text(found) <= budget * MOST_HEADER_SHARE ? found : undefined;
+    const overhead = (name === "stdin" ? 0 : LABEL_TOKENS + meter.text(name)) + meter.text(header ?? "");
+    for (let start = 0; start < text.length; ) {
+      await breathe(signal);
+      if (start > 0 || room <= overhead || meter.reach(text, 0, room - overhead) < text.length) {
+        parts.push([]);
+        room = budget;
+      }
+      const end = partEnd(text, start, room - overhead, meter);
+      const piece = { name, text: text.slice(start, end), header: start > 0 || attachment.header ? header : undefined };
+      parts.at(-1)?.push(piece);
+      room = end < text.length ? 0 : room - overhead - meter.text(piece.text);
+      start = end;
+    }
+  }
+  return parts;
+}
+
+/** `isCopied` is for an answer that follows its part line by line, where a header would come out again each time. */
+export const attachmentsOf = (part: Part, isCopied = false): Attachment[] =>
+  part.flatMap(({ name, text, header }) => {
+    if (!header || !isCopied) return { name, text: header ? `${header}\n${text}` : text };
+    return [
+      { name: "the table's header, only for reference", text: header },
+      { name, text },
+    ];
+  });
+
+export const lengthOf = (part: Part): number => part.reduce((sum, { text }) => sum + text.length, 0);

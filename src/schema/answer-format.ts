@@ -1,0 +1,59 @@
+import { AgentError, messageOf } from "../base/errors.ts";
+import { type JsonObject, parseJson } from "../base/json.ts";
+import { shorten } from "../base/text.ts";
+import { coerce } from "./coerce.ts";
+import { boundedGrammar, grammarOf } from "./grammar.ts";
+import { normalize } from "./normalize.ts";
+import { findFaults } from "./validate.ts";
+
+/** What `--schema` or `--choice` asks of the answer. */
+export class AnswerFormat {
+  /** A grammar only constrains. The model must also be told. */
+  readonly instruction: string;
+  readonly grammar: JsonObject;
+
+  private constructor(
+    private readonly schema: JsonObject,
+    private readonly choices?: string[],
+  ) {
+    const { $schema: _dialect, ...shown } = schema;
+    this.instruction = choices
+      ? `Answer with exactly one of: ${choices.map((choice) => JSON.stringify(choice)).join(", ")}`
+      : `Answer with only JSON that fits this schema: ${JSON.stringify(shown)}`;
+    this.grammar = boundedGrammar((depth) => grammarOf(normalize(schema), depth));
+  }
+
+  static of({ schema, choice }: { schema?: JsonObject; choice?: string[] }): AnswerFormat | undefined {
+    return choice ? new AnswerFormat({ type: "string", enum: choice }, choice) : schema && new AnswerFormat(schema);
+  }
+
+  /** The answer as data and as it is printed, or what is wrong with it. */
+  read(text: string): { data: unknown; text: string } | { faults: string[] } {
+    // Some engines ignore the grammar, and their models put JSON in a fence.
+    const bare = text.trim().replace(/^```\w*\s*([\s\S]*?)\s*```$/, "$1");
+    const parsed = parseJson(bare);
+    if (parsed === undefined && !this.choices) return { faults: [`It is not JSON: ${shorten(bare, 80)}`] };
+    const word = typeof parsed === "string" ? parsed : bare.replace(/\.$/, "");
+    const data = coerce(this.choices ? word : parsed, normalize(this.schema));
+    const faults = this.#faultsOf(data);
+    return faults.length > 0 ? { faults } : { data, text: this.choices ? String(data) : JSON.stringify(data) };
+  }
+
+  /** What the model is told of an answer that does not fit. */
+  correction(faults: string[]): string {
+    return ["That is not valid:", ...faults, this.instruction].join("\n");
+  }
+
+  failure(tries: number, faults: string[]): AgentError {
+    const last = `The last one's faults:\n${faults.join("\n")}`;
+    return new AgentError("answer_invalid", `No answer fitted in ${tries} tries. ${last}`);
+  }
+
+  #faultsOf(data: unknown): string[] {
+    try {
+      return findFaults(this.schema, data);
+    } catch (error) {
+      throw new AgentError("config", `The answer's schema cannot be used: ${messageOf(error).split("\n")[0]}`);
+    }
+  }
+}
