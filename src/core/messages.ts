@@ -35,6 +35,10 @@ export interface Input {
   attachments: Attachment[];
 }
 
+/** Shown an empty `<input>`, a small model fills it in. Told to refuse, it also refuses a prompt that needs no input. */
+const NOTHING_ATTACHED =
+  "(Nothing is attached: the input is empty. If you were meant to read something, tell me that it is missing.)";
+
 function quote({ name, text }: Attachment): string {
   const label = name === "stdin" ? "" : ` name=${JSON.stringify(name)}`;
   return `<input${label}>\n${text.trimEnd() || "(The input is empty.)"}\n</input>`;
@@ -47,6 +51,8 @@ function quote({ name, text }: Attachment): string {
 export function userMessage({ prompt, attachments }: Input, isRecord = false): Message {
   const images = attachments.flatMap((attachment) => attachment.images ?? []);
   const texts = attachments.filter(({ text, images }) => text !== "" || !images?.length);
+  if (prompt && texts.length > 0 && images.length === 0 && texts.every(({ text }) => !text.trim()))
+    return { role: "user", text: `${prompt}\n\n${NOTHING_ATTACHED}` };
   const isPromptItself = prompt === "" && texts.length === 1;
   const parts = isPromptItself
     ? texts.map(({ text }) => text.trimEnd())

@@ -86,7 +86,7 @@ test.each(["< empty.log", "-f empty.log", "--choice ok,alarm < /dev/null", "< <(
     const box = sandbox();
     box.write("empty.log", "");
     expect((await box.shell(`"$AGENT" "Triage this log" ${how}`)).stderr).toContain("is empty");
-    expect(sent(box).content).toContain("The input is empty");
+    expect(sent(box).content).toContain("the input is empty");
   },
 );
 
