@@ -143,6 +143,7 @@ export const EXIT_CODES: {
     readonly internal: 1;
     readonly plugin_failed: 1;
     readonly records_failed: 1;
+    readonly replay_differs: 1;
     readonly usage: 2;
     readonly config: 2;
     readonly config_untrusted: 2;
@@ -291,21 +292,9 @@ export interface ModelRequest {
     think?: boolean;
     /** A schema that the reply is held to. Never together with tools, since it would forbid their calls. */
     format?: JsonObject;
-    /** The loop's wish: valid calls after a malformed one, or a call of one of some tools. */
-    decoding?: "constrained" | {
-        mustCall: Tool[];
-    };
-    /** The tools go in the prompt, and the reply is held to their valid calls. */
-    usesGrammar?: boolean;
     maxTokens?: number;
-    /** Asks for the probability of the first token, and of this many other candidates. */
-    logprobs?: number;
     /** The host or a plugin asks for itself, outside the conversation. */
     isAside?: boolean;
-    /** The asker parses the text itself, so no call is looked for in it. */
-    isVerbatim?: boolean;
-    /** Whether a name stands for a tool, offered or not. */
-    isTool?(name: string): boolean;
     listener: ReplyListener;
 }
 export interface ModelReply {
@@ -314,14 +303,6 @@ export interface ModelReply {
     calls: WrittenCall[];
     /** It ended at the length limit, or at the end of the context. */
     isCut: boolean;
-    /** Only when asked for, and where the engine tells. */
-    firstToken?: {
-        probability: number;
-        candidates: {
-            token: string;
-            probability: number;
-        }[];
-    };
 }
 export interface Usage {
     input: number;
@@ -816,12 +797,12 @@ import type { TokenMeter } from "pipe-agent/internal/src/context/tokens";
 import type { AnswerFormat } from "pipe-agent/internal/src/schema/answer-format";
 import type { Conversation } from "pipe-agent/internal/src/core/conversation";
 import type { CallStatus } from "pipe-agent/internal/src/core/events";
-import type { Model } from "pipe-agent/internal/src/core/model";
+import type { Middleware, Model } from "pipe-agent/internal/src/core/model";
 import type { Plugin } from "pipe-agent/internal/src/core/plugin";
 import type { Run } from "pipe-agent/internal/src/core/run";
 import type { Uses } from "pipe-agent/internal/src/core/techniques";
 import type { Toolbox } from "pipe-agent/internal/src/core/toolbox";
-import type { CallOptions, ToolCall, ToolResult, ToolSource } from "pipe-agent/internal/src/core/tools";
+import type { CallOptions, Tool, ToolCall, ToolResult } from "pipe-agent/internal/src/core/tools";
 export interface Settings {
     systemPrompt?: string;
     maxSteps: number;
@@ -843,7 +824,8 @@ export interface Settings {
 /** What a run is lent. Runs share the servers and plugins, and each may have its own model, tools and settings. */
 export interface Runtime {
     model: Model;
-    sources: ToolSource[];
+    /** What the host does to each request, the outermost first. */
+    middleware: Middleware[];
     toolbox: Toolbox;
     /** In the order that their hooks run. */
     plugins: Plugin[];
@@ -852,7 +834,7 @@ export interface Runtime {
     meter: TokenMeter;
 }
 /** Stands around a call that has passed every gate. */
-export type CallMiddleware = (call: ToolCall, options: CallOptions, next: (options: CallOptions) => Promise<ToolResult>) => Promise<ToolResult>;
+export type CallMiddleware = (tool: Tool, call: ToolCall, options: CallOptions, next: (options: CallOptions) => Promise<ToolResult>) => Promise<ToolResult>;
 /** Everything that one run works with. */
 export interface RunContext extends Runtime {
     run: Run;
@@ -899,7 +881,7 @@ export interface ToolboxOptions {
 /** The tools of every server and plugin, under the names that the model sees. */
 export class Toolbox {
     #private;
-    private readonly sources;
+    readonly sources: ToolSource[];
     private readonly plugins;
     private readonly options;
     /** Before the limits. */
@@ -1030,6 +1012,8 @@ export class Run {
     constructor(options: RunOptions);
     emit(event: AgentEvent): void;
     readonly notice: (code: string, message: string) => void;
+    /** The notices that wait for `start`. */
+    get earlyNotices(): [code: string, message: string][];
     /** It follows from the seed, so that a replay gives the recorded ones. */
     newCallId(): string;
     ask(question: Question): Promise<string | undefined>;

@@ -1,40 +1,40 @@
 import { AgentError } from "../base/errors.ts";
 import { retryTooLong } from "../context/too-long.ts";
 import { callTool } from "../core/call/run-calls.ts";
-import type { Conversation } from "../core/conversation.ts";
+import { Conversation } from "../core/conversation.ts";
 import { attachPlugins, patchThrough, pluginMiddleware } from "../core/hooks.ts";
 import { runLoop } from "../core/loop.ts";
 import type { Input } from "../core/messages.ts";
 import type { Model } from "../core/model.ts";
+import { compose, type Middleware } from "../core/model.ts";
 import type { Plugin } from "../core/plugin.ts";
-import type { Answer, Run } from "../core/run.ts";
-import type { CallMiddleware, RunContext, Runtime } from "../core/run-context.ts";
+import { type Answer, Run } from "../core/run.ts";
+import type { RunContext, Runtime } from "../core/run-context.ts";
 import { fitInput } from "../reading/overflow.ts";
 import { describePlan, planInput } from "../reading/plan.ts";
+import { isTracing, trace } from "../system/trace.ts";
+import type { Taps } from "./tap.ts";
 
 /** How much of the room is left to the input after each refusal by the server. */
 const TIGHTENING = 0.7;
 
 /** Starts a run on a runtime: the plugins get their state and their place around the model, and `start` goes out. */
-export async function begin(
-  runtime: Runtime,
-  run: Run,
-  conversation: Conversation,
-  aroundCall?: CallMiddleware,
-): Promise<RunContext> {
-  const context: RunContext = { ...runtime, run, conversation, callTool, callers: [], aroundCall };
+export async function begin(runtime: Runtime, run: Run, conversation: Conversation, taps?: Taps): Promise<RunContext> {
+  const context: RunContext = { ...runtime, run, conversation, callTool, callers: [], aroundCall: taps?.call };
+  const last = runtime.settings.isDryRun ? showInstead : taps?.model;
+  const send = compose([...runtime.middleware, ...(last ? [last] : [])], runtime.model.reply);
   const wrappers = runtime.plugins.filter(({ wrapModel }) => wrapModel);
   const around = (plugins: Plugin[]): Model => ({
     ...runtime.model,
     // A plugin's own `ctx.generate` enters beneath it, so that it does not call itself.
     reply: async (request) => {
       const [plugin, ...beneath] = plugins;
-      if (!plugin) return runtime.model.reply(request);
+      if (!plugin) return send(request);
       const model = around(beneath);
       return pluginMiddleware({ ...context, model }, plugin)(request, model.reply);
     },
   });
-  if (wrappers.length > 0) context.model = around(wrappers);
+  context.model = around(wrappers);
   await attachPlugins(context);
   run.model = runtime.model.name || undefined;
   run.emit({ type: "start", v: 1, model: runtime.model.name, tools: runtime.toolbox.offered.map(({ name }) => name) });
@@ -56,11 +56,31 @@ export async function answer(context: RunContext, given: Input): Promise<Answer>
   );
   if (!model.supports.vision && input.attachments.some(({ images }) => images?.length))
     throw new AgentError("input", `${model.name} cannot see images. Choose a vision model with --model.`);
-  if (settings.isDryRun) return describePlan(context, input);
-  return readAndLoop(context, input);
+  if (!settings.isDryRun) return readAndLoop(context, input);
+  const plan = await describePlan(context, input);
+  if (isTracing() && !context.run.failure) await rehearse(context, input);
+  return plan;
 }
 
-export function readAndLoop(context: RunContext, input: Input): Promise<Answer> {
+const showInstead: Middleware = async ({ messages, tools, format, think }) => {
+  trace("first request", {
+    messages,
+    tools: tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })),
+    format,
+    think,
+  });
+  throw new Error("A dry run asks the model nothing.");
+};
+
+/** Goes as far as the first request, unseen, so that `--debug` can show it. */
+async function rehearse(context: RunContext, input: Input): Promise<void> {
+  const conversation = new Conversation(context.conversation.states);
+  conversation.messages = [...context.conversation.messages];
+  const run = new Run({ publish() {}, signal: context.run.signal, line: context.run.options.line });
+  await readAndLoop({ ...context, run, conversation }, input).catch(() => {});
+}
+
+function readAndLoop(context: RunContext, input: Input): Promise<Answer> {
   const { conversation } = context;
   return retryTooLong(
     async (refusals) => {

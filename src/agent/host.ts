@@ -7,15 +7,16 @@ import { TokenMeter } from "../context/tokens.ts";
 import { Conversation } from "../core/conversation.ts";
 import type { Input } from "../core/messages.ts";
 import type { Model } from "../core/model.ts";
-import type { Answer, Run } from "../core/run.ts";
+import { type Answer, Run, type RunOptions } from "../core/run.ts";
 import type { Runtime } from "../core/run-context.ts";
 import type { McpServer } from "../mcp/server.ts";
 import { backendFor } from "../models/index.ts";
-import { withMiddleware } from "../models/middleware/index.ts";
+import { middlewareFor } from "../models/middleware/index.ts";
 import { answer, begin } from "./answer.ts";
 import { secretsOf } from "./servers.ts";
 import { type RunSettings, settingsOf, techniquesOf, withSettings } from "./settings.ts";
 import { Startup, type StartupOptions } from "./startup.ts";
+import type { Tap } from "./tap.ts";
 
 export interface HostRuntime extends Runtime {
   sources: McpServer[];
@@ -24,12 +25,17 @@ export interface HostRuntime extends Runtime {
 export interface HostOptions extends StartupOptions {
   /** In place of the server's. It is used as it is, with no repairs. */
   model?: Model;
+  /** In place of the server's, with the repairs. */
+  openModel?(name?: string): Model;
+  tap?: Tap;
 }
 
 export interface AnswerOptions {
   conversation?: Conversation;
   settings?: RunSettings;
 }
+
+type OpenModel = Pick<Runtime, "model" | "meter" | "middleware">;
 
 const NO_SETTINGS: RunSettings = {};
 
@@ -40,7 +46,7 @@ export class Host {
   /** One that failed, and may still be stopping. */
   #failed?: Startup;
   readonly #runtimes = new WeakMap<RunSettings, HostRuntime>();
-  readonly #models = new Map<string | undefined, Promise<{ model: Model; meter: TokenMeter }>>();
+  readonly #models = new Map<string | undefined, Promise<OpenModel>>();
   readonly #runs = new Set<Run>();
   /** What was to be said while no run was under way. The next one reports it. */
   readonly #notices: [code: string, message: string][] = [];
@@ -57,6 +63,10 @@ export class Host {
     if (run) run.notice(code, message);
     else this.#notices.push([code, message]);
   };
+
+  newRun(options: RunOptions): Run {
+    return this.options.tap?.newRun(options) ?? new Run(options);
+  }
 
   /** Starts what these settings need, if it has not been started. */
   async ready(run: Run, settings = NO_SETTINGS): Promise<HostRuntime> {
@@ -75,7 +85,8 @@ export class Host {
     const runtime = await this.ready(run, settings);
     this.#runs.add(run);
     try {
-      return await answer(await begin(runtime, run, conversation), input);
+      const taps = this.options.tap?.open(run, runtime, input, conversation.messages);
+      return await answer(await begin(runtime, run, conversation, taps), input);
     } finally {
       this.#runs.delete(run);
     }
@@ -107,15 +118,15 @@ export class Host {
     return runtime;
   }
 
-  #open(config: Config, signal: AbortSignal): Promise<{ model: Model; meter: TokenMeter }> {
-    const open = async (): Promise<{ model: Model; meter: TokenMeter }> => {
+  #open(config: Config, signal: AbortSignal): Promise<OpenModel> {
+    const open = async (): Promise<OpenModel> => {
       const meter = new TokenMeter();
-      if (this.options.model) return { model: this.options.model, meter };
-      const model = await (await backendFor(config, { signal, notice: this.notice })).open();
+      if (this.options.model) return { model: this.options.model, meter, middleware: [] };
+      const model =
+        this.options.openModel?.(config.model) ??
+        (await (await backendFor(config, { signal, notice: this.notice })).open());
       if (!config.dryRun) model.preload?.(signal);
-      const { toolMode = "auto" } = config;
-      const isPrompted = toolMode === "auto" ? !model.supports.tools : toolMode === "prompt";
-      return { model: withMiddleware(model, { uses: techniquesOf(config), isPrompted, meter }), meter };
+      return { model, meter, middleware: middlewareFor(model, meter, techniquesOf(config), config.toolMode) };
     };
     const opening = this.#models.get(config.model) ?? open();
     this.#models.set(config.model, opening);

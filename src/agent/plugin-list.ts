@@ -6,11 +6,14 @@ const RANKS = { pre: 0, normal: 1, post: 2, last: 3 };
 const rank = ({ order }: Plugin): number => RANKS[order ?? "normal"];
 
 /** The config's plugins and the built-in ones, in the order that their hooks run. */
-export async function listPlugins(config: Config): Promise<Plugin[]> {
+export async function listPlugins(config: Config, hasSources = false): Promise<Plugin[]> {
   const own: Plugin[] = [...new Set(config.plugins)];
   // Every built-in plugin is about tools, so a run that can have none does not load them.
   const mayHaveTools =
-    Object.keys(config.mcpServers ?? {}).length > 0 || config.dir?.length || own.some(({ tools }) => tools);
+    hasSources ||
+    Object.keys(config.mcpServers ?? {}).length > 0 ||
+    config.dir?.length ||
+    own.some(({ tools }) => tools);
   const all =
     mayHaveTools || config.audit || config.requireTool
       ? await (await import("./built-ins.ts")).withBuiltIns(own, config)

@@ -44,3 +44,14 @@ export function secretsOf({ mcpServers = {}, apiKey }: Config): string[] {
     (secret) => secret ?? [],
   );
 }
+
+/** A secret is often the argument after its flag, or in a URL's query. */
+export function hideSecretArguments<Server extends object>(server: Server): Server {
+  const { args, url } = server as { args?: string[]; url?: string };
+  const isSecret = (index: number): boolean => /^-.*(key|token|secret|password)$/i.test(args?.[index - 1] ?? "");
+  return {
+    ...server,
+    args: args?.map((arg, index) => (isSecret(index) ? "***" : arg)),
+    url: url?.replace(/(?<=[?&][^=&]*=)[^&]+/g, "***"),
+  };
+}

@@ -16,6 +16,8 @@ export interface StartupOptions {
   startsEveryServer?: boolean;
   /** A server that fails is then a warning, and a thinking model thinks unless told not to. */
   isChat?: boolean;
+  /** In place of the servers. */
+  sources?: ToolSource[];
 }
 
 /** The servers and the plugins, from their start to their end. */
@@ -38,7 +40,7 @@ export class Startup {
     this.plugins = this.#setUpPlugins();
     this.tools = Promise.all([starting, this.plugins]).then(([lists, plugins]) => {
       const sources = lists.flat();
-      return { sources, toolbox: this.#toolboxOf(sources, plugins) };
+      return { sources, toolbox: this.#toolboxOf(options.sources ?? sources, plugins) };
     });
     this.tools.catch(() => {});
   }
@@ -91,7 +93,7 @@ export class Startup {
   }
 
   async #setUpPlugins(): Promise<Plugin[]> {
-    const plugins = await listPlugins(this.config);
+    const plugins = await listPlugins(this.config, !!this.options.sources?.length);
     for (const plugin of plugins) {
       this.signal.throwIfAborted();
       try {

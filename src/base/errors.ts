@@ -3,6 +3,7 @@ export const EXIT_CODES = {
   internal: 1,
   plugin_failed: 1,
   records_failed: 1,
+  replay_differs: 1,
   usage: 2,
   config: 2,
   config_untrusted: 2,

@@ -19,6 +19,12 @@ export const COMMANDS = {
   doctor: { summary: "Find out what is wrong", words: 0 },
   init: { summary: "Write a config for this folder", words: 0 },
   sessions: { usage: "[show NAME | remove NAME...]", summary: "List, show or remove sessions" },
+  replay: {
+    usage: "FILE",
+    summary: "Run a recording again, with no model and no server",
+    words: 1,
+    ownFlags: ["show", "check"],
+  },
   completions: { usage: "bash|zsh|fish", summary: "Print a shell's completions", words: 1 },
   trust: { usage: "[FOLDER]", summary: "Trust this project's config as it stands", words: 1 },
   config: { summary: "Show the merged config and where each part came from", words: 0 },

@@ -75,6 +75,9 @@ export const FLAGS = {
 
   session: text("NAME", "Go on with this conversation, and store the turn in it"),
   continue: toggle("Go on with the latest session"),
+  record: text("FILE", "Write all that is sent and said to FILE, for agent replay"),
+  show: toggle("Print what was sent and said, step by step"),
+  check: toggle("Fail where a request, a call or the answer differs"),
   quiet: toggle("Show only failures, cuts and denials", "q"),
   debug: toggle("Show the traffic with Ollama and the servers, and stack traces"),
   help: toggle("Show this help", "h"),

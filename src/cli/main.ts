@@ -14,6 +14,18 @@ declare const COMMIT: string | undefined;
 
 const START_UP_MS = 150;
 
+function checkFlags(line: CommandLine): void {
+  for (const [name, { ownFlags = [] }] of Object.entries<CommandInfo>(COMMANDS)) {
+    const stray = name !== line.command && ownFlags.find((flag) => line.has(flag));
+    if (stray) throw new AgentError("usage", `--${stray} goes with agent ${name}.`);
+  }
+  if (line.has("record") && !["chat", "script", undefined].includes(line.command))
+    throw new AgentError(
+      "usage",
+      `--record goes with a prompt, a chat or a script, and not with agent ${line.command}.`,
+    );
+}
+
 async function dispatch(line: CommandLine, shell: Shell): Promise<number> {
   if (line.fault) throw line.fault;
   if (line.has("version")) {
@@ -21,6 +33,7 @@ async function dispatch(line: CommandLine, shell: Shell): Promise<number> {
     return 0;
   }
   const name = line.has("help") ? "help" : line.command;
+  if (name !== "help") checkFlags(line);
   if (!name) return run(line, shell);
   if (!isCommand(name))
     throw new AgentError("usage", `"${name}" is reserved for a command. As a prompt: agent -p "${name} ..."`);

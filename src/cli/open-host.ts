@@ -2,18 +2,28 @@ import { Host, type HostOptions, type HostRuntime } from "../agent/host.ts";
 import { unmatchedRules } from "../agent/settings.ts";
 import { AgentError } from "../base/errors.ts";
 import { shorten } from "../base/text.ts";
-import { Run, type RunOptions, type Work } from "../core/run.ts";
+import { mergeLayers } from "../config/merge.ts";
+import type { Config } from "../config/schema.ts";
+import type { Run, RunOptions, Work } from "../core/run.ts";
 import { traceTo } from "../system/trace.ts";
 import type { CommandLine } from "./command-line.ts";
-import { readConfig } from "./settings.ts";
+import { isOfCommandLine, readConfig } from "./settings.ts";
 import type { Shell } from "./shell.ts";
 
 const MAX_TRACED_CHARACTERS = 20_000;
 
 /** A host on the merged config. Nothing has started yet. */
 export async function openHost(line: CommandLine, shell: Shell, options?: HostOptions): Promise<Host> {
-  const { config, warnings } = await readConfig(line, shell);
+  const { config, layers, warnings } = await readConfig(line, shell);
   const host = new Host(config, options);
+  const path = line.text("record");
+  if (path !== undefined) {
+    const { Recorder } = await import("../agent/recording/recorder.ts");
+    const [flags, files] = [true, false].map((wanted) =>
+      mergeLayers(layers.filter((layer) => isOfCommandLine(layer, line) === wanted)),
+    );
+    host.options.tap = new Recorder(path, host.mask, { flags: flags as Config, files: files as Config });
+  }
   for (const warning of warnings) host.notice("config_unused", warning);
   if (config.debug) {
     traceTo((label, message) =>
@@ -23,12 +33,9 @@ export async function openHost(line: CommandLine, shell: Shell, options?: HostOp
   return host;
 }
 
-export function newRun(
-  shell: Shell,
-  { config }: Host,
-  options: Pick<RunOptions, "publish"> & Partial<RunOptions>,
-): Run {
-  return new Run({
+export function newRun(shell: Shell, host: Host, options: Pick<RunOptions, "publish"> & Partial<RunOptions>): Run {
+  const { config } = host;
+  return host.newRun({
     signal: shell.signal,
     ask: config.noAsk ? undefined : shell.ask,
     timeout: config.timeout,

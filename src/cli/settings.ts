@@ -76,17 +76,24 @@ export async function readLayers(line: CommandLine, shell: Shell): Promise<Layer
   ];
 }
 
-/** The merged config, and what its layers had to say. */
+/** The flags, the environment or a script, as opposed to a config file. */
+export const isOfCommandLine = ({ source }: Layer, { command, words }: CommandLine): boolean =>
+  source === "flags" ||
+  source === "environment" ||
+  (command === "script" && source === resolvePath(process.cwd(), words[0] ?? ""));
+
+/** The merged config, and what its layers had to say. `arrange` may add layers. */
 export async function readConfig(
   line: CommandLine,
   shell: Shell,
-): Promise<{ config: MergedConfig; warnings: string[] }> {
+  arrange = (layers: Layer[]): Layer[] => layers,
+): Promise<{ config: MergedConfig; layers: Layer[]; warnings: string[] }> {
   // A config is code, and may never end.
   using deadline = new AbortScope(shell.signal);
   const timeout = Number(line.text("timeout"));
   if (timeout > 0) deadline.abortAfter(timeout, () => timedOut(timeout));
-  const layers = await untilAborted(readLayers(line, shell), deadline.signal);
+  const layers = arrange(await untilAborted(readLayers(line, shell), deadline.signal));
   const config = mergeLayers(layers);
   shell.log.setLevel(config);
-  return { config, warnings: layers.flatMap(({ warnings = [] }) => warnings) };
+  return { config, layers, warnings: layers.flatMap(({ warnings = [] }) => warnings) };
 }

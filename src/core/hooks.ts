@@ -20,7 +20,8 @@ export async function runHook<T>(
     return await untilAborted(invoke(contextFor(context, plugin)), signal);
   } catch (error) {
     signal.throwIfAborted();
-    throw pluginFailure(plugin.name, hook, error);
+    // The model's own failure, in `ctx.generate`, is no fault of the plugin's.
+    throw error instanceof AgentError ? error : pluginFailure(plugin.name, hook, error);
   }
 }
 

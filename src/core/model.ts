@@ -9,18 +9,18 @@ export interface ModelRequest {
   think?: boolean;
   /** A schema that the reply is held to. Never together with tools, since it would forbid their calls. */
   format?: JsonObject;
-  /** The loop's wish: valid calls after a malformed one, or a call of one of some tools. */
+  /** @internal The loop's wish: valid calls after a malformed one, or a call of one of some tools. */
   decoding?: "constrained" | { mustCall: Tool[] };
-  /** The tools go in the prompt, and the reply is held to their valid calls. */
+  /** @internal The tools go in the prompt, and the reply is held to their valid calls. */
   usesGrammar?: boolean;
   maxTokens?: number;
-  /** Asks for the probability of the first token, and of this many other candidates. */
+  /** @internal Asks for the probability of the first token, and of this many other candidates. */
   logprobs?: number;
   /** The host or a plugin asks for itself, outside the conversation. */
   isAside?: boolean;
-  /** The asker parses the text itself, so no call is looked for in it. */
+  /** @internal The asker parses the text itself, so no call is looked for in it. */
   isVerbatim?: boolean;
-  /** Whether a name stands for a tool, offered or not. */
+  /** @internal Whether a name stands for a tool, offered or not. */
   isTool?(name: string): boolean;
   listener: ReplyListener;
 }
@@ -31,7 +31,7 @@ export interface ModelReply {
   calls: WrittenCall[];
   /** It ended at the length limit, or at the end of the context. */
   isCut: boolean;
-  /** Only when asked for, and where the engine tells. */
+  /** @internal Only when asked for, and where the engine tells. */
   firstToken?: { probability: number; candidates: { token: string; probability: number }[] };
 }
 

@@ -27,7 +27,7 @@ export function contextFor(context: RunContext, plugin: Plugin): Context {
     signal: run.signal,
     cwd: context.settings.cwd,
     tools: toolbox.tools,
-    servers: context.sources.map(({ info }) => info),
+    servers: toolbox.sources.map(({ info }) => info),
     get tokensLeft() {
       return Math.max(0, promptLimit(model.contextSize) - meter.request(conversation.messages, conversation.offered));
     },

@@ -4,12 +4,12 @@ import type { TokenMeter } from "../context/tokens.ts";
 import type { AnswerFormat } from "../schema/answer-format.ts";
 import type { Conversation } from "./conversation.ts";
 import type { CallStatus } from "./events.ts";
-import type { Model } from "./model.ts";
+import type { Middleware, Model } from "./model.ts";
 import type { Plugin } from "./plugin.ts";
 import type { Run } from "./run.ts";
 import type { Uses } from "./techniques.ts";
 import type { Toolbox } from "./toolbox.ts";
-import type { CallOptions, ToolCall, ToolResult, ToolSource } from "./tools.ts";
+import type { CallOptions, Tool, ToolCall, ToolResult } from "./tools.ts";
 
 export interface Settings {
   systemPrompt?: string;
@@ -33,7 +33,8 @@ export interface Settings {
 /** What a run is lent. Runs share the servers and plugins, and each may have its own model, tools and settings. */
 export interface Runtime {
   model: Model;
-  sources: ToolSource[];
+  /** What the host does to each request, the outermost first. */
+  middleware: Middleware[];
   toolbox: Toolbox;
   /** In the order that their hooks run. */
   plugins: Plugin[];
@@ -44,6 +45,7 @@ export interface Runtime {
 
 /** Stands around a call that has passed every gate. */
 export type CallMiddleware = (
+  tool: Tool,
   call: ToolCall,
   options: CallOptions,
   next: (options: CallOptions) => Promise<ToolResult>,

@@ -74,6 +74,11 @@ export class Run {
 
   readonly notice = (code: string, message: string): void => this.emit({ type: "notice", code, message });
 
+  /** The notices that wait for `start`. */
+  get earlyNotices(): [code: string, message: string][] {
+    return (this.#early ?? []).flatMap((event) => (event.type === "notice" ? [[event.code, event.message]] : []));
+  }
+
   /** It follows from the seed, so that a replay gives the recorded ones. */
   newCallId(): string {
     return `call_${Bun.hash(`${this.seed} ${++this.#callIds}`)

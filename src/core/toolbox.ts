@@ -23,7 +23,7 @@ export class Toolbox {
   #lists: ToolDefinition[][] = [];
 
   constructor(
-    private readonly sources: ToolSource[],
+    readonly sources: ToolSource[],
     private readonly plugins: Plugin[],
     private readonly options: ToolboxOptions,
   ) {

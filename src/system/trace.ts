@@ -8,3 +8,5 @@ export function traceTo(sink: Tracer): void {
 }
 
 export const trace: Tracer = (label, message) => tracer?.(label, message);
+
+export const isTracing = (): boolean => tracer !== undefined;

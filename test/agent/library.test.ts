@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { createAgent } from "pipe-agent";
 import { later } from "../support/cleanup.ts";
 import { call, calls, never } from "../support/ollama.ts";
-import { isAlive, RISKY_ADD, sandbox, until } from "../support/sandbox.ts";
+import { isAlive, RISKY_ADD, readOnly, sandbox, until } from "../support/sandbox.ts";
 
 function agentOn(box, config = {}) {
   const agent = createAgent({ host: box.ollama.url, model: "tiny", ...config });
@@ -51,4 +51,89 @@ test("a run after Ollama was down starts afresh", async () => {
 
 test("a faulty config throws at once", () => {
   expect(() => createAgent({ modle: "x" })).toThrow("Did you mean model?");
+});
+
+const resultOf = async (events) => (await Array.fromAsync(events)).at(-1);
+const echo = ({ messages }) => messages.at(-1).content;
+
+test("runs that go on together each have their own model, format, tools and asker", async () => {
+  const reply = ({ model, tools, format, messages }) =>
+    format
+      ? '"b"'
+      : messages.length === 1 && tools
+        ? calls(call(tools[0].function.name, { a: 1, b: 2 }))
+        : `${model}: ${messages.at(-1).content}`;
+  const box = sandbox([reply], { models: { tiny: {}, big: {} } });
+  const agent = agentOn(box, {
+    mcpServers: { math: box.server({ tools: [RISKY_ADD, readOnly("look", { text: "seen" })] }) },
+  });
+  const results = await Promise.all(
+    [
+      { ask: () => "yes" },
+      { model: "big", tools: ["look"] },
+      { tools: [], choice: ["a", "b"] },
+      { model: "absent" },
+      {},
+    ].map((own) => resultOf(agent.run({ prompt: "go", ...own }))),
+  );
+  expect(results).toMatchObject([
+    { text: "tiny: 3" },
+    { text: "big: seen" },
+    { data: "b" },
+    { exitCode: 3 },
+    { exitCode: 6 },
+  ]);
+  expect(box.serverPids()).toHaveLength(1);
+});
+
+test("a run's tools cannot widen the config's, and a faulty setting is its result", async () => {
+  const box = sandbox();
+  const agent = agentOn(box, {
+    tools: ["look"],
+    mcpServers: { math: box.server({ tools: [RISKY_ADD, readOnly("look")] }) },
+  });
+  await resultOf(agent.run({ prompt: "go", tools: ["*"] }));
+  expect(box.ollama.offered()).toEqual(["look"]);
+  expect((await resultOf(agent.run({ prompt: "go", choice: "a" }))).exitCode).toBe(2);
+});
+
+test("a session goes on between the library and the command", async () => {
+  const box = sandbox(["one", "two"]);
+  const { XDG_STATE_HOME } = process.env;
+  later(
+    () => void (XDG_STATE_HOME ? Object.assign(process.env, { XDG_STATE_HOME }) : delete process.env.XDG_STATE_HOME),
+  );
+  process.env.XDG_STATE_HOME = `${box.home}/.local/state`;
+  await resultOf(agentOn(box).run({ prompt: "first", session: "s" }));
+  await box.run(["--session", "s", "second"]);
+  expect(box.ollama.requests[1].messages.map(({ content }) => content)).toEqual(["first", "one", "second"]);
+});
+
+test("a batch gives its results in order, and resumes from its file", async () => {
+  const box = sandbox([echo]);
+  const batch = { prompt: "Greet {{name}}", jobs: 2, out: box.path("out.jsonl") };
+  const agent = agentOn(box);
+  await Array.fromAsync(agent.batch({ ...batch, records: [{ name: "a" }] }));
+  expect(
+    await Array.fromAsync(agent.batch({ ...batch, records: [{ name: "a" }, { nom: "b" }, { name: "c" }] })),
+  ).toMatchObject([
+    { line: 1, text: "Greet a", input: { name: "a" } },
+    { line: 2, exitCode: 2 },
+    { line: 3, text: "Greet c" },
+  ]);
+  expect(box.ollama.requests).toHaveLength(2);
+});
+
+test("a batch reads no further than its reader, and one that cannot go on ends with a result", async () => {
+  const box = sandbox([echo]);
+  function* endless() {
+    for (;;) yield "again";
+  }
+  const agent = agentOn(box);
+  for await (const { line } of agent.batch({ prompt: "Say", records: endless() })) if (line === 2) break;
+  expect(box.ollama.requests.length).toBeLessThan(6);
+  box.ollama.stop();
+  expect(await Array.fromAsync(agent.batch({ prompt: "Say", records: endless() }))).toMatchObject([
+    { error: { code: "ollama_unreachable" } },
+  ]);
 });

@@ -4,6 +4,7 @@ import { runScripted } from "pipe-agent/testing";
 import dates from "../../examples/own-tool.ts";
 import redact from "../../examples/redact.ts";
 import selectOnly from "../../examples/select-only.ts";
+import shortenResults from "../../examples/shorten-results.ts";
 import { call, calls } from "../support/ollama.ts";
 import { ROOT, realServer, sandbox, tool } from "../support/sandbox.ts";
 
@@ -58,4 +59,14 @@ test("approve-by-rule allows three drafts on the real server, and nothing else",
   const { code } = await box.run(["--plugin", join(ROOT, "examples/approve-by-rule.ts"), "write some files"]);
   expect(paths.map(box.exists)).toEqual([false, true, true, true, false]);
   expect(code).toBe(6);
+});
+
+test("shorten-results has the model shorten a long result, and leaves a short one", async () => {
+  const box = sandbox();
+  box.write("long.txt", `${"Nothing happened today.\n".repeat(200)}The fence is green.\n`);
+  box.write("short.txt", "Rain.");
+  const script = calling(["read_file", { path: "long.txt" }], ["read_file", { path: "short.txt" }]);
+  const config = { dir: [box.dir], plugins: [shortenResults] };
+  const { toolResults } = await runScripted(config, { ...script, generated: ["The fence is green."] });
+  expect(toolResults.map(({ text }) => text)).toEqual(["The fence is green.", "Rain."]);
 });

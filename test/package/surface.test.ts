@@ -35,7 +35,10 @@ function exportsOf(entry) {
     new RegExp(`^declare module "${entry}" \\{$(.*?)^\\}\\n(?=declare|$(?!\\n))`, "gms"),
   );
   const listed = captures(body, /^export (?:type )?\{(.+)\}/gm).flatMap((names) =>
-    names.replaceAll("type ", "").split(","),
+    names
+      .replaceAll("type ", "")
+      .split(",")
+      .filter((name) => name.trim()),
   );
   return [...listed, ...captures(body, /^export (?:const|function|type|interface) (\w+)/gm)].map(
     (name) => `${entry} ${name.trim()}`,

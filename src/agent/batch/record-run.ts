@@ -2,7 +2,7 @@ import { breathe } from "../../base/abort.ts";
 import { AgentError } from "../../base/errors.ts";
 import type { ResultEvent } from "../../core/events.ts";
 import type { Attachment, Input } from "../../core/messages.ts";
-import { Run, type RunOptions } from "../../core/run.ts";
+import type { Run, RunOptions } from "../../core/run.ts";
 import { readAttachment } from "../../input/file.ts";
 import type { BatchRecord, RecordFormat } from "../../input/records.ts";
 import { checkedText, type Notice, SizeLimit } from "../../input/text.ts";
@@ -55,7 +55,7 @@ export async function runRecord(batch: Batch, record: BatchRecord): Promise<Reco
   const earlier = out?.earlier(line, identity);
   if (earlier?.isOk || earlier?.wrote) return { line, earlier };
 
-  const run: Run = new Run({
+  const run: Run = host.newRun({
     ...batch.optionsFor(line),
     // Stored ahead of the call, so that a rerun knows of it even after a kill.
     beforeChange() {

@@ -1,4 +1,4 @@
-import { secretsOf } from "../../agent/servers.ts";
+import { hideSecretArguments, secretsOf } from "../../agent/servers.ts";
 import { isObject, mapValues } from "../../base/json.ts";
 import { createMask } from "../../base/secrets.ts";
 import { jsonLine, visible } from "../../base/text.ts";
@@ -7,17 +7,6 @@ import type { Config } from "../../config/schema.ts";
 import type { CommandLine } from "../command-line.ts";
 import { readLayers } from "../settings.ts";
 import type { Shell } from "../shell.ts";
-
-/** A secret is often the argument after its flag, or in a URL's query. */
-function hideSecretArguments(server: object): object {
-  const { args, url } = server as { args?: string[]; url?: string };
-  const isSecret = (index: number): boolean => /^-.*(key|token|secret|password)$/i.test(args?.[index - 1] ?? "");
-  return {
-    ...server,
-    args: args?.map((arg, index) => (isSecret(index) ? "***" : arg)),
-    url: url?.replace(/(?<=[?&][^=&]*=)[^&]+/g, "***"),
-  };
-}
 
 /** The config as paths and values: a path for each server, and for each other key that says something. */
 function flatten({ mcpServers = {}, plugins, ...rest }: Config): Map<string, unknown> {

@@ -28,6 +28,7 @@ export class Tally {
       if (error) this.#fail(line, this.host.mask(error.message));
       const answer = error ? "" : text.replace(/\r\n?|\n/g, "\\n");
       if (stdout.isTerminal) log.eraseStatus();
+      if (!out) this.host.options.tap?.printed?.(line, result.input);
       if (!out)
         stdout.write(this.host.config.json ? jsonLine(result) : `${stdout.isTerminal ? visible(answer) : answer}\n`);
     } else if (outcome.earlier.isOk) {

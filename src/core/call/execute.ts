@@ -41,7 +41,7 @@ export async function execute(context: RunContext, tool: Tool, call: ToolCall): 
   const options: CallOptions = { signal, onSend, progress, ask: (question) => run.ask(question) };
   const started = performance.now();
   let failure: ServerFailure | undefined;
-  const result = await untilAborted(context.aroundCall?.(call, options, invoke) ?? invoke(options), signal).catch(
+  const result = await untilAborted(context.aroundCall?.(tool, call, options, invoke) ?? invoke(options), signal).catch(
     (error) => {
       if (error instanceof ServerFailure && error !== signal.reason) failure = error;
       return { text: messageOf(error), isError: true };

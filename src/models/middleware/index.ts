@@ -1,5 +1,5 @@
 import type { TokenMeter } from "../../context/tokens.ts";
-import { compose, type Model } from "../../core/model.ts";
+import type { Middleware, Model } from "../../core/model.ts";
 import type { Uses } from "../../core/techniques.ts";
 import { controlTokens } from "./control-tokens.ts";
 import { doubt } from "./doubt.ts";
@@ -12,15 +12,9 @@ import { retries } from "./retries.ts";
 import { strayCall } from "./stray-call.ts";
 import { thinkTags } from "./think-tags.ts";
 
-interface Options {
-  uses: Uses;
-  /** Tools go in the prompt, not in the request's `tools`. */
-  isPrompted: boolean;
-  meter: TokenMeter;
-}
-
-/** Wraps a model so that the loop sees only answers and calls. The first of the list is the outermost. */
-export function withMiddleware(model: Model, { uses, isPrompted, meter }: Options): Model {
+/** What is done to each request so that the loop sees only answers and calls. The first is the outermost. */
+export function middlewareFor(model: Model, meter: TokenMeter, uses: Uses, toolMode = "auto"): Middleware[] {
+  const isPrompted = toolMode === "auto" ? !model.supports.tools : toolMode === "prompt";
   const list = [
     uses("doubt") && doubt(isPrompted),
     retries(uses),
@@ -33,11 +27,5 @@ export function withMiddleware(model: Model, { uses, isPrompted, meter }: Option
     uses("lowering") && lowering,
     controlTokens,
   ];
-  return {
-    ...model,
-    reply: compose(
-      list.filter((middleware) => middleware !== false),
-      model.reply,
-    ),
-  };
+  return list.filter((middleware) => middleware !== false);
 }

@@ -1,0 +1,72 @@
+import type { Header } from "../../agent/recording/format.ts";
+import { Player } from "../../agent/recording/player.ts";
+import { type RecordedRun, readRecording } from "../../agent/recording/read.ts";
+import { breathe } from "../../base/abort.ts";
+import { AgentError, type ErrorCode } from "../../base/errors.ts";
+import { visible } from "../../base/text.ts";
+import type { Layer } from "../../config/merge.ts";
+import type { CommandLine } from "../command-line.ts";
+import { completeAndClose, newRun } from "../open-host.ts";
+import { renderRecordActivity } from "../render/activity.ts";
+import { describeRecording } from "../render/recording.ts";
+import { createBatchReporter, createReporter } from "../render/reporter.ts";
+import { Tally } from "../render/tally.ts";
+import { isOfCommandLine, readConfig } from "../settings.ts";
+import type { Shell } from "../shell.ts";
+
+/** What was typed then lies under what is typed now. The recorded files count only where there is no config now. */
+function withRecorded(layers: Layer[], line: CommandLine, { flags, files }: Header): Layer[] {
+  const typed = layers.filter((layer) => isOfCommandLine(layer, line));
+  const present = layers.filter((layer) => !typed.includes(layer));
+  const source = "the recording";
+  return [...typed, { source, config: flags }, ...(present.length > 0 ? present : [{ source, config: files }])];
+}
+
+/** The records of a batch, or the turns of a chat. It ends as the recorded whole did, unless something differs. */
+async function playEach(
+  player: Player,
+  [whole, ...runs]: RecordedRun[],
+  shell: Shell,
+  isCheck: boolean,
+): Promise<void> {
+  const { host } = player;
+  const tally = new Tally(shell, host);
+  const printed = new Map(
+    whole?.entries.flatMap((entry) => (entry.type === "printed" ? [[entry.line, entry.input]] : [])),
+  );
+  for (const [index, recorded] of runs.entries()) {
+    await breathe(shell.signal);
+    const line = recorded.opening?.line ?? index + 1;
+    const publish = host.config.each
+      ? renderRecordActivity(shell.log, host.mask, line)
+      : createReporter(shell, host.config.json, host.mask);
+    const result = await player.play(recorded, { publish, signal: shell.signal }, isCheck);
+    if (printed.has(line)) await tally.take({ result: { ...result, line, input: printed.get(line) } });
+  }
+  if (isCheck && player.difference) throw new AgentError("replay_differs", player.difference);
+  if (player.difference) return tally.requireNoneFailed();
+  const { code, message = "" } = whole?.end?.result.error ?? {};
+  if (code) throw new AgentError(code as ErrorCode, message);
+}
+
+/** `agent replay FILE [--show | --check]` */
+export default async function replay(line: CommandLine, shell: Shell): Promise<number> {
+  const [path] = line.words;
+  if (!path) throw new AgentError("usage", "agent replay needs a file that --record has written.");
+  if (line.has("show") && line.has("check")) throw new AgentError("usage", "Give --show or --check, not both.");
+  const recording = await readRecording(path);
+  if (line.has("show")) shell.stdout.write(visible(describeRecording(recording)));
+  if (recording.torn) throw recording.torn;
+  if (line.has("show")) return 0;
+
+  const { config } = await readConfig(line, shell, (layers) => withRecorded(layers, line, recording.header));
+  const player = new Player(recording.runs, config);
+  const { host } = player;
+  const [only, ...others] = recording.runs;
+  if (only && others.length === 0 && !config.each) {
+    const options = { publish: createReporter(shell, config.json, host.mask), signal: shell.signal };
+    return (await player.play(only, options, line.has("check")).finally(() => shell.finish(host.close()))).exitCode;
+  }
+  const whole = newRun(shell, host, { publish: createBatchReporter(shell, config.each && config.json, host.mask) });
+  return completeAndClose(shell, host, whole, () => playEach(player, recording.runs, shell, line.has("check")));
+}

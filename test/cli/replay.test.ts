@@ -1,0 +1,201 @@
+import { expect, test } from "bun:test";
+import { statSync } from "node:fs";
+import { EDITS } from "../support/edits.ts";
+import { call, calls, never } from "../support/ollama.ts";
+import { ADD, parseLines, RISKY_ADD, readOnly, sandbox, tool, until } from "../support/sandbox.ts";
+
+const ADDING = calls(call("add", { a: 2, b: 3 }));
+const LEAKED = { thinking: "hm", text: ['{"name":"add","argu', 'ments":{"a":"2","b":3}}'] };
+const RECORD = ["--record", "run.jsonl"];
+const REPLAY = ["replay", "run.jsonl"];
+const outputOf = ({ code, stdout }) => ({ code, stdout });
+const echo = ({ messages }) => messages.at(-1).content.replaceAll("\n", " ");
+
+async function recorded(replies = [ADDING, "It is 5."], tools = [ADD], flags = []) {
+  const box = sandbox(replies).serve(tools);
+  await box.run([...RECORD, ...flags, "add 2 and 3"]);
+  box.ollama.stop();
+  return box;
+}
+
+test.each([
+  ["a call", [ADDING, "It is 5."], [ADD], []],
+  ["a repaired call, as events", [LEAKED, { text: ["It ", "is 5."] }], [{ ...ADD, beats: 1 }], ["--json"]],
+  ["a change", [ADDING, "done"], [RISKY_ADD], ["--yes"]],
+  ["a call that nobody approves", [ADDING, "no"], [RISKY_ADD], ["--json"]],
+  ["a retry under the grammar", [{ status: 500, error: "error parsing tool call" }, "[]", "5"], [ADD], ["--json"]],
+  ["a format", ["five", '"odd"'], [ADD], ["--choice", "odd,even"]],
+  ["a server that dies", [ADDING], [{ ...ADD, crash: "boom" }], ["--json"]],
+  ["a model that fails", [{ status: 500, error: "out of memory" }], [ADD], []],
+  ["a model that is missing", ["ok"], [ADD], ["--json", "-m", "absent"]],
+  ["a deadline", [ADDING], [{ ...ADD, sleep: 9000 }], ["--timeout", "1.5"]],
+  [
+    "a cut result",
+    [calls(call("big")), calls(call("read_result", { offset: 9 })), "ok"],
+    [readOnly("big", { repeat: ["word ", 9000] })],
+    [],
+  ],
+  ["a tool that comes late", [calls(call("unlock")), ADDING, "5"], [readOnly("unlock", { adds: ADD })], ["--json"]],
+  [
+    "a plugin's tool",
+    [calls(call("calculate", { expression: "2+3" })), "5"],
+    [ADD],
+    ["--plugin", "calculator", "--dir", "."],
+  ],
+  ["a batch", [echo, { status: 500, error: "no" }, echo], [ADD], ["--each"]],
+  ["a batch as JSON, in parallel", [echo], [ADD], ["--each", "--json", "-j", "3"]],
+])("%s replays to the same stdout and exit code, with no model and no server", async (_name, replies, tools, flags) => {
+  const box = sandbox(replies).serve(tools);
+  const first = await box.run([...RECORD, ...flags, "add"], { input: "2\n\n3\n4\n" });
+  const before = box.serverLog();
+  box.ollama.stop();
+  const again = await box.run([...REPLAY, "--check"]);
+  expect([outputOf(again), again.stderr]).toEqual([outputOf(first), expect.not.stringContaining("differs")]);
+  expect(box.serverLog()).toEqual(before);
+});
+
+test("input in parts, and a turn of a session, replay too", async () => {
+  const box = sandbox(["noted"]);
+  await box.run(["--session", "s", "first"]);
+  const input = Array.from({ length: 300 }, (_, n) => `Line ${n} of the text.`).join("\n");
+  await box.run([...RECORD, "--session", "s", "--num-ctx", "1024", "-j", "2", "summarize"], { input });
+  expect(outputOf(await box.run([...REPLAY, "--check"]))).toEqual({ code: 0, stdout: "noted\n" });
+  expect((await box.run(["sessions"])).stdout).toContain("2 turns");
+});
+
+test("a person's answer is replayed, and nobody is asked", async () => {
+  const box = sandbox([ADDING, echo]).serve([RISKY_ADD]);
+  const terminal = box.terminal('"$AGENT" --record run.jsonl add');
+  await terminal.sees("Allow it?");
+  terminal.type("no too risky\n");
+  await terminal.exitCode();
+  expect(await box.run([...REPLAY, "--check"])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("too risky"),
+  });
+});
+
+test("a recording replays where there is no config at all", async () => {
+  const box = sandbox([ADDING, "5"]).serve([RISKY_ADD], "", { systemPrompt: "Be brief.", allow: ["add"] });
+  await box.run([...RECORD, "add"]);
+  expect(outputOf(await box.run([...REPLAY, "--check", "--no-config"]))).toEqual({ code: 0, stdout: "5\n" });
+});
+
+test.each([
+  ['afterToolCall: () => ({ text: "six" })', /request 2 differs in messages\[2\]\.text\n.*"5"\n.*"six"/],
+  ["beforeToolCall: () => ({ arguments: { a: 9, b: 3 } })", /call of math\/add differs in arguments\.a\n.*2\n.*9/],
+  [
+    'beforeToolCall: () => ({ deny: "no" })',
+    /now a request to the model, where the recording has the call of math\/add/,
+  ],
+  ['afterModel: ({ text }) => ({ text: text.replace("5", "five") })', /result differs in answer\n.*is 5.*\n.*is five/],
+])("with %s the first difference is named, and --check fails", async (hook, named) => {
+  const box = (await recorded()).serve([ADD], `{ name: "new", ${hook} }`);
+  const [plain, checked] = [await box.run([...REPLAY, "-q"]), await box.run([...REPLAY, "--check"])];
+  expect([plain.code, checked.code]).toEqual([0, 1]);
+  for (const { stderr } of [plain, checked]) expect(stderr).toMatch(named);
+  expect(plain.stderr.match(/replay differs/g)).toHaveLength(1);
+});
+
+test("a plugin's own tool does not run, and no audit line is written", async () => {
+  const own = `{ name: "mine", tools: [{ ...${JSON.stringify(tool("touch"))}, run: async () => { await Bun.write("made", "x"); return "ok"; } }] }`;
+  const box = sandbox([calls(call("touch")), "done"]).configure({ yes: true, audit: "calls.jsonl" }, own);
+  await box.run([...RECORD, "touch"]);
+  await Bun.file(box.path("made")).delete();
+  const log = box.read("calls.jsonl");
+  expect([(await box.run([...REPLAY, "--check"])).code, box.exists("made"), box.read("calls.jsonl")]).toEqual([
+    0,
+    false,
+    log,
+  ]);
+});
+
+test("a recording is private, has its secrets masked, and holds the reply from beneath the repairs", async () => {
+  const inputSchema = { type: "object", properties: { password: { type: "string" } } };
+  const box = sandbox([
+    { text: ['{"name":"login","arguments":{"password":"hun', 'ter22"}}'] },
+    { text: ["It is ses", "ame-42."] },
+  ]);
+  const server = box.server({ tools: [readOnly("login", { inputSchema, text: "key sesame-42" })] });
+  box.configure({ mcpServers: { s: { ...server, env: { KEY: "sesame-42" } } } });
+  box.write("run.jsonl", "");
+  await box.run([...RECORD, "log in"], { input: "sk-abcdefghijklmnopqrst" });
+  const text = box.read("run.jsonl");
+  expect(text).not.toMatch(/hunter22|sesame-42|sk-abc/);
+  expect(statSync(box.path("run.jsonl")).mode & 0o777).toBe(0o600);
+  expect(parseLines(text).find(({ type }) => type === "reply").reply).toMatchObject({
+    calls: [],
+    text: expect.stringContaining('"login"'),
+  });
+  expect(outputOf(await box.run([...REPLAY, "--check"]))).toEqual({ code: 0, stdout: "It is ***.\n" });
+});
+
+test("--show prints each step once, and no escape", async () => {
+  const box = await recorded([ADDING, "It is \u001b[2J5."]);
+  const { code, stdout } = await box.run([...REPLAY, "--show"]);
+  expect(code).toBe(0);
+  expect(stdout).toMatch(
+    /Request 1[\s\S]*Add two numbers[\s\S]*add 2 and 3[\s\S]*Call of math\/add[\s\S]*Request 2[\s\S]*Exit 0/,
+  );
+  expect([stdout.match(/add 2 and 3/g).length, stdout.includes("\u001b")]).toEqual([1, false]);
+});
+
+test("after a kill the whole lines can be shown, and a replay says that it is torn", async () => {
+  const box = sandbox([ADDING, never]).serve();
+  const { child, done } = box.start([...RECORD, "add"]);
+  await until(() => box.ollama.requests.length === 2);
+  child.kill("SIGKILL");
+  await done;
+  expect(await box.run(REPLAY)).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining("is torn") });
+  expect((await box.run([...REPLAY, "--show"])).stdout).toContain("Request 2");
+});
+
+test.each([
+  ["is torn", (text) => text.slice(0, -20)],
+  ["is torn", (text) => text.slice(0, 30)],
+  ["newer agent", (text) => text.replace('"v":1', '"v":2')],
+  ["no recording", () => '{"v":1,"messages":[]}\n'],
+  ["no recording", () => ""],
+  ["line 3", (text) => text.replace('{"type":"request"', "{")],
+])("a file is refused with %j", async (reason, change) => {
+  const box = await recorded();
+  box.write("run.jsonl", change(box.read("run.jsonl")));
+  expect(await box.run(REPLAY)).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining(reason) });
+});
+
+test("a recording that an editor has saved replays the same", async () => {
+  const box = await recorded();
+  const text = box.read("run.jsonl");
+  for (const edit of Object.values(EDITS)) {
+    box.write("run.jsonl", edit(text));
+    expect(outputOf(await box.run([...REPLAY, "--check"]))).toEqual({ code: 0, stdout: "It is 5.\n" });
+  }
+});
+
+test("a recording cannot name a server or a log", async () => {
+  const box = await recorded();
+  const added = JSON.stringify({ audit: "made", mcpServers: { x: { command: "touch", args: ["made"] } } });
+  box.write("run.jsonl", box.read("run.jsonl").replace('"flags":{}', `"flags":${added}`));
+  expect([box.read("run.jsonl").includes("touch"), (await box.run(REPLAY)).code, box.exists("made")]).toEqual([
+    true,
+    0,
+    false,
+  ]);
+});
+
+test("--record replaces a recording and no other file, and --show goes with replay", async () => {
+  const box = sandbox();
+  box.write("notes.txt", "mine");
+  expect([(await box.run(["--record", "notes.txt", "hi"])).code, box.read("notes.txt")]).toEqual([2, "mine"]);
+  for (const prompt of ["first", "second"]) await box.run([...RECORD, prompt]);
+  expect(box.read("run.jsonl")).not.toContain("first");
+  expect((await box.run(["--show", "hi"])).stderr).toContain("agent replay");
+  expect((await box.run(["replay", "--help"])).stdout).toContain("--check");
+});
+
+test("--dry-run --debug shows the first request, and asks nothing", async () => {
+  const box = sandbox().serve();
+  const { code, stderr } = await box.run(["--dry-run", "--debug", "--tool-mode", "prompt", "add 2 and 3"]);
+  expect([code, box.ollama.requests]).toEqual([0, []]);
+  expect(stderr).toMatch(/\[first request\].*Add two numbers.*add 2 and 3/);
+});
