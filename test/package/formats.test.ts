@@ -61,3 +61,10 @@ test("an audit log of version 1 grows by lines that have its fields", async () =
   expect(box.read("calls.jsonl")).toStartWith(sample("audit.jsonl"));
   expect(lines.slice(2)).toMatchObject(lines.slice(0, 2));
 });
+
+test("a recording of version 1 replays, and is shown", async () => {
+  const path = join(import.meta.dir, "formats/recording-1/run.jsonl");
+  const box = sandbox();
+  expect(await box.run(["replay", path])).toMatchObject({ code: 0, stdout: expect.stringContaining("7006652") });
+  expect((await box.run(["replay", path, "--show"])).stdout).toContain("Call of calculator/calculate");
+});
