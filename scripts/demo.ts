@@ -33,7 +33,7 @@ async function pull(client: Ollama): Promise<string> {
 async function findModel(url: string): Promise<string> {
   const client = new Ollama({ host: url });
   const installed = await chooseModel(client).catch(() => undefined);
-  if (installed?.capabilities.includes("tools")) return installed.name;
+  if (installed?.supports.tools) return installed.name;
   return pull(client).catch(() => {
     say("Ollama's library cannot be reached.");
     return ensureModel(url, "smollm2");

@@ -78,7 +78,7 @@ export function runScripted(config: Config, script: Script): Promise<Transcript>
 }
 declare module "pipe-agent/internal/src/config/schema" {
 import type { Plugin } from "pipe-agent/internal/src/core/plugin";
-export type Config = Omit<{ model?: string; host?: string; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; tools?: Array<string>; noTools?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "doubt">; schema?: string | Record<string, unknown>; choice?: Array<string>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "combine" | "map" | "head" | "tail" | "fail"; maxParts?: number; maxInput?: number | string; dryRun?: boolean; each?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
+export type Config = Omit<{ model?: string; host?: string; api?: "ollama" | "openai"; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; tools?: Array<string>; noTools?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "doubt" | "follow-up">; schema?: string | Record<string, unknown>; choice?: Array<string>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "combine" | "map" | "head" | "tail" | "fail"; maxParts?: number; maxInput?: number | string; dryRun?: boolean; each?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean | "low" | "medium" | "high" | "max"; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
 export type ServerConfig = NonNullable<Config["mcpServers"]>[string];
 }
 declare module "pipe-agent/internal/src/agent/create" {
@@ -220,6 +220,8 @@ export function onlyLookalike(word: string, known: string[]): string | undefined
 export function duration(ms: number): string;
 export const camelCase: (name: string) => string;
 export const counted: (count: number, noun: string) => string;
+/** For the start of a sentence. A product's name stays as it is. */
+export const capitalized: (name: string) => string;
 
 }
 declare module "pipe-agent/internal/src/core/events" {
@@ -286,10 +288,12 @@ import { AgentError } from "pipe-agent/internal/src/base/errors";
 import type { JsonObject } from "pipe-agent/internal/src/base/json";
 import type { Message, WrittenCall } from "pipe-agent/internal/src/core/messages";
 import type { Tool } from "pipe-agent/internal/src/core/tools";
+export const THINK_LEVELS: readonly ["low", "medium", "high", "max"];
+export type Think = boolean | (typeof THINK_LEVELS)[number];
 export interface ModelRequest {
     messages: Message[];
     tools: Tool[];
-    think?: boolean;
+    think?: Think;
     /** A schema that the reply is held to. Never together with tools, since it would forbid their calls. */
     format?: JsonObject;
     maxTokens?: number;
@@ -326,6 +330,20 @@ export type Send = (request: ModelRequest) => Promise<ModelReply>;
 export type Middleware = (request: ModelRequest, next: Send) => Promise<ModelReply>;
 /** The first of the list is the outermost. */
 export const compose: (list: Middleware[], send: Send) => Send;
+/** What a model, its template or its server does that the host must allow for. */
+export interface Traits {
+    /** It cannot be told not to think. */
+    alwaysThinks?: boolean;
+    /** Told not to think, it may still do so in its text, and end that with a bare closing tag. */
+    mayThinkInText?: boolean;
+    /** It goes on well from a result only if a message of the user's follows that. */
+    needsFollowUp?: boolean;
+    /** Its template prints each tool as a Go struct, and not as JSON. */
+    garblesTools?: boolean;
+    /** Its server may cut a request that is too long, in place of refusing it. */
+    mayCut?: boolean;
+}
+export const willThink: ({ supports, traits }: Model, think?: Think) => boolean;
 /** The port that a model fills. */
 export interface Model {
     name: string;
@@ -335,6 +353,7 @@ export interface Model {
         thinking: boolean;
         vision: boolean;
     };
+    traits?: Traits;
     reply: Send;
     /** Has the server load it while stdin is read and servers start. If that fails, the first reply says why. */
     preload?(signal: AbortSignal): void;
@@ -797,7 +816,7 @@ import type { TokenMeter } from "pipe-agent/internal/src/context/tokens";
 import type { AnswerFormat } from "pipe-agent/internal/src/schema/answer-format";
 import type { Conversation } from "pipe-agent/internal/src/core/conversation";
 import type { CallStatus } from "pipe-agent/internal/src/core/events";
-import type { Middleware, Model } from "pipe-agent/internal/src/core/model";
+import type { Middleware, Model, Think } from "pipe-agent/internal/src/core/model";
 import type { Plugin } from "pipe-agent/internal/src/core/plugin";
 import type { Run } from "pipe-agent/internal/src/core/run";
 import type { Uses } from "pipe-agent/internal/src/core/techniques";
@@ -806,7 +825,7 @@ import type { CallOptions, Tool, ToolCall, ToolResult } from "pipe-agent/interna
 export interface Settings {
     systemPrompt?: string;
     maxSteps: number;
-    think?: boolean;
+    think?: Think;
     /** Who has approved every call that is not denied. A project's word does not lift the user's rules. */
     yes?: "user" | "project";
     /** Those that stand for the project's config. */
@@ -830,6 +849,8 @@ export interface Runtime {
     /** In the order that their hooks run. */
     plugins: Plugin[];
     settings: Settings;
+    /** The most tokens that a request may take. */
+    promptLimit: number;
     mask: Mask;
     meter: TokenMeter;
 }
@@ -855,7 +876,7 @@ export interface RunContext extends Runtime {
 }
 declare module "pipe-agent/internal/src/core/techniques" {
 /** What is done to help a small model. The config's `without` turns any of it off. */
-export const TECHNIQUES: readonly ["lowering", "coercion", "leaks", "names", "paths", "retries", "grammar", "repeats", "selection", "doubt"];
+export const TECHNIQUES: readonly ["lowering", "coercion", "leaks", "names", "paths", "retries", "grammar", "repeats", "selection", "doubt", "follow-up"];
 export type Technique = (typeof TECHNIQUES)[number];
 export type Uses = (technique: Technique) => boolean;
 
@@ -911,7 +932,8 @@ export function createMask(secrets: string[]): Mask;
 declare module "pipe-agent/internal/src/context/tokens" {
 import type { Message } from "pipe-agent/internal/src/core/messages";
 import type { Tool } from "pipe-agent/internal/src/core/tools";
-/** Estimates tokens, since Ollama has no endpoint for it, and learns from the counts that Ollama reports. */
+export const THINKING_TOKENS = 4096;
+/** Estimates tokens, since not every server can count them, and learns from the counts that come with replies. */
 export class TokenMeter {
     #private;
     text(text: string): number;
@@ -921,8 +943,8 @@ export class TokenMeter {
     reach(text: string, start: number, budget: number): number;
     learn(messages: Message[], tools: Tool[], actual: number): void;
 }
-/** The most that a request may take: the context, less room for the answer. */
-export const promptLimit: (contextSize: number) => number;
+/** The most that a request may take: the context, less room for the answer and for any thinking before it. */
+export function promptLimit(contextSize: number, thinks?: boolean): number;
 
 }
 declare module "pipe-agent/internal/src/schema/answer-format" {

@@ -1,7 +1,7 @@
 import { type Config, createAgent } from "pipe-agent";
 import { type Host, SAMPLING } from "./host.ts";
 
-export function agentHost(without: Config["without"]): Host {
+export function agentHost(config: Config): Host {
   return async ({ ollama, model, prompt, servers, maxSteps, isDecided }) => {
     const agent = createAgent({
       ...SAMPLING,
@@ -9,7 +9,7 @@ export function agentHost(without: Config["without"]): Host {
       model,
       mcpServers: servers,
       maxSteps,
-      without,
+      ...config,
       yes: true,
       plugins: [{ name: "eval", beforeModel: (_request, ctx) => (isDecided() ? ctx.stop("decided") : undefined) }],
     });

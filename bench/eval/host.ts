@@ -13,4 +13,4 @@ export interface Trial {
 /** Runs one trial and gives the answer. */
 export type Host = (trial: Trial) => Promise<string>;
 
-export const SAMPLING = { temperature: 0, maxTokens: 256, numCtx: 8192 };
+export const SAMPLING = { temperature: 0, maxTokens: 256, numCtx: 8192, think: false };

@@ -1,7 +1,8 @@
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import type { Technique } from "../../src/core/techniques.ts";
-import { baseOf, parseHost } from "../../src/system/address.ts";
+import type { Config } from "pipe-agent";
+import { ensureModel } from "../../scripts/real-model/models.ts";
+import { ensureOllama } from "../../scripts/real-model/servers.ts";
 import { agentHost } from "./agent-host.ts";
 import { readBfclCases } from "./bfcl.ts";
 import { bfclExercise, type Exercise, type Score } from "./exercise.ts";
@@ -12,9 +13,10 @@ import { reportSelection } from "./selection.ts";
 import { TASK_EXERCISES } from "./tasks.ts";
 
 const USAGE = `Usage: npm run eval -- CASES.jsonl | tasks | TOOLSETS-FOLDER [options]
-  --model NAME       default smollm2-tools, on OLLAMA_HOST
+  --model NAME       smollm2 (the default), smollm3 or granite, which are set up if need be; or any installed model
   --hosts LIST       default plain,agent
   --without LIST     techniques that agent goes without
+  --tool-mode MODE   for agent
   --only REGEX       the cases whose id matches
   --jobs N           cases at a time, for an Ollama with OLLAMA_NUM_PARALLEL
   --prompts FILE     for a toolsets folder, in place of its prompts.tsv`;
@@ -26,7 +28,8 @@ type Row = Pick<Exercise, "kind"> & Score & Cost;
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    model: { type: "string", default: "smollm2-tools" },
+    model: { type: "string", default: "smollm2" },
+    "tool-mode": { type: "string" },
     hosts: { type: "string", default: "plain,agent" },
     without: { type: "string" },
     only: { type: "string", default: "" },
@@ -34,7 +37,6 @@ const { values, positionals } = parseArgs({
     prompts: { type: "string" },
   },
 });
-const ollama = baseOf(parseHost(process.env.OLLAMA_HOST));
 const fromCaller = (path: string): string => resolve(process.env.INIT_CWD ?? ".", path);
 
 async function runAll(name: string, host: Host, exercises: Exercise[], jobs: number): Promise<Row[]> {
@@ -43,7 +45,7 @@ async function runAll(name: string, host: Host, exercises: Exercise[], jobs: num
   const work = async (): Promise<void> => {
     for (const { id, kind, attempt } of queue) {
       const { url, cost, stop } = startReplyCache(ollama, CACHE);
-      const score = await attempt(host, { ollama: url, model: values.model }).finally(stop);
+      const score = await attempt(host, { ollama: url, model }).finally(stop);
       rows.push({ kind, ...score, ...cost });
       const verdict = score.isRight ? "right" : `wrong ${JSON.stringify(score.got)}`;
       console.error(`${name} ${rows.length}/${exercises.length} ${id} ${verdict}`);
@@ -64,7 +66,10 @@ function tableLines(name: string, rows: Row[]): string[] {
 
 async function compare(all: Exercise[], jobs: number): Promise<void> {
   const exercises = all.filter(({ id }) => new RegExp(values.only).test(id));
-  const hosts: Record<string, Host> = { plain: plainLoop, agent: agentHost(values.without?.split(",") as Technique[]) };
+  const hosts: Record<string, Host> = {
+    plain: plainLoop,
+    agent: agentHost({ without: values.without?.split(","), toolMode: values["tool-mode"] } as Config),
+  };
   const lines = ["| Host | Kind | Right | Prompt tokens | Seconds |", "|---|---|---|---|---|"];
   for (const name of values.hosts.split(",")) {
     const host = hosts[name];
@@ -79,8 +84,11 @@ if (!what) {
   console.error(USAGE);
   process.exit(2);
 }
+const ollama = await ensureOllama();
+const model = await ensureModel(ollama, values.model);
 // The tasks share their folders, so they run one at a time.
 if (what === "tasks") await compare(TASK_EXERCISES, 1);
 else if (what.endsWith(".jsonl"))
   await compare((await readBfclCases(fromCaller(what))).map(bfclExercise), Number(values.jobs));
-else await reportSelection(fromCaller(what), values.prompts && fromCaller(values.prompts), ollama, values.model);
+else await reportSelection(fromCaller(what), values.prompts && fromCaller(values.prompts), ollama, model);
+process.exit(0);

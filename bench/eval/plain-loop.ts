@@ -49,6 +49,7 @@ export async function plainLoop(trial: Trial): Promise<string> {
         messages,
         tools,
         options,
+        think: SAMPLING.think,
         stream: true,
       })) {
         content += message.content;

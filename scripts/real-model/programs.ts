@@ -11,6 +11,7 @@ const PACKAGES = {
   ollama: { folder: "ollama", spec: onCpu("ollama=0.24.0"), home: "https://ollama.com/download" },
   "llama-server": LLAMA_CPP,
   "llama-quantize": LLAMA_CPP,
+  go: { folder: "go", spec: "go", home: "https://go.dev/dl" },
   uv: { folder: "uv", spec: "uv", home: "https://docs.astral.sh/uv" },
 };
 

@@ -3,10 +3,11 @@ import { decidingFailure, toAgentError } from "../base/errors.ts";
 import { createMask, type Mask } from "../base/secrets.ts";
 import type { MergedConfig } from "../config/merge.ts";
 import type { Config } from "../config/schema.ts";
-import { TokenMeter } from "../context/tokens.ts";
+import { promptLimit, TokenMeter } from "../context/tokens.ts";
 import { Conversation } from "../core/conversation.ts";
 import type { Input } from "../core/messages.ts";
 import type { Model } from "../core/model.ts";
+import { willThink } from "../core/model.ts";
 import { type Answer, Run, type RunOptions } from "../core/run.ts";
 import type { Runtime } from "../core/run-context.ts";
 import type { McpServer } from "../mcp/server.ts";
@@ -113,7 +114,17 @@ export class Host {
     });
     const toolbox = own.tools ? whole.narrowed(own.tools) : whole;
     const settings = settingsOf(config, toolbox, this.options.isChat);
-    const runtime = { ...(await opening), sources, toolbox, plugins: await startup.plugins, mask: this.mask, settings };
+    const opened = await opening;
+    const limit = promptLimit(opened.model.contextSize, willThink(opened.model, settings.think));
+    const runtime = {
+      ...opened,
+      promptLimit: limit,
+      sources,
+      toolbox,
+      plugins: await startup.plugins,
+      mask: this.mask,
+      settings,
+    };
     this.#runtimes.set(own, runtime);
     return runtime;
   }

@@ -55,3 +55,6 @@ export const camelCase = (name: string): string =>
   name.replace(/-(\w)/g, (_dash, letter: string) => letter.toUpperCase());
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/** For the start of a sentence. A product's name stays as it is. */
+export const capitalized = (name: string): string => name.replace(/^the /, "The ");

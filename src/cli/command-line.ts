@@ -3,6 +3,7 @@ import { AgentError } from "../base/errors.ts";
 import { mapValues } from "../base/json.ts";
 import { suggestion } from "../base/text.ts";
 import { MCPHOST_REFUSED, MCPHOST_RENAMED, MCPHOST_UNUSED, refusalOf } from "../config/mcphost-settings.ts";
+import { THINK_LEVELS } from "../core/model.ts";
 import { kindOfPath } from "../system/files.ts";
 import { FLAGS, type Flag, type FlagName } from "./flags.ts";
 
@@ -20,6 +21,17 @@ function leadingPaths(words: string[]): string[] {
   return paths.slice(0, paths.findLastIndex((word) => /[./\\]/.test(word)) + 1);
 }
 
+/** Joins `--think high`, unless the word may open an unquoted prompt, as in `--think low carb recipes`. */
+function withThinkLevel(args: string[]): string[] {
+  const at = args.lastIndexOf("--think");
+  const [level, ...rest] = args.slice(at + 1);
+  const isOption = at >= 0 && !args.slice(0, at).includes("--");
+  const opensPrompt = rest.length > 1 && rest.slice(0, 2).every((word) => /^[^-\s]\S*$/.test(word));
+  return isOption && THINK_LEVELS.some((known) => known === level) && !opensPrompt
+    ? args.toSpliced(at, 2, `--think=${level}`)
+    : args;
+}
+
 /** citty describes the flags, but its parser keeps only the last of a repeated one and accepts unknown ones. */
 export class CommandLine {
   readonly command?: string;
@@ -34,7 +46,7 @@ export class CommandLine {
 
   constructor(argv: string[]) {
     if (COMMAND_WORDS.includes(argv[0] ?? "")) this.command = argv[0];
-    const args = argv.slice(this.command ? 1 : 0);
+    const args = withThinkLevel(argv.slice(this.command ? 1 : 0));
     const withValues = [
       ...args.flatMap((arg) => /^--(args:[^=]+)/.exec(arg)?.[1] ?? []),
       ...Object.keys(MCPHOST_RENAMED),
@@ -114,7 +126,7 @@ export class CommandLine {
     } else if (flag.type === "string" && isForgotten) {
       this.#refuse(`${typed} needs a value: ${typed} ${flag.valueHint}`);
       if (value === "--json") this.#values.set("json", []);
-    } else if (flag.type === "boolean" && value !== undefined) {
+    } else if (flag.type === "boolean" && value !== undefined && name !== "think") {
       this.#refuse(`${typed} takes no value.`);
     } else {
       const earlier = this.list(name as FlagName);

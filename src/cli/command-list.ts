@@ -16,6 +16,7 @@ export const COMMANDS = {
   call: { usage: "TOOL [JSON | key=value...]", summary: "Call one tool" },
   resources: { usage: "[URI]", summary: "List the resources, or print one", words: 1 },
   prompts: { usage: "[NAME]", summary: "List the prompts, or print one" },
+  models: { summary: "List the server's models, and what each can do", words: 0 },
   doctor: { summary: "Find out what is wrong", words: 0 },
   init: { summary: "Write a config for this folder", words: 0 },
   sessions: { usage: "[show NAME | remove NAME...]", summary: "List, show or remove sessions" },

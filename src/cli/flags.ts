@@ -19,8 +19,8 @@ const list = (...flag: Parameters<typeof text>): Flag => ({ ...text(...flag), re
 
 /** A flag whose camel-case name is a config key sets that key. */
 export const FLAGS = {
-  model: text("NAME", "The Ollama model. Default: an installed one", "m"),
-  host: text("URL", "Ollama's address. Default: OLLAMA_HOST"),
+  model: text("NAME", "The model. Default: one that the server has", "m"),
+  host: text("URL", "Ollama's address, or an OpenAI-compatible one that ends in /v1. Default: OLLAMA_HOST"),
   prompt: text("TEXT", "The prompt, even if it looks like a command or a flag", "p"),
   "system-prompt": text("TEXT-OR-FILE", "The system prompt"),
   file: list("PATH", "Attach a text file or an image", "f"),
@@ -42,7 +42,7 @@ export const FLAGS = {
   tools: list("GLOB", "Offer only these tools"),
   "no-tools": toggle("Offer no tools and start no server"),
   "require-tool": text("GLOB", "Fail unless such a call succeeded"),
-  "tool-mode": text("auto|native|prompt", "Give tools through Ollama, or in the prompt"),
+  "tool-mode": text("auto|native|prompt", "Give tools through the server, or in the prompt"),
 
   allow: list("GLOB", "Run these tools without asking"),
   deny: list("GLOB", "Never run these tools"),
@@ -60,17 +60,17 @@ export const FLAGS = {
   "max-input": text("SIZE", "Refuse more input than this. Default: 64MiB"),
   "dry-run": toggle("Print tokens, parts and tools, and ask the model nothing"),
 
-  "num-ctx": number("N", "The context in tokens. Default: 8192, or the loaded model's"),
+  "num-ctx": number("N", "The context in tokens. Default: 8192, twice that for a thinking model, or the server's"),
   "max-steps": number("N", "The most turns of the model; 0 is no limit. Default: 12"),
   "max-tokens": number("N", "The most tokens in one reply. Default: 8192"),
   timeout: number("SECONDS", "Stop the run after this long"),
   temperature: number("X", "The sampling temperature"),
   seed: number("N", "The sampling seed"),
-  "top-p": number("X", "Sample from this share of the odds"),
+  "top-p": number("X", "Sample from this share of the probability"),
   "top-k": number("N", "Sample from this many tokens"),
   "stop-sequences": { ...text("A,B", "End a reply at any of these"), reads: "words" },
   "main-gpu": number("N", "The GPU that holds the model"),
-  think: toggle("Let a thinking model think. Default: only with tools"),
+  think: toggle("Let a thinking model think; low, medium, high or max may follow. Default: only with tools"),
   "no-think": toggle("Do not let it think"),
 
   session: text("NAME", "Go on with this conversation, and store the turn in it"),
@@ -79,7 +79,7 @@ export const FLAGS = {
   show: toggle("Print what was sent and said, step by step"),
   check: toggle("Fail where a request, a call or the answer differs"),
   quiet: toggle("Show only failures, cuts and denials", "q"),
-  debug: toggle("Show the traffic with Ollama and the servers, and stack traces"),
+  debug: toggle("Show the traffic with the model and the servers, and stack traces"),
   help: toggle("Show this help", "h"),
   version: toggle("Show the version"),
 } satisfies Record<string, Flag>;

@@ -9,6 +9,7 @@ import { type Layer, type MergedConfig, mergeLayers } from "../config/merge.ts";
 import { provideModules } from "../config/own-modules.ts";
 import { anchorConfig } from "../config/paths.ts";
 import { CONFIG_KEYS, type Config } from "../config/schema.ts";
+import { THINK_LEVELS } from "../core/model.ts";
 import type { Plugin } from "../core/plugin.ts";
 import type { Question } from "../core/question.ts";
 import { resolvePath } from "../system/folders.ts";
@@ -18,7 +19,9 @@ import type { Shell } from "./shell.ts";
 
 function flagValue(line: CommandLine, name: FlagName): unknown {
   const { type, reads }: Flag = FLAGS[name];
-  if (type === "boolean") return true;
+  if (name === "think" && line.text(name) !== undefined && !THINK_LEVELS.some((level) => level === line.text(name)))
+    throw new AgentError("usage", `--think takes ${THINK_LEVELS.join(", ")} or no level, not "${line.text(name)}".`);
+  if (type === "boolean") return line.text(name) ?? true;
   if (reads === "list") return line.list(name);
   const text = line.text(name) ?? "";
   if (reads === "words") return text.split(",").map((word) => word.trim());

@@ -36,6 +36,7 @@ export const LAYERING: Record<keyof typeof CONFIG_KEYS, Layering> = {
   // What is asked, and of which model.
   model: "replaces",
   host: "replaces",
+  api: "replaces",
   prompt: "replaces",
   systemPrompt: "replaces",
   schema: "replaces",

@@ -82,6 +82,12 @@ function keyFor(layers: Layer[]): string | undefined {
   return undefined;
 }
 
+/** A file's `api` describes that file's host, and no other. */
+function apiFor(layers: Layer[]): Config["api"] {
+  const { api, host } = layers.find(({ config }) => config.api)?.config ?? {};
+  return !host || isSameServer(host, layers.find(({ config }) => config.host)?.config.host) ? api : undefined;
+}
+
 function originsOf(layers: Layer[]): Origins {
   const projects = layers.filter(({ isProjects }) => isProjects).map(({ config }) => config);
   const users = layers.filter(({ isProjects }) => !isProjects).map(({ config }) => config);
@@ -111,5 +117,5 @@ export function mergeLayers(layers: Layer[]): MergedConfig {
     return overlay(config, withoutShape(lower, config));
   }, {});
   const origins = layers.some(({ isProjects }) => isProjects) ? originsOf(layers) : undefined;
-  return { ...merged, apiKey: keyFor(layers), origins };
+  return { ...merged, api: apiFor(layers), apiKey: keyFor(layers), origins };
 }

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { mapValues } from "../base/json.ts";
+import { THINK_LEVELS } from "../core/model.ts";
 import type { Plugin } from "../core/plugin.ts";
 import { TECHNIQUES } from "../core/techniques.ts";
 
@@ -64,6 +65,8 @@ export const REMOTE_SERVER_KEYS = {
 export const CONFIG_KEYS = {
   model: text,
   host: text,
+  /** What the host speaks, where its address does not show it. */
+  api: () => z.enum(["ollama", "openai"]),
   apiKey: text,
   /** Used when the command line has none. */
   prompt: () => z.string(),
@@ -121,7 +124,7 @@ export const CONFIG_KEYS = {
   topK: z.int,
   stopSequences: texts,
   mainGpu: z.int,
-  think: z.boolean,
+  think: () => z.union([z.boolean(), z.enum(THINK_LEVELS)]),
   /** A file, or several that each get every line. */
   audit: () => z.union([text(), texts()]),
   json: z.boolean,

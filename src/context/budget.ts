@@ -1,13 +1,11 @@
 import type { RunContext } from "../core/run-context.ts";
 import { SHRINK_TO, shrinkHistory } from "./history.ts";
-import { promptLimit } from "./tokens.ts";
 import { retryTooLong } from "./too-long.ts";
 
 /** Sends the conversation, shrinking its history first if need be, and again if the server finds it too long. */
 export function withinBudget<T>(context: RunContext, hasTools: boolean, send: () => Promise<T>): Promise<T> {
-  const { run, conversation, model, meter } = context;
+  const { run, conversation, model, meter, promptLimit: limit } = context;
   const { messages } = conversation;
-  const limit = promptLimit(model.contextSize);
 
   function shrink(wasRefused: boolean): boolean {
     const tokens = meter.request(messages, hasTools ? conversation.offered : []);

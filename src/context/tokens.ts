@@ -2,6 +2,8 @@ import type { Message } from "../core/messages.ts";
 import type { Tool } from "../core/tools.ts";
 import { lowerParameters } from "../schema/lower.ts";
 
+const ANSWER_TOKENS = 1024;
+export const THINKING_TOKENS = 4096;
 const TOKENS_PER_MESSAGE = 8;
 const TOKENS_PER_IMAGE = 800;
 /** A template's own words around the tool list, and around each tool. */
@@ -88,7 +90,7 @@ function roughRequest(messages: Message[], tools: Tool[]): number {
   return messages.reduce((sum, message) => sum + roughMessage(message), forTools);
 }
 
-/** Estimates tokens, since Ollama has no endpoint for it, and learns from the counts that Ollama reports. */
+/** Estimates tokens, since not every server can count them, and learns from the counts that come with replies. */
 export class TokenMeter {
   #correction = 1;
 
@@ -116,5 +118,8 @@ export class TokenMeter {
   }
 }
 
-/** The most that a request may take: the context, less room for the answer. */
-export const promptLimit = (contextSize: number): number => contextSize - Math.min(1024, Math.floor(contextSize / 4));
+/** The most that a request may take: the context, less room for the answer and for any thinking before it. */
+export function promptLimit(contextSize: number, thinks = false): number {
+  const quarter = Math.floor(contextSize / 4);
+  return contextSize - Math.min(ANSWER_TOKENS, quarter) - (thinks ? Math.min(THINKING_TOKENS, quarter) : 0);
+}

@@ -11,11 +11,15 @@ import { takeTurn } from "./step.ts";
 
 const MAX_FORMAT_TRIES = 3;
 
-export const answerCut = (): AgentError =>
-  new AgentError(
-    "answer_cut",
-    "The answer was cut off by the length limit. Raise --max-tokens, or --num-ctx if the context is full.",
-  );
+export function answerCut({ text, thinking, calls }: ModelReply): AgentError {
+  const advice = "Raise --max-tokens, or --num-ctx if the context is full.";
+  if (thinking && !text.trim() && calls.length === 0)
+    return new AgentError(
+      "answer_cut",
+      `The model was still thinking at the length limit. ${advice} Or try --no-think or --think low.`,
+    );
+  return new AgentError("answer_cut", `The answer was cut off by the length limit. ${advice}`);
+}
 
 /** Shows the plugins a reply that is about to be the answer. Gives the first wish to send it back. */
 export async function onAnswer(context: RunContext, text: string, canRetry: boolean): Promise<Retry | undefined> {
@@ -28,9 +32,10 @@ export async function onAnswer(context: RunContext, text: string, canRetry: bool
   return undefined;
 }
 
-export function plainAnswer({ run, conversation, model }: RunContext, { text, isCut }: ModelReply): Answer {
+export function plainAnswer({ run, conversation, model }: RunContext, reply: ModelReply): Answer {
+  const { text, isCut } = reply;
   conversation.messages.push({ role: "assistant", text });
-  if (isCut) run.fail(answerCut());
+  if (isCut) run.fail(answerCut(reply));
   if (!text.trim() && !run.failure)
     throw new AgentError(
       "model_failed",
@@ -43,13 +48,15 @@ export function plainAnswer({ run, conversation, model }: RunContext, { text, is
 export async function formattedAnswer(context: RunContext, format: AnswerFormat, draft?: ModelReply): Promise<Answer> {
   const { run } = context;
   const { messages } = context.conversation;
-  if (draft?.isCut) throw answerCut();
+  if (draft?.isCut) throw answerCut(draft);
   if (draft?.text.trim()) messages.push({ role: "assistant", text: draft.text });
   if (!messages.at(-1)?.text.includes(format.instruction)) messages.push({ role: "user", text: format.instruction });
+  // The model thinks here only if the user has asked for that, and it has not yet had the chance.
+  const think = (!draft && context.settings.think) || false;
   for (let tries = 1; ; tries++) {
-    const reply = await takeTurn(context, { tools: [], format: format.grammar });
+    const reply = await takeTurn(context, { tools: [], format: format.grammar, think });
     messages.push({ role: "assistant", text: reply.text });
-    if (reply.isCut) throw answerCut();
+    if (reply.isCut) throw answerCut(reply);
     const read = reply.retry === undefined ? format.read(reply.text) : { faults: [reply.retry] };
     // The plugins have seen the draft, if there was one.
     const wish = "data" in read && !draft ? await onAnswer(context, read.text, tries < MAX_FORMAT_TRIES) : undefined;

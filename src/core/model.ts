@@ -3,10 +3,14 @@ import type { JsonObject } from "../base/json.ts";
 import type { Message, WrittenCall } from "./messages.ts";
 import type { Tool } from "./tools.ts";
 
+export const THINK_LEVELS = ["low", "medium", "high", "max"] as const;
+
+export type Think = boolean | (typeof THINK_LEVELS)[number];
+
 export interface ModelRequest {
   messages: Message[];
   tools: Tool[];
-  think?: boolean;
+  think?: Think;
   /** A schema that the reply is held to. Never together with tools, since it would forbid their calls. */
   format?: JsonObject;
   /** @internal The loop's wish: valid calls after a malformed one, or a call of one of some tools. */
@@ -75,11 +79,29 @@ export type Middleware = (request: ModelRequest, next: Send) => Promise<ModelRep
 export const compose = (list: Middleware[], send: Send): Send =>
   list.reduceRight<Send>((next, middleware) => (request) => middleware(request, next), send);
 
+/** What a model, its template or its server does that the host must allow for. */
+export interface Traits {
+  /** It cannot be told not to think. */
+  alwaysThinks?: boolean;
+  /** Told not to think, it may still do so in its text, and end that with a bare closing tag. */
+  mayThinkInText?: boolean;
+  /** It goes on well from a result only if a message of the user's follows that. */
+  needsFollowUp?: boolean;
+  /** Its template prints each tool as a Go struct, and not as JSON. */
+  garblesTools?: boolean;
+  /** Its server may cut a request that is too long, in place of refusing it. */
+  mayCut?: boolean;
+}
+
+export const willThink = ({ supports, traits }: Model, think?: Think): boolean =>
+  supports.thinking && (think !== false || traits?.alwaysThinks === true);
+
 /** The port that a model fills. */
 export interface Model {
   name: string;
   contextSize: number;
   supports: { tools: boolean; thinking: boolean; vision: boolean };
+  traits?: Traits;
   reply: Send;
   /** Has the server load it while stdin is read and servers start. If that fails, the first reply says why. */
   preload?(signal: AbortSignal): void;

@@ -1,5 +1,4 @@
 import { AgentError, type ErrorCode, EXIT_CODES } from "../base/errors.ts";
-import { promptLimit } from "../context/tokens.ts";
 import { generate } from "./generate.ts";
 import type { Context, GenerateRequest, Plugin } from "./plugin.ts";
 import type { RunContext } from "./run-context.ts";
@@ -13,7 +12,7 @@ function failure(plugin: Plugin, message: string, code: ErrorCode = "stopped"): 
 
 /** The `ctx` that a plugin's hooks and tools get. */
 export function contextFor(context: RunContext, plugin: Plugin): Context {
-  const { run, conversation, model, meter, toolbox, callers } = context;
+  const { run, conversation, meter, toolbox, callers } = context;
   return {
     get state() {
       return conversation.states.get(plugin);
@@ -29,7 +28,7 @@ export function contextFor(context: RunContext, plugin: Plugin): Context {
     tools: toolbox.tools,
     servers: toolbox.sources.map(({ info }) => info),
     get tokensLeft() {
-      return Math.max(0, promptLimit(model.contextSize) - meter.request(conversation.messages, conversation.offered));
+      return Math.max(0, context.promptLimit - meter.request(conversation.messages, conversation.offered));
     },
     countTokens: (text) => meter.text(text),
     mask: context.mask,

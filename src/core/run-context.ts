@@ -4,7 +4,7 @@ import type { TokenMeter } from "../context/tokens.ts";
 import type { AnswerFormat } from "../schema/answer-format.ts";
 import type { Conversation } from "./conversation.ts";
 import type { CallStatus } from "./events.ts";
-import type { Middleware, Model } from "./model.ts";
+import type { Middleware, Model, Think } from "./model.ts";
 import type { Plugin } from "./plugin.ts";
 import type { Run } from "./run.ts";
 import type { Uses } from "./techniques.ts";
@@ -14,7 +14,7 @@ import type { CallOptions, Tool, ToolCall, ToolResult } from "./tools.ts";
 export interface Settings {
   systemPrompt?: string;
   maxSteps: number;
-  think?: boolean;
+  think?: Think;
   /** Who has approved every call that is not denied. A project's word does not lift the user's rules. */
   yes?: "user" | "project";
   /** Those that stand for the project's config. */
@@ -39,6 +39,8 @@ export interface Runtime {
   /** In the order that their hooks run. */
   plugins: Plugin[];
   settings: Settings;
+  /** The most tokens that a request may take. */
+  promptLimit: number;
   mask: Mask;
   meter: TokenMeter;
 }

@@ -30,9 +30,9 @@ export async function takeStep(context: RunContext, { isOpen, ...planned }: Plan
   const { messages, tools } = await beforeModel(context, planned);
   context.conversation.offered = tools;
   await run.checkpoint();
-  // An old server would cut it, whatever we ask. The margin is for the estimate's error.
+  // An old server would cut it, whatever we ask. The margin is for the estimate's error, where a refusal can be expected.
   const tokens = context.meter.request(messages, tools);
-  if (tokens > model.contextSize * 1.5) throw new TooLong(model.contextSize, tokens);
+  if (tokens > model.contextSize * (model.traits?.mayCut ? 1 : 1.5)) throw new TooLong(model.contextSize, tokens);
 
   const isReviewed = plugins.some((plugin) => plugin.afterModel || plugin.wrapModel);
   const live = streamTo(run, tools.length === 0 && !isReviewed && !isOpen);

@@ -10,6 +10,7 @@ export const TECHNIQUES = [
   "repeats",
   "selection",
   "doubt",
+  "follow-up",
 ] as const;
 
 export type Technique = (typeof TECHNIQUES)[number];

@@ -9,7 +9,7 @@ export function bareModelName(name: string): string {
     const advice = `Choose one with -m, such as -m ${DEFAULT_MODEL}. If Ollama has a model of that name, write ollama:${name}.`;
     throw new AgentError(
       "config",
-      `${name} is a model of the cloud provider ${provider}, and agent uses only Ollama. ${advice}`,
+      `${name} is a model of the cloud provider ${provider}, and the host is an Ollama. ${advice}`,
     );
   }
   return name.replace(/^ollama[:/]/, "");

@@ -92,8 +92,8 @@ async function ask(outer: RunContext, message: Message, { maxTokens }: Reading):
   const conversation = new Conversation(outer.conversation.states);
   conversation.messages = [...outer.conversation.messages.filter(({ role }) => role === "system"), message];
   const context: RunContext = { ...outer, conversation, isMuted: true };
-  const reply = await takeStep(context, { messages: conversation.messages, tools: [], maxTokens });
-  if (reply.isCut) throw answerCut();
+  const reply = await takeStep(context, { messages: conversation.messages, tools: [], think: false, maxTokens });
+  if (reply.isCut) throw answerCut(reply);
   if (reply.retry !== undefined) throw new AgentError("model_failed", `A plugin sent the reply back: ${reply.retry}`);
   if (!reply.text.trim()) throw new AgentError("model_failed", `${context.model.name} gave only empty replies.`);
   return trimAnswer(reply.text);

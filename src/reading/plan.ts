@@ -1,5 +1,4 @@
 import { AgentError } from "../base/errors.ts";
-import { promptLimit } from "../context/tokens.ts";
 import { type Input, userMessage } from "../core/messages.ts";
 import type { Answer } from "../core/run.ts";
 import type { RunContext } from "../core/run-context.ts";
@@ -25,7 +24,7 @@ export interface Plan {
 export async function planInput(context: RunContext, input: Input, tightness = 1): Promise<Plan> {
   const { conversation, meter, model, settings, toolbox } = context;
   const system = conversation.messages.filter(({ role }) => role === "system");
-  const limit = Math.floor(promptLimit(model.contextSize) * tightness);
+  const limit = Math.floor(context.promptLimit * tightness);
   const whole = meter.request([...system, userMessage(input)], []);
   const sizeOf = (tools: Tool[]): number => meter.request([], tools);
   const fitsAnyway = whole + sizeOf(toolbox.offered) <= limit && !settings.isDryRun;
@@ -51,8 +50,8 @@ export async function planInput(context: RunContext, input: Input, tightness = 1
   return { ...plan, overflow: { room, partSize, parts } };
 }
 
-function tooLong({ model }: RunContext, { tokens }: Plan, advice: string): AgentError {
-  const sizes = `The input is about ${tokens} tokens, and a context of ${model.contextSize} has room for ${promptLimit(model.contextSize)}.`;
+function tooLong({ model, promptLimit }: RunContext, { tokens }: Plan, advice: string): AgentError {
+  const sizes = `The input is about ${tokens} tokens, and a context of ${model.contextSize} has room for ${promptLimit}.`;
   return new AgentError("input_too_long", `${sizes} ${advice}`);
 }
 

@@ -14,7 +14,7 @@ export function parseHost(given = ""): URL {
   if (!url || !/^https?:$/.test(url.protocol)) {
     throw new AgentError(
       "config",
-      `"${given}" is no address for Ollama. Give --host or OLLAMA_HOST as HOST:PORT or a URL.`,
+      `"${given}" is no address of a server. Give --host or OLLAMA_HOST as HOST:PORT or a URL.`,
     );
   }
   url.hostname = LISTEN_ADDRESSES[url.hostname] ?? url.hostname;

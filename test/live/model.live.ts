@@ -1,4 +1,4 @@
-// `npm run test:live` runs these, and gives them a real Ollama with the SmolLM2 models.
+// `npm run test:live` runs these, and gives them a real Ollama and the name of a model.
 import { expect, setDefaultTimeout, test } from "bun:test";
 import { join } from "node:path";
 import { ROOT, realServer, sandbox } from "../support/sandbox.ts";
@@ -6,11 +6,11 @@ import { ROOT, realServer, sandbox } from "../support/sandbox.ts";
 setDefaultTimeout(600_000);
 
 const NOTES = await Bun.file(join(ROOT, "examples/notes.txt")).text();
-const STEADY = { temperature: 0, maxTokens: 200 };
+const STEADY = { temperature: 0, maxTokens: 200, think: false };
 
 function live(config = {}, plugins = "") {
   const box = sandbox().configure({ ...STEADY, ...config }, plugins);
-  Object.assign(box.env, { OLLAMA_HOST: process.env.LIVE_OLLAMA, AGENT_MODEL: "smollm2-tools" });
+  Object.assign(box.env, { OLLAMA_HOST: process.env.LIVE_OLLAMA, AGENT_MODEL: process.env.LIVE_MODEL });
   box.write("notes.txt", NOTES);
   return box;
 }

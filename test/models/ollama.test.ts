@@ -20,9 +20,9 @@ test("Ollama being down names the URL tried", async () => {
 
 test("an address that is not Ollama's is explained", async () => {
   const box = sandbox();
-  const { code, stdout, stderr } = await box.run(["--host", `${box.ollama.url}/v1`, "hi"]);
+  const { code, stdout, stderr } = await box.run(["--host", `${box.ollama.url}/api`, "hi"]);
   expect([code, stdout]).toEqual([3, ""]);
-  expect(stderr).toContain("no /v1");
+  expect(stderr).toContain("no /api");
 });
 
 test("a missing model says what to type", async () => {

@@ -57,10 +57,21 @@ export function scriptedOllama(
       const model = models[body.model];
       if (!model) return Response.json({ error: `model '${body.model}' not found` }, { status: 404 });
       if (path === "/api/show") {
-        const { capabilities = ["completion", "tools"], context = 32768 } = model;
+        const {
+          capabilities = ["completion", "tools"],
+          context = 32768,
+          architecture = "x",
+          weights,
+          ...shown
+        } = model;
         return Response.json({
           capabilities,
-          model_info: { "general.architecture": "x", "x.context_length": context },
+          ...shown,
+          model_info: {
+            "general.architecture": architecture,
+            [`${architecture}.context_length`]: context,
+            "general.parameter_count": weights,
+          },
         });
       }
       if (body.messages.length === 0) {

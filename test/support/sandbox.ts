@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { later } from "./cleanup.ts";
 import { scriptedOllama } from "./ollama.ts";
+import { scriptedOpenAi } from "./openai.ts";
 
 export const ROOT = join(import.meta.dir, "../..");
 export const USER_CONFIG = "../home/.config/agent/config.yaml";
@@ -41,14 +42,22 @@ export const parseLines = (text) =>
     .filter(Boolean)
     .map((line) => JSON.parse(line));
 
-/** A home and a working folder of their own, a scripted Ollama, and a PATH with no Bun or Node of ours. */
+/** A home and a working folder of their own, a scripted Ollama (or server of `options.kind`), and a PATH with no Bun or Node of ours. */
 export function sandbox(replies, options) {
   const top = realpathSync(mkdtempSync(join(tmpdir(), "agent-test-")));
   later(() => rmSync(top, { recursive: true, force: true }));
   const [home, dir] = [join(top, "home"), join(top, "work")];
   for (const folder of [home, dir]) mkdirSync(folder);
-  const ollama = scriptedOllama(replies, options);
-  const env = { PATH: "/usr/bin:/bin", HOME: home, OLLAMA_HOST: ollama.url, AGENT_MODEL: "tiny", AGENT, TERM: "xterm" };
+  const ollama = options?.kind ? scriptedOpenAi(replies, options) : scriptedOllama(replies, options);
+  const env = {
+    PATH: "/usr/bin:/bin",
+    HOME: home,
+    OLLAMA_HOST: ollama.url,
+    AGENT_MODEL: "tiny",
+    AGENT,
+    TERM: "xterm",
+    AGENT_DOCTOR_PORTS: "",
+  };
   const log = join(top, "server.log");
 
   function spawn(command, { input, env: more, cwd = ".", ...rest } = {}) {

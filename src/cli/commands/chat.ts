@@ -67,10 +67,10 @@ async function converse(
   const dialogue = new Dialogue(host, namedSession(line) ?? newSession());
   const opens = hasInput(line, host.config) || (stdinIsGiven() && !line.has("no-stdin"));
   const first = opens ? await untilAborted(gatherInput(line, host.config, log, whole.notice), signal) : undefined;
-  log.waitFor("Ollama and the servers");
+  log.waitFor("the model and the servers");
   const runtime = await startUp(line, shell, host, whole);
   whole.emit({ type: "start", v: 1, model: runtime.model.name, tools: [] });
-  const models = await (await backendFor(host.config, whole)).list().catch(() => []);
+  const models = (await (await backendFor(host.config, whole)).list().catch(() => [])).map(({ name }) => name);
   log.waitFor();
 
   const chat: Chat = {

@@ -4,7 +4,7 @@ import { mergeLayers } from "../../config/merge.ts";
 import type { Config } from "../../config/schema.ts";
 import type { CommandLine } from "../command-line.ts";
 import { Examination } from "../doctor/examination.ts";
-import { checkBackend, checkBareCall, checkChain, checkModel } from "../doctor/model-checks.ts";
+import { checkBackend, checkBareCall, checkChain, checkModel, checkOtherServers } from "../doctor/model-checks.ts";
 import { checkServers, checkToolSize } from "../doctor/server-checks.ts";
 import { readLayers } from "../settings.ts";
 import type { Shell } from "../shell.ts";
@@ -18,8 +18,13 @@ async function checkConfig(doctor: Examination, line: CommandLine, shell: Shell)
     for (const warning of layers.flatMap(({ warnings = [] }) => warnings)) report("warn", warning);
     return merged;
   });
-  // Ollama and the model can be checked without it.
-  return config ?? { model: line.text("model") ?? (process.env.AGENT_MODEL || undefined), host: line.text("host") };
+  // The model can be checked without it.
+  return (
+    config ?? {
+      model: line.text("model") ?? (process.env.AGENT_MODEL || undefined),
+      host: line.text("host") ?? process.env.OLLAMA_HOST,
+    }
+  );
 }
 
 /** `agent doctor`: checks in stages, and stops at nothing that it can go past. */
@@ -28,10 +33,11 @@ export default async function doctor(line: CommandLine, shell: Shell): Promise<n
   const config = await checkConfig(doctor, line, shell);
   doctor.mask = createMask(secretsOf(config));
   const backend = await checkBackend(doctor, config);
+  await checkOtherServers(doctor, config, !!backend);
   const model = backend && (await checkModel(doctor, backend));
   if (backend && model) await checkBareCall(doctor, backend, model);
   checkToolSize(doctor, await checkServers(doctor, config), model);
-  if (model) await checkChain(doctor, config);
-  else doctor.report("whole chain", "skip", "it needs Ollama and a model");
+  if (model) await checkChain(doctor, config, model);
+  else doctor.report("whole chain", "skip", "it needs a model");
   return doctor.exitCode;
 }

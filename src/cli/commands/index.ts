@@ -12,6 +12,7 @@ export const LOADERS: Record<CommandName, () => Promise<{ default: Command }>> =
   call: () => import("./call.ts"),
   resources: () => import("./inspect.ts"),
   prompts: () => import("./inspect.ts"),
+  models: () => import("./models.ts"),
   doctor: () => import("./doctor.ts"),
   init: () => import("./init.ts"),
   sessions: () => import("./sessions.ts"),

@@ -41,13 +41,13 @@ async function runOnce(line: CommandLine, shell: Shell, host: Host, run: Run): P
   starting?.catch(() => {});
   const input = await untilAborted(gatherInput(line, host.config, shell.log, run.notice), run.signal);
   if (!input) return;
-  shell.log.waitFor("Ollama and the servers");
+  shell.log.waitFor("the model and the servers");
   const { sources } = await (starting ?? startUp(line, shell, host, run));
   return answerer.answer(run, await untilAborted(addServerInput(line, sources, input), run.signal));
 }
 
 async function runRecords(line: CommandLine, shell: Shell, host: Host, run: Run): Promise<void> {
-  shell.log.waitFor("Ollama and the servers");
+  shell.log.waitFor("the model and the servers");
   const [runtime, { runEach }] = await Promise.all([startUp(line, shell, host, run), import("./each.ts")]);
   await runEach(line, shell, host, runtime, run);
 }

@@ -3,13 +3,16 @@ import { Host } from "../../agent/host.ts";
 import { AgentError } from "../../base/errors.ts";
 import { duration, shorten } from "../../base/text.ts";
 import type { Config } from "../../config/schema.ts";
+import { THINKING_TOKENS } from "../../context/tokens.ts";
 import type { Model } from "../../core/model.ts";
-import { silentListener } from "../../core/model.ts";
+import { silentListener, willThink } from "../../core/model.ts";
 import { Run } from "../../core/run.ts";
 import type { Tool } from "../../core/tools.ts";
 import type { Backend } from "../../models/backend.ts";
 import { backendFor } from "../../models/index.ts";
+import { findLocalServers } from "../../models/local-servers.ts";
 import { DEFAULT_MODEL } from "../../models/names.ts";
+import { baseOf, isSameServer } from "../../system/address.ts";
 import type { Examination } from "./examination.ts";
 
 const WEATHER: Tool = {
@@ -20,16 +23,36 @@ const WEATHER: Tool = {
   inputSchema: { type: "object", properties: { city: { type: "string" } }, required: ["city"] },
   annotations: {},
 };
-const SHORT_REPLIES = { maxTokens: 300, think: false };
-const TRY_ANOTHER = `Try a stronger model: ollama pull ${DEFAULT_MODEL}`;
+const SHORT_REPLY = 300;
+
+/** The limit is for the answer. A model that cannot stop thinking gets room for that too. */
+const shortReplies = (model: Model): Pick<Config, "think" | "maxTokens"> => ({
+  think: false,
+  maxTokens: SHORT_REPLY + (willThink(model, false) ? THINKING_TOKENS : 0),
+});
+
+const TRY_ANOTHER = `Try a stronger model, such as ${DEFAULT_MODEL}.`;
 
 /** Gives the back end, if its server answers. */
 export async function checkBackend(doctor: Examination, config: Config): Promise<Backend | undefined> {
-  const backend = await doctor.stage("address", () => backendFor({ ...config, ...SHORT_REPLIES }, doctor));
+  const backend = await doctor.stage("address", () => backendFor(config, doctor));
   if (!backend) return undefined;
   return doctor.stage(backend.name, async (report) => {
     for (const finding of await backend.diagnose()) report(...finding);
     return backend;
+  });
+}
+
+/** AGENT_DOCTOR_PORTS lists the ports to look at, in place of the usual ones. */
+export async function checkOtherServers(doctor: Examination, config: Config, isOursUp: boolean): Promise<void> {
+  await doctor.stage("other servers", async (report) => {
+    const ports =
+      process.env.AGENT_DOCTOR_PORTS?.match(/\d+/g)?.map(Number) ??
+      (process.env.AGENT_DOCTOR_PORTS === undefined ? undefined : []);
+    for (const { name, host } of await findLocalServers(doctor.signal, ports)) {
+      if (!isSameServer(host.href, config.host ?? ""))
+        report(isOursUp ? "ok" : "warn", `${name} answers on this machine. To use it: --host ${baseOf(host)}`);
+    }
   });
 }
 
@@ -39,6 +62,11 @@ export function checkModel(doctor: Examination, backend: Backend): Promise<Model
     report("ok", `${model.name}, with a context of ${model.contextSize} tokens`);
     if (!model.supports.tools)
       report("warn", `It has no tool support, so tools are described in its prompt. ${TRY_ANOTHER}`);
+    if (model.traits?.garblesTools)
+      report(
+        "warn",
+        "Ollama shows this model its tools as Go structs, not as JSON. If its calls go wrong, try --tool-mode prompt.",
+      );
     return model;
   });
 }
@@ -51,7 +79,7 @@ export async function checkBareCall(doctor: Examination, backend: Backend, model
     const request = {
       messages: [{ role: "user" as const, text: "What is the weather in Paris?" }],
       tools: [WEATHER],
-      think: false,
+      ...shortReplies(model),
     };
     const { calls, text } = await model.reply({ ...request, listener: silentListener(doctor.signal) });
     if (calls[0]?.name !== WEATHER.name) {
@@ -68,16 +96,17 @@ export async function checkBareCall(doctor: Examination, backend: Backend, model
   });
 }
 
-export async function checkChain(doctor: Examination, config: Config): Promise<void> {
+export async function checkChain(doctor: Examination, config: Config, model: Model): Promise<void> {
   await doctor.stage("whole chain", async (report) => {
-    const { model, host: address, apiKey, numCtx, toolMode, timeout } = config;
+    const { host: address, api, apiKey, numCtx, toolMode, timeout } = config;
     const host = new Host({
-      model,
+      model: config.model,
       host: address,
+      api,
       apiKey,
       numCtx,
       toolMode,
-      ...SHORT_REPLIES,
+      ...shortReplies(model),
       maxSteps: 4,
       plugins: [calculator()],
     });

@@ -1,7 +1,7 @@
 import { scalarsIn } from "../../base/json.ts";
 import { shorten } from "../../base/text.ts";
 import type { ModelReply, ModelRequest } from "../../core/model.ts";
-import { type Middleware, muted, type Send } from "../../core/model.ts";
+import { type Middleware, type Model, muted, type Send, willThink } from "../../core/model.ts";
 
 /** The probability of a reply's first token. Below the first the model hesitated; above the second it was sure. */
 const HESITANT = 0.95;
@@ -87,9 +87,10 @@ async function isMisfit(
 
 /** Drops a first call that the model, asked again, says does not fit. */
 export const doubt =
-  (isUnderGrammar: boolean): Middleware =>
+  (model: Model, isUnderGrammar: boolean): Middleware =>
   async (request, next) => {
-    if (!mayDoubt(request)) return next(request);
+    // After thinking, the first token says nothing about a call.
+    if (!mayDoubt(request) || willThink(model, request.think)) return next(request);
     const reply = await next({ ...request, logprobs: 0 });
     if (reply.isCut || !(await isMisfit(next, request, reply, isUnderGrammar))) return reply;
     const name = reply.calls[0]?.name;

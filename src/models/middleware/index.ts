@@ -3,6 +3,7 @@ import type { Middleware, Model } from "../../core/model.ts";
 import type { Uses } from "../../core/techniques.ts";
 import { controlTokens } from "./control-tokens.ts";
 import { doubt } from "./doubt.ts";
+import { followUp } from "./follow-up.ts";
 import { leakedCalls } from "./leaked-calls.ts";
 import { lowering } from "./lowering.ts";
 import { metering } from "./metering.ts";
@@ -11,19 +12,22 @@ import { promptedTools } from "./prompted-tools.ts";
 import { retries } from "./retries.ts";
 import { strayCall } from "./stray-call.ts";
 import { thinkTags } from "./think-tags.ts";
+import { thinkingRoom } from "./thinking-room.ts";
 
 /** What is done to each request so that the loop sees only answers and calls. The first is the outermost. */
 export function middlewareFor(model: Model, meter: TokenMeter, uses: Uses, toolMode = "auto"): Middleware[] {
   const isPrompted = toolMode === "auto" ? !model.supports.tools : toolMode === "prompt";
   const list = [
-    uses("doubt") && doubt(isPrompted),
+    uses("doubt") && doubt(model, isPrompted),
     retries(uses),
     promptedTools(isPrompted),
+    model.traits?.needsFollowUp === true && !isPrompted && uses("follow-up") && followUp,
     uses("leaks") && leakedCalls,
     uses("leaks") && strayCall,
     isPrompted && plainHistory,
-    thinkTags,
-    metering(meter, model.contextSize),
+    thinkTags(model),
+    thinkingRoom(model),
+    metering(meter, model),
     uses("lowering") && lowering,
     controlTokens,
   ];

@@ -1,5 +1,5 @@
-import { canonicalJson, type JsonObject, parseJson } from "../../base/json.ts";
-import type { Message, WrittenCall } from "../../core/messages.ts";
+import { type JsonObject, parseJson } from "../../base/json.ts";
+import type { Message } from "../../core/messages.ts";
 import type { ModelRequest } from "../../core/model.ts";
 import { hearing, type Middleware } from "../../core/model.ts";
 import type { Tool } from "../../core/tools.ts";
@@ -9,17 +9,9 @@ import { normalizeArguments } from "../../schema/normalize.ts";
 import { callsInJson } from "../written-calls/forms.ts";
 import { CallHolder } from "../written-calls/starts.ts";
 import { takeLeak } from "./leaked-calls.ts";
-import { asPlainMessages } from "./plain-history.ts";
+import { asPlainMessages, wasJustMade } from "./plain-history.ts";
 
 const MAX_CALLS_IN_REPLY = 16;
-
-function wasJustMade({ name, arguments: args }: WrittenCall, messages: Message[]): boolean {
-  const last = messages.findLast(({ role }) => role !== "tool");
-  return (
-    last?.role === "assistant" &&
-    !!last.calls?.some((call) => call.name === name && canonicalJson(call.arguments) === canonicalJson(args))
-  );
-}
 
 function instructions(tools: Tool[], mustCall: boolean): string {
   const described = tools.map(({ name, description, inputSchema }) => ({
@@ -55,7 +47,7 @@ function constrainedRequest(request: ModelRequest, tools: Tool[], mustCall: bool
   const own = first?.role === "system" ? `${first.text}\n\n` : "";
   const system: Message = { role: "system", text: own + instructions(tools, mustCall) };
   const messages = [system, ...(first && !own ? [first] : []), ...rest];
-  return { ...request, messages, tools: [], format: callsGrammar(tools, mustCall), isVerbatim: true };
+  return { ...request, messages, tools: [], think: false, format: callsGrammar(tools, mustCall), isVerbatim: true };
 }
 
 /** Lets the model write only valid calls. If it writes none, it is asked for its answer. */

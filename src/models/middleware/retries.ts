@@ -1,6 +1,7 @@
 import type { Message } from "../../core/messages.ts";
 import { type Middleware, type ModelReply, UnreadableCall } from "../../core/model.ts";
 import type { Uses } from "../../core/techniques.ts";
+import { describedTool } from "../written-calls/described.ts";
 import { withoutCalls } from "./plain-history.ts";
 import { StrayCall } from "./stray-call.ts";
 
@@ -30,7 +31,7 @@ function describeSlip(slip: Slip, hasTools: boolean): { fault: string; hint: str
 
 const isEmpty = ({ text, calls, isCut }: ModelReply): boolean => text.trim() === "" && calls.length === 0 && !isCut;
 
-/** Asks again, with a hint and under a grammar, after an empty reply or a call that cannot be used. */
+/** Asks again, with a hint and under a grammar, after an empty reply or a call that was unusable or only written out. */
 export const retries =
   (uses: Uses): Middleware =>
   async (first, next) => {
@@ -54,6 +55,23 @@ export const retries =
       );
       const isBadCall = outcome instanceof Error;
       if (!isBadCall) firstToken ??= outcome.firstToken;
+      const mayBeCall =
+        !isBadCall &&
+        retries === 0 &&
+        !usesGrammar &&
+        canConstrain() &&
+        uses("retries") &&
+        outcome.calls.length === 0 &&
+        !outcome.isCut;
+      const described = mayBeCall && describedTool(outcome.text, request.tools, request.messages);
+      if (described) {
+        request.listener.retry(
+          "model_retry",
+          `The model wrote out a call of ${described.name}, and did not make it. Asking again, under a grammar.`,
+        );
+        usesGrammar = true;
+        continue;
+      }
       if (!isBadCall && !isEmpty(outcome)) return { ...outcome, firstToken };
       if (retries === MAX_RETRIES || !uses("retries")) return isBadCall ? Promise.reject(outcome) : outcome;
 

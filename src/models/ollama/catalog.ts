@@ -1,51 +1,118 @@
-import type { Ollama } from "ollama/browser";
+import type { Ollama, ShowResponse } from "ollama/browser";
 import { AgentError } from "../../base/errors.ts";
+import type { JsonObject } from "../../base/json.ts";
 import { suggestion } from "../../base/text.ts";
+import type { Model, Traits } from "../../core/model.ts";
+import type { Listed } from "../backend.ts";
+import { HttpError } from "../http.ts";
 import { DEFAULT_MODEL } from "../names.ts";
-import { HttpError } from "./client.ts";
 
 export interface ModelFacts {
   name: string;
-  capabilities: string[];
+  isChat: boolean;
+  supports: Model["supports"];
+  traits: Traits;
+  /** The values that its `think` takes, where that is known. */
+  thinkValues?: unknown[];
   maxContext?: number;
   /** The built-in parser of its replies, if it has one. */
   parser?: string;
-  /** The options that its Modelfile sets. */
-  ownOptions: string[];
+  /** What its Modelfile sets. */
+  ownContext: number;
+  hasOwnTemperature: boolean;
+  isRemote: boolean;
+}
+
+/** What the library's types lack, or have as a Map. */
+type Shown = Omit<ShowResponse, "model_info"> & {
+  model_info?: JsonObject;
+  thinking?: { values?: unknown[] };
+  remote_host?: string;
+};
+
+/** A smaller model makes its last call again, unless it is told what to do with a result. */
+const FEWEST_STEADY_PARAMETERS = 2e9;
+
+const isCloud = (name: string, { remote_host }: { remote_host?: string }): boolean =>
+  !!remote_host || /[:-]cloud$/.test(name);
+
+export const notSignedIn = (name: string): AgentError =>
+  new AgentError("ollama_unauthorized", `Ollama's cloud refused the request for ${name}. Run: ollama signin`);
+
+function factsOf(name: string, shown: Shown): ModelFacts {
+  const { capabilities = ["completion", "tools"], model_info: info = {}, modelfile = "", parameters = "" } = shown;
+  const architecture = info["general.architecture"];
+  const isBuiltIn = /^RENDERER /m.test(modelfile) || architecture === "gptoss";
+  const goTemplate = !isBuiltIn && /\.Messages\b/.test(shown.template ?? "") ? shown.template : "";
+  // An older Ollama does not say. There, a template that never reads `.Think` cannot turn thinking off.
+  const guessed =
+    architecture === "gptoss"
+      ? ["low", "medium", "high"]
+      : goTemplate && !/\.Think\b/.test(goTemplate)
+        ? [true]
+        : undefined;
+  const thinking = capabilities.includes("thinking");
+  const thinkValues = thinking ? (shown.thinking?.values ?? guessed) : undefined;
+  return {
+    name,
+    isChat: capabilities.includes("completion"),
+    supports: { tools: capabilities.includes("tools"), thinking, vision: capabilities.includes("vision") },
+    traits: {
+      alwaysThinks: thinkValues?.includes(false) === false,
+      mayThinkInText: thinking && !thinkValues && !goTemplate && !isBuiltIn,
+      // Llama's and Mistral's templates show the tools only inside the last message, and only if that is the user's.
+      needsFollowUp:
+        /\bif and [^}]*\$\.Tools/.test(goTemplate) ||
+        Number(info["general.parameter_count"]) < FEWEST_STEADY_PARAMETERS,
+      garblesTools: /\{\{-? *\.Function *-?\}\}/.test(goTemplate),
+    },
+    thinkValues,
+    maxContext: Number(info[`${architecture}.context_length`]) || undefined,
+    parser: /^PARSER (\S+)/m.exec(modelfile)?.[1],
+    ownContext: Number(/^num_ctx\s+(\d+)/m.exec(parameters)?.[1] ?? 0),
+    hasOwnTemperature: /^temperature\s/m.test(parameters),
+    isRemote: isCloud(name, shown),
+  };
 }
 
 export const withTag = (name: string): string => (/:[^/]*$/.test(name) ? name : `${name}:latest`).toLowerCase();
 
 export async function describeModel(client: Ollama, name: string): Promise<ModelFacts> {
   const shown = await client.show({ model: name }).catch(async (error) => {
+    if (error.code === "ollama_unauthorized" && isCloud(name, {})) throw notSignedIn(name);
     if (!(error instanceof HttpError && error.status === 404)) throw error;
     const installed = (await client.list()).models.map((model) => model.name);
     const others = installed.length > 0 ? `\nInstalled: ${installed.join(", ")}.${suggestion(name, installed)}` : "";
     throw new AgentError("model_missing", `The model ${name} is not installed. Run: ollama pull ${name}${others}`);
   });
-  // The library types this plain object as a Map.
-  const info = (shown.model_info ?? {}) as unknown as Record<string, unknown>;
-  const maxContext = Number(info[`${info["general.architecture"]}.context_length`]) || undefined;
-  return {
-    name,
-    maxContext,
-    capabilities: shown.capabilities ?? ["completion", "tools"],
-    parser: /^PARSER (\S+)/m.exec(shown.modelfile ?? "")?.[1],
-    ownOptions: shown.parameters?.match(/^\w+/gm) ?? [],
-  };
+  return factsOf(name, shown as unknown as Shown);
+}
+
+export async function listModels(client: Ollama): Promise<Listed[]> {
+  const listing = (await client.list()).models.map(async (model): Promise<Listed> => {
+    const facts = await describeModel(client, model.name).catch(() => undefined);
+    return {
+      name: model.name,
+      bytes: model.size,
+      context: facts?.maxContext,
+      ...facts?.supports,
+      isRemote: isCloud(model.name, model as object),
+    };
+  });
+  return Promise.all(listing);
 }
 
 /** An installed local model, tool-capable first, and the same one each time. */
 export async function chooseModel(client: Ollama): Promise<ModelFacts> {
   const names = (await client.list()).models
-    .filter((model) => !("remote_host" in model && model.remote_host) && !/[:-]cloud$/.test(model.name))
+    .filter((model) => !isCloud(model.name, model as object))
     .map((model) => model.name)
     .sort();
   let fallback: ModelFacts | undefined;
   for (const name of names.includes(DEFAULT_MODEL) ? [DEFAULT_MODEL, ...names] : names) {
     const facts = await describeModel(client, name);
-    if (facts.capabilities.includes("tools")) return facts;
-    if (facts.capabilities.includes("completion")) fallback ??= facts;
+    if (facts.supports.tools) return facts;
+    if (facts.isChat) fallback ??= facts;
   }
   if (fallback) return fallback;
   throw new AgentError("model_missing", `No local chat model is installed. Run: ollama pull ${DEFAULT_MODEL}`);

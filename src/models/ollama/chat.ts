@@ -1,39 +1,55 @@
 import type { ChatRequest, Options } from "ollama/browser";
-import { AbortScope } from "../../base/abort.ts";
 import { AgentError, messageOf } from "../../base/errors.ts";
-import type { Model, ModelReply, ModelRequest } from "../../core/model.ts";
+import { type Model, type ModelReply, type ModelRequest, type Think, willThink } from "../../core/model.ts";
 import { restoreLongNumbers } from "../../system/exact-numbers.ts";
 import { trace } from "../../system/trace.ts";
-import { createClient, type Endpoint } from "./client.ts";
-import { explainChatFailure } from "./failures.ts";
-import { fromLogprob, fromWireCall, toWireMessages, toWireTool } from "./wire.ts";
+import type { ModelOptions } from "../backend.ts";
+import { explainChatFailure } from "../failures.ts";
+import { type Endpoint, HttpError } from "../http.ts";
+import { DEFAULT_MAX_TOKENS, ReplyStream } from "../reply-stream.ts";
+import { nearestThink, samplingFor } from "../sampling.ts";
+import { fromLogprob, joinUserMessages, toWireTool } from "../wire.ts";
+import { type ModelFacts, notSignedIn } from "./catalog.ts";
+import { createClient } from "./client.ts";
+import { fromWireCall, toWireMessage } from "./wire.ts";
 
-/** What every request of a process repeats. A change to `num_ctx` or `shift` would reload the model. */
+/** What every request of a process repeats. A change to the context or to `shift` would reload the model. */
 export interface ChatSettings {
   endpoint: Endpoint;
-  /** It was in memory with this context when the process began. */
+  context: number;
+  /** There is nothing to load. */
   isLoaded: boolean;
-  options: Partial<Options> & { num_ctx: number; num_predict: number };
   shift?: false;
   /** With `think: false`, this model on this Ollama would ignore `format`. */
   formatNeedsThinking: boolean;
-  /** Seconds without a byte after which Ollama counts as stuck. */
-  silenceLimit?: number;
 }
 
-export function ollamaModel(name: string, supports: Model["supports"], settings: ChatSettings): Model {
-  const { endpoint, options, shift, silenceLimit } = settings;
+export function ollamaModel(facts: ModelFacts, given: ModelOptions, settings: ChatSettings): Model {
+  const { name, supports, traits } = facts;
+  const { endpoint, context, shift } = settings;
+  const model: Model = { name, supports, traits, contextSize: context, reply, preload };
   let hasLogprobs = true;
 
+  const optionsFor = (think?: Think, maxTokens?: number): Partial<Options> => ({
+    num_ctx: context,
+    num_predict: maxTokens ?? given.maxTokens ?? DEFAULT_MAX_TOKENS,
+    ...samplingFor(given, facts.hasOwnTemperature || willThink(model, think)),
+    top_p: given.topP,
+    top_k: given.topK,
+    stop: given.stopSequences,
+    main_gpu: given.mainGpu,
+  });
+
   function bodyOf(request: ModelRequest): ChatRequest & { stream: true; truncate: false; shift?: false } {
-    const { messages, tools, think, format, maxTokens, logprobs } = request;
+    const { messages, tools, format, maxTokens, logprobs } = request;
+    const think = format && settings.formatNeedsThinking && !request.think ? undefined : request.think;
     return {
       model: name,
-      messages: toWireMessages(messages),
+      messages: joinUserMessages(messages).map(toWireMessage),
       tools: tools.length > 0 ? tools.map(toWireTool) : undefined,
       format,
-      think: supports.thinking && !(format && settings.formatNeedsThinking) ? think : undefined,
-      options: { ...options, num_predict: maxTokens ?? options.num_predict },
+      think: supports.thinking ? (nearestThink(think, facts.thinkValues) as ChatRequest["think"]) : undefined,
+      options: optionsFor(think, maxTokens),
       ...(logprobs !== undefined && hasLogprobs && { logprobs: true, top_logprobs: logprobs }),
       stream: true,
       // Otherwise Ollama drops what does not fit, and answers anyway.
@@ -42,63 +58,52 @@ export function ollamaModel(name: string, supports: Model["supports"], settings:
     };
   }
 
-  async function stream(request: ModelRequest, scope: AbortScope): Promise<ModelReply> {
-    const { listener } = request;
-    const expectMore = (): void => void (silenceLimit && scope.abortAfter(silenceLimit, () => silentFor(silenceLimit)));
-    expectMore();
-    const client = createClient(endpoint, { signal: scope.signal, notice: listener.notice });
-    const reply: ModelReply = { text: "", thinking: "", calls: [], isCut: false };
-    let chunks = 0;
+  async function read(request: ModelRequest, stream: ReplyStream): Promise<ModelReply> {
+    const { reply } = stream;
     const body = bodyOf(request);
     trace("to ollama", body);
-    for await (const chunk of await client.chat(body)) {
-      expectMore();
-      const { content = "", thinking = "", tool_calls: calls } = chunk.message ?? {};
-      reply.thinking += thinking;
-      listener.thinking(thinking);
-      reply.text += content;
-      listener.text(content);
+    for await (const chunk of await createClient(endpoint, stream.caller).chat(body)) {
+      const { content, thinking, tool_calls: calls } = chunk.message ?? {};
+      if (!stream.add(content, thinking)) break;
       reply.calls.push(...restoreLongNumbers(calls ?? []).map(fromWireCall));
       reply.firstToken ??= chunk.logprobs?.[0] && fromLogprob(restoreLongNumbers(chunk.logprobs[0]));
-      if (chunk.done) {
-        listener.usage({ input: chunk.prompt_eval_count ?? 0, output: chunk.eval_count ?? 0 });
-        reply.isCut = chunk.done_reason === "length";
-        // Whole, since a secret that is spread over chunks could not be masked.
-        trace("from ollama", { ...chunk, logprobs: undefined, message: reply });
-      } else if (++chunks > options.num_predict) {
-        // A chunk holds at least one token, so this server is ignoring the limit.
-        return { ...reply, isCut: true };
-      }
+      if (!chunk.done) continue;
+      request.listener.usage({ input: chunk.prompt_eval_count ?? 0, output: chunk.eval_count ?? 0 });
+      reply.isCut = chunk.done_reason === "length";
+      // Whole, since a secret that is spread over chunks could not be masked.
+      trace("from ollama", { ...chunk, logprobs: undefined, message: reply });
     }
     return reply;
   }
 
   async function reply(request: ModelRequest): Promise<ModelReply> {
-    using scope = new AbortScope(request.listener.signal);
+    using stream = new ReplyStream(request.listener, endpoint.name, {
+      ...given,
+      maxTokens: request.maxTokens ?? given.maxTokens,
+    });
     try {
-      return await stream(request, scope);
+      return await read(request, stream);
     } catch (error) {
-      scope.signal.throwIfAborted();
-      if (!hasLogprobs || request.logprobs === undefined || !/logprobs/i.test(messageOf(error)))
-        throw explainChatFailure(error, name, options.num_ctx);
-      hasLogprobs = false;
-      return await reply(request);
-    } finally {
-      // Leaving the stream does not close its connection, and Ollama would go on generating.
-      scope.abort();
+      stream.caller.signal.throwIfAborted();
+      if (hasLogprobs && request.logprobs !== undefined && /logprobs/i.test(messageOf(error))) {
+        hasLogprobs = false;
+        return await reply(request);
+      }
+      if (error instanceof HttpError && error.status === 404)
+        throw new AgentError("model_missing", `The model ${name} is not installed. Run: ollama pull ${name}`);
+      if (facts.isRemote && error instanceof AgentError && error.code === "ollama_unauthorized")
+        throw notSignedIn(name);
+      throw explainChatFailure(error, endpoint.name, context);
     }
   }
 
   function preload(signal: AbortSignal): void {
-    const body = { model: name, messages: [], options, shift };
+    const body = { model: name, messages: [], options: optionsFor(false), shift };
     if (!settings.isLoaded)
       createClient(endpoint, { signal, notice() {} })
         .chat(body)
         .catch(() => {});
   }
 
-  return { name, supports, contextSize: options.num_ctx, reply, preload };
+  return model;
 }
-
-const silentFor = (seconds: number): AgentError =>
-  new AgentError("timeout", `Ollama sent nothing for ${seconds / 60} minutes. To wait longer, set --timeout.`);

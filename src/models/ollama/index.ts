@@ -2,10 +2,11 @@ import type { Ollama } from "ollama/browser";
 import { AgentError, messageOf } from "../../base/errors.ts";
 import { baseOf } from "../../system/address.ts";
 import type { Backend, Caller, Finding, ModelOptions } from "../backend.ts";
-import { withTag } from "./catalog.ts";
+import { explainSetupFailure } from "../failures.ts";
+import { endpointOf } from "../http.ts";
+import { listModels, withTag } from "./catalog.ts";
 import { createClient } from "./client.ts";
-import { explainSetupFailure } from "./failures.ts";
-import { endpointOf, openModel } from "./open.ts";
+import { openModel } from "./open.ts";
 
 async function diagnoseServer(client: Ollama, url: string): Promise<Finding[]> {
   const { version } = await client.version();
@@ -41,17 +42,21 @@ async function diagnoseMemory(client: Ollama, model: string): Promise<Finding[]>
 }
 
 export function ollamaBackend(options: ModelOptions, caller: Caller): Backend {
-  const endpoint = endpointOf(options);
+  const endpoint = { ...endpointOf(options), name: "Ollama", startAdvice: "Start it with `ollama serve`" };
   const client = createClient(endpoint, caller);
   const url = baseOf(endpoint.url);
   const explain = (error: unknown): never => {
     caller.signal.throwIfAborted();
-    throw explainSetupFailure(error, url);
+    throw explainSetupFailure(
+      error,
+      endpoint,
+      "Check that --host or OLLAMA_HOST is Ollama's own address, with no /api after it. An OpenAI-compatible server's ends in /v1.",
+    );
   };
   return {
     name: "ollama",
     open: () => openModel(client, endpoint, options, caller).catch(explain),
-    list: () => client.list().then(({ models }) => models.map(({ name }) => name), explain),
+    list: () => listModels(client).catch(explain),
     diagnose: (model) => (model ? diagnoseMemory(client, model) : diagnoseServer(client, url)).catch(explain),
     async pull(model, report) {
       // The largest layer is the weights.

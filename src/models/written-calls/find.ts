@@ -16,9 +16,11 @@ const INTRODUCES_EXAMPLE =
 const ANNOUNCES_CALL = /\b(I('ll| will| am going to| need to)|let me|let's|calling|function call)\b/i;
 const ASKS_FOR_TEXT =
   /\b(an example|examples? (of|call|json)|sample (call|json)|(don't|do not|without) (call|run)(ning|ing)?)\b/i;
+const ASKS_ABOUT_TOOLS =
+  /\bhow (do|would|can|should|to)\b|\b(what|which|list( your| the)?|explain( the)?) (tools|functions|arguments|parameters)\b/i;
 const TOOL_LIKE_NAME = /^[a-z][a-z\d]*([_.-][a-z\d]+|[A-Z][a-z\d]+)+$/;
 
-const squash = (text: string): string => text.replace(/[\s"'\\]/g, "");
+export const squash = (text: string): string => text.replace(/[\s"'\\]/g, "");
 
 /** Whether the source holds this call in any form, however the model has laid it out. */
 function holdsCall(source: string, { name, arguments: args }: WrittenCall): boolean {
@@ -29,14 +31,29 @@ function holdsCall(source: string, { name, arguments: args }: WrittenCall): bool
   );
 }
 
+const lastSentenceOf = (text: string): string =>
+  text
+    .trim()
+    .split(/(?<=[.!?])\s+(?=[A-Z])/)
+    .at(-1) ?? "";
+
+const requestIn = (messages: Message[]): string =>
+  messages.findLast(({ role }) => role === "user")?.text.slice(-500) ?? "";
+
+/** Whether the user wants to see a call, or to be told about one. */
+export const asksForText = (messages: Message[]): boolean =>
+  ASKS_FOR_TEXT.test(requestIn(messages)) || ASKS_ABOUT_TOOLS.test(requestIn(messages));
+
+/** Whether the words before a tool's name bring it in as a quotation or an example. */
+export function isShownAsText(before: string): boolean {
+  const prose = before.replace(/(```|[<{[]).{0,80}$/s, "");
+  return /(^|\n)\s*>[^\n]*$/.test(before) || INTRODUCES_EXAMPLE.test(lastSentenceOf(prose));
+}
+
 function isQuoted(before: string, body: string): boolean {
   const line = before.slice(before.lastIndexOf("\n") + 1);
   const isInsideQuotes = /^\s*>/.test(line) || /[`"'“„«]\s*$/.test(line) || before.split("```").length % 2 === 0;
-  const lastSentence =
-    before
-      .trim()
-      .split(/(?<=[.!?])\s+(?=[A-Z])/)
-      .at(-1) ?? "";
+  const lastSentence = lastSentenceOf(before);
   if (ANNOUNCES_CALL.test(lastSentence) && !/example/i.test(lastSentence)) return isInsideQuotes;
   // A fence after prose is how examples are shown, unless the prose says otherwise.
   return isInsideQuotes || INTRODUCES_EXAMPLE.test(lastSentence) || (body.startsWith("```") && before.trim() !== "");
@@ -48,7 +65,7 @@ function isQuoted(before: string, body: string): boolean {
  */
 export function findLeak(text: string, messages: Message[], isTool: (name: string) => boolean): Leak | undefined {
   const sources = messages.filter(({ role }) => role === "user" || role === "tool").map((message) => message.text);
-  const request = messages.findLast(({ role }) => role === "user")?.text.slice(-500) ?? "";
+  const request = requestIn(messages);
   for (const start of possibleCallStarts(text).take(MAX_STARTS)) {
     const [before, body] = [text.slice(0, start), text.slice(start)];
     const calls = parseCalls(body);

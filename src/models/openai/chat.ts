@@ -1,0 +1,99 @@
+import type { JsonObject } from "../../base/json.ts";
+import { TooLong } from "../../context/too-long.ts";
+import { type Model, type ModelReply, type ModelRequest, type ReplyListener, willThink } from "../../core/model.ts";
+import { baseOf } from "../../system/address.ts";
+import { trace } from "../../system/trace.ts";
+import type { ModelOptions } from "../backend.ts";
+import { explainChatFailure } from "../failures.ts";
+import { authorization, type Endpoint, send } from "../http.ts";
+import { DEFAULT_MAX_TOKENS, ReplyStream } from "../reply-stream.ts";
+import { nearestThink, samplingFor } from "../sampling.ts";
+import { fromLogprob, toWireTool } from "../wire.ts";
+import { type Chunk, readChunks } from "./chunks.ts";
+import type { Facts, ServerKind } from "./servers.ts";
+import { CallPieces, toWireMessages } from "./wire.ts";
+
+export function openAiModel(
+  facts: Facts & { name: string; context: number },
+  kind: ServerKind,
+  endpoint: Endpoint,
+  given: ModelOptions,
+): Model {
+  const { name, context, thinkValues, tools = true, vision = true } = facts;
+  // Where the server does not say, a model counts as thinking if that can be switched, or once it has been seen to.
+  const supports = { tools, vision, thinking: facts.thinking ?? (!!kind.takesTemplateArguments || !!given.think) };
+  const traits = { alwaysThinks: thinkValues?.includes(false) === false, mayCut: !kind.refuses };
+  const model: Model = { name, contextSize: context, supports, traits, reply };
+
+  function bodyOf(request: ModelRequest, maxTokens?: number): JsonObject {
+    const { messages, tools, format, logprobs } = request;
+    const think = supports.thinking ? nearestThink(request.think, thinkValues) : undefined;
+    const level = typeof think === "string" ? think.replace("max", "high") : undefined;
+    const hasLogprobs = logprobs !== undefined && !(tools.length > 0 && kind.refusesLogprobsWithTools);
+    return {
+      model: name,
+      messages: toWireMessages(messages, { takesThinking: kind.takesThinking, dropsCalls: facts.dropsCalls }),
+      tools: tools.length > 0 ? tools.map(toWireTool) : undefined,
+      response_format: format && { type: "json_schema", json_schema: { name: "reply", schema: format } },
+      reasoning_effort: level,
+      ...(think !== undefined &&
+        kind.takesTemplateArguments && { chat_template_kwargs: { enable_thinking: !!think, reasoning_effort: level } }),
+      max_tokens: maxTokens,
+      ...samplingFor(given, willThink(model, request.think)),
+      top_p: given.topP,
+      top_k: given.topK,
+      stop: given.stopSequences,
+      ...(hasLogprobs && { logprobs: true, top_logprobs: Math.max(logprobs, 1) }),
+      stream: true,
+      stream_options: { include_usage: true },
+    };
+  }
+
+  async function read(body: JsonObject, stream: ReplyStream, listener: ReplyListener): Promise<ModelReply> {
+    const { reply } = stream;
+    trace("to the model", body);
+    const headers = { "Content-Type": "application/json", ...authorization(endpoint) };
+    const response = await send(endpoint, stream.caller, `${baseOf(endpoint.url)}/chat/completions`, {
+      method: "POST",
+      headers,
+      body: JSON.stringify(body),
+    });
+    const pieces = new CallPieces();
+    let [reason, usage]: [string?, Chunk["usage"]?] = [];
+    for await (const chunk of readChunks(response)) {
+      const { delta, message = delta, finish_reason, logprobs } = chunk.choices?.[0] ?? {};
+      reason ||= finish_reason ?? undefined;
+      usage = chunk.usage ?? usage;
+      if (!stream.add(message?.content ?? "", message?.reasoning_content ?? message?.reasoning ?? "")) return reply;
+      for (const piece of message?.tool_calls ?? []) pieces.add(piece);
+      reply.firstToken ??= logprobs?.content?.[0] && fromLogprob(logprobs.content[0]);
+    }
+    if (!reason) throw new Error("the stream ended early");
+    if (!/^(stop|length|tool_calls|function_call|eos)/.test(reason)) throw new Error(`it ended with "${reason}"`);
+    listener.usage({ input: usage?.prompt_tokens ?? 0, output: usage?.completion_tokens ?? 0 });
+    if (reply.thinking && !supports.thinking) [supports.thinking, traits.alwaysThinks] = [true, true];
+    reply.isCut = reason === "length";
+    if (!reply.isCut) reply.calls = pieces.finish();
+    trace("from the model", { finish_reason: reason, usage, message: reply });
+    return reply;
+  }
+
+  async function reply(request: ModelRequest, isLimited = true): Promise<ModelReply> {
+    const asked = request.maxTokens ?? given.maxTokens;
+    const maxTokens = kind.countsReply ? (isLimited ? asked : undefined) : (asked ?? DEFAULT_MAX_TOKENS);
+    using stream = new ReplyStream(request.listener, kind.name, { ...given, maxTokens: asked });
+    try {
+      return await read(bodyOf(request, maxTokens), stream, request.listener);
+    } catch (error) {
+      stream.caller.signal.throwIfAborted();
+      const failure = explainChatFailure(error, kind.name, context);
+      // It may be only the room for the reply that does not fit. With no limit, the reply gets what is left.
+      if (failure instanceof TooLong && kind.countsReply && maxTokens) return await reply(request, false);
+      // The context ran out in mid-reply. Asking again would print the start twice.
+      if (failure instanceof TooLong && stream.reply.text) return { ...stream.reply, isCut: true };
+      throw failure;
+    }
+  }
+
+  return model;
+}
