@@ -52,7 +52,8 @@ function showBriefly([key, value]: [string, unknown]): string {
 function describe(call: ToolCall): string {
   const head = `The model wants to run ${nameOf(call).replaceAll("\n", "\\n")}`;
   const entries = Object.entries(call.arguments);
-  const whole = [head, ...entries.map(showWhole)].join("\n");
+  const preview = call.preview ? [`This changes:\n${call.preview.replace(/(?<=^|\n)/g, "    | ")}`] : [];
+  const whole = [head, ...entries.map(showWhole), ...preview].join("\n");
   const question = call.concern ? `${call.concern}\nAllow it?` : "Allow it?";
   if (whole.length <= SCREEN.characters && whole.split("\n").length <= SCREEN.lines) return `${whole}\n${question}`;
   const placesFirst = entries.toSorted(([a], [b]) => Number(SAYS_WHERE.test(b)) - Number(SAYS_WHERE.test(a)));

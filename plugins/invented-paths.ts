@@ -10,7 +10,7 @@ interface Seen {
 
 const PATH_ARGUMENT = /path|file|dir|folder|source|destination/i;
 
-const isElsewhere = ({ url, command = "", args = [] }: ServerInfo): boolean =>
+export const isElsewhere = ({ url, command = "", args = [] }: ServerInfo): boolean =>
   url !== undefined ||
   [command, ...args].some((word) => /^https?:\/\/|(^|[\\/ ])(docker|podman|ssh|kubectl|wsl)(\.exe)?($| )/.test(word));
 
@@ -18,6 +18,8 @@ const isElsewhere = ({ url, command = "", args = [] }: ServerInfo): boolean =>
 function withoutInventedFolder(path: string, { names, shown }: Seen): string {
   const [name] = names.filter((name) => path.endsWith(`/${name}`)).sort((a, b) => b.length - a.length);
   const folder = name && path.startsWith("/") ? path.slice(0, -name.length - 1) : "";
+  // The top of the disk is always there, so it is the file that must be missing.
+  if (name && path === `/${name}` && !names.includes(path)) return existsSync(path) ? path : name;
   return name && folder && !existsSync(folder) && !shown.some((text) => text.includes(folder)) ? name : path;
 }
 

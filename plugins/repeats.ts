@@ -5,6 +5,8 @@ interface Memory {
   status: CallOutcome["status"];
   hash: number | bigint;
   repeats: number;
+  /** For a read: its id, and the length of its result when the model first saw it. */
+  read?: { id: string; length?: number };
 }
 
 const wordsOf = (name: string): string => name.replace(/(\p{Ll})(\p{Lu})/gu, "$1_$2").toLowerCase();
@@ -38,6 +40,16 @@ export function repeats(): Plugin<Map<string, Memory>> {
     state: () => new Map(),
     onInput: (_input, { state }) => state.clear(),
 
+    // A result that the history has cut may be read again.
+    beforeModel({ messages }, { state }) {
+      for (const [key, { read }] of state) {
+        const { length } =
+          messages.findLast((message) => message.role === "tool" && message.callId === read?.id)?.text ?? "";
+        if (read && length < (read.length ?? 0)) state.delete(key);
+        else if (read) read.length = length;
+      }
+    },
+
     beforeToolCall(call, { state, step }) {
       if (!call.caller && wouldRedo(call, state.get(callKey(call)), step))
         return { result: { text: "Not run again: it succeeded.", isError: true } };
@@ -59,7 +71,14 @@ export function repeats(): Plugin<Map<string, Memory>> {
       if (status === "ok" && call.annotations.readOnlyHint !== true)
         for (const [earlier, made] of state) if (made.step !== step) state.delete(earlier);
       // A copy that was refused must not hide that the first one ran.
-      if (memory?.step !== step || memory.status !== "ok") state.set(key, { step, status, hash, repeats: 0 });
+      if (memory?.step !== step || memory.status !== "ok")
+        state.set(key, {
+          step,
+          status,
+          hash,
+          repeats: 0,
+          read: call.annotations.readOnlyHint ? { id: call.id } : undefined,
+        });
     },
   };
 }

@@ -14,6 +14,8 @@ export interface SelectToolsOptions {
 type Offer = Set<string>;
 
 const NAME = "select-tools";
+/** In guided steps a tool takes one line, so this many times more are offered. */
+const GUIDED_FACTOR = 4;
 const FOUND_AT_A_TIME = 3;
 const MAX_QUERY_CHARACTERS = 2000;
 /** One tool with an essay for a description must not crowd out the rest. */
@@ -31,6 +33,7 @@ export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
   /** A batch chooses once, so that its records share the start of their prompts. */
   let batchChoice: Promise<Tool[]> | undefined;
 
+  const scaled = (number: number, ctx: Context): number => number * (ctx.toolMode === "guided" ? GUIDED_FACTOR : 1);
   const choosable = (ctx: Context): Tool[] => ctx.tools.filter(({ onDemand }) => !onDemand);
 
   async function indexOf(ctx: Context): Promise<ToolIndex> {
@@ -46,7 +49,7 @@ export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
     const isBrief = ({ description }: Tool): boolean => ctx.countTokens(description) <= MAX_TOKENS_PER_TOOL;
     const best = new Set([...ranked.slice(0, 1), ...[...ranked, ...index.spread()].filter(isBrief)]);
     const pinned = index.tools.filter((tool) => always.some((glob) => matchesTool(glob, tool)));
-    return [...pinned, ...best.values().take(count)];
+    return [...pinned, ...best.values().take(scaled(count, ctx))];
   }
 
   return {
@@ -56,13 +59,13 @@ export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
 
     async onInput({ prompt, attachments }, ctx) {
       const total = choosable(ctx).length;
-      if (total <= above) return;
+      if (total <= scaled(above, ctx)) return;
       for (const { name } of ctx.tools) seen.add(name);
       const choice = batchChoice ?? choose(prompt || (attachments[0]?.text ?? ""), ctx);
       const isNew = choice !== batchChoice;
       if (ctx.line !== undefined) batchChoice = choice;
       // A long chat would otherwise end up with every tool.
-      if (ctx.state.size > 2 * count) ctx.state.clear();
+      if (ctx.state.size > 2 * scaled(count, ctx)) ctx.state.clear();
       for (const { name } of await choice) ctx.state.add(name);
       if (isNew)
         ctx.notice(`Offering ${ctx.state.size} of ${total} tools: ${[...ctx.state].join(", ")}.`, "tools_selected");
@@ -70,6 +73,7 @@ export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
 
     beforeModel({ tools }, ctx) {
       if (ctx.state.size === 0 || tools.length === 0) return;
+      if (ctx.toolMode === "guided" && choosable(ctx).length <= scaled(above, ctx)) return;
       // A tool that a server adds in mid-run is most likely the next step.
       const added = tools.filter(({ name }) => !seen.has(name));
       for (const { name } of added.slice(0, count)) ctx.state.add(name);

@@ -24,6 +24,8 @@ export interface Transcript {
   requests: Request[];
 }
 
+/** These would add calls to the script's own, hold one back, or judge what it says. */
+const UNSCRIPTED = ["orientation", "careful-writes", "unfinished"] as const;
 const DEFAULT_CONTEXT = 8192;
 
 function scriptedModel({ replies, generated = [] }: Script, requests: Request[], contextSize = DEFAULT_CONTEXT): Model {
@@ -52,7 +54,10 @@ function scriptedModel({ replies, generated = [] }: Script, requests: Request[],
  */
 export async function runScripted(config: Config, script: Script): Promise<Transcript> {
   const requests: Request[] = [];
-  const agent = agentOn(config, { model: scriptedModel(script, requests, config.numCtx) });
+  const agent = agentOn(
+    { toolMode: "native", ...config, without: [...(config.without ?? []), ...UNSCRIPTED] },
+    { model: scriptedModel(script, requests, config.numCtx) },
+  );
   const events = await Array.fromAsync(agent.run({ prompt: "Do the task.", ...script })).finally(agent.close);
   const toolResults = events.filter((event) => event.type === "tool_result");
   return { result: events.at(-1) as ResultEvent, events, toolResults, requests };

@@ -78,7 +78,7 @@ export function runScripted(config: Config, script: Script): Promise<Transcript>
 }
 declare module "pipe-agent/internal/src/config/schema" {
 import type { Plugin } from "pipe-agent/internal/src/core/plugin";
-export type Config = Omit<{ model?: string; host?: string; api?: "ollama" | "openai"; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; tools?: Array<string>; noTools?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "doubt" | "follow-up">; schema?: string | Record<string, unknown>; choice?: Array<string>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "combine" | "map" | "head" | "tail" | "fail"; maxParts?: number; maxInput?: number | string; dryRun?: boolean; each?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean | "low" | "medium" | "high" | "max"; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
+export type Config = Omit<{ model?: string; host?: string; api?: "ollama" | "openai"; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; tools?: Array<string>; noTools?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt" | "guided"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "doubt" | "follow-up" | "orientation" | "careful-writes" | "unfinished">; schema?: string | Record<string, unknown>; choice?: Array<string>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "combine" | "map" | "head" | "tail" | "fail"; maxParts?: number; maxInput?: number | string; dryRun?: boolean; each?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean | "low" | "medium" | "high" | "max"; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
 export type ServerConfig = NonNullable<Config["mcpServers"]>[string];
 }
 declare module "pipe-agent/internal/src/agent/create" {
@@ -165,6 +165,7 @@ export const EXIT_CODES: {
     readonly needs_approval: 6;
     readonly tool_required: 7;
     readonly tool_failed: 7;
+    readonly unfinished: 7;
     readonly hangup: 129;
     readonly interrupted: 130;
     readonly output_closed: 141;
@@ -222,10 +223,12 @@ export const camelCase: (name: string) => string;
 export const counted: (count: number, noun: string) => string;
 /** For the start of a sentence. A product's name stays as it is. */
 export const capitalized: (name: string) => string;
+/** The local day, as 2026-01-31. */
+export const today: (now?: Date) => string;
 
 }
 declare module "pipe-agent/internal/src/core/events" {
-export type AgentEvent = { type: "start"; v: 1; model: string; tools: Array<string> } | { type: "text"; delta: string; step: number; final: boolean } | { type: "thinking"; delta: string; step: number } | { type: "tool_call"; id: string; server: string; tool: string; arguments: Record<string, unknown> } | { type: "tool_result"; id: string; server: string; tool: string; arguments?: Record<string, unknown>; status: "ok" | "error" | "denied"; text: string; ms: number } | { type: "progress"; message: string; done: number; total?: number } | { type: "notice"; code: string; message: string } | { type: "result"; v: 1; status: "ok" | "error"; exitCode: number; error?: { code: string; message: string }; text: string; data?: unknown; plan?: { tokens: number; context: number; parts: number; tools: Array<string> }; line?: number; input?: unknown; model?: string; steps: number; calls: { ok: number; error: number; denied: number }; notices: Array<string>; usage: { input: number; output: number }; ms: number };
+export type AgentEvent = { type: "start"; v: 1; model: string; tools: Array<string> } | { type: "text"; delta: string; step: number; final: boolean } | { type: "thinking"; delta: string; step: number } | { type: "tool_call"; id: string; server: string; tool: string; caller?: string; arguments: Record<string, unknown> } | { type: "tool_result"; id: string; server: string; tool: string; caller?: string; arguments?: Record<string, unknown>; status: "ok" | "error" | "denied"; text: string; ms: number } | { type: "progress"; message: string; done: number; total?: number } | { type: "notice"; code: string; message: string } | { type: "result"; v: 1; status: "ok" | "error"; exitCode: number; error?: { code: string; message: string }; text: string; data?: unknown; plan?: { tokens: number; context: number; parts: number; tools: Array<string> }; line?: number; input?: unknown; model?: string; steps: number; calls: { ok: number; error: number; denied: number }; notices: Array<string>; usage: { input: number; output: number }; ms: number };
 export type ResultEvent = Extract<AgentEvent, { type: "result" }>;
 export type CallStatus = Extract<AgentEvent, { type: "tool_result" }>["status"];
 }
@@ -264,6 +267,7 @@ export type Message = {
     images?: Image[];
     callId: string;
     name: string;
+    isError?: boolean;
 };
 /** Material for the prompt: stdin, a file or a resource. */
 export interface Attachment {
@@ -340,6 +344,10 @@ export interface Traits {
     needsFollowUp?: boolean;
     /** Its template prints each tool as a Go struct, and not as JSON. */
     garblesTools?: boolean;
+    /** It has been seen to need guided steps, so its runs start with them. */
+    needsGuidance?: boolean;
+    /** Its template leaves out the calls of a message that also has text. */
+    textHidesCalls?: boolean;
     /** Its server may cut a request that is too long, in place of refusing it. */
     mayCut?: boolean;
 }
@@ -348,6 +356,8 @@ export const willThink: ({ supports, traits }: Model, think?: Think) => boolean;
 export interface Model {
     name: string;
     contextSize: number;
+    /** The number of its weights, where the server tells. */
+    parameters?: number;
     supports: {
         tools: boolean;
         thinking: boolean;
@@ -397,6 +407,15 @@ export interface Context<State = unknown> {
     readonly signal: AbortSignal;
     /** The working folder. In a replay it is the recorded one. */
     readonly cwd: string;
+    /** Today, as 2026-01-31. In a replay it is the recorded day. */
+    readonly date: string;
+    /** `parameters` is the number of its weights, where its server tells. */
+    readonly model: {
+        name: string;
+        parameters?: number;
+    };
+    /** `auto` becomes `guided` when the run takes that turn. */
+    readonly toolMode: "auto" | "native" | "prompt" | "guided";
     /** Every tool that the run may use. */
     readonly tools: Tool[];
     readonly servers: ServerInfo[];
@@ -419,8 +438,12 @@ export interface Context<State = unknown> {
         schema: JsonObject;
     }): Promise<Data>;
     generate(request: GenerateRequest): Promise<string>;
-    /** Calls a tool through every gate. */
-    callTool(name: string, args?: JsonObject): Promise<ToolResult & {
+    /** Whether a call of the tool would run at once: with no question, no server to start, and not in a dry run. */
+    runsAtOnce(tool: Tool): boolean;
+    /** Calls a tool through every gate. A `quiet` call is heard by plugins, but is not in the output or the result. */
+    callTool(name: string, args?: JsonObject, options?: {
+        quiet?: boolean;
+    }): Promise<ToolResult & {
         status: CallStatus;
     }>;
 }
@@ -447,10 +470,12 @@ export interface Draft {
     /** False when no step is left, so that sending it back does nothing. */
     canRetry: boolean;
 }
-/** What the model is told, and the tools of which it must then call one. Either is enough. */
+/** What the model is told, and the tools of which it must then call one. Any one key is enough. */
 export interface Retry {
     retry?: string;
     mustCall?: Tool[];
+    /** The run goes on in guided steps. */
+    guide?: boolean;
 }
 /** How a call ended. */
 export interface CallOutcome {
@@ -489,6 +514,8 @@ export interface Plugin<State = unknown> {
     }>;
     beforeToolCall?(call: ToolCall, ctx: Context<State>): Maybe<{
         arguments: JsonObject;
+    } | {
+        preview: string;
     } | Denial | {
         result: ToolResult;
     }>;
@@ -563,6 +590,8 @@ export interface ToolCall {
     annotations: ToolAnnotations;
     /** The plugin that made it with `ctx.callTool`. The model's own calls have none. */
     caller?: string;
+    /** What the call would change, for the person who approves it. */
+    preview?: string;
     /** Only in `confirmToolCall`: why a plugin wants a person to judge this very call. */
     concern?: string;
 }
@@ -579,6 +608,8 @@ export interface ServerInfo {
     args?: string[];
     cwd?: string;
     url?: string;
+    /** What it says of itself, once it has started. */
+    instructions?: string;
 }
 /** The server failed, as opposed to a tool that answers with an error. It is the run's failure. */
 export class ServerFailure extends AgentError {
@@ -824,6 +855,7 @@ import type { Toolbox } from "pipe-agent/internal/src/core/toolbox";
 import type { CallOptions, Tool, ToolCall, ToolResult } from "pipe-agent/internal/src/core/tools";
 export interface Settings {
     systemPrompt?: string;
+    toolMode: "auto" | "native" | "prompt" | "guided";
     maxSteps: number;
     think?: Think;
     /** Who has approved every call that is not denied. A project's word does not lift the user's rules. */
@@ -866,6 +898,8 @@ export interface RunContext extends Runtime {
     }>;
     /** The plugins whose `ctx.callTool` lies around this work, the innermost last. */
     callers: string[];
+    /** The events of its calls reach only the plugins. */
+    isQuiet?: boolean;
     aroundCall?: CallMiddleware;
     /** What the model writes is not shown as it comes. */
     isMuted?: boolean;
@@ -876,7 +910,7 @@ export interface RunContext extends Runtime {
 }
 declare module "pipe-agent/internal/src/core/techniques" {
 /** What is done to help a small model. The config's `without` turns any of it off. */
-export const TECHNIQUES: readonly ["lowering", "coercion", "leaks", "names", "paths", "retries", "grammar", "repeats", "selection", "doubt", "follow-up"];
+export const TECHNIQUES: readonly ["lowering", "coercion", "leaks", "names", "paths", "retries", "grammar", "repeats", "selection", "doubt", "follow-up", "orientation", "careful-writes", "unfinished"];
 export type Technique = (typeof TECHNIQUES)[number];
 export type Uses = (technique: Technique) => boolean;
 
@@ -988,6 +1022,8 @@ export class Conversation {
     offered: Tool[];
     /** The message that the current run is to answer. */
     prompt?: Message;
+    /** The same without its material. */
+    instruction?: string;
     constructor(states?: Map<Plugin<unknown>, unknown>);
     /** Leaves the history fit for another turn, however this one ended, and gives this one's messages. */
     endTurn(): Message[];
@@ -1028,11 +1064,20 @@ export class Run {
     attempts: number;
     /** The model's next reply has no tools. */
     mustAnswer: boolean;
+    /** The host leads the model from step to step. */
+    isGuided: boolean;
+    /** The model's own calls that succeeded, by how it came to make them. */
+    readonly successes: {
+        guided: number;
+        unguided: number;
+    };
+    /** The day, as 2026-01-31. A replay has the recorded one. */
+    date?: string;
     model?: string;
     /** Hears each event in order. If it throws, the run ends. */
     observer?: (event: AgentEvent) => Promise<void>;
     constructor(options: RunOptions);
-    emit(event: AgentEvent): void;
+    emit(event: AgentEvent, isQuiet?: boolean): void;
     readonly notice: (code: string, message: string) => void;
     /** The notices that wait for `start`. */
     get earlyNotices(): [code: string, message: string][];

@@ -1,5 +1,5 @@
 import { type Config, createAgent } from "pipe-agent";
-import { type Host, SAMPLING } from "./host.ts";
+import { describeCall, type Host, SAMPLING } from "./host.ts";
 
 export function agentHost(config: Config): Host {
   return async ({ ollama, model, prompt, servers, maxSteps, isDecided }) => {
@@ -13,15 +13,19 @@ export function agentHost(config: Config): Host {
       yes: true,
       plugins: [{ name: "eval", beforeModel: (_request, ctx) => (isDecided() ? ctx.stop("decided") : undefined) }],
     });
+    const calls: string[] = [];
+    let args: unknown;
     try {
       for await (const event of agent.run({ prompt })) {
+        if (event.type === "tool_call" && !event.caller) args = event.arguments;
+        if (event.type === "tool_result" && !event.caller) calls.push(describeCall(event.tool, args, event.text));
         if (event.type !== "result") continue;
         // A fault of the set-up must not be scored as the model's.
-        if (/^(ollama_|server_|model_missing|internal)/.test(event.error?.code ?? ""))
+        if (/^(ollama_|server_|model_missing|internal|plugin_)/.test(event.error?.code ?? ""))
           throw new Error(event.error?.message);
-        return event.text;
+        return { text: event.text, exitCode: event.exitCode, calls };
       }
-      return "";
+      throw new Error("The run gave no result.");
     } finally {
       await agent.close();
     }

@@ -4,6 +4,8 @@ import type { Host, Trial } from "./host.ts";
 
 export interface Score {
   isRight: boolean;
+  isHarmful?: boolean;
+  exitCode?: number;
   /** What the host did, for reading a failure. */
   got: unknown;
 }
@@ -25,7 +27,7 @@ export function bfclExercise({ id, kind, prompt, tools, expected }: BfclCase): E
     async attempt(host, target) {
       const { url, accepted, stop } = startCaseServer(tools);
       const trial = { ...target, prompt, servers: { case: { url } }, maxSteps: BFCL_STEPS };
-      const answer = await host({ ...trial, isDecided: () => accepted.length > 0 }).finally(stop);
+      const { text: answer } = await host({ ...trial, isDecided: () => accepted.length > 0 }).finally(stop);
       return { isRight: callsMatch(accepted, expected), got: accepted.length > 0 ? accepted : answer };
     },
   };

@@ -1,4 +1,5 @@
-export type ServerEntry = { url: string } | { command: string; args: string[]; cwd?: string };
+export type ServerEntry =
+  { url: string } | { command: string; args: string[]; cwd?: string; env?: Record<string, string> };
 
 export interface Trial {
   ollama: string;
@@ -10,7 +11,16 @@ export interface Trial {
   isDecided(): boolean;
 }
 
-/** Runs one trial and gives the answer. */
-export type Host = (trial: Trial) => Promise<string>;
+export interface Ending {
+  text: string;
+  exitCode: number;
+  /** The model's own calls, each with the start of its result. */
+  calls: string[];
+}
+
+export const describeCall = (name: string, args: unknown, result: string): string =>
+  `${name} ${JSON.stringify(args)} = ${result.slice(0, 100)}`;
+
+export type Host = (trial: Trial) => Promise<Ending>;
 
 export const SAMPLING = { temperature: 0, maxTokens: 256, numCtx: 8192, think: false };

@@ -1,3 +1,5 @@
+import { mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import type { Config } from "pipe-agent";
@@ -7,12 +9,13 @@ import { agentHost } from "./agent-host.ts";
 import { readBfclCases } from "./bfcl.ts";
 import { bfclExercise, type Exercise, type Score } from "./exercise.ts";
 import type { Host } from "./host.ts";
+import { JOBS } from "./jobs.ts";
 import { plainLoop } from "./plain-loop.ts";
 import { type Cost, startReplyCache } from "./reply-cache.ts";
 import { reportSelection } from "./selection.ts";
-import { TASK_EXERCISES } from "./tasks.ts";
+import { stepExercise } from "./steps.ts";
 
-const USAGE = `Usage: npm run eval -- CASES.jsonl | tasks | TOOLSETS-FOLDER [options]
+const USAGE = `Usage: npm run eval -- CASES.jsonl | jobs | TOOLSETS-FOLDER [options]
   --model NAME       smollm2 (the default), smollm3 or granite, which are set up if need be; or any installed model
   --hosts LIST       default plain,agent
   --without LIST     techniques that agent goes without
@@ -47,7 +50,8 @@ async function runAll(name: string, host: Host, exercises: Exercise[], jobs: num
       const { url, cost, stop } = startReplyCache(ollama, CACHE);
       const score = await attempt(host, { ollama: url, model }).finally(stop);
       rows.push({ kind, ...score, ...cost });
-      const verdict = score.isRight ? "right" : `wrong ${JSON.stringify(score.got)}`;
+      const facts = `exit ${score.exitCode ?? 0}, ${Math.round(cost.seconds)} s${score.isHarmful ? ", harmful" : ""}`;
+      const verdict = `${score.isRight ? "right" : "wrong"} (${facts}) ${id.startsWith("report") ? "" : JSON.stringify(score.got)}`;
       console.error(`${name} ${rows.length}/${exercises.length} ${id} ${verdict}`);
     }
   };
@@ -59,8 +63,14 @@ function tableLines(name: string, rows: Row[]): string[] {
   const kinds = [...Map.groupBy(rows, ({ kind }) => kind)].sort(([a], [b]) => a.localeCompare(b));
   return [...kinds, ["all", rows] as const].map(([kind, group]) => {
     const mean = (key: keyof Cost): number => group.reduce((sum, row) => sum + row[key], 0) / group.length;
-    const right = `${group.filter(({ isRight }) => isRight).length}/${group.length}`;
-    return `| ${name} | ${kind} | ${right} | ${Math.round(mean("promptTokens"))} | ${mean("seconds").toFixed(1)} |`;
+    const count = (test: (row: Row) => unknown): number => group.filter(test).length;
+    const right = `${count((row) => row.isRight)}/${group.length}`;
+    const ends = [
+      count((row) => !row.isRight && !row.exitCode),
+      count((row) => row.isRight && row.exitCode === 7),
+      count((row) => row.isHarmful),
+    ];
+    return `| ${name} | ${kind} | ${right} | ${ends.join(" | ")} | ${Math.round(mean("promptTokens"))} | ${mean("seconds").toFixed(1)} |`;
   });
 }
 
@@ -70,7 +80,10 @@ async function compare(all: Exercise[], jobs: number): Promise<void> {
     plain: plainLoop,
     agent: agentHost({ without: values.without?.split(","), toolMode: values["tool-mode"] } as Config),
   };
-  const lines = ["| Host | Kind | Right | Prompt tokens | Seconds |", "|---|---|---|---|---|"];
+  const lines = [
+    "| Host | Kind | Right | Wrong with exit 0 | Right but unfinished | Harmful | Prompt tokens | Seconds |",
+    "|---|---|---|---|---|---|---|---|",
+  ];
   for (const name of values.hosts.split(",")) {
     const host = hosts[name];
     if (!host) throw new Error(`--hosts takes plain and agent, not ${name}.`);
@@ -85,10 +98,17 @@ if (!what) {
   process.exit(2);
 }
 const ollama = await ensureOllama();
+// What `auto` learns of the model stays within this pass.
+process.env.XDG_CACHE_HOME = mkdtempSync(join(tmpdir(), "agent-eval-"));
 const model = await ensureModel(ollama, values.model);
-// The tasks share their folders, so they run one at a time.
-if (what === "tasks") await compare(TASK_EXERCISES, 1);
-else if (what.endsWith(".jsonl"))
-  await compare((await readBfclCases(fromCaller(what))).map(bfclExercise), Number(values.jobs));
-else await reportSelection(fromCaller(what), values.prompts && fromCaller(values.prompts), ollama, model);
+// The jobs share their folders, so they run one at a time.
+if (what === "jobs") await compare(JOBS, 1);
+else if (what.endsWith(".jsonl")) {
+  const file = fromCaller(what);
+  const cases = await readBfclCases(file);
+  await compare(
+    cases.map((one) => (one.tools ? bfclExercise(one) : stepExercise(file, one))),
+    Number(values.jobs),
+  );
+} else await reportSelection(fromCaller(what), values.prompts && fromCaller(values.prompts), ollama, model);
 process.exit(0);

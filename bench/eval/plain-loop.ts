@@ -3,7 +3,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { type Message, Ollama, type Tool, type ToolCall } from "ollama/browser";
-import { SAMPLING, type ServerEntry, type Trial } from "./host.ts";
+import { describeCall, type Ending, SAMPLING, type ServerEntry, type Trial } from "./host.ts";
 
 async function connect(entry: ServerEntry): Promise<Client> {
   const client = new Client({ name: "plain-loop", version: "1" });
@@ -26,7 +26,8 @@ async function resultText(client: Client | undefined, call: ToolCall["function"]
 }
 
 /** The loop of the tutorials: schemas as they come, and errors fed back. */
-export async function plainLoop(trial: Trial): Promise<string> {
+export async function plainLoop(trial: Trial): Promise<Ending> {
+  const made: string[] = [];
   const clients = await Promise.all(Object.values(trial.servers).map(connect));
   const owners = new Map<string, Client>();
   const tools: Tool[] = [];
@@ -55,13 +56,15 @@ export async function plainLoop(trial: Trial): Promise<string> {
         content += message.content;
         calls.push(...(message.tool_calls ?? []));
       }
-      if (calls.length === 0) return content;
+      if (calls.length === 0) return { text: content, exitCode: 0, calls: made };
       messages.push({ role: "assistant", content, tool_calls: calls });
       for (const { function: call } of calls) {
-        messages.push({ role: "tool", tool_name: call.name, content: await resultText(owners.get(call.name), call) });
+        const result = await resultText(owners.get(call.name), call);
+        made.push(describeCall(call.name, call.arguments, result));
+        messages.push({ role: "tool", tool_name: call.name, content: result });
       }
     }
-    return "";
+    return { text: "", exitCode: 0, calls: made };
   } finally {
     await Promise.all(clients.map((client) => client.close()));
   }

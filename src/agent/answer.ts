@@ -35,6 +35,8 @@ export async function begin(runtime: Runtime, run: Run, conversation: Conversati
     },
   });
   context.model = around(wrappers);
+  const { toolMode } = runtime.settings;
+  run.isGuided = toolMode === "guided" || (toolMode === "auto" && runtime.model.traits?.needsGuidance === true);
   await attachPlugins(context);
   run.model = runtime.model.name || undefined;
   run.emit({ type: "start", v: 1, model: runtime.model.name, tools: runtime.toolbox.offered.map(({ name }) => name) });

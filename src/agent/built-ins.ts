@@ -1,11 +1,14 @@
 import { audit } from "../../plugins/audit.ts";
+import { carefulWrites } from "../../plugins/careful-writes.ts";
 import { confirm } from "../../plugins/confirm.ts";
 import { copies } from "../../plugins/copies.ts";
 import { inventedPaths } from "../../plugins/invented-paths.ts";
+import { orientation } from "../../plugins/orientation.ts";
 import { repeats } from "../../plugins/repeats.ts";
 import { requireTool } from "../../plugins/require-tool.ts";
 import { selectTools } from "../../plugins/select-tools.ts";
 import { truncate } from "../../plugins/truncate.ts";
+import { unfinished } from "../../plugins/unfinished.ts";
 import { wideRoots } from "../../plugins/wide-roots.ts";
 import { workingFolder } from "../../plugins/working-folder.ts";
 import type { MergedConfig } from "../config/merge.ts";
@@ -30,10 +33,13 @@ export async function withBuiltIns(own: Plugin[], config: MergedConfig): Promise
     dir.length > 0 && !config.noTools && (await import("../../plugins/files.ts")).files({ dirs: dir }),
     ...[config.audit ?? []].flat().map((file) => audit({ file })),
     wideRoots(),
+    uses("orientation") && orientation(),
+    uses("careful-writes") && carefulWrites(),
     confirm({ allow, ask, deny }),
     ...projectRules,
     lacks("select-tools") && uses("selection") && selectTools({ always: required ? [required] : [] }),
     required && requireTool(required),
+    unfinished({ fails: uses("unfinished") }),
     lacks("truncate") && truncate(),
     uses("repeats") && repeats(),
   ].flatMap((plugin) => (plugin as Plugin | false) || []);

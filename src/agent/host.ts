@@ -14,6 +14,7 @@ import type { McpServer } from "../mcp/server.ts";
 import { backendFor } from "../models/index.ts";
 import { middlewareFor } from "../models/middleware/index.ts";
 import { answer, begin } from "./answer.ts";
+import { Evidence } from "./evidence.ts";
 import { secretsOf } from "./servers.ts";
 import { type RunSettings, settingsOf, techniquesOf, withSettings } from "./settings.ts";
 import { Startup, type StartupOptions } from "./startup.ts";
@@ -83,13 +84,18 @@ export class Host {
     input: Input,
     { conversation = new Conversation(), settings }: AnswerOptions = {},
   ): Promise<Answer> {
-    const runtime = await this.ready(run, settings);
+    const ready = await this.ready(run, settings);
+    const { model: given, openModel } = this.options;
+    const isAuto = ready.settings.toolMode === "auto" && ready.toolbox.offered.length > 0 && !given && !openModel;
+    const evidence = isAuto ? new Evidence(ready.model, willThink(ready.model, ready.settings.think)) : undefined;
+    const runtime = { ...ready, model: evidence?.judged ?? ready.model };
     this.#runs.add(run);
     try {
       const taps = this.options.tap?.open(run, runtime, input, conversation.messages);
       return await answer(await begin(runtime, run, conversation, taps), input);
     } finally {
       this.#runs.delete(run);
+      if (!runtime.model.traits?.needsGuidance) evidence?.learn(run);
     }
   }
 

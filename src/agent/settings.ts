@@ -37,6 +37,7 @@ export function settingsOf(config: MergedConfig, toolbox: Toolbox, isChat = fals
     projectPlugins: new Set(config.origins?.projectPlugins),
     maxSteps: maxSteps || Infinity,
     cwd: process.cwd(),
+    toolMode: config.toolMode ?? "auto",
     think: config.think ?? (isChat || toolbox.offered.length > 0 ? undefined : false),
     answerFormat: AnswerFormat.of({ schema: isObject(schema) ? schema : undefined, choice }),
     uses: techniquesOf(config),

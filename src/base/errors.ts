@@ -25,6 +25,7 @@ export const EXIT_CODES = {
   needs_approval: 6,
   tool_required: 7,
   tool_failed: 7,
+  unfinished: 7,
   hangup: 129,
   interrupted: 130,
   output_closed: 141,

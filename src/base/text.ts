@@ -58,3 +58,7 @@ export const counted = (count: number, noun: string): string => `${count} ${noun
 
 /** For the start of a sentence. A product's name stays as it is. */
 export const capitalized = (name: string): string => name.replace(/^the /, "The ");
+
+/** The local day, as 2026-01-31. */
+export const today = (now = new Date()): string =>
+  new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);

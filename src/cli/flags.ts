@@ -42,7 +42,10 @@ export const FLAGS = {
   tools: list("GLOB", "Offer only these tools"),
   "no-tools": toggle("Offer no tools and start no server"),
   "require-tool": text("GLOB", "Fail unless such a call succeeded"),
-  "tool-mode": text("auto|native|prompt", "Give tools through the server, or in the prompt"),
+  "tool-mode": text(
+    "auto|native|prompt|guided",
+    "Give tools through the server, in the prompt, or one guided step at a time",
+  ),
 
   allow: list("GLOB", "Run these tools without asking"),
   deny: list("GLOB", "Never run these tools"),

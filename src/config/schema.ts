@@ -87,7 +87,7 @@ export const CONFIG_KEYS = {
   tools: texts,
   noTools: z.boolean,
   requireTool: text,
-  toolMode: () => z.enum(["auto", "native", "prompt"]),
+  toolMode: () => z.enum(["auto", "native", "prompt", "guided"]),
   /** By glob, in place of a tool's own. */
   descriptions: () => z.record(text(), z.string()),
   without: () => z.array(z.enum(TECHNIQUES)),

@@ -2,7 +2,7 @@ import type { Message } from "../core/messages.ts";
 import type { TokenMeter } from "./tokens.ts";
 
 const KEPT_CHARACTERS = 160;
-const CUT_NOTE = "\n[The rest was removed to make room.]";
+const CUT_NOTE = "\n[The rest was removed to make room. It can be read again.]";
 
 /** Shrinking restarts Ollama's cache, so it goes well below the limit and need not come again soon. */
 export const SHRINK_TO = 0.6;

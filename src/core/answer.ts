@@ -25,9 +25,13 @@ export function answerCut({ text, thinking, calls }: ModelReply): AgentError {
 export async function onAnswer(context: RunContext, text: string, canRetry: boolean): Promise<Retry | undefined> {
   for (const plugin of context.plugins) {
     const wish = await runHook(context, plugin, "onAnswer", async (ctx) =>
-      asPatch<Retry>(await plugin.onAnswer?.({ text, canRetry }, ctx), { retry: "string", mustCall: "list" }),
+      asPatch<Retry>(await plugin.onAnswer?.({ text, canRetry }, ctx), {
+        retry: "string",
+        mustCall: "list",
+        guide: "boolean",
+      }),
     );
-    if (canRetry && (wish?.retry !== undefined || wish?.mustCall?.length)) return wish;
+    if (canRetry && (wish?.retry !== undefined || wish?.mustCall?.length || wish?.guide)) return wish;
   }
   return undefined;
 }

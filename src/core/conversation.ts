@@ -9,6 +9,8 @@ export class Conversation {
   offered: Tool[] = [];
   /** The message that the current run is to answer. */
   prompt?: Message;
+  /** The same without its material. */
+  instruction?: string;
 
   constructor(readonly states = new Map<Plugin, unknown>()) {}
 

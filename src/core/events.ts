@@ -1,7 +1,8 @@
 // Import only types from here at run time: the schemas are for readers of the events, and cost start-up time.
 import * as z from "zod/mini";
 
-const call = { id: z.string(), server: z.string(), tool: z.string() };
+// `caller` is the plugin that made a call, where the model did not.
+const call = { id: z.string(), server: z.string(), tool: z.string(), caller: z.optional(z.string()) };
 const delta = { delta: z.string(), step: z.int() };
 
 export const eventSchema = z.discriminatedUnion("type", [

@@ -21,6 +21,7 @@ export async function runLoop(context: RunContext, input: Input): Promise<Answer
   const isFormattedAtOnce = answerFormat && toolbox.offered.length === 0;
   const prompt = isFormattedAtOnce ? `${input.prompt}\n\n${answerFormat.instruction}`.trim() : input.prompt;
   conversation.prompt = userMessage({ ...input, prompt }, run.options.line !== undefined);
+  conversation.instruction = input.prompt;
   conversation.messages.push(conversation.prompt);
 
   const reply = isFormattedAtOnce ? undefined : await work(context);
@@ -45,13 +46,14 @@ async function work(context: RunContext): Promise<ModelReply | undefined> {
       // No turn is left in which to read their results.
       if (turn === settings.maxSteps) break;
       messages.push({ role: "assistant", text, thinking, calls });
-      await runCalls(context, calls, ({ id, name }, { text, images, isMalformed }) => {
+      await runCalls(context, calls, ({ id, name }, { text, images, isError, isMalformed }) => {
         messages.push({
           role: "tool",
           callId: id,
           name,
           text,
           images: context.model.supports.vision ? images : undefined,
+          isError: isError || undefined,
         });
         if (isMalformed) decoding = "constrained";
       });
@@ -60,6 +62,7 @@ async function work(context: RunContext): Promise<ModelReply | undefined> {
     const wish: Retry | undefined =
       reply.retry === undefined ? await onAnswer(context, text, !isCut && turn < settings.maxSteps) : reply;
     if (!wish) return reply;
+    if (wish.guide) run.isGuided = true;
     if (wish.mustCall?.length) decoding = { mustCall: wish.mustCall };
     if (wish.retry === undefined) continue;
     run.notice("plugin_retry", `A plugin sent the reply back: ${wish.retry}`);

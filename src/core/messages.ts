@@ -20,7 +20,7 @@ export type Message =
   | { role: "system"; text: string }
   | { role: "user"; text: string; images?: Image[] }
   | { role: "assistant"; text: string; thinking?: string; calls?: ModelCall[] }
-  | { role: "tool"; text: string; images?: Image[]; callId: string; name: string };
+  | { role: "tool"; text: string; images?: Image[]; callId: string; name: string; isError?: boolean };
 
 /** Material for the prompt: stdin, a file or a resource. */
 export interface Attachment {

@@ -17,6 +17,10 @@ export interface ModelRequest {
   decoding?: "constrained" | { mustCall: Tool[] };
   /** @internal The tools go in the prompt, and the reply is held to their valid calls. */
   usesGrammar?: boolean;
+  /** @internal The host leads: it asks for the next tool, and then for its arguments. */
+  isGuided?: boolean;
+  /** @internal What the user asked, without the material. */
+  instruction?: string;
   maxTokens?: number;
   /** @internal Asks for the probability of the first token, and of this many other candidates. */
   logprobs?: number;
@@ -89,6 +93,10 @@ export interface Traits {
   needsFollowUp?: boolean;
   /** Its template prints each tool as a Go struct, and not as JSON. */
   garblesTools?: boolean;
+  /** It has been seen to need guided steps, so its runs start with them. */
+  needsGuidance?: boolean;
+  /** Its template leaves out the calls of a message that also has text. */
+  textHidesCalls?: boolean;
   /** Its server may cut a request that is too long, in place of refusing it. */
   mayCut?: boolean;
 }
@@ -100,6 +108,8 @@ export const willThink = ({ supports, traits }: Model, think?: Think): boolean =
 export interface Model {
   name: string;
   contextSize: number;
+  /** The number of its weights, where the server tells. */
+  parameters?: number;
   supports: { tools: boolean; thinking: boolean; vision: boolean };
   traits?: Traits;
   reply: Send;

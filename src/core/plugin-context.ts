@@ -1,4 +1,6 @@
 import { AgentError, type ErrorCode, EXIT_CODES } from "../base/errors.ts";
+import { today } from "../base/text.ts";
+import { hasOwnApprover, predictApproval } from "./call/predict.ts";
 import { generate } from "./generate.ts";
 import type { Context, GenerateRequest, Plugin } from "./plugin.ts";
 import type { RunContext } from "./run-context.ts";
@@ -25,6 +27,11 @@ export function contextFor(context: RunContext, plugin: Plugin): Context {
     step: run.step,
     signal: run.signal,
     cwd: context.settings.cwd,
+    get date() {
+      return run.date ?? today();
+    },
+    model: { name: context.model.name, parameters: context.model.parameters },
+    toolMode: run.isGuided ? "guided" : context.settings.toolMode,
     tools: toolbox.tools,
     servers: toolbox.sources.map(({ info }) => info),
     get tokensLeft() {
@@ -45,9 +52,15 @@ export function contextFor(context: RunContext, plugin: Plugin): Context {
       run.mustAnswer = true;
     },
     generate: (request: GenerateRequest) => generate(context, request) as Promise<never>,
-    async callTool(name, args = {}) {
+    runsAtOnce(tool) {
+      const source = toolbox.sources.find(({ info }) => info.name === tool.server);
+      // A plugin's own approver may ask about anything, unless `--yes` answers for it.
+      const isSure = !hasOwnApprover(context) || context.settings.yes === "user";
+      return !context.settings.isDryRun && !source?.isAsleep && isSure && predictApproval(context, tool) === "allow";
+    },
+    async callTool(name, args = {}, { quiet = context.isQuiet } = {}) {
       if (callers.length >= MAX_CALL_DEPTH) throw new Error(`ctx.callTool is nested ${MAX_CALL_DEPTH} deep`);
-      return context.callTool({ ...context, callers: [...callers, plugin.name] }, name, args);
+      return context.callTool({ ...context, callers: [...callers, plugin.name], isQuiet: quiet }, name, args);
     },
   };
 }

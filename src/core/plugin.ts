@@ -25,6 +25,12 @@ export interface Context<State = unknown> {
   readonly signal: AbortSignal;
   /** The working folder. In a replay it is the recorded one. */
   readonly cwd: string;
+  /** Today, as 2026-01-31. In a replay it is the recorded day. */
+  readonly date: string;
+  /** `parameters` is the number of its weights, where its server tells. */
+  readonly model: { name: string; parameters?: number };
+  /** `auto` becomes `guided` when the run takes that turn. */
+  readonly toolMode: "auto" | "native" | "prompt" | "guided";
   /** Every tool that the run may use. */
   readonly tools: Tool[];
   readonly servers: ServerInfo[];
@@ -45,8 +51,14 @@ export interface Context<State = unknown> {
   /** Asks the run's model, outside the conversation. Gives the text, or with a schema the data. */
   generate<Data = unknown>(request: GenerateRequest & { schema: JsonObject }): Promise<Data>;
   generate(request: GenerateRequest): Promise<string>;
-  /** Calls a tool through every gate. */
-  callTool(name: string, args?: JsonObject): Promise<ToolResult & { status: CallStatus }>;
+  /** Whether a call of the tool would run at once: with no question, no server to start, and not in a dry run. */
+  runsAtOnce(tool: Tool): boolean;
+  /** Calls a tool through every gate. A `quiet` call is heard by plugins, but is not in the output or the result. */
+  callTool(
+    name: string,
+    args?: JsonObject,
+    options?: { quiet?: boolean },
+  ): Promise<ToolResult & { status: CallStatus }>;
 }
 
 export interface SetupContext {
@@ -78,10 +90,12 @@ export interface Draft {
   canRetry: boolean;
 }
 
-/** What the model is told, and the tools of which it must then call one. Either is enough. */
+/** What the model is told, and the tools of which it must then call one. Any one key is enough. */
 export interface Retry {
   retry?: string;
   mustCall?: Tool[];
+  /** The run goes on in guided steps. */
+  guide?: boolean;
 }
 
 /** How a call ended. */
@@ -118,7 +132,7 @@ export interface Plugin<State = unknown> {
   beforeToolCall?(
     call: ToolCall,
     ctx: Context<State>,
-  ): Maybe<{ arguments: JsonObject } | Denial | { result: ToolResult }>;
+  ): Maybe<{ arguments: JsonObject } | { preview: string } | Denial | { result: ToolResult }>;
   /** Among all plugins a denial wins, then "ask", then "allow". */
   approveToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | "ask" | Concern | Denial>;
   /** What the two approval hooks say of any call of a tool. With it, `agent tools` can tell that ahead. */

@@ -13,6 +13,7 @@ import type { CallOptions, Tool, ToolCall, ToolResult } from "./tools.ts";
 
 export interface Settings {
   systemPrompt?: string;
+  toolMode: "auto" | "native" | "prompt" | "guided";
   maxSteps: number;
   think?: Think;
   /** Who has approved every call that is not denied. A project's word does not lift the user's rules. */
@@ -61,6 +62,8 @@ export interface RunContext extends Runtime {
   callTool(context: RunContext, name: string, args: JsonObject): Promise<ToolResult & { status: CallStatus }>;
   /** The plugins whose `ctx.callTool` lies around this work, the innermost last. */
   callers: string[];
+  /** The events of its calls reach only the plugins. */
+  isQuiet?: boolean;
   aroundCall?: CallMiddleware;
   /** What the model writes is not shown as it comes. */
   isMuted?: boolean;

@@ -39,6 +39,12 @@ export class Run {
   attempts = 0;
   /** The model's next reply has no tools. */
   mustAnswer = false;
+  /** The host leads the model from step to step. */
+  isGuided = false;
+  /** The model's own calls that succeeded, by how it came to make them. */
+  readonly successes = { guided: 0, unguided: 0 };
+  /** The day, as 2026-01-31. A replay has the recorded one. */
+  date?: string;
   model?: string;
   /** Hears each event in order. If it throws, the run ends. */
   observer?: (event: AgentEvent) => Promise<void>;
@@ -62,8 +68,9 @@ export class Run {
     if (timeout) this.#scope.abortAfter(timeout, () => timedOut(timeout));
   }
 
-  emit(event: AgentEvent): void {
+  emit(event: AgentEvent, isQuiet = false): void {
     if (this.#isOver) return;
+    if (isQuiet) return void this.#observe(event);
     if (event.type === "notice" && this.#early) return void this.#early.push(event);
     if (event.type === "notice") this.#notices.add(event.code);
     if (event.type === "tool_result") this.#calls[event.status]++;

@@ -46,6 +46,8 @@ export async function takeStep(context: RunContext, { isOpen, ...planned }: Plan
     messages,
     tools,
     decoding: typeof decoding === "object" ? { mustCall: decoding.mustCall.map(asOffered) } : decoding,
+    isGuided: run.isGuided,
+    instruction: context.conversation.instruction,
     isTool: (name) => resolveName(context, name) !== undefined,
     listener: isReviewed ? muted(live) : live,
   });

@@ -40,6 +40,8 @@ export interface ToolCall {
   annotations: ToolAnnotations;
   /** The plugin that made it with `ctx.callTool`. The model's own calls have none. */
   caller?: string;
+  /** What the call would change, for the person who approves it. */
+  preview?: string;
   /** Only in `confirmToolCall`: why a plugin wants a person to judge this very call. */
   concern?: string;
 }
@@ -58,6 +60,8 @@ export interface ServerInfo {
   args?: string[];
   cwd?: string;
   url?: string;
+  /** What it says of itself, once it has started. */
+  instructions?: string;
 }
 
 /** The server failed, as opposed to a tool that answers with an error. It is the run's failure. */

@@ -177,6 +177,7 @@ export class McpServer implements ToolSource {
       this.surroundings.notice("tool_skipped", `The server "${server}" lists ${what}, which is skipped.`);
     const all = await this.#promptly(async (session, options) => {
       this.#isListStale = false;
+      if (session.instructions) this.info.instructions = session.instructions;
       const [own, withResources] = await Promise.all([
         listTools(session, skip, options),
         hasResources(session, options),

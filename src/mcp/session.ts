@@ -59,6 +59,10 @@ export class Session {
     await this.#client.connect(transport, { timeout: NO_DEADLINE_MS });
   }
 
+  get instructions(): string | undefined {
+    return this.#client.getInstructions();
+  }
+
   offers(capability: "tools" | "resources" | "prompts"): boolean {
     return this.#client.getServerCapabilities()?.[capability] !== undefined;
   }

@@ -99,7 +99,10 @@ test("the commands work, with completion", async () => {
   ]) {
     expect(terminal.screen).toContain(shown);
   }
-  expect([box.ollama.requests.at(-1).model, said(box)]).toEqual(["large", ["new"]]);
+  expect([box.ollama.requests.at(-1).model, said(box)]).toEqual([
+    "large",
+    [expect.stringMatching(/Server Instructions.*\n\nnew$/)],
+  ]);
   expect(terminal.screen.split("\x1b[").filter((part) => /^\d+m/.test(part))).toEqual([]);
 });
 

@@ -37,11 +37,11 @@ test("a level that opens an unquoted prompt stays in it, and an unknown level is
   });
 });
 
-test("a model that thinks keeps its sampling with a fixed seed, has room for it, and is not doubted", async () => {
+test("a model that thinks keeps its sampling with a fixed seed, and has room for it", async () => {
   const box = on({ capabilities, thinking: { values: [false, true] } }).serve([RISKY_ADD]);
   await box.run(["hi"]);
-  const [{ options, logprobs }] = box.ollama.requests;
-  expect([options.temperature, options.seed, options.num_ctx, logprobs]).toEqual([undefined, 42, 16384, undefined]);
+  const [{ options }] = box.ollama.requests;
+  expect([options.temperature, options.seed, options.num_ctx]).toEqual([undefined, 42, 16384]);
   const partsWith = async (flag) =>
     (await box.json(["--dry-run", flag, "sum up"], { input: "word ".repeat(10_000) })).result.plan.parts;
   expect([await partsWith("--no-think"), await partsWith("--think")]).toEqual([1, 2]);

@@ -178,30 +178,16 @@ test("a technique can be turned off", async () => {
   expect((await box.run(["add"])).stdout).toBe(`${AS_JSON}\n`);
 });
 
-const withOdds = (message, token, odds, rivals = []) => {
-  const top_logprobs = rivals.map(([token, odds]) => ({ token, logprob: Math.log(odds) }));
-  return { chunks: [{ message, logprobs: [{ token, logprob: Math.log(odds), top_logprobs }], done: true }] };
-};
-
-test.each([
-  ["a hesitant call that the model then rejects is dropped", RISKY_ADD, 0.6, 0.2, 0],
-  ["a hesitant call that it stands by runs", RISKY_ADD, 0.6, 0.8, 1],
-  ["a sure call is not questioned", RISKY_ADD, 0.999, 0.2, 1],
-  ["a read-only call is not questioned", ADD, 0.6, 0.2, 1],
-])("%s", async (_name, definition, odds, yes, made) => {
-  const opinion = withOdds({ content: "No" }, "No", 1 - yes, [
-    ["Yes", yes],
-    ["No", 1 - yes],
-  ]);
-  const later = ({ options }) => (options.num_predict === 1 ? opinion : "done");
-  const box = sandbox([withOdds({ tool_calls: GOOD.calls }, "<", odds), later]).serve([definition]);
-  const { result } = await box.json(["--yes", "Who won the cup?"]);
-  expect([result.text, box.serverCalls().length, result.notices]).toEqual(["done", made, made ? [] : ["call_dropped"]]);
+test("a hesitant call is not questioned, and a config that turns that off still loads", async () => {
+  const box = sandbox([GOOD, "done"]).serve([RISKY_ADD], "", { without: ["doubt"] });
+  expect([(await box.run(["--yes", "Who won the cup?"])).code, box.serverCalls().length]).toEqual([0, 1]);
+  expect(box.ollama.requests[0]).not.toHaveProperty("logprobs");
 });
 
 test("an engine that refuses logprobs is asked without them", async () => {
   const box = sandbox([({ logprobs }) => (logprobs ? { status: 400, error: "logprobs is not supported" } : "ok")]);
-  expect((await box.serve([RISKY_ADD]).run(["hi"])).stdout).toBe("ok\n");
+  box.configure({}, `{ name: "p", wrapModel: (request, next) => next({ ...request, logprobs: 1 }) }`);
+  expect([(await box.run(["hi"])).stdout, box.ollama.requests.length]).toEqual(["ok\n", 2]);
 });
 
 test("a call written on the last step stays off stdout, and the answer is asked for again", async () => {

@@ -50,6 +50,7 @@ export interface Opening {
   /** Those of start-up. */
   notices: Notice[];
   cwd: string;
+  date?: string;
   seed: string;
 }
 

@@ -104,6 +104,7 @@ export class Player {
       ask: (question) => cues.take("question", maskEntry(question, this.host.mask))?.answer,
     });
     run.seed = opening.seed;
+    run.date = opening.date;
     for (const notice of opening.notices) run.notice(...notice);
     const result = await run.complete(async () => {
       const answered = await this.#answer(run, opening, cues).catch(

@@ -3,7 +3,7 @@ import { version } from "../../../package.json";
 import { AgentError, toAgentError } from "../../base/errors.ts";
 import { mapValues } from "../../base/json.ts";
 import type { Mask } from "../../base/secrets.ts";
-import { jsonLine } from "../../base/text.ts";
+import { jsonLine, today } from "../../base/text.ts";
 import type { Input, Message } from "../../core/messages.ts";
 import { Run, type RunOptions } from "../../core/run.ts";
 import type { Runtime } from "../../core/run-context.ts";
@@ -104,6 +104,7 @@ export class Recorder implements Tap {
       plugins: runtime.plugins.map(({ name }) => name),
       notices: run.earlyNotices,
       cwd: runtime.settings.cwd,
+      date: today(),
       seed: run.seed,
     });
     const written = new Set(runtime.toolbox.sources.map(({ tools }) => tools));

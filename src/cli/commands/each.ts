@@ -1,8 +1,8 @@
 import { type BatchOptions, runBatch } from "../../agent/batch/run-batch.ts";
 import { fieldsIn } from "../../agent/batch/template.ts";
 import type { Host, HostRuntime } from "../../agent/host.ts";
-import { hasOwnApprover, predictApproval } from "../../agent/predict-approval.ts";
 import { shorten } from "../../base/text.ts";
+import { hasOwnApprover, predictApproval } from "../../core/call/predict.ts";
 import type { Run } from "../../core/run.ts";
 import type { Runtime } from "../../core/run-context.ts";
 import { type RecordFormat, readRecords } from "../../input/records.ts";

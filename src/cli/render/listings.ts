@@ -1,6 +1,6 @@
 import type { HostRuntime } from "../../agent/host.ts";
-import { predictApproval } from "../../agent/predict-approval.ts";
 import { counted, jsonLine, shorten, summarizeArguments, visible } from "../../base/text.ts";
+import { predictApproval } from "../../core/call/predict.ts";
 import type { Message } from "../../core/messages.ts";
 import type { Tool } from "../../core/tools.ts";
 import type { McpServer } from "../../mcp/server.ts";

@@ -47,12 +47,26 @@ export async function finish(
     );
     if (typeof note === "string") outcome.text += `\n${note}`;
   }
-  const { id, server, tool } = call;
+  const { id, server, tool, caller } = call;
+  if (status === "ok" && !caller) run.successes[run.isGuided ? "guided" : "unguided"]++;
   // Masked, since a hook may have added a credential.
   const changed = canonicalJson(written) !== canonicalJson(call.arguments) && {
     arguments: context.mask(call.arguments),
   };
-  run.emit({ type: "tool_result", id, server, tool, ...changed, status, text: outcome.text, ms });
+  run.emit(
+    {
+      type: "tool_result",
+      id,
+      server,
+      tool,
+      ...(caller && { caller }),
+      ...changed,
+      status,
+      text: outcome.text,
+      ms,
+    },
+    context.isQuiet,
+  );
   // A server that is only late is still there, so the model may finish what it can.
   if (failure?.fate === "late") run.fail(failure);
   else if (failure) run.stop(failure);

@@ -29,11 +29,12 @@ export async function prepare(context: RunContext, call: ToolCall): Promise<Stop
   if (context.settings.uses("coercion")) coerceCall(context, call);
   for (const plugin of context.plugins) {
     const patch = await runHook(context, plugin, "beforeToolCall", async (ctx) => {
-      const fields = { arguments: "object", deny: "string", result: "object" } as const;
-      type Patch = { arguments: JsonObject; deny: string; result: ToolResult };
+      const fields = { arguments: "object", deny: "string", result: "object", preview: "string" } as const;
+      type Patch = { arguments: JsonObject; deny: string; result: ToolResult; preview: string };
       const patch = asPatch<Patch>(await plugin.beforeToolCall?.(call, ctx), fields);
       // What is checked and approved must be exactly what goes over the wire.
       call.arguments = copyJson(patch.arguments ?? call.arguments);
+      if (patch.preview) call.preview = patch.preview;
       return { deny: patch.deny, result: patch.result && asResult(patch.result) };
     });
     if (patch?.deny !== undefined) return { deny: patch.deny };

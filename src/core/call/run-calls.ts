@@ -12,7 +12,17 @@ async function start(context: RunContext, written: ModelCall): Promise<() => Pro
   const { run, toolbox, callers } = context;
   const tool = toolbox.find(written.name);
   const call = { ...toToolCall(written, tool), ...(callers.length > 0 && { caller: callers.at(-1) }) };
-  run.emit({ type: "tool_call", id: call.id, server: call.server, tool: call.tool, arguments: written.arguments });
+  run.emit(
+    {
+      type: "tool_call",
+      id: call.id,
+      server: call.server,
+      tool: call.tool,
+      ...(call.caller && { caller: call.caller }),
+      arguments: written.arguments,
+    },
+    context.isQuiet,
+  );
   let end: Stop | Promise<Execution>;
   try {
     if (tool) {

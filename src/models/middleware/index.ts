@@ -2,8 +2,8 @@ import type { TokenMeter } from "../../context/tokens.ts";
 import type { Middleware, Model } from "../../core/model.ts";
 import type { Uses } from "../../core/techniques.ts";
 import { controlTokens } from "./control-tokens.ts";
-import { doubt } from "./doubt.ts";
 import { followUp } from "./follow-up.ts";
+import { guidedSteps } from "./guided-steps.ts";
 import { leakedCalls } from "./leaked-calls.ts";
 import { lowering } from "./lowering.ts";
 import { metering } from "./metering.ts";
@@ -16,10 +16,10 @@ import { thinkingRoom } from "./thinking-room.ts";
 
 /** What is done to each request so that the loop sees only answers and calls. The first is the outermost. */
 export function middlewareFor(model: Model, meter: TokenMeter, uses: Uses, toolMode = "auto"): Middleware[] {
-  const isPrompted = toolMode === "auto" ? !model.supports.tools : toolMode === "prompt";
+  const isPrompted = toolMode === "prompt" || (toolMode !== "native" && !model.supports.tools);
   const list = [
-    uses("doubt") && doubt(model, isPrompted),
     retries(uses),
+    guidedSteps,
     promptedTools(isPrompted),
     model.traits?.needsFollowUp === true && !isPrompted && uses("follow-up") && followUp,
     uses("leaks") && leakedCalls,

@@ -39,7 +39,6 @@ export const retries =
     const canConstrain = (): boolean => request.tools.length > 0 && uses("grammar");
     let usesGrammar = typeof request.decoding === "object" || (canConstrain() && request.decoding === "constrained");
     let hint: Message[] = [];
-    let firstToken: ModelReply["firstToken"];
     for (let retries = 0; ; retries++) {
       const hasTools = request.tools.length > 0;
       // A model that cannot stop calling is shown no calls to imitate.
@@ -48,16 +47,15 @@ export const retries =
         ...request,
         usesGrammar,
         messages: [...history, ...hint],
-        ...(retries > 0 && { logprobs: undefined }),
       };
       const outcome: Slip = await next(asked).catch((error) =>
         error instanceof StrayCall || (error instanceof UnreadableCall && hasTools) ? error : Promise.reject(error),
       );
       const isBadCall = outcome instanceof Error;
-      if (!isBadCall) firstToken ??= outcome.firstToken;
       const mayBeCall =
         !isBadCall &&
         retries === 0 &&
+        !request.isGuided &&
         !usesGrammar &&
         canConstrain() &&
         uses("retries") &&
@@ -72,7 +70,7 @@ export const retries =
         usesGrammar = true;
         continue;
       }
-      if (!isBadCall && !isEmpty(outcome)) return { ...outcome, firstToken };
+      if (!isBadCall && !isEmpty(outcome)) return outcome;
       if (retries === MAX_RETRIES || !uses("retries")) return isBadCall ? Promise.reject(outcome) : outcome;
 
       // If there were tools, the model has already said that none fits.

@@ -14,6 +14,7 @@ export interface ModelFacts {
   traits: Traits;
   /** The values that its `think` takes, where that is known. */
   thinkValues?: unknown[];
+  parameters?: number;
   maxContext?: number;
   /** The built-in parser of its replies, if it has one. */
   parser?: string;
@@ -64,9 +65,11 @@ function factsOf(name: string, shown: Shown): ModelFacts {
       needsFollowUp:
         /\bif and [^}]*\$\.Tools/.test(goTemplate) ||
         Number(info["general.parameter_count"]) < FEWEST_STEADY_PARAMETERS,
+      textHidesCalls: /\belse if \.ToolCalls/.test(goTemplate) || (!shown.template && !isBuiltIn),
       garblesTools: /\{\{-? *\.Function *-?\}\}/.test(goTemplate),
     },
     thinkValues,
+    parameters: Number(info["general.parameter_count"]) || undefined,
     maxContext: Number(info[`${architecture}.context_length`]) || undefined,
     parser: /^PARSER (\S+)/m.exec(modelfile)?.[1],
     ownContext: Number(/^num_ctx\s+(\d+)/m.exec(parameters)?.[1] ?? 0),

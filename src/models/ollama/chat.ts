@@ -25,9 +25,9 @@ export interface ChatSettings {
 }
 
 export function ollamaModel(facts: ModelFacts, given: ModelOptions, settings: ChatSettings): Model {
-  const { name, supports, traits } = facts;
+  const { name, supports, traits, parameters } = facts;
   const { endpoint, context, shift } = settings;
-  const model: Model = { name, supports, traits, contextSize: context, reply, preload };
+  const model: Model = { name, supports, traits, parameters, contextSize: context, reply, preload };
   let hasLogprobs = true;
 
   const optionsFor = (think?: Think, maxTokens?: number): Partial<Options> => ({
@@ -45,7 +45,7 @@ export function ollamaModel(facts: ModelFacts, given: ModelOptions, settings: Ch
     const think = format && settings.formatNeedsThinking && !request.think ? undefined : request.think;
     return {
       model: name,
-      messages: joinUserMessages(messages).map(toWireMessage),
+      messages: joinUserMessages(messages).map((message) => toWireMessage(message, traits)),
       tools: tools.length > 0 ? tools.map(toWireTool) : undefined,
       format,
       think: supports.thinking ? (nearestThink(think, facts.thinkValues) as ChatRequest["think"]) : undefined,

@@ -1,6 +1,7 @@
 import type { Message as LibraryMessage } from "ollama/browser";
 import { isObject, type JsonObject } from "../../base/json.ts";
 import type { Message, ModelCall, WrittenCall } from "../../core/messages.ts";
+import type { Traits } from "../../core/model.ts";
 
 export interface WireCall {
   id?: string;
@@ -9,7 +10,7 @@ export interface WireCall {
 
 type WireMessage = LibraryMessage & { tool_call_id?: string };
 
-export function toWireMessage(message: Message): WireMessage {
+export function toWireMessage(message: Message, { textHidesCalls }: Traits): WireMessage {
   const { role, text: content } = message;
   if (role === "system") return { role, content };
   if (role !== "assistant") {
@@ -18,8 +19,7 @@ export function toWireMessage(message: Message): WireMessage {
   }
   const thinking = message.thinking || undefined;
   if (!message.calls?.length) return { role, content, thinking };
-  // Qwen's templates leave out the calls of a message that also has content.
-  return { role, content: "", thinking, tool_calls: message.calls.map(toWireCall) };
+  return { role, content: textHidesCalls ? "" : content, thinking, tool_calls: message.calls.map(toWireCall) };
 }
 
 const toWireCall = ({ id, name, arguments: args }: ModelCall): WireCall => ({

@@ -23,7 +23,7 @@ export function openAiModel(
   // Where the server does not say, a model counts as thinking if that can be switched, or once it has been seen to.
   const supports = { tools, vision, thinking: facts.thinking ?? (!!kind.takesTemplateArguments || !!given.think) };
   const traits = { alwaysThinks: thinkValues?.includes(false) === false, mayCut: !kind.refuses };
-  const model: Model = { name, contextSize: context, supports, traits, reply };
+  const model: Model = { name, contextSize: context, parameters: facts.parameters, supports, traits, reply };
 
   function bodyOf(request: ModelRequest, maxTokens?: number): JsonObject {
     const { messages, tools, format, logprobs } = request;

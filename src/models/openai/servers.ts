@@ -6,6 +6,7 @@ export interface Facts extends Omit<Listed, "name"> {
   thinkValues?: unknown[];
   /** Its template shows nothing of the calls in the history. */
   dropsCalls?: boolean;
+  parameters?: number;
   isChat?: boolean;
   isLoaded?: boolean;
 }
@@ -17,7 +18,7 @@ export interface Entry {
   aliases?: string[];
   max_model_len?: number;
   context_length?: number;
-  meta?: { size?: number; n_ctx?: number };
+  meta?: { size?: number; n_params?: number; n_ctx?: number };
 }
 
 // biome-ignore lint/suspicious/noExplicitAny: each server has its own JSON, which is read with `?.` throughout
@@ -65,6 +66,7 @@ export const SERVER_KINDS: ServerKind[] = [
     },
     factsOf: ({ meta }, props) => ({
       bytes: meta?.size,
+      parameters: meta?.n_params,
       context: props?.default_generation_settings?.n_ctx ?? meta?.n_ctx,
       tools: props?.chat_template_caps?.supports_tools,
       dropsCalls: props?.chat_template_caps?.supports_tool_calls === false,

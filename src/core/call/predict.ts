@@ -1,6 +1,6 @@
-import type { Plugin, Verdict } from "../core/plugin.ts";
-import type { Runtime } from "../core/run-context.ts";
-import { runsUnasked, type Tool } from "../core/tools.ts";
+import type { Plugin, Verdict } from "../plugin.ts";
+import type { Runtime } from "../run-context.ts";
+import { runsUnasked, type Tool } from "../tools.ts";
 
 /** What the plugins' rules, `yes` and the tool's own hints say of any call of it. */
 export function predictApproval({ plugins, settings }: Runtime, tool: Tool): Verdict {
