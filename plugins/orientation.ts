@@ -138,7 +138,7 @@ function withPathHints(tool: Tool): Tool {
     const hint =
       key === "destination"
         ? "The whole new path with its name, such as folder/name.txt"
-        : "A relative path, such as folder/name.txt";
+        : 'With no slash in front, such as "name" or "folder/name.txt"';
     return [key, /^(path|source|destination)$/.test(key) ? { description: hint, ...schema } : schema];
   });
   return { ...tool, inputSchema: { ...tool.inputSchema, properties: Object.fromEntries(properties) } };

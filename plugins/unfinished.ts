@@ -1,6 +1,6 @@
 import type { Context, Plugin, ToolCall } from "#plugin-api";
-import { filesIn, type Intent, intentOf } from "./jobs/intent.ts";
-import { changes, isErrorText, lists, looks } from "./jobs/tool-kinds.ts";
+import { filesIn, type Intent, intentOf, ordersIn } from "./jobs/intent.ts";
+import { changes, isErrorText, lists, looks, wordsOfName } from "./jobs/tool-kinds.ts";
 import { knownNames } from "./orientation.ts";
 
 interface Job {
@@ -17,10 +17,27 @@ const SMALL_PARAMETERS = 5e9;
 
 const intent = ({ prompt, known, hasMaterial }: Job): Intent => intentOf(prompt, known, hasMaterial);
 
-const lacksChange = (job: Job, ctx: Context): boolean =>
+/** Only the tool of that name can do these. */
+const OWN_VERB = /^(commit|move)\b/;
+
+/** The ordered changes that no successful call accounts for. */
+function openOrders(job: Job, ctx: Context): string[] {
+  if (intent(job) !== "change" || !ctx.tools.some(changes)) return [];
+  const made = job.calls.filter(({ call, status }) => status === "ok" && !looks(call)).map(({ call }) => call);
+  return ordersIn(job.prompt).orders.filter((order) => {
+    const [verb = ""] = OWN_VERB.exec(order) ?? [];
+    const hasOwnTool = ctx.tools.some((tool) => changes(tool) && wordsOfName(tool).includes(verb));
+    const at = made.findIndex((call) => !hasOwnTool || wordsOfName(call).includes(verb));
+    return at < 0 || !made.splice(at, 1);
+  });
+}
+
+/** Asked for a next step, a small model always finds one. Asked whether it is done, it always is. So the host counts. */
+const isComplete = (job: Job, ctx: Context): boolean =>
   intent(job) === "change" &&
   ctx.tools.some(changes) &&
-  !job.calls.some(({ call, status }) => status === "ok" && !looks(call));
+  ordersIn(job.prompt).areAll &&
+  openOrders(job, ctx).length === 0;
 
 /** Why the calls show that the job was not done, if they do. A guess is worth another try, but fails no run. */
 function shortfall(
@@ -33,7 +50,13 @@ function shortfall(
   if (calls.some(({ status }) => status === "denied")) return undefined;
   const last = calls.at(-1);
   const hasGathered = calls.some(({ call, status }) => status === "ok" && !lists(call));
-  if (lacksChange(job, ctx)) return { reason: "A change was asked for, and no call that makes one succeeded." };
+  const [open] = openOrders(job, ctx);
+  const hasChanged = calls.some(({ call, status }) => status === "ok" && !looks(call));
+  if (open && !hasChanged) return { reason: "A change was asked for, and no call that makes one succeeded." };
+  // One call may have made two changes. A guided step seldom does.
+  if (open && ctx.toolMode === "guided") return { reason: `No call did this: ${open}.` };
+  if (open && (ctx.model.parameters ?? Infinity) < SMALL_PARAMETERS)
+    return { reason: `No call did this: ${open}.`, isGuess: true };
   if (last?.status === "error" && (!hasGathered || changes(last.call)) && !/\b(exists?|is there)\b/i.test(prompt))
     return {
       reason: `The call of ${last.call.tool} failed, and no other took its place.`,
@@ -69,6 +92,7 @@ export function unfinished({ fails }: { fails: boolean }): Plugin<Job> {
       const job = ctx.state;
       if (job.known.length === 0) job.known = knownNames(messages.map(({ text }) => text));
       if (ctx.toolMode !== "guided") return;
+      if (isComplete(job, ctx)) return { tools: [] };
       // Where the host leads, a question must not lead to a change. Those tools come last, so that the others stay cached.
       const usable = tools.filter((tool) => !/\bdeprecated\b/i.test(tool.description));
       const changing = intent(job) === "question" ? [] : usable.filter(changes);
@@ -82,10 +106,12 @@ export function unfinished({ fails }: { fails: boolean }): Plugin<Job> {
       if (call.caller || !ctx.state) return;
       // The host's own "not run again" is no failure of the job.
       if (rawText.startsWith("Not run again")) return;
-      const hasFailed = status === "ok" && isErrorText(call, rawText);
+      const touchedNothing = /^\W*(affected_rows|rows_affected)\W+0\W*$/.test(rawText) && !/^create/.test(call.tool);
+      const hasFailed = status === "ok" && (isErrorText(call, rawText) || touchedNothing);
       ctx.state.calls.push({ call, status: hasFailed ? "error" : status });
       if (ctx.toolMode !== "guided" || status !== "ok") return;
-      return lacksChange(ctx.state, ctx) ? "(Nothing has been changed yet.)" : undefined;
+      const [open] = openOrders(ctx.state, ctx);
+      return open && `(Still to do: ${open}.)`;
     },
 
     onAnswer({ text, canRetry }, ctx) {
@@ -99,8 +125,8 @@ export function unfinished({ fails }: { fails: boolean }): Plugin<Job> {
       if (canRetry && ctx.toolMode === "guided" && !found.isFailure && !ctx.state.wasSentBack) {
         ctx.state.wasSentBack = true;
         // Only a look is ever forced.
-        if (!lacksChange(ctx.state, ctx)) return { mustCall: ctx.tools.filter(looks) };
-        return { retry: "Nothing has been changed yet. If the task asks for a change, make it with a tool." };
+        if (openOrders(ctx.state, ctx).length === 0) return { mustCall: ctx.tools.filter(looks) };
+        return { retry: `${found.reason} If the task does ask for that, do it with a tool.` };
       }
       if (fails && !found.isGuess) ctx.fail(`The job is not done. ${found.reason}`, "unfinished");
     },

@@ -103,3 +103,18 @@ test("a guided run replays", async () => {
   await box.run([...GUIDED, "--record", "../run.jsonl", "What is in a.txt?"]);
   expect(await box.run(["replay", "../run.jsonl", "--check"])).toMatchObject({ code: 0, stdout: "It says hi.\n" });
 });
+
+test("the host counts the ordered changes, and asks for the answer once they are made", async () => {
+  const moving = [pick("move_file"), '{"source":"a.txt","destination":"new/a.txt"}'];
+  const box = onFiles([pick("create_directory"), '{"path":"new"}', ...moving, "Moved."]);
+  box.write("a.txt", "a");
+  const { result } = await box.json([...GUIDED, "--yes", "make a folder called new and move a.txt into it"]);
+  expect([result.exitCode, result.text, box.exists("new/a.txt")]).toEqual([0, "Moved.", true]);
+  expect(box.ollama.requests[2].messages.at(-1).content).toContain("Still to do: move a.txt into it");
+});
+
+test("a model that stops halfway is sent back once, and the job is then unfinished", async () => {
+  const box = onFiles([pick("create_directory"), '{"path":"new"}', FINISH, "Done.", FINISH, "Done."]);
+  const { result } = await box.json([...GUIDED, "--yes", "make a folder called new and move a.txt into it"]);
+  expect([result.error.code, box.ollama.requests.length]).toEqual(["unfinished", 6]);
+});

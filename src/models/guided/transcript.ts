@@ -174,5 +174,6 @@ export function answerRequest(request: ModelRequest): Message[] {
     messages.at(-1)?.role === "tool"
       ? `The steps are over. From these results, reply to me briefly in plain words: ${recalled(request)}`
       : "No tool is needed. Give me just the answer.";
-  return [systemOf(request), ...plain, { role: "user", text: order }];
+  const system = request.tools.length > 0 ? [systemOf(request)] : messages.filter(({ role }) => role === "system");
+  return [...system, ...plain, { role: "user", text: order }];
 }

@@ -1,6 +1,6 @@
 import { canonicalJson, isObject, type JsonObject, parseJson } from "../../base/json.ts";
 import { shorten } from "../../base/text.ts";
-import type { Message } from "../../core/messages.ts";
+import type { Message, ModelCall } from "../../core/messages.ts";
 import { hearing, type Middleware, type ModelReply, type ModelRequest, UnreadableCall } from "../../core/model.ts";
 import { boundedGrammar, grammarOf } from "../../schema/grammar.ts";
 import { normalizeArguments } from "../../schema/normalize.ts";
@@ -35,10 +35,23 @@ function spentCalls({ messages, tools }: ModelRequest): Map<string, Message | un
   return spent;
 }
 
+/** The calls of this turn that went well and are not known to be reads. */
+function madeChanges({ messages, tools }: ModelRequest): ModelCall[] {
+  const turn = messages.slice(
+    messages.findLastIndex((message) => message.role === "assistant" && !message.calls?.length) + 1,
+  );
+  const wentWell = ({ id }: ModelCall): boolean =>
+    turn.some((result) => result.role === "tool" && result.callId === id && !hasFailed(result) && !isEmpty(result));
+  const calls = turn.flatMap((message) => (message.role === "assistant" ? (message.calls ?? []) : []));
+  return calls.filter(
+    (call) => wentWell(call) && !tools.find(({ name }) => name === call.name)?.annotations.readOnlyHint,
+  );
+}
+
 /** Asks for one small thing at a time, each under a grammar: the next tool, and then that tool's arguments. */
 export const guidedSteps: Middleware = async (request, next) => {
   const { tools, decoding } = request;
-  if (!request.isGuided || tools.length === 0) return next(request);
+  if (!request.isGuided || (tools.length === 0 && request.messages.at(-1)?.role !== "tool")) return next(request);
   const plain = { ...request, tools: [], think: false, decoding: undefined, usesGrammar: false };
   const ask = (messages: Message[], format: JsonObject, maxTokens?: number): Promise<ModelReply> =>
     next(hearing({ ...plain, messages, format, maxTokens, isVerbatim: true }, () => {}));
@@ -48,6 +61,9 @@ export const guidedSteps: Middleware = async (request, next) => {
     ({ name }) => typeof decoding !== "object" || decoding.mustCall.some((tool) => tool.name === name),
   );
 
+  const answer = (): Promise<ModelReply> => next({ ...plain, messages: answerRequest(request) });
+
+  const changes = madeChanges(request);
   for (let choices = 0; choices < MOST_CHOICES && open.length > 0; choices++) {
     const names = [...open.map(({ name }) => name), ...(mayAnswer(request) || choices > 0 ? [ANSWER] : [])];
     const properties = { next: { type: "string", maxLength: LONGEST_STEP }, tool: { enum: names } };
@@ -67,6 +83,10 @@ export const guidedSteps: Middleware = async (request, next) => {
       if (filled?.isCut) return { ...filled, text: "" };
       const args = filled ? parseJson(filled.text) : {};
       if (!isObject(args)) throw new UnreadableCall("its arguments are no JSON object");
+      const isMade = changes.some(
+        (made) => made.name === tool.name && canonicalJson(made.arguments) === canonicalJson(args),
+      );
+      if (isMade && tool.annotations.readOnlyHint === false) return answer();
       // A call with no arguments that is not read-only may be paging.
       const earlier =
         question || tool.annotations.readOnlyHint ? spent.get(canonicalJson([tool.name, args])) : undefined;
@@ -76,5 +96,5 @@ export const guidedSteps: Middleware = async (request, next) => {
     }
     open = open.filter((other) => other !== tool);
   }
-  return next({ ...plain, messages: answerRequest(request) });
+  return answer();
 };
