@@ -9,7 +9,7 @@ import { agentHost } from "./agent-host.ts";
 import { readBfclCases } from "./bfcl.ts";
 import { bfclExercise, type Exercise, type Score } from "./exercise.ts";
 import type { Host } from "./host.ts";
-import { JOBS } from "./jobs.ts";
+import { JOBS } from "./jobs/index.ts";
 import { plainLoop } from "./plain-loop.ts";
 import { type Cost, startReplyCache } from "./reply-cache.ts";
 import { reportSelection } from "./selection.ts";
