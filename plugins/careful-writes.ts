@@ -1,8 +1,10 @@
 import { statSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import type { Context, Plugin, ToolCall } from "#plugin-api";
+import type { Context, Plugin, ToolCall, ToolResult } from "#plugin-api";
 import { isElsewhere } from "./invented-paths.ts";
-import { changes, looks, wordsOfName } from "./jobs/tool-kinds.ts";
+import { isSmall } from "./jobs/job.ts";
+import { faultOfAdding, faultOfArguments } from "./jobs/misfits.ts";
+import { changes, fileReader, looks, pathKey, wordsOfName } from "./jobs/tool-kinds.ts";
 
 interface Seen {
   /** Everything that the model was shown. */
@@ -11,15 +13,13 @@ interface Seen {
   read?: { step: number; tool: string; isAskedFor: boolean };
   prompt?: string;
   rawText?: string;
+  /** What the last write was sent back for. */
+  fault?: string;
 }
 
-const PATH = /^(path|file(_?(path|name))?)$/i;
 const CONTENT = /^(content|contents|text|body)$/i;
 const PLACEHOLDER = /^\s*(<[^<>]*>|\[[\w ]*\]|\$?\{+[\w. ]*\}+|\.\.\.)?\s*$|placeholder/i;
 const LONGEST_DIFF_MS = 300;
-
-const keyIn = (object: object, pattern: RegExp): string | undefined =>
-  Object.keys(object).find((key) => pattern.test(key));
 
 const isFile = (path: string): boolean => {
   try {
@@ -38,18 +38,12 @@ async function replacedBy(
   const server = ctx.servers.find(({ name }) => name === call.server);
   const folders = [server?.cwd ?? ctx.cwd, ...(server?.args ?? []).map((arg) => resolve(server?.cwd ?? ctx.cwd, arg))];
   if (!(server && isElsewhere(server)) && !folders.some((folder) => isFile(resolve(folder, path)))) return undefined;
-  const reader = ctx.tools.find(
-    (tool) =>
-      tool.server === call.server &&
-      wordsOfName(tool).includes("read") &&
-      keyIn(tool.inputSchema.properties ?? {}, PATH) &&
-      ctx.runsAtOnce(tool),
-  );
+  const reader = fileReader(ctx.tools.filter((tool) => tool.server === call.server && ctx.runsAtOnce(tool)));
   if (!reader) return undefined;
   const { status, text } = await ctx.callTool(
     `${reader.server}/${reader.tool}`,
     {
-      [keyIn(reader.inputSchema.properties ?? {}, PATH) ?? ""]: path,
+      [pathKey(reader.inputSchema.properties) ?? ""]: path,
     },
     { quiet: true },
   );
@@ -68,6 +62,13 @@ async function diffOf(path: string, before: string, after: string): Promise<stri
   );
 }
 
+/** A model that insists may have its reasons, so the same fault holds a call back once. */
+function holdOnce(fault: string | undefined, { state }: Context<Seen>): { result: ToolResult } | undefined {
+  if (!fault || state.fault === fault) return undefined;
+  state.fault = fault;
+  return { result: { text: `Not run yet: ${fault}`, isError: true } };
+}
+
 /** Holds back a write that was composed blind: over a file not yet read, or before a read of the same reply is back. On by default. */
 export function carefulWrites(): Plugin<Seen> {
   return {
@@ -77,6 +78,7 @@ export function carefulWrites(): Plugin<Seen> {
 
     onInput({ prompt }, { state }) {
       state.prompt = prompt;
+      state.fault = undefined;
     },
 
     beforeModel({ messages }, { state }) {
@@ -103,9 +105,14 @@ export function carefulWrites(): Plugin<Seen> {
     },
 
     async beforeToolCall(call, ctx) {
-      const [path, content] = [PATH, CONTENT].map((pattern) => call.arguments[keyIn(call.arguments, pattern) ?? ""]);
-      if (call.caller || !changes(call) || typeof content !== "string") return;
-      const { shown, read } = ctx.state;
+      const [path, content] = [
+        pathKey(call.arguments),
+        Object.keys(call.arguments).find((key) => CONTENT.test(key)),
+      ].map((key) => call.arguments[key ?? ""]);
+      if (call.caller || !changes(call)) return;
+      const { shown, read, prompt = "" } = ctx.state;
+      if (typeof content !== "string")
+        return isSmall(ctx) || ctx.toolMode === "guided" ? holdOnce(faultOfArguments(call, prompt), ctx) : undefined;
       const wasShown = (text: string): boolean => shown.some((seen) => seen.includes(text.trim()));
       // It depends on the read if the prompt asked for that, or if it leaves a gap for it.
       if (read?.step === ctx.step && (read.isAskedFor || PLACEHOLDER.test(content)) && !wasShown(content))
@@ -122,7 +129,10 @@ export function carefulWrites(): Plugin<Seen> {
       const isAskedAbout = !ctx.tools.some(
         (tool) => tool.server === call.server && tool.tool === call.tool && ctx.runsAtOnce(tool),
       );
-      if (isAskedAbout || wasShown(old.text.slice(0, 200)) || old.raw === content)
+      const wasSeen = wasShown(old.text.slice(0, 200));
+      const held = wasSeen && !isAskedAbout && holdOnce(faultOfAdding(String(path), old.raw, content, prompt), ctx);
+      if (held) return held;
+      if (isAskedAbout || wasSeen || old.raw === content)
         return { preview: await diffOf(String(path), old.raw, content) };
       const advice = "Writing replaces all of it. Make the call again, and include whatever must stay.";
       return { result: { text: `Not run yet: ${path} exists, and holds:\n${old.text}\n\n${advice}`, isError: true } };

@@ -10,12 +10,18 @@ export interface SelectToolsOptions {
   always?: string[];
 }
 
-/** The names on offer, in order. The list only grows, which keeps the prompt's start the same for Ollama's cache. */
-type Offer = Set<string>;
+interface Offer {
+  /** In order. The list only grows, which keeps the prompt's start the same for the server's cache. */
+  names: Set<string>;
+  /** Every tool, the one that fits the prompt best first. */
+  ranked: Tool[];
+}
 
 const NAME = "select-tools";
-/** In guided steps a tool takes one line, so this many times more are offered. */
+/** In guided steps a tool takes one line, so this many times more are all offered. */
 const GUIDED_FACTOR = 4;
+/** Past that, twice `count` get a line, and this many more are named. */
+const MOST_NAMED = 64;
 const FOUND_AT_A_TIME = 3;
 const MAX_QUERY_CHARACTERS = 2000;
 /** One tool with an essay for a description must not crowd out the rest. */
@@ -34,6 +40,7 @@ export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
   let batchChoice: Promise<Tool[]> | undefined;
 
   const scaled = (number: number, ctx: Context): number => number * (ctx.toolMode === "guided" ? GUIDED_FACTOR : 1);
+  const isPinned = (tool: Tool): boolean => always.some((glob) => matchesTool(glob, tool));
   const choosable = (ctx: Context): Tool[] => ctx.tools.filter(({ onDemand }) => !onDemand);
 
   async function indexOf(ctx: Context): Promise<ToolIndex> {
@@ -43,47 +50,55 @@ export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
     return index;
   }
 
-  async function choose(prompt: string, ctx: Context): Promise<Tool[]> {
+  async function rankAll(prompt: string, ctx: Context): Promise<Tool[]> {
     const index = await indexOf(ctx);
     const ranked = index.rank(prompt.slice(0, MAX_QUERY_CHARACTERS));
     const isBrief = ({ description }: Tool): boolean => ctx.countTokens(description) <= MAX_TOKENS_PER_TOOL;
     const best = new Set([...ranked.slice(0, 1), ...[...ranked, ...index.spread()].filter(isBrief)]);
-    const pinned = index.tools.filter((tool) => always.some((glob) => matchesTool(glob, tool)));
-    return [...pinned, ...best.values().take(scaled(count, ctx))];
+    return [...index.tools.filter(isPinned), ...best.values().filter((tool) => !isPinned(tool))];
   }
 
   return {
     name: NAME,
     order: "post",
-    state: () => new Set(),
+    state: () => ({ names: new Set(), ranked: [] }),
 
     async onInput({ prompt, attachments }, ctx) {
       const total = choosable(ctx).length;
       if (total <= scaled(above, ctx)) return;
       for (const { name } of ctx.tools) seen.add(name);
-      const choice = batchChoice ?? choose(prompt || (attachments[0]?.text ?? ""), ctx);
+      const choice = batchChoice ?? rankAll(prompt || (attachments[0]?.text ?? ""), ctx);
       const isNew = choice !== batchChoice;
       if (ctx.line !== undefined) batchChoice = choice;
       // A long chat would otherwise end up with every tool.
-      if (ctx.state.size > 2 * scaled(count, ctx)) ctx.state.clear();
-      for (const { name } of await choice) ctx.state.add(name);
-      if (isNew)
-        ctx.notice(`Offering ${ctx.state.size} of ${total} tools: ${[...ctx.state].join(", ")}.`, "tools_selected");
+      if (ctx.state.names.size > 2 * count) ctx.state.names.clear();
+      ctx.state.ranked = await choice;
+      const offered = ctx.state.ranked.slice(0, ctx.state.ranked.filter(isPinned).length + count);
+      for (const { name } of offered) ctx.state.names.add(name);
+      if (isNew && ctx.toolMode !== "guided")
+        ctx.notice(
+          `Offering ${ctx.state.names.size} of ${total} tools: ${[...ctx.state.names].join(", ")}.`,
+          "tools_selected",
+        );
     },
 
     beforeModel({ tools }, ctx) {
-      if (ctx.state.size === 0 || tools.length === 0) return;
+      if (ctx.state.names.size === 0 || tools.length === 0) return;
       if (ctx.toolMode === "guided" && choosable(ctx).length <= scaled(above, ctx)) return;
       // A tool that a server adds in mid-run is most likely the next step.
       const added = tools.filter(({ name }) => !seen.has(name));
-      for (const { name } of added.slice(0, count)) ctx.state.add(name);
+      for (const { name } of added.slice(0, count)) ctx.state.names.add(name);
       for (const { name } of added) seen.add(name);
-      const chosen = [...ctx.state].flatMap((name) => tools.find((tool) => tool.name === name) ?? []);
+      const chosen = [...ctx.state.names].flatMap((name) => tools.find((tool) => tool.name === name) ?? []);
       const helpers = [
         ...ctx.tools.filter(({ server }) => server === NAME),
         ...tools.filter(({ onDemand }) => onDemand),
       ];
-      return { tools: [...chosen, ...helpers] };
+      const others = (ctx.toolMode === "guided" ? ctx.state.ranked : [])
+        .flatMap(({ name }) => (!ctx.state.names.has(name) && tools.find((tool) => tool.name === name)) || [])
+        .slice(0, count + MOST_NAMED)
+        .map((tool, place) => ({ ...tool, isNameOnly: place >= count }));
+      return { tools: [...chosen, ...others, ...helpers] };
     },
 
     tools: [
@@ -99,13 +114,13 @@ export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
         onDemand: true,
         async run({ need }, ctx) {
           const index = await indexOf(ctx);
-          const isNew = ({ name }: Tool): boolean => !ctx.state.has(name);
+          const isNew = ({ name }: Tool): boolean => !ctx.state.names.has(name);
           const found = index
             .rank(need)
             .filter(isNew)
             .slice(0, FOUND_AT_A_TIME)
             .map(({ name }) => name);
-          for (const name of found) ctx.state.add(name);
+          for (const name of found) ctx.state.names.add(name);
           if (found.length > 0) return `You can now also call: ${found.join(", ")}.`;
           return `Nothing matches. Ask for one of these by name: ${index.tools
             .filter(isNew)

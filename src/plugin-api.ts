@@ -12,6 +12,7 @@ export type {
   Draft,
   GenerateRequest,
   LocalTool,
+  Narrowing,
   Plugin,
   Reply,
   Request,

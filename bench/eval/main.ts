@@ -107,7 +107,7 @@ else if (what.endsWith(".jsonl")) {
   const file = fromCaller(what);
   const cases = await readBfclCases(file);
   await compare(
-    cases.map((one) => (one.tools ? bfclExercise(one) : stepExercise(file, one))),
+    cases.map((one, place) => (one.tools ? bfclExercise(one) : stepExercise(file, one, place))),
     Number(values.jobs),
   );
 } else await reportSelection(fromCaller(what), values.prompts && fromCaller(values.prompts), ollama, model);

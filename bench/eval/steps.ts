@@ -4,11 +4,13 @@ import { dirname, join } from "node:path";
 import type { Exercise } from "./exercise.ts";
 
 const STEPS = 8;
+/** The failures of this many first cases are not read. */
+const REPORTED = 20;
 
 /** Cases of several steps, each served and judged by the `server.py` beside the file. */
-export function stepExercise(file: string, { id, prompt }: { id: string; prompt: string }): Exercise {
+export function stepExercise(file: string, { id, prompt }: { id: string; prompt: string }, place: number): Exercise {
   return {
-    id,
+    id: `${place < REPORTED ? "report" : "tune"}_${id}`,
     kind: "several steps",
     async attempt(host, target) {
       const folder = mkdtempSync(join(tmpdir(), "agent-steps-"));

@@ -2,7 +2,7 @@
 export type Intent = "change" | "question" | undefined;
 
 const COURTESY =
-  /^(?:(?:please|just|now|also|first|finally|next|then|and|so|kindly|(?:can|could|would|will) you|i (?:want|need|would like) (?:you )?to|go ahead and|let's)[, ]+)*/;
+  /^(?:(?:please|just|now|also|first|finally|next|then|and|so|kindly|(?:can|could|would|will) you|i (?:want|need|would like) (?:you )?to|go ahead and|let's)[, ]+)*/i;
 /** These may as well ask for a text, so they count only with a place to put it. */
 const MAKES = /^(write|create|make|add|put|generate|draft)\b/;
 const ALTERS =
@@ -13,22 +13,48 @@ const FILE = String.raw`[\w./-]*\w\.[a-z][a-z\d]{0,4}\b`;
 const ASKS =
   /^(what|which|who|whose|when|where|why|how|is|are|was|were|do|does|did|has|have|tell me|show|list|summari[sz]e|explain|describe|count|compare)\b/;
 
+const BREAK = /[.?!;:,](?:\s+|$)|\n|\s(?:and|then)\s/;
+
 export const filesIn = (prompt: string): string[] => prompt.match(new RegExp(FILE, "gi")) ?? [];
 
 const clausesOf = (text: string): string[] =>
   text
-    .split(/[.?!;:,](?:\s+|$)|\n|\s(?:and|then)\s/)
+    .split(BREAK)
     .map((clause) => clause.trim().replace(COURTESY, ""))
     .filter(Boolean);
 
 const isOrder = (clause: string): boolean => [MAKES, ALTERS, VERSIONS].some((verbs) => verbs.test(clause));
 
-/** The changes that a prompt orders. `areAll` says that one call does each, and that nothing is wanted after them. */
-export function ordersIn(prompt: string): { orders: string[]; areAll: boolean } {
-  const clauses = clausesOf(prompt.toLowerCase().replace(/"[^"]*"/g, '"…"'));
-  const rest = clauses.slice(clauses.findIndex(isOrder));
-  const isPlural = /\b(all|every|each|both|files|folders|rows|tables|branches)\b|\*/.test(rest.join(" "));
-  return { orders: rest.filter(isOrder), areAll: rest.every(isOrder) && !isPlural };
+/** A verb that no list here has is told by the object that follows it. */
+const isClause = (text: string): boolean =>
+  isOrder(text) ||
+  ASKS.test(text) ||
+  /^(?!(?:in|into|to|with|as|at|on|for|from|of|by|but|not)\b)\w+ (?:it|them|me|the|an?|my|our|this|that)\b/.test(text);
+
+export interface Orders {
+  /** The changes, in the prompt's own words. */
+  orders: string[];
+  /** What is wanted once each has had one call. */
+  rest: "nothing" | "question" | "unknown";
+}
+
+export function ordersIn(prompt: string): Orders {
+  const clauses: string[] = [];
+  const pieces = prompt.replace(/"[^"]*"/g, '"…"').split(new RegExp(`(${BREAK.source})`));
+  const bare = (text: string): string => text.trim().replace(COURTESY, "");
+  for (let at = 0; at < pieces.length; at += 2) {
+    const [before = "", piece = ""] = [pieces[at - 1], pieces[at]];
+    // What follows a colon is a value, whatever its words.
+    const startsClause = /^[.?!\n]|^$/.test(before) || (!before.startsWith(":") && isClause(bare(piece).toLowerCase()));
+    if (bare(piece)) clauses.push(startsClause ? bare(piece) : (clauses.pop() ?? "") + before + piece);
+  }
+  const ordering = (clause: string): boolean => isOrder(clause.toLowerCase());
+  const after = clauses.slice(clauses.findIndex(ordering));
+  const orders = after.filter(ordering);
+  const others = after.filter((clause) => !ordering(clause));
+  const isPlural = /\b(and|all|every|each|both|files|folders|rows|tables|branches)\b|\*/i.test(orders.join(" "));
+  if (isPlural || !others.every((clause) => ASKS.test(clause.toLowerCase()))) return { orders, rest: "unknown" };
+  return { orders, rest: others.length > 0 ? "question" : "nothing" };
 }
 
 /** `known` are the names of things that the tools reach. With material attached, "this file" is that, and not one of them. */
@@ -55,8 +81,10 @@ export function intentOf(prompt: string, known: string[], hasMaterial: boolean):
     .split(/(?<=[.?!])\s+|\n|\s(?:and )?then\s/)
     .map((sentence) => sentence.trim().replace(COURTESY, ""));
   const mayOrder = clauses.some((clause) => MAKES.test(clause) || ALTERS.test(clause)) || /, (and|also) /.test(text);
-  return !mayOrder &&
-    sentences.every((sentence) => ASKS.test(sentence) || /^(read|open|look|check|find)\b/.test(sentence))
+  const asks = (sentence: string): boolean => ASKS.test(sentence) || /^(read|open|look|check|find)\b/.test(sentence);
+  const isHint = (sentence: string): boolean =>
+    /^(it|they|that)('s|'re| is| are| was| were| should be) /.test(sentence);
+  return !mayOrder && sentences.some(asks) && sentences.every((sentence) => asks(sentence) || isHint(sentence))
     ? "question"
     : undefined;
 }

@@ -34,3 +34,10 @@ export const lists = (named: Named): boolean => looks(named) && has(named, /^(li
 /** Some servers report an error as an ordinary result. What a read-only tool gives may be a file that says so. */
 export const isErrorText = (named: Named, text: string): boolean =>
   !named.annotations.readOnlyHint && /^(\w+ )?error: [^\n]{0,300}\s*$/i.test(text);
+
+export const pathKey = (object: unknown): string | undefined =>
+  Object.keys(object ?? {}).find((key) => /^(path|file(_?(path|name))?)$/i.test(key));
+
+/** The first tool that reads one file. */
+export const fileReader = (tools: Tool[]): Tool | undefined =>
+  tools.find((tool) => looks(tool) && wordsOfName(tool).includes("read") && pathKey(tool.inputSchema.properties));

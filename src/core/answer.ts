@@ -23,15 +23,13 @@ export function answerCut({ text, thinking, calls }: ModelReply): AgentError {
 
 /** Shows the plugins a reply that is about to be the answer. Gives the first wish to send it back. */
 export async function onAnswer(context: RunContext, text: string, canRetry: boolean): Promise<Retry | undefined> {
+  const wasGuided = context.run.isGuided;
   for (const plugin of context.plugins) {
     const wish = await runHook(context, plugin, "onAnswer", async (ctx) =>
-      asPatch<Retry>(await plugin.onAnswer?.({ text, canRetry }, ctx), {
-        retry: "string",
-        mustCall: "list",
-        guide: "boolean",
-      }),
+      asPatch<Retry>(await plugin.onAnswer?.({ text, canRetry }, ctx), { retry: "string", mustCall: "list" }),
     );
-    if (canRetry && (wish?.retry !== undefined || wish?.mustCall?.length || wish?.guide)) return wish;
+    const isSentBack = wish?.retry !== undefined || wish?.mustCall?.length || context.run.isGuided !== wasGuided;
+    if (canRetry && isSentBack) return wish ?? {};
   }
   return undefined;
 }

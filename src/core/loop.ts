@@ -60,9 +60,8 @@ async function work(context: RunContext): Promise<ModelReply | undefined> {
       continue;
     }
     const wish: Retry | undefined =
-      reply.retry === undefined ? await onAnswer(context, text, !isCut && turn < settings.maxSteps) : reply;
+      reply.retry === undefined ? await onAnswer(context, text, calls.length === 0 && turn < settings.maxSteps) : reply;
     if (!wish) return reply;
-    if (wish.guide) run.isGuided = true;
     if (wish.mustCall?.length) decoding = { mustCall: wish.mustCall };
     if (wish.retry === undefined) continue;
     run.notice("plugin_retry", `A plugin sent the reply back: ${wish.retry}`);

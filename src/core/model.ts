@@ -19,6 +19,10 @@ export interface ModelRequest {
   usesGrammar?: boolean;
   /** @internal The host leads: it asks for the next tool, and then for its arguments. */
   isGuided?: boolean;
+  /** @internal The tools that a guided step may choose, if not all. */
+  mayCall?: Tool[];
+  /** @internal Guided steps end when the results answer the instruction. */
+  seeksFact?: boolean;
   /** @internal What the user asked, without the material. */
   instruction?: string;
   maxTokens?: number;

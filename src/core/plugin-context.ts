@@ -51,6 +51,9 @@ export function contextFor(context: RunContext, plugin: Plugin): Context {
       run.fail(failure(plugin, message, code));
       run.mustAnswer = true;
     },
+    guide() {
+      run.isGuided = true;
+    },
     generate: (request: GenerateRequest) => generate(context, request) as Promise<never>,
     runsAtOnce(tool) {
       const source = toolbox.sources.find(({ info }) => info.name === tool.server);

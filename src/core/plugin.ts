@@ -48,6 +48,8 @@ export interface Context<State = unknown> {
   fail(message: string, code?: ErrorCode): void;
   /** As `fail`, and the model must then answer without tools. */
   wrapUp(message: string, code?: ErrorCode): void;
+  /** The run goes on in guided steps. From `onAnswer`, that sends the answer back. */
+  guide(): void;
   /** Asks the run's model, outside the conversation. Gives the text, or with a schema the data. */
   generate<Data = unknown>(request: GenerateRequest & { schema: JsonObject }): Promise<Data>;
   generate(request: GenerateRequest): Promise<string>;
@@ -78,6 +80,16 @@ export interface Request {
   tools: Tool[];
 }
 
+/** Narrows one step. The other tools stay in the prompt, so the server's cache holds. */
+export interface Narrowing {
+  /** The model must call one of these. */
+  mustCall?: Tool[];
+  /** In guided steps, the model calls one of these or answers. */
+  mayCall?: Tool[];
+  /** In guided steps, one fact is sought: the run goes on for as long as the results do not hold it, and no longer. */
+  seeksFact?: boolean;
+}
+
 export interface Reply {
   text: string;
   calls: ToolCall[];
@@ -94,8 +106,6 @@ export interface Draft {
 export interface Retry {
   retry?: string;
   mustCall?: Tool[];
-  /** The run goes on in guided steps. */
-  guide?: boolean;
 }
 
 /** How a call ended. */
@@ -125,7 +135,7 @@ export interface Plugin<State = unknown> {
   state?(): State | Promise<State>;
   onInput?(input: Input, ctx: Context<State>): Maybe<Partial<Input>>;
   /** The patch holds for this request only. */
-  beforeModel?(request: Request, ctx: Context<State>): Maybe<Partial<Request>>;
+  beforeModel?(request: Request, ctx: Context<State>): Maybe<Partial<Request> & Narrowing>;
   /** Middleware around each request to the model, those of `ctx.generate` included. */
   wrapModel?(request: ModelRequest, next: Send, ctx: Context<State>): ModelReply | Promise<ModelReply>;
   afterModel?(reply: Reply, ctx: Context<State>): Maybe<Partial<Reply> | { retry: string }>;

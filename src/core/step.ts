@@ -6,7 +6,7 @@ import { listenerOf } from "./generate.ts";
 import { patchThrough, runHook } from "./hooks.ts";
 import type { ModelCall } from "./messages.ts";
 import { type ModelReply, type ModelRequest, muted, type ReplyListener } from "./model.ts";
-import type { Reply, Request } from "./plugin.ts";
+import type { Narrowing, Reply, Request } from "./plugin.ts";
 import type { Run } from "./run.ts";
 import type { RunContext } from "./run-context.ts";
 import type { Tool, ToolCall } from "./tools.ts";
@@ -27,7 +27,7 @@ export function takeTurn(context: RunContext, planned: Omit<PlannedRequest, "mes
 export async function takeStep(context: RunContext, { isOpen, ...planned }: PlannedRequest): Promise<ReviewedReply> {
   const { run, settings, model, plugins } = context;
   run.step++;
-  const { messages, tools } = await beforeModel(context, planned);
+  const { messages, tools, mustCall, mayCall, seeksFact } = await beforeModel(context, planned);
   context.conversation.offered = tools;
   await run.checkpoint();
   // An old server would cut it, whatever we ask. The margin is for the estimate's error, where a refusal can be expected.
@@ -39,7 +39,7 @@ export async function takeStep(context: RunContext, { isOpen, ...planned }: Plan
   // An answer in a format is shown once it has been checked.
   if (settings.answerFormat || context.isMuted) live.text = () => {};
   const asOffered = (tool: Tool): Tool => tools.find(({ name }) => name === tool.name) ?? tool;
-  const { decoding } = planned;
+  const decoding = planned.decoding ?? (mustCall?.length && tools.length > 0 ? { mustCall } : undefined);
   const raw = await model.reply({
     think: settings.think,
     ...planned,
@@ -47,6 +47,8 @@ export async function takeStep(context: RunContext, { isOpen, ...planned }: Plan
     tools,
     decoding: typeof decoding === "object" ? { mustCall: decoding.mustCall.map(asOffered) } : decoding,
     isGuided: run.isGuided,
+    mayCall,
+    seeksFact,
     instruction: context.conversation.instruction,
     isTool: (name) => resolveName(context, name) !== undefined,
     listener: isReviewed ? muted(live) : live,
@@ -76,13 +78,13 @@ function streamTo(run: Run, final: boolean): ReplyListener {
 }
 
 /** The request as the plugins would have it. They get copies, so that an edit in place changes this request only. */
-export function beforeModel(context: RunContext, { messages, tools }: Request): Promise<Request> {
+export function beforeModel(context: RunContext, { messages, tools }: Request): Promise<Request & Narrowing> {
   const copy = { messages: messages.map((message) => ({ ...message })), tools: tools.map((tool) => ({ ...tool })) };
-  return patchThrough<Request>(
+  return patchThrough<Request & Narrowing>(
     context,
     "beforeModel",
     copy,
-    { messages: "list", tools: "list" },
+    { messages: "list", tools: "list", mustCall: "list", mayCall: "list", seeksFact: "boolean" },
     async (plugin, request, ctx) => {
       const patch = await plugin.beforeModel?.(request, ctx);
       if (patch?.messages?.some?.(({ text }) => typeof text !== "string")) throw new Error("a message has no `text`");

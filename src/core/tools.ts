@@ -29,6 +29,8 @@ export interface Tool {
   inputSchema: JsonObject;
   annotations: ToolAnnotations;
   onDemand?: boolean;
+  /** In guided steps it is listed by its name alone. */
+  isNameOnly?: boolean;
 }
 
 export interface ToolCall {

@@ -1,83 +1,25 @@
 import { shorten } from "../../base/text.ts";
 import type { Message } from "../../core/messages.ts";
 import type { ModelRequest } from "../../core/model.ts";
-import type { Tool } from "../../core/tools.ts";
-import { describeSchema } from "../../schema/lower.ts";
-import { type NormalSchema, normalizeArguments } from "../../schema/normalize.ts";
+import { argumentsQuestion, catalogue } from "./catalogue.ts";
+import { hasFailed, isEmpty } from "./history.ts";
 
 export const ANSWER = "finish";
 
-const LONGEST_LINE = 110;
-const LONGEST_NOTE = 160;
 const LONGEST_RECALLED = 400;
 
 /** The examples are of another trade, so that nothing in them can be copied. */
-const ROLE = `You carry out the user's task with tools, one step at a time. Name the next small step, and pick the tool that does it. You read, compare and extract from results yourself: that takes no tool. Use only names and values that you were told or have seen.
+const ROLE = `You do the user's task with tools, one call at a time. Say what the next call must do, and pick its tool. You read and extract from results yourself: that takes no tool. Use only names and values that you were told or have seen.
 
-Example: Send the newest invoice to billing.
-{"next":"find the newest invoice","tool":"search_invoices"}
-{"next":"attach it to a draft, before sending","tool":"attach"}
-{"next":"send the draft","tool":"send_mail"}
-{"next":"nothing is left","tool":"${ANSWER}"}
+Example: Mail the total of the newest invoice to billing.
+{"next":"open the newest invoice","tool":"get_invoice"}
+{"next":"its total is 90, so mail 90 to billing","tool":"send_mail"}
+{"next":"it is sent, so nothing","tool":"${ANSWER}"}
 
-Example: Give me a synonym of quick.
-{"next":"I know this myself","tool":"${ANSWER}"}`;
-
-const sentencesOf = (text: string): string[] =>
-  text
-    .replace(/\s+/g, " ")
-    .trim()
-    .split(/(?<=[.!?]) (?=[A-Z])/);
-
-/** Some servers open every description with the same words. */
-function sharedOpening(tools: Tool[]): string {
-  const [first = "", ...others] = tools.map(({ description }) => description);
-  const opening = /^.*[.:] /s.exec(
-    first.slice(
-      0,
-      Math.min(
-        ...others.map((other) => [...first].findIndex((letter, at) => other[at] !== letter)).filter((at) => at >= 0),
-      ),
-    ),
-  );
-  return others.length > 1 ? (opening?.[0] ?? "") : "";
-}
-
-/** One line for each tool, in an order that never depends on the prompt. */
-export function catalogue(tools: Tool[]): string {
-  const openings = new Map(
-    [...Map.groupBy(tools, ({ server }) => server)].map(([server, own]) => [
-      server,
-      sharedOpening(own.filter(({ name }) => !name.endsWith("_resources") && !name.endsWith("_resource"))),
-    ]),
-  );
-  const lines = tools.map(({ name, server, description, inputSchema }) => {
-    const opening = openings.get(server) ?? "";
-    const [about = ""] = sentencesOf(description.startsWith(opening) ? description.slice(opening.length) : description);
-    return `${name}(${normalizeArguments(inputSchema).required.join(", ")}): ${shorten(about.replace(/ \(default \w+: .*/, ""), LONGEST_LINE)}`;
-  });
-  return lines.join("\n");
-}
-
-function describeType({ types, enum: values, items, properties }: NormalSchema): string {
-  if (values) return values.map((value) => JSON.stringify(value)).join(" or ");
-  if (items) return `list of ${describeType(items)}`;
-  if (!properties) return types.filter((type) => type !== "null").join(" or ") || "any value";
-  return `{${Object.entries(properties)
-    .map(([key, inner]) => `${key}: ${describeType(inner)}`)
-    .join(", ")}}`;
-}
-
-/** Gives nothing for a tool that takes no arguments. */
-export function argumentsQuestion({ name, description, inputSchema }: Tool): string | undefined {
-  const { properties = {}, required } = normalizeArguments(inputSchema);
-  const lines = Object.entries(properties).map(([key, schema]) => {
-    const note = shorten(describeSchema(schema).replace(/\s+/g, " "), LONGEST_NOTE);
-    return `${key} (${describeType(schema)}${required.includes(key) ? "" : ", optional"})${note && `: ${note}`}`;
-  });
-  const folder = / \(default \w+: .*/.exec(description)?.[0] ?? "";
-  return lines.length > 0 ? [`Give the arguments of ${name} as JSON${folder}.`, ...lines].join("\n") : undefined;
-}
+Example: Who comes to the review?
+{"next":"look up the review","tool":"search_events"}
+{"next":"it is event 12, so open that","tool":"get_event"}
+{"next":"Ana and Tom come, so nothing","tool":"${ANSWER}"}`;
 
 function systemOf({ messages, tools }: ModelRequest): Message {
   const own = messages.filter(({ role }) => role === "system").map(({ text }) => text);
@@ -86,7 +28,7 @@ function systemOf({ messages, tools }: ModelRequest): Message {
     text: [
       ...own,
       ROLE,
-      `Your tools:\n${ANSWER}: Only when nothing is left to look up or change.\n${catalogue(tools)}`,
+      `Your tools:\n${ANSWER}: Answer the user, when nothing is left to look up or change.\n${catalogue(tools)}`,
     ].join("\n\n"),
   };
 }
@@ -102,7 +44,7 @@ export function transcript(request: ModelRequest): Message[] {
     if (message.role === "user" || !message.calls?.length) return [message];
     return message.calls.flatMap(({ id, name, arguments: args }): Message[] => {
       const tool = tools.find((tool) => tool.name === name);
-      const question = tool && argumentsQuestion(tool);
+      const question = tool && argumentsQuestion(tool, message.text.trim());
       const result = messages
         .slice(messages.indexOf(message))
         .find((later) => later.role === "tool" && later.callId === id);
@@ -113,7 +55,7 @@ export function transcript(request: ModelRequest): Message[] {
           ]
         : [];
       const next = hasFailed(result)
-        ? "That failed. What do you try instead?"
+        ? "That failed. If a value was wrong, find the right one first. What is the next step?"
         : isEmpty(result)
           ? "That found nothing. Look more widely, since a name may be spelled differently. What is the next step?"
           : "What is the next step?";
@@ -141,18 +83,22 @@ const FIRST_STEP: Message = { role: "user", text: "What is the first step?" };
 
 const opensSteps = (steps: Message[], index: number): boolean =>
   steps[index]?.role === "user" &&
-  !/^(Result:\n|Give the arguments of )/.test(steps[index].text) &&
+  !/^(Result:\n|The arguments of )/.test(steps[index].text) &&
   !!steps[index + 1]?.text.startsWith('{"next"');
 
-export const hasFailed = (message?: Message): boolean => message?.role === "tool" && message.isError === true;
+const CLOSINGS = {
+  answer: (task: string) => `The steps are over. From these results, reply to me briefly in plain words: ${task}`,
+  // Given the order again, a model explains how it could be carried out.
+  report: (task: string) =>
+    `I had asked: ${task}\nThe steps are over. Tell me in one or two sentences what you did and found.`,
+  attempt: (task: string) =>
+    `Question: ${task}\nAnswer briefly, from the results above. If the answer is not there, say "unknown".`,
+};
 
-/** No rows, no matches, or a change that touched nothing. */
-export const isEmpty = (message?: Message): boolean =>
-  message?.role === "tool" &&
-  /^(\[\]|no (matches|results)( found)?\.?|\W*(affected_rows|rows_affected)\W+0\W*)\s*(\n|$)/i.test(message.text);
+export const saysUnknown = (text: string): boolean => /^.{0,80}\bunknown\b/is.test(text);
 
 /** The request for the answer has the results, and no step to imitate. Its start stays, for the next run's cache. */
-export function answerRequest(request: ModelRequest): Message[] {
+export function answerRequest(request: ModelRequest, purpose: keyof typeof CLOSINGS): Message[] {
   const { messages } = request;
   const calls = messages.flatMap((message) => (message.role === "assistant" ? (message.calls ?? []) : []));
   const plain = messages.flatMap((message): Message[] => {
@@ -172,7 +118,7 @@ export function answerRequest(request: ModelRequest): Message[] {
   });
   const order =
     messages.at(-1)?.role === "tool"
-      ? `The steps are over. From these results, reply to me briefly in plain words: ${recalled(request)}`
+      ? CLOSINGS[purpose](recalled(request))
       : "No tool is needed. Give me just the answer.";
   const system = request.tools.length > 0 ? [systemOf(request)] : messages.filter(({ role }) => role === "system");
   return [...system, ...plain, { role: "user", text: order }];

@@ -1,0 +1,80 @@
+// What a guided model may do next.
+import type { Context, Narrowing, Request, Tool } from "#plugin-api";
+import { filesIn, ordersIn } from "./intent.ts";
+import { intent, isSmall, type Job, namedIn, openOrders, succeeded } from "./job.ts";
+import { isOrientation } from "./survey.ts";
+import { changes, fileReader, looks } from "./tool-kinds.ts";
+import { speaksOfTool, type Topic, topicOf } from "./topic.ts";
+
+/** What a file holds is of no use for these. */
+const HANDLES_WHOLE = /^(move|rename|delete|commit|stage|unstage)\b/i;
+
+/** The model is asked once, and only if it is small and the prompt's own words leave it open. */
+export function topic(job: Job, ctx: Context): Promise<Topic | undefined> | undefined {
+  if (!isSmall(ctx) || !job.prompt || intent(job) === "change") return undefined;
+  if (namedIn(job).length > 0 || filesIn(job.prompt).length > 0 || speaksOfTool(job.prompt, ctx)) return undefined;
+  job.topic ??= topicOf(job.prompt, ctx);
+  return job.topic;
+}
+
+/** A change to a file or a table takes a tool that can be told of one, or else one that the prompt speaks of. */
+function fitsOrder(job: Job, tools: Tool[]): (tool: Tool) => boolean {
+  const takesPlace = ({ inputSchema }: Tool): boolean =>
+    Object.keys(inputSchema.properties ?? {}).some((key) =>
+      /path|file|folder|dir|source|table|query|sql|statement/i.test(key),
+    );
+  const words = new Set(job.prompt.toLowerCase().match(/\p{L}{4,}/gu));
+  const isSpokenOf = (tool: Tool): boolean =>
+    !words.isDisjointFrom(
+      new Set(`${tool.server} ${tool.tool} ${tool.description}`.toLowerCase().match(/\p{L}{4,}/gu)),
+    );
+  const canTell = namedIn(job).length > 0 && tools.some((tool) => changes(tool) && takesPlace(tool));
+  return (tool) => !canTell || takesPlace(tool) || isSpokenOf(tool);
+}
+
+/** Left alone, a small model writes what it imagines a file to hold. */
+function readFirst(job: Job, tools: Tool[], ctx: Context): Narrowing | undefined {
+  const { orders } = ordersIn(job.prompt);
+  const reader = fileReader(tools);
+  const needsContent = namedIn(job).some(
+    (name) => filesIn(name).length > 0 && !orders.some((order) => HANDLES_WHOLE.test(order) && order.includes(name)),
+  );
+  return reader && needsContent && job.calls.length === 0 && ctx.runsAtOnce(reader)
+    ? { mustCall: [reader] }
+    : undefined;
+}
+
+function towardsChange(job: Job, tools: Tool[]): Narrowing {
+  const fits = fitsOrder(job, tools);
+  // Once it has looked, a model that is asked for a next step would go on to every other way of looking.
+  const used = succeeded(job).filter(looks);
+  const isUsed = (tool: Tool): boolean => used.some((call) => call.server === tool.server && call.tool === tool.tool);
+  const isOwn = (tool: Tool): boolean => used.some(({ server }) => server === tool.server);
+  return { mayCall: tools.filter((tool) => (looks(tool) ? isUsed(tool) || !isOwn(tool) : fits(tool))) };
+}
+
+/** Many servers give no hints, and guided steps go by them. Approvals see the server's own. */
+const withHint = (tool: Tool): Tool =>
+  looks(tool) || changes(tool) ? { ...tool, annotations: { ...tool.annotations, readOnlyHint: looks(tool) } } : tool;
+
+export async function lead(job: Job, request: Request, ctx: Context): Promise<Partial<Request> & Narrowing> {
+  if (request.tools.length === 0) return {};
+  if (job.calls.length === 0 && (await topic(job, ctx)) === "general")
+    return { tools: [], messages: request.messages.filter(({ text }) => !isOrientation(text)) };
+  const usable = request.tools.filter((tool) => !/\bdeprecated\b/i.test(tool.description)).map(withHint);
+  const harmless = usable.filter((tool) => !changes(tool));
+  // Results may answer one of two questions, and seem to answer all.
+  const isSingle = !/\b(and|also|then|additionally|all|every|each)\b|\?.*\?/is.test(job.prompt);
+  if (intent(job) === "question") return { tools: harmless, seeksFact: isSingle };
+  // Those that change something come last, so that the others stay cached from a question.
+  const tools = [...harmless, ...usable.filter(changes)];
+  if (intent(job) !== "change" || !ctx.tools.some(changes)) return { tools, ...readFirst(job, tools, ctx) };
+  if (openOrders(job, ctx).length > 0) return { tools, ...(readFirst(job, tools, ctx) ?? towardsChange(job, tools)) };
+  // Asked for a next step, a small model always finds one. Asked whether it is done, it always is. So the host counts.
+  const { rest } = ordersIn(job.prompt);
+  if (rest === "nothing") return { tools: [] };
+  if (rest === "unknown") return { tools };
+  // What is asked for after the changes must be looked up, and not reckoned from before them.
+  const looking = tools.filter(looks);
+  return succeeded(job).slice(-1).every(looks) ? { tools, mayCall: looking } : { tools, mustCall: looking };
+}

@@ -1,0 +1,43 @@
+import type { Context } from "#plugin-api";
+import { filesIn } from "./intent.ts";
+import { intent, isSmall, type Job, namedIn, openOrders } from "./job.ts";
+import { changes, lists, looks } from "./tool-kinds.ts";
+
+export interface Shortfall {
+  reason: string;
+  /** A call went wrong, as opposed to one that was not made. */
+  isFailure?: boolean;
+  isGuess?: boolean;
+}
+
+/** Why the calls show that the job was not done, if they do. A guess is worth another try, but fails no run. */
+export function shortfall(job: Job, text: string, ctx: Context): Shortfall | undefined {
+  const { calls, prompt } = job;
+  // Whoever refused a call knows that it was not made.
+  if (calls.some(({ status }) => status === "denied")) return undefined;
+  const last = calls.at(-1);
+  const hasGathered = calls.some(({ call, status }) => status === "ok" && !lists(call));
+  const [open] = openOrders(job, ctx);
+  const hasChanged = calls.some(({ call, status }) => status === "ok" && !looks(call));
+  if (open && !hasChanged) return { reason: "A change was asked for, and no call that makes one succeeded." };
+  // One call may have made two changes. A guided step seldom does.
+  if (open && ctx.toolMode === "guided") return { reason: `No call did this: ${open}.` };
+  if (open && isSmall(ctx)) return { reason: `No call did this: ${open}.`, isGuess: true };
+  if (last?.status === "error" && (!hasGathered || changes(last.call)) && !/\b(exists?|is there)\b/i.test(prompt))
+    return {
+      reason: `The call of ${last.call.tool} failed, and no other took its place.`,
+      isFailure: true,
+      isGuess: !intent(job) && filesIn(prompt).length === 0,
+    };
+  if (hasGathered || /\b(tools?|functions?|exists?|is there)\b|^\s*how (do|can|would|should|to)\b/i.test(prompt))
+    return undefined;
+  const described = ctx.tools.find(
+    ({ name }) => /[_.-]|[a-z][A-Z]/.test(name) && text.includes(name) && !calls.some(({ call }) => call.tool === name),
+  );
+  if (described && !job.hasMaterial) return { reason: `The model spoke of ${described.name}, and did not call it.` };
+  const [unread] = job.hasMaterial ? [] : namedIn(job);
+  // A table or a folder may be named by chance, or be known well enough from the orientation.
+  return unread
+    ? { reason: `The prompt names ${unread}, and no call read it.`, isGuess: filesIn(unread).length === 0 }
+    : undefined;
+}
