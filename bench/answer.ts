@@ -11,12 +11,16 @@ import { type Exchange, startRecorder } from "./support/recorder.ts";
 await compile();
 
 const { values } = parseArgs({
-  options: { model: { type: "string", default: "smollm2-tools" }, "no-peers": { type: "boolean" } },
+  options: {
+    model: { type: "string", default: "smollm2-tools" },
+    "tool-mode": { type: "string", default: "auto" },
+    "no-peers": { type: "boolean" },
+  },
 });
 const { model } = values;
 const cwd = scratchFolder();
 const recorder = startRecorder(baseOf(parseHost(process.env.OLLAMA_HOST)));
-const env = { ...process.env, OLLAMA_HOST: recorder.url, XDG_CONFIG_HOME: cwd };
+const env = { ...process.env, OLLAMA_HOST: recorder.url, XDG_CONFIG_HOME: cwd, XDG_CACHE_HOME: scratchFolder() };
 
 /** A model wrote these, one for each server. */
 const QUESTIONS: [prompt: string, answer: RegExp][] = [
@@ -49,7 +53,7 @@ const sum = (exchanges: Exchange[], key: "promptTokens" | "promptMs"): number =>
 const seconds = (ms: number): string => (ms / 1000).toFixed(1);
 
 /** A run that fails has taken its time too, and counts as wrong. */
-async function ask(host: string, command: string[], answer: RegExp): Promise<{ ms: number; exchanges: Exchange[] }> {
+async function ask(host: string, command: string[], answer: RegExp): Promise<void> {
   const started = performance.now();
   const { stdout } = await timeRun({ command, cwd, env }).catch((error) => ({
     stdout: "",
@@ -61,43 +65,36 @@ async function ask(host: string, command: string[], answer: RegExp): Promise<{ m
   const loading = Math.max(...exchanges.map(({ loadMs }) => loadMs));
   const cells = [seconds(ms), exchanges.length, sum(exchanges, "promptTokens"), seconds(sum(exchanges, "promptMs"))];
   console.log(`| ${host} | ${verdict} | ${cells.join(" | ")} | ${seconds(loading)} |`);
-  return { ms, exchanges };
-}
-
-async function countExtending(exchanges: Exchange[]): Promise<number> {
-  const prompts = await Promise.all(exchanges.map(recorder.render));
-  return prompts.slice(1).filter((prompt, before) => prompt.startsWith(prompts[before] ?? "")).length;
 }
 
 const config = await setUpServers();
-const agent = [AGENT, "--config", config, "-m", model, "--max-tokens", "256", "--max-steps", "4", "--no-ask"];
+const agent = [
+  AGENT,
+  "--config",
+  config,
+  "-m",
+  model,
+  "--max-tokens",
+  "256",
+  "--max-steps",
+  "4",
+  "--no-ask",
+  "--no-think",
+  "--tool-mode",
+  values["tool-mode"],
+];
 const loop = values["no-peers"] ? undefined : (await pythonPeers()).loop;
 // Not timed: uvx installs the git server.
 await timeRun({ command: [AGENT, "tools", "--config", config], cwd, env });
 
-const totals = { loop: 0, agent: 0, coldReading: 0, warmReading: 0, laterSteps: 0, extending: 0 };
 console.log(
-  "| Run | Answer | Seconds | Steps | Prompt tokens | Seconds on the prompt | Seconds loading |\n|---|---|---|---|---|---|---|",
+  "| Run | Answer | Seconds | Requests | Prompt tokens | Seconds on the prompt | Seconds loading |\n|---|---|---|---|---|---|---|",
 );
-for (const [prompt, answer] of QUESTIONS) {
-  if (loop) {
-    await recorder.unload(model);
-    totals.loop += (await ask("Python loop, cold", [...loop, config, model, prompt], answer)).ms;
-  }
+for (const [host, command] of Object.entries({ ...(loop && { "Python loop": [...loop, config, model] }), agent })) {
   await recorder.unload(model);
-  const cold = await ask("agent, cold", [...agent, prompt], answer);
-  const warm = await ask("agent, again", [...agent, prompt], answer);
-  totals.agent += cold.ms;
-  totals.coldReading += sum(cold.exchanges, "promptMs");
-  totals.warmReading += sum(warm.exchanges, "promptMs");
-  totals.laterSteps += cold.exchanges.length - 1;
-  totals.extending += await countExtending(cold.exchanges);
+  for (const [index, [prompt, answer]] of QUESTIONS.entries())
+    await ask(`${host}, ${index === 0 ? "cold" : "the next job"}`, [...command, prompt], answer);
 }
-if (loop) console.log(`\nCold, agent takes ${(totals.agent / totals.loop).toFixed(2)} of the Python loop's time.`);
-console.log(
-  `Asked again, it spends ${(totals.warmReading / totals.coldReading).toFixed(3)} of the time on its prompt.`,
-);
-console.log(`${totals.extending} of ${totals.laterSteps} later steps extend the prompt before them.`);
 
 await recorder.unload(model);
 const instruction =

@@ -15,7 +15,7 @@ export { jsonLine, summarizeArguments } from "pipe-agent/internal/src/base/text"
 export type { AgentEvent, ResultEvent } from "pipe-agent/internal/src/core/events";
 export type { Attachment, Image, Input, Message, ModelCall } from "pipe-agent/internal/src/core/messages";
 export type { ModelReply, ModelRequest } from "pipe-agent/internal/src/core/model";
-export type { CallOutcome, Context, Draft, GenerateRequest, LocalTool, Plugin, Reply, Request, Retry, SetupContext, Verdict, } from "pipe-agent/internal/src/core/plugin";
+export type { CallOutcome, Context, Draft, GenerateRequest, LocalTool, Narrowing, Plugin, Reply, Request, Retry, SetupContext, Verdict, } from "pipe-agent/internal/src/core/plugin";
 export { definePlugin } from "pipe-agent/internal/src/core/plugin";
 export type { Ask, Question } from "pipe-agent/internal/src/core/question";
 export type { ServerInfo, Tool, ToolAnnotations, ToolCall, ToolResult } from "pipe-agent/internal/src/core/tools";
@@ -433,6 +433,8 @@ export interface Context<State = unknown> {
     fail(message: string, code?: ErrorCode): void;
     /** As `fail`, and the model must then answer without tools. */
     wrapUp(message: string, code?: ErrorCode): void;
+    /** The run goes on in guided steps. From `onAnswer`, that sends the answer back. */
+    guide(): void;
     /** Asks the run's model, outside the conversation. Gives the text, or with a schema the data. */
     generate<Data = unknown>(request: GenerateRequest & {
         schema: JsonObject;
@@ -460,6 +462,15 @@ export interface Request {
     messages: Message[];
     tools: Tool[];
 }
+/** Narrows one step. The other tools stay in the prompt, so the server's cache holds. */
+export interface Narrowing {
+    /** The model must call one of these. */
+    mustCall?: Tool[];
+    /** In guided steps, the model calls one of these or answers. */
+    mayCall?: Tool[];
+    /** In guided steps, one fact is sought: the run goes on for as long as the results do not hold it, and no longer. */
+    seeksFact?: boolean;
+}
 export interface Reply {
     text: string;
     calls: ToolCall[];
@@ -474,8 +485,6 @@ export interface Draft {
 export interface Retry {
     retry?: string;
     mustCall?: Tool[];
-    /** The run goes on in guided steps. */
-    guide?: boolean;
 }
 /** How a call ended. */
 export interface CallOutcome {
@@ -506,7 +515,7 @@ export interface Plugin<State = unknown> {
     state?(): State | Promise<State>;
     onInput?(input: Input, ctx: Context<State>): Maybe<Partial<Input>>;
     /** The patch holds for this request only. */
-    beforeModel?(request: Request, ctx: Context<State>): Maybe<Partial<Request>>;
+    beforeModel?(request: Request, ctx: Context<State>): Maybe<Partial<Request> & Narrowing>;
     /** Middleware around each request to the model, those of `ctx.generate` included. */
     wrapModel?(request: ModelRequest, next: Send, ctx: Context<State>): ModelReply | Promise<ModelReply>;
     afterModel?(reply: Reply, ctx: Context<State>): Maybe<Partial<Reply> | {
@@ -580,6 +589,8 @@ export interface Tool {
     inputSchema: JsonObject;
     annotations: ToolAnnotations;
     onDemand?: boolean;
+    /** In guided steps it is listed by its name alone. */
+    isNameOnly?: boolean;
 }
 export interface ToolCall {
     id: string;
@@ -737,7 +748,7 @@ export {};
 
 }
 declare module "pipe-agent/internal/plugins/select-tools" {
-import { type Plugin } from "pipe-agent";
+import { type Plugin, type Tool } from "pipe-agent";
 export interface SelectToolsOptions {
     /** With more tools than this, only those that fit the prompt are offered. Default 10. */
     above?: number;
@@ -746,8 +757,12 @@ export interface SelectToolsOptions {
     /** Globs of tools that are always offered. */
     always?: string[];
 }
-/** The names on offer, in order. The list only grows, which keeps the prompt's start the same for Ollama's cache. */
-type Offer = Set<string>;
+interface Offer {
+    /** In order. The list only grows, which keeps the prompt's start the same for the server's cache. */
+    names: Set<string>;
+    /** Every tool, the one that fits the prompt best first. */
+    ranked: Tool[];
+}
 /**
  * Offers a small model only the tools that fit its prompt, and a way to find the others. On by default.
  * @example selectTools({ count: 10, always: ["fs/read_text_file"] })

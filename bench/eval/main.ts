@@ -22,7 +22,7 @@ const USAGE = `Usage: npm run eval -- CASES.jsonl | jobs | TOOLSETS-FOLDER [opti
   --tool-mode MODE   for agent
   --only REGEX       the cases whose id matches
   --jobs N           cases at a time, for an Ollama with OLLAMA_NUM_PARALLEL
-  --prompts FILE     for a toolsets folder, in place of its prompts.tsv`;
+  --prompts FILE     for a toolsets folder, in place of its own prompts`;
 
 const CACHE = join(import.meta.dir, "../../.cache/replies");
 
@@ -110,5 +110,9 @@ else if (what.endsWith(".jsonl")) {
     cases.map((one, place) => (one.tools ? bfclExercise(one) : stepExercise(file, one, place))),
     Number(values.jobs),
   );
-} else await reportSelection(fromCaller(what), values.prompts && fromCaller(values.prompts), ollama, model);
+} else
+  await reportSelection(fromCaller(what), values.prompts && fromCaller(values.prompts), ollama, {
+    model,
+    toolMode: values["tool-mode"],
+  } as Config);
 process.exit(0);

@@ -15,13 +15,31 @@ async function readToolsets(folder: string): Promise<Plugin[]> {
   );
 }
 
-/** The tools of a prompt's first request, and the length of that request as the model would read it. */
-async function firstRequest(
-  config: Config,
-  prompt: string,
-  ollama: string,
-): Promise<{ tools: string[]; characters: number }> {
-  let seen = { tools: [] as string[], characters: 0 };
+interface Body {
+  messages: unknown[];
+  tools?: { function: { name: string } }[];
+  format?: { properties?: { tool?: { enum: string[] }; about?: unknown } };
+  options?: object;
+}
+
+interface FirstRequest {
+  tools: string[];
+  characters: number;
+  body: Body;
+}
+
+const post = async <Reply>(url: string, body: object): Promise<Reply> =>
+  (
+    await fetch(url, {
+      method: "POST",
+      body: JSON.stringify({ ...body, stream: false }),
+      timeout: false,
+    } as RequestInit)
+  ).json() as Promise<Reply>;
+
+/** A prompt's first request that offers tools, and its length as the model would read it. */
+async function firstRequest(config: Config, prompt: string, ollama: string): Promise<FirstRequest> {
+  let seen: FirstRequest | undefined;
   const proxy = Bun.serve({
     hostname: "127.0.0.1",
     port: 0,
@@ -29,51 +47,61 @@ async function firstRequest(
     async fetch(request) {
       const url = ollama + new URL(request.url).pathname;
       if (!url.endsWith("/api/chat")) return fetch(url, request);
-      const body = (await request.json()) as { tools?: { function: { name: string } }[] };
-      if (!body.tools) return Response.json({ done: true });
-      const render = JSON.stringify({ ...body, stream: false, _debug_render_only: true });
-      const rendered = (await (await fetch(url, { method: "POST", body: render })).json()) as {
-        _debug_info: { rendered_template: string };
-      };
-      seen = {
-        tools: body.tools.map((tool) => tool.function.name),
-        characters: rendered._debug_info.rendered_template.length,
-      };
-      return Response.json({ message: { content: "Measured." }, done: true });
+      const body = (await request.json()) as Body;
+      const tools = body.tools?.map((tool) => tool.function.name) ?? body.format?.properties?.tool?.enum;
+      if (tools && !seen) {
+        const rendered = await post<{ _debug_info: { rendered_template: string } }>(url, {
+          ...body,
+          _debug_render_only: true,
+        });
+        seen = { tools, characters: rendered._debug_info.rendered_template.length, body };
+      }
+      const content = body.format?.properties?.about ? '{"about":"live"}' : "Measured.";
+      return Response.json({ message: { content }, done: true });
     },
   });
   const agent = createAgent({ ...config, host: proxy.url.origin });
   const events = await Array.fromAsync(agent.run({ prompt }));
   await Promise.all([agent.close(), proxy.stop(true)]);
   // A run that failed must not be scored as a miss.
-  const error = events.find((event) => event.type === "result")?.error;
-  if (error) throw new Error(error.message);
+  if (!seen) throw new Error(events.find((event) => event.type === "result")?.error?.message ?? "No tool was offered.");
   return seen;
 }
 
-/** How often a right tool is in the first request, and at what share of a plain loop's prompt. */
+/** Each prompt with the names of its right tools, from TSV or JSON lines. */
+async function readPrompts(file: string): Promise<[prompt: string, right: string[]][]> {
+  const text = await Bun.file(file).text();
+  if (file.endsWith(".jsonl"))
+    return (Bun.JSONL.parse(text) as { prompt: string; tool: string }[]).map(({ prompt, tool }) => [prompt, [tool]]);
+  const rows = text
+    .split("\n")
+    .filter((line) => line && !line.startsWith("#"))
+    .map((line) => line.split("\t"));
+  return rows.map(([prompt = "", right = ""]) => [prompt, right.split(" ").map((name) => basename(name))]);
+}
+
+/** How often a right tool can be chosen in the first request, and how long that request gets. */
 export async function reportSelection(
   folder: string,
   promptsFile: string | undefined,
   ollama: string,
-  model: string,
+  given: Config,
 ): Promise<void> {
-  const config = { ...SAMPLING, model, plugins: await readToolsets(folder) };
-  const lines = (await Bun.file(promptsFile ?? join(folder, "prompts.tsv")).text()).split("\n");
-  const cases = lines.filter((line) => line && !line.startsWith("#")).map((line) => line.split("\t"));
-  const shares: number[] = [];
-  let hits = 0;
-  for (const [prompt = "", right = ""] of cases) {
-    const plain = await firstRequest({ ...config, without: ["selection", "lowering"] }, prompt, ollama);
-    const { tools, characters } = await firstRequest(config, prompt, ollama);
-    shares.push(characters / plain.characters);
-    if (right.split(" ").some((name) => tools.includes(basename(name)))) hits++;
-    else console.error(`missed: ${prompt} (offered ${tools.join(" ")})`);
+  const config = { ...SAMPLING, ...given, plugins: await readToolsets(folder) };
+  const [own = "prompts.tsv"] = new Bun.Glob("prompts.*").scanSync(folder);
+  const cases = await readPrompts(promptsFile ?? join(folder, own));
+  let [hits, lined] = [0, 0];
+  let longest: FirstRequest | undefined;
+  for (const [prompt, right] of cases) {
+    const request = await firstRequest(config, prompt, ollama);
+    const offered = right.filter((name) => request.tools.includes(name));
+    if (offered.length > 0) hits++;
+    if (offered.some((name) => request.body.tools || JSON.stringify(request.body.messages).includes(`${name}(`)))
+      lined++;
+    if (request.characters > (longest?.characters ?? 0)) longest = request;
   }
-  const percent = (share: number): string => `${Math.round(share * 100)}%`;
-  const mean = shares.reduce((sum, share) => sum + share) / shares.length;
-  console.log(`A right tool is in the first request for ${hits} of ${cases.length} prompts.`);
-  console.log(
-    `That request is ${percent(mean)} of the plain loop's in characters; the longest is ${percent(Math.max(...shares))}.`,
-  );
+  const options = { ...longest?.body.options, num_predict: 1 };
+  const counted = await post<{ prompt_eval_count: number }>(`${ollama}/api/chat`, { ...longest?.body, options });
+  console.log(`A right tool can be chosen for ${hits} of ${cases.length} prompts, and is described for ${lined}.`);
+  console.log(`The longest of those requests is ${counted.prompt_eval_count} tokens.`);
 }

@@ -38,7 +38,7 @@ async def main(config: str, model: str, prompt: str) -> None:
         client = ollama.AsyncClient()
         messages: list = [{"role": "user", "content": prompt}]
         for _ in range(MAX_STEPS):
-            reply = (await client.chat(model, messages, tools=tools, options=OPTIONS)).message
+            reply = (await client.chat(model, messages, tools=tools, think=False, options=OPTIONS)).message
             if not reply.tool_calls:
                 print(reply.content)
                 return

@@ -2,7 +2,6 @@ import { patientFetch } from "../../src/system/net.ts";
 
 /** One chat request, and what Ollama said that it took. */
 export interface Exchange {
-  request: { tools?: unknown[] };
   promptTokens: number;
   promptMs: number;
   loadMs: number;
@@ -12,8 +11,6 @@ export interface Recorder {
   url: string;
   /** The exchanges since the last call. */
   take(): Exchange[];
-  /** The prompt as the model read it. */
-  render(exchange: Exchange): Promise<string>;
   unload(model: string): Promise<void>;
   stop(): Promise<void>;
 }
@@ -30,22 +27,18 @@ export function startRecorder(ollama: string): Recorder {
     async fetch(incoming) {
       const { pathname } = new URL(incoming.url);
       if (pathname !== "/api/chat") return fetch(ollama + pathname, incoming);
-      const request = (await incoming.json()) as Exchange["request"];
+      const request = (await incoming.json()) as object;
       const response = await chat(request);
       const text = await response.text();
       const last = JSON.parse(text.trim().split("\n").at(-1) ?? "{}");
       const { prompt_eval_count: promptTokens, prompt_eval_duration: reading = 0, load_duration: loading = 0 } = last;
-      if (promptTokens) exchanges.push({ request, promptTokens, promptMs: reading / 1e6, loadMs: loading / 1e6 });
+      if (promptTokens) exchanges.push({ promptTokens, promptMs: reading / 1e6, loadMs: loading / 1e6 });
       return new Response(text, { status: response.status });
     },
   });
   return {
     url: server.url.origin,
     take: () => exchanges.splice(0),
-    async render({ request }) {
-      const response = await chat({ ...request, stream: false, _debug_render_only: true });
-      return ((await response.json()) as { _debug_info: { rendered_template: string } })._debug_info.rendered_template;
-    },
     async unload(model) {
       await chat({ model, messages: [], keep_alive: 0 });
       while ((await (await fetch(`${ollama}/api/ps`)).text()).includes(model)) await Bun.sleep(100);

@@ -11,7 +11,8 @@ const HANDLES_WHOLE = /^(move|rename|delete|commit|stage|unstage)\b/i;
 
 /** The model is asked once, and only if it is small and the prompt's own words leave it open. */
 export function topic(job: Job, ctx: Context): Promise<Topic | undefined> | undefined {
-  if (!isSmall(ctx) || !job.prompt || intent(job) === "change") return undefined;
+  // Each record of a batch would pay for it again.
+  if (!isSmall(ctx) || ctx.line !== undefined || !job.prompt || intent(job) === "change") return undefined;
   if (namedIn(job).length > 0 || filesIn(job.prompt).length > 0 || speaksOfTool(job.prompt, ctx)) return undefined;
   job.topic ??= topicOf(job.prompt, ctx);
   return job.topic;
@@ -59,7 +60,9 @@ const withHint = (tool: Tool): Tool =>
 
 export async function lead(job: Job, request: Request, ctx: Context): Promise<Partial<Request> & Narrowing> {
   if (request.tools.length === 0) return {};
-  if (job.calls.length === 0 && (await topic(job, ctx)) === "general")
+  // A later turn of a chat means what the earlier ones make it mean.
+  const isOpening = request.messages.every(({ role }) => role !== "assistant");
+  if (isOpening && (await topic(job, ctx)) === "general")
     return { tools: [], messages: request.messages.filter(({ text }) => !isOrientation(text)) };
   const usable = request.tools.filter((tool) => !/\bdeprecated\b/i.test(tool.description)).map(withHint);
   const harmless = usable.filter((tool) => !changes(tool));

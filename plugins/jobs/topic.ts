@@ -27,7 +27,10 @@ export async function topicOf(prompt: string, ctx: Context): Promise<Topic | und
   // What follows an instruction and a colon is a text to work on, whatever it asks for.
   const request = prompt.replace(/^((?:[^\s:.?]+ ){2,8}[^\s:]+): .*/s, "$1: …").slice(0, LONGEST_PROMPT);
   const asked = `${QUESTION}\n\nThe request: ${JSON.stringify(request)}`;
-  const data = await ctx.generate<{ about: Topic } | undefined>({ prompt: asked, schema: SCHEMA, maxTokens: 40 });
+  // Without a verdict the model keeps its tools, and a fault of its server shows in the next request.
+  const data = await ctx
+    .generate<{ about: Topic } | undefined>({ prompt: asked, schema: SCHEMA, maxTokens: 40 })
+    .catch(() => undefined);
   return data?.about;
 }
 

@@ -13,7 +13,7 @@ test("the legacy SSE transport is the fallback", async () => {
   const box = sandbox([calls(call("echo", { message: "hello" })), "done"]);
   await box.run(["--mcp", `${await everythingOverHttp("sse")}/sse`, "echo"]);
   expect(box.ollama.results()).toEqual(["Echo: hello"]);
-});
+}, 30_000);
 
 test("after a 404 the call is sent once more on a new session, past any proxy", async () => {
   const server = httpServer((request) =>

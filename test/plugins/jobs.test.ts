@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { intentOf } from "../../plugins/jobs/intent.ts";
+import { intentOf, ordersIn } from "../../plugins/jobs/intent.ts";
 import { call, calls } from "../support/ollama.ts";
 import { readOnly, realServer, sandbox, tool } from "../support/sandbox.ts";
 
@@ -23,6 +23,7 @@ test.each([
   ["Which orders are late?", "question"],
   ["How do I delete a branch and commit that?", "question"],
   ["write a summary of notes.txt", "question"],
+  ["when is it due? it's in a letter", "question"],
   ["write a commit message", "question"],
   ["draft a mail to the team", undefined],
   ["add 2 and 3", undefined],
@@ -30,6 +31,16 @@ test.each([
   ["Lösche die Datei a.txt", undefined],
 ])("%j is a %p", (prompt, intent) => {
   expect(intentOf(prompt, ["orders"], false)).toBe(intent);
+});
+
+test.each([
+  ["Create a folder x, then move A.txt into it", ["Create a folder x", "move A.txt into it"], "nothing"],
+  ["put Ann and Bo in the table", ["put Ann and Bo in the table"], "unknown"],
+  ["update the stock and tell me the total", ["update the stock"], "question"],
+  ["save a.txt and mail it to Bo", ["save a.txt"], "unknown"],
+  ["commit it with this message: Fix the build", ["commit it with this message: Fix the build"], "nothing"],
+])("%j orders %j, and then %s", (prompt, orders, rest) => {
+  expect(ordersIn(prompt)).toEqual({ orders, rest });
 });
 
 test("with material attached, a word such as file means that", () => {

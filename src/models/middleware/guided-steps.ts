@@ -16,7 +16,10 @@ export const guidedSteps: Middleware = async (request, next) => {
     next(hearing({ ...plain, messages, format, maxTokens, isVerbatim: true }, () => {}));
   const steps = transcript(request);
   const allowed = typeof decoding === "object" ? decoding.mustCall : (mayCall ?? tools);
-  let open = tools.filter(({ name }) => allowed.some((tool) => tool.name === name));
+  // A helper, such as the reader of a cut result, is added after the narrowing.
+  let open = tools.filter(
+    ({ name, onDemand }) => (onDemand && allowed === mayCall) || allowed.some((tool) => tool.name === name),
+  );
   let mayAttempt = request.seeksFact && last?.role === "tool" && !hasFailed(last) && !isEmpty(last);
   let isLacking = false;
 
