@@ -35,8 +35,8 @@ test("a model that cannot say what a prompt is about keeps its tools", async () 
 });
 
 test.each([
-  ["personal", "77", ["guided"]],
-  ["general", "I cannot know.", []],
+  ["personal", "77", ["tools_selected", "guided"]],
+  ["general", "I cannot know.", ["tools_selected"]],
 ])("a small model's answer with no call, on a %s matter, ends as %j", async (topic, text, notices) => {
   const box = onFiles(["I cannot know.", about(topic), ...reading("notes/b.md"), FINISH, "77"], SMALL);
   expect((await box.json(["what is my code?"])).result).toMatchObject({ text, notices });
