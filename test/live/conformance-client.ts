@@ -21,6 +21,6 @@ const server = new McpServer("suite", { url: process.argv.at(-1), oauth }, { lif
 await server.start();
 for (const { name } of server.tools) {
   const ask = async ({ choices }) => (choices ? "yes" : "");
-  await server.call(name, name === "add_numbers" ? { a: 2, b: 3 } : {}, { signal, ask, progress() {} });
+  await server.call(name, name === "add_numbers" ? { a: 2, b: 3 } : {}, { signal, ask, onSend() {}, progress() {} });
 }
 await server.close();
