@@ -149,3 +149,13 @@ test("of many tools, the best get a line and the next their names", async () => 
   expect([system.match(/^t\d+\(/gm).length, /^More tools: (.*)/m.exec(system)[1].split(" ").length]).toEqual([16, 64]);
   expect(system).toContain("t119(): Topic119");
 });
+
+test("an order that went through is not placed again after other calls", async () => {
+  const order = [pick("place_order"), '{"amount":5}'];
+  const box = sandbox([...order, pick("order_alert"), ...order, "Bought."]).serve([
+    tool("place_order", { inputSchema: takes({ amount: { type: "number" } }), text: "placed" }),
+    tool("order_alert", { text: "on" }),
+  ]);
+  const { result } = await box.json([...GUIDED, "I want an order of 5"]);
+  expect([result.text, box.serverCalls()]).toEqual(["Bought.", [{ amount: 5 }, {}]]);
+});
