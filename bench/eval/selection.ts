@@ -1,5 +1,6 @@
 import { basename, join } from "node:path";
 import { type Config, createAgent, type Plugin, type Tool } from "pipe-agent";
+import { patientFetch } from "../../src/system/net.ts";
 import { SAMPLING } from "./host.ts";
 
 async function readToolsets(folder: string): Promise<Plugin[]> {
@@ -28,14 +29,10 @@ interface FirstRequest {
   body: Body;
 }
 
-const post = async <Reply>(url: string, body: object): Promise<Reply> =>
-  (
-    await fetch(url, {
-      method: "POST",
-      body: JSON.stringify({ ...body, stream: false }),
-      timeout: false,
-    } as RequestInit)
-  ).json() as Promise<Reply>;
+async function post<Reply>(url: string, body: object): Promise<Reply> {
+  const response = await patientFetch(url, { method: "POST", body: JSON.stringify({ ...body, stream: false }) });
+  return (await response.json()) as Reply;
+}
 
 /** A prompt's first request that offers tools, and its length as the model would read it. */
 async function firstRequest(config: Config, prompt: string, ollama: string): Promise<FirstRequest> {

@@ -17,11 +17,9 @@ const BREAK = /[.?!;:,](?:\s+|$)|\n|\s(?:and|then)\s/;
 
 export const filesIn = (prompt: string): string[] => prompt.match(new RegExp(FILE, "gi")) ?? [];
 
-const clausesOf = (text: string): string[] =>
-  text
-    .split(BREAK)
-    .map((clause) => clause.trim().replace(COURTESY, ""))
-    .filter(Boolean);
+const bare = (text: string): string => text.trim().replace(COURTESY, "");
+
+const clausesOf = (text: string): string[] => text.split(BREAK).map(bare).filter(Boolean);
 
 const isOrder = (clause: string): boolean => [MAKES, ALTERS, VERSIONS].some((verbs) => verbs.test(clause));
 
@@ -41,7 +39,6 @@ export interface Orders {
 export function ordersIn(prompt: string): Orders {
   const clauses: string[] = [];
   const pieces = prompt.replace(/"[^"]*"/g, '"…"').split(new RegExp(`(${BREAK.source})`));
-  const bare = (text: string): string => text.trim().replace(COURTESY, "");
   for (let at = 0; at < pieces.length; at += 2) {
     const [before = "", piece = ""] = [pieces[at - 1], pieces[at]];
     // What follows a colon is a value, whatever its words.
@@ -77,9 +74,7 @@ export function intentOf(prompt: string, known: string[], hasMaterial: boolean):
   // A text with no place to put it is wanted as the answer.
   if (clauses.length === 1 && /^(write|draft)( me)? an? /.test(clauses[0] ?? "") && !/\b(to|into|in|on)\b/.test(text))
     return "question";
-  const sentences = text
-    .split(/(?<=[.?!])\s+|\n|\s(?:and )?then\s/)
-    .map((sentence) => sentence.trim().replace(COURTESY, ""));
+  const sentences = text.split(/(?<=[.?!])\s+|\n|\s(?:and )?then\s/).map(bare);
   const mayOrder = clauses.some((clause) => MAKES.test(clause) || ALTERS.test(clause)) || /, (and|also) /.test(text);
   const asks = (sentence: string): boolean => ASKS.test(sentence) || /^(read|open|look|check|find)\b/.test(sentence);
   const isHint = (sentence: string): boolean =>

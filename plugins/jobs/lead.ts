@@ -35,14 +35,13 @@ function fitsOrder(job: Job, tools: Tool[]): (tool: Tool) => boolean {
 
 /** Left alone, a small model writes what it imagines a file to hold. */
 function readFirst(job: Job, tools: Tool[], ctx: Context): Narrowing | undefined {
+  if (job.calls.length > 0) return undefined;
   const { orders } = ordersIn(job.prompt);
   const reader = fileReader(tools);
   const needsContent = namedIn(job).some(
     (name) => filesIn(name).length > 0 && !orders.some((order) => HANDLES_WHOLE.test(order) && order.includes(name)),
   );
-  return reader && needsContent && job.calls.length === 0 && ctx.runsAtOnce(reader)
-    ? { mustCall: [reader] }
-    : undefined;
+  return reader && needsContent && ctx.runsAtOnce(reader) ? { mustCall: [reader] } : undefined;
 }
 
 function towardsChange(job: Job, tools: Tool[]): Narrowing {
@@ -68,10 +67,11 @@ export async function lead(job: Job, request: Request, ctx: Context): Promise<Pa
   const harmless = usable.filter((tool) => !changes(tool));
   // Results may answer one of two questions, and seem to answer all.
   const isSingle = !/\b(and|also|then|additionally|all|every|each)\b|\?.*\?/is.test(job.prompt);
-  if (intent(job) === "question") return { tools: harmless, seeksFact: isSingle };
+  const wanted = intent(job);
+  if (wanted === "question") return { tools: harmless, seeksFact: isSingle };
   // Those that change something come last, so that the others stay cached from a question.
   const tools = [...harmless, ...usable.filter(changes)];
-  if (intent(job) !== "change" || !ctx.tools.some(changes)) return { tools, ...readFirst(job, tools, ctx) };
+  if (wanted !== "change" || !ctx.tools.some(changes)) return { tools, ...readFirst(job, tools, ctx) };
   if (openOrders(job, ctx).length > 0) return { tools, ...(readFirst(job, tools, ctx) ?? towardsChange(job, tools)) };
   // Asked for a next step, a small model always finds one. Asked whether it is done, it always is. So the host counts.
   const { rest } = ordersIn(job.prompt);

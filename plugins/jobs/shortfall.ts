@@ -1,6 +1,6 @@
 import type { Context } from "#plugin-api";
 import { filesIn } from "./intent.ts";
-import { intent, isSmall, type Job, namedIn, openOrders } from "./job.ts";
+import { intent, isSmall, type Job, namedIn, openOrders, succeeded } from "./job.ts";
 import { changes, lists, looks } from "./tool-kinds.ts";
 
 export interface Shortfall {
@@ -16,9 +16,9 @@ export function shortfall(job: Job, text: string, ctx: Context): Shortfall | und
   // Whoever refused a call knows that it was not made.
   if (calls.some(({ status }) => status === "denied")) return undefined;
   const last = calls.at(-1);
-  const hasGathered = calls.some(({ call, status }) => status === "ok" && !lists(call));
+  const hasGathered = succeeded(job).some((call) => !lists(call));
   const [open] = openOrders(job, ctx);
-  const hasChanged = calls.some(({ call, status }) => status === "ok" && !looks(call));
+  const hasChanged = succeeded(job).some((call) => !looks(call));
   if (open && !hasChanged) return { reason: "A change was asked for, and no call that makes one succeeded." };
   // One call may have made two changes. A guided step seldom does.
   if (open && ctx.toolMode === "guided") return { reason: `No call did this: ${open}.` };

@@ -8,6 +8,7 @@ import { normalizeArguments } from "../../schema/normalize.ts";
 import { argumentsQuestion } from "./catalogue.ts";
 import { type Ask, type Choice, choose } from "./choice.ts";
 import { hasFailed, inventedKey, isEmpty, madeChanges, spentCalls } from "./history.ts";
+import { choiceMessage } from "./transcript.ts";
 
 export const isChange = ({ annotations }: Tool): boolean => annotations.readOnlyHint === false;
 
@@ -22,7 +23,7 @@ export async function fill(
   { text, tool }: Choice,
 ): Promise<ModelReply | Dead> {
   const question = argumentsQuestion(tool, text);
-  const chosen: Message = { role: "assistant", text: JSON.stringify({ next: text || tool.name, tool: tool.name }) };
+  const chosen = choiceMessage(text, tool.name);
   const grammar = boundedGrammar((depth) => grammarOf(normalizeArguments(tool.inputSchema), depth));
   let asked = question;
   let dead: Dead = "failed";

@@ -37,9 +37,11 @@ function rivalsOf({ text, tool }: Choice, open: Tool[], all: Tool[]): Tool[] {
   const shared = (one: Tool): number => stemsOf(`${one.name} ${summaryOf(one, all)}`).intersection(said).size;
   if (shared(tool) > 0) return [];
   return open
-    .filter(shared)
-    .sort((a, b) => shared(b) - shared(a))
-    .slice(0, MOST_RIVALS);
+    .map((rival) => ({ rival, words: shared(rival) }))
+    .filter(({ words }) => words > 0)
+    .sort((a, b) => b.words - a.words)
+    .slice(0, MOST_RIVALS)
+    .map(({ rival }) => rival);
 }
 
 /**

@@ -5,6 +5,9 @@ import type { ModelRequest } from "../../core/model.ts";
 import type { Tool } from "../../core/tools.ts";
 import { normalizeArguments } from "../../schema/normalize.ts";
 
+export const callsIn = (messages: Message[]): ModelCall[] =>
+  messages.flatMap((message) => (message.role === "assistant" ? (message.calls ?? []) : []));
+
 export const hasFailed = (message?: Message): boolean => message?.role === "tool" && message.isError === true;
 
 /** No rows, no matches, or a change that touched nothing. */
@@ -44,7 +47,7 @@ export function madeChanges({ messages, tools }: ModelRequest): ModelCall[] {
   );
   const wentWell = ({ id }: ModelCall): boolean =>
     turn.some((result) => result.role === "tool" && result.callId === id && !hasFailed(result) && !isEmpty(result));
-  const calls = turn.flatMap((message) => (message.role === "assistant" ? (message.calls ?? []) : []));
+  const calls = callsIn(turn);
   return calls.filter(
     (call) => wentWell(call) && !tools.find(({ name }) => name === call.name)?.annotations.readOnlyHint,
   );
@@ -54,7 +57,7 @@ const tokensOf = (text: string): Set<string> => new Set(text.toLowerCase().match
 
 /** Whether the arguments use something that the last result has told, such as an id. */
 export function followsLead(args: JsonObject, { messages, instruction }: ModelRequest): boolean {
-  const calls = messages.flatMap((message) => (message.role === "assistant" ? (message.calls ?? []) : []));
+  const calls = callsIn(messages);
   const had = tokensOf(JSON.stringify([instruction, calls.map((call) => call.arguments)]));
   const told = tokensOf(messages.at(-1)?.text ?? "").difference(had);
   return !told.isDisjointFrom(tokensOf(JSON.stringify(Object.values(args).filter((value) => value !== 0))));

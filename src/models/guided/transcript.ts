@@ -2,7 +2,7 @@ import { shorten } from "../../base/text.ts";
 import type { Message } from "../../core/messages.ts";
 import type { ModelRequest } from "../../core/model.ts";
 import { argumentsQuestion, catalogue } from "./catalogue.ts";
-import { hasFailed, isEmpty } from "./history.ts";
+import { callsIn, hasFailed, isEmpty } from "./history.ts";
 
 export const ANSWER = "finish";
 
@@ -35,6 +35,12 @@ function systemOf({ messages, tools }: ModelRequest): Message {
 
 const recalled = ({ instruction = "" }: ModelRequest): string => shorten(instruction, LONGEST_RECALLED);
 
+/** It must read the same when the arguments are asked for and in every later step, or the server's cache breaks. */
+export const choiceMessage = (text: string, tool: string): Message => ({
+  role: "assistant",
+  text: JSON.stringify({ next: text || tool, tool }),
+});
+
 /** The conversation as guided steps. It only grows from one step to the next, so the server's cache holds. */
 export function transcript(request: ModelRequest): Message[] {
   const { messages, tools } = request;
@@ -60,7 +66,7 @@ export function transcript(request: ModelRequest): Message[] {
           ? "That found nothing. Look more widely, since a name may be spelled differently. What is the next step?"
           : "What is the next step?";
       return [
-        { role: "assistant", text: JSON.stringify({ next: message.text.trim() || name, tool: name }) },
+        choiceMessage(message.text.trim(), name),
         ...exchange,
         {
           role: "user",
@@ -100,7 +106,7 @@ export const saysUnknown = (text: string): boolean => /^.{0,80}\bunknown\b/is.te
 /** The request for the answer has the results, and no step to imitate. Its start stays, for the next run's cache. */
 export function answerRequest(request: ModelRequest, purpose: keyof typeof CLOSINGS): Message[] {
   const { messages } = request;
-  const calls = messages.flatMap((message) => (message.role === "assistant" ? (message.calls ?? []) : []));
+  const calls = callsIn(messages);
   const plain = messages.flatMap((message): Message[] => {
     if (message.role === "system" || (message.role === "assistant" && message.calls?.length)) return [];
     if (message.role !== "tool") return [message];

@@ -34,8 +34,10 @@ export const guidedSteps: Middleware = async (request, next) => {
       mayAttempt = false;
       const attempt = await next(hearing({ ...plain, messages: answerRequest(request, "attempt") }, () => {}));
       isLacking = saysUnknown(attempt.text);
-      if (!isLacking) request.listener.text(attempt.text);
-      if (!isLacking) return attempt;
+      if (!isLacking) {
+        request.listener.text(attempt.text);
+        return attempt;
+      }
     }
     if (typeof step === "object") return (await lookupFor(ask, request, steps, step)) ?? step;
     // A model that asks for what it has is out of things to do, unless the host knows of more.
