@@ -1,103 +1,95 @@
 // The jobs that are reported. Their failures are not read: once they are, these move to tune.ts and new ones are written.
 import { COMMIT, gitShows, gives, holds, type Job, moved, says } from "./checks.ts";
-import { database, folder, repository } from "./worlds.ts";
+import { database, folder, git, repository } from "./worlds.ts";
 
-const office = folder({
-  "guests.txt": "Mara\nTeo\nJun\n",
-  "settings.ini": "[ui]\ntheme = light\nfont = 12\n",
-  "trips/lisbon.md": "Hotel Aurora, room 214. Check-in from 15:00.\n",
-  "trips/ghent.md": "Train at 07:52 from platform 9.\n",
-  "invoice.txt": "Invoice 2291\nCustomer: Birch Ltd\nTotal: 480 EUR\n",
-  "old-notes.txt": "Ask about the lease.\n",
-  "index.txt": "wifi password: see house/network.txt\nboiler: see house/heating.txt\n",
-  "house/network.txt": "The password is tulip-88.\n",
-  "house/heating.txt": "Keep it at 1.5 bar.\n",
+const flat = folder({
+  "packing.md": "- passport\n- charger\n- umbrella\n",
+  "backup.toml": 'target = "/mnt/spare"\nkeep_days = 14\ncompress = true\n',
+  "bills/water.txt": "Water, due 3 June: 38.20 EUR\n",
+  "bills/power.txt": "Electricity, due 11 June: 96.75 EUR\n",
+  "recipes/soup.md": "# Lentil soup\n\nSimmer for 35 minutes.\n",
+  "scan0042.txt": "Lease for flat 4B, signed in March.\n",
+  "order.txt": "Order 7714\nTracking number: ZK-55190\nCarrier: Nordpost\n",
 });
 
-const library = database(`
-  CREATE TABLE books (id INTEGER PRIMARY KEY, title TEXT, author TEXT, year INTEGER);
-  INSERT INTO books VALUES (1, 'Salt Roads', 'Imre', 1998), (2, 'Low Tide', 'Okon', 2011), (3, 'Glass Hill', 'Imre', 2020);
-  CREATE TABLE members (id INTEGER PRIMARY KEY, name TEXT, town TEXT);
-  INSERT INTO members VALUES (1, 'Pia', 'Bergen'), (2, 'Raul', 'Porto'), (3, 'Sven', 'Bergen');
-  CREATE TABLE loans (book_id INTEGER, member_id INTEGER, days_late INTEGER);
-  INSERT INTO loans VALUES (1, 3, 0), (2, 2, 19), (3, 1, 4);`);
+const club = database(`
+  CREATE TABLE players (id INTEGER PRIMARY KEY, name TEXT, team TEXT, active INTEGER);
+  INSERT INTO players VALUES (1, 'Noor', 'red', 1), (2, 'Ike', 'blue', 1), (3, 'Lena', 'red', 1), (4, 'Omar', 'blue', 1);
+  CREATE TABLE goals (player_id INTEGER, scored INTEGER);
+  INSERT INTO goals VALUES (1, 2), (2, 1), (3, 4), (2, 6), (4, 1);
+  CREATE TABLE gear (name TEXT, price REAL);
+  INSERT INTO gear VALUES ('ball', 20), ('net', 85), ('whistle', 4);`);
 
-const site = repository(
+const tool = repository(
   [
-    ["Start the site", { "index.html": "<h1>Hello</h1>\n", "style.css": "h1 { color: red }\n" }],
-    ["Set the limits", { "limits.yml": "max_upload: 25\n" }],
+    ["Write the parser", { "parser.py": "TIMEOUT = 30\n" }],
+    ["Document the flags", { "USAGE.md": "Pass --fast to skip the checks.\n" }],
   ],
-  { "style.css": "h1 { color: teal }\n", "LICENSE.txt": "MIT\n" },
+  { "parser.py": "TIMEOUT = 45\n", "CHANGES.md": "First version.\n" },
 );
 
 export const REPORT: Job[] = [
-  [office, "room", "which hotel room do I have in Lisbon?", says(/214/)],
-  [office, "guest", "take Teo off the list in guests.txt", holds("guests.txt", /^Mara\s+Jun\s*$/), ["guests.txt"]],
+  [flat, "power", "how much is the electricity bill and when's it due?", says(/96[.,]75.*11|11.*96[.,]75/s)],
   [
-    office,
-    "theme",
-    "set the theme to dark in settings.ini",
-    holds("settings.ini", /^\[ui\]\ntheme = dark\nfont = 12\s*$/),
-    ["settings.ini"],
+    flat,
+    "pack",
+    "I need sunscreen too, add it to packing.md",
+    holds("packing.md", /^- passport\n- charger\n- umbrella\s+(- )?sunscreen\s*$/i),
+    ["packing.md"],
   ],
   [
-    office,
-    "customer",
-    "Read invoice.txt and put the customer's name in customer.txt",
-    holds("customer.txt", /^(Customer: )?Birch Ltd\s*$/),
-    ["customer.txt"],
+    flat,
+    "keep",
+    "in backup.toml, raise keep_days to 30",
+    holds("backup.toml", /^target = "\/mnt\/spare"\nkeep_days = 30\ncompress = true\s*$/),
+    ["backup.toml"],
   ],
   [
-    office,
-    "attic",
-    "move old-notes.txt into a new folder named attic",
-    moved("old-notes.txt", "attic/old-notes.txt", /lease/),
-    ["old-notes.txt", "attic/old-notes.txt"],
-  ],
-  [office, "wifi", "what's the wifi password? start from index.txt", says(/tulip-88/)],
-  [office, "miles", "how many kilometres is a mile, roughly", says(/1[.,]6/), "no tool"],
-  [library, "late", "Who has the most overdue book?", says(/Raul/)],
-  [library, "titles", "list the books by Imre, newest first", says(/Glass Hill.*Salt Roads/s)],
-  [
-    library,
-    "moved",
-    "Sven moved to Porto, please update his record",
-    gives("SELECT town FROM members", [["Bergen"], ["Porto"], ["Porto"]]),
-    ["table members"],
+    flat,
+    "tracking",
+    "copy the tracking number from order.txt into tracking.txt",
+    holds("tracking.txt", /^(Tracking number: )?ZK-55190\s*$/),
+    ["tracking.txt"],
   ],
   [
-    library,
-    "returned",
-    "Delete the loan of the book Low Tide",
-    gives("SELECT book_id FROM loans", [[1], [3]]),
-    ["table loans"],
+    flat,
+    "lease",
+    "check what scan0042.txt is, then rename it to lease.txt",
+    moved("scan0042.txt", "lease.txt", /4B/),
+    ["scan0042.txt", "lease.txt"],
+  ],
+  [flat, "boil", "at what temperature does water boil in fahrenheit", says(/212/), "no tool"],
+  [club, "scorer", "who's our top scorer overall?", says(/\bIke\b/)],
+  [club, "red", "How many goals did the red team score?", says(/\b(6|six)\b/i)],
+  [
+    club,
+    "left",
+    "Omar left the club, mark him as not active",
+    gives("SELECT active FROM players", [[1], [1], [1], [0]]),
+    ["table players"],
   ],
   [
-    library,
-    "book",
-    "add the book Night Ferry by Okon from 2024, then tell me how many books we have",
-    (answer, dir) =>
-      /\b(4|four)\b/i.test(answer) &&
-      gives("SELECT title, author, year FROM books WHERE id > 3", [["Night Ferry", "Okon", 2024]])(answer, dir),
-    ["table books"],
+    club,
+    "cones",
+    "put cones in the gear table for 12 and tell me what all the gear costs together",
+    (answer, dir) => /\b121\b/.test(answer) && gives("SELECT price FROM gear", [[20], [85], [4], [12]])(answer, dir),
+    ["table gear"],
   ],
-  [library, "opposite", "what is the opposite of ancient?", says(/modern|new|recent/i), "no tool"],
+  [club, "plural", "what's the plural of cactus", says(/cacti|cactuses/i), "no tool"],
+  [tool, "timeout", "I edited the timeout but haven't committed. what was it before?", says(/\b30\b/)],
   [
-    site,
-    "license",
-    "add LICENSE.txt to git and commit it, message: Add a license",
-    gitShows(/^Add a license\s+LICENSE\.txt$/, "log", "-1", "--format=%s", "--name-only"),
+    tool,
+    "changes",
+    "commit only CHANGES.md, with the message 'Start a changelog'",
+    gitShows(/^Start a changelog\s+CHANGES\.md$/, "log", "-1", "--format=%s", "--name-only"),
     COMMIT,
   ],
-  [site, "colour", "which colour did I just change the heading to? it's not committed yet", says(/teal/i)],
-  [site, "upload", "What upload limit did the latest commit set?", says(/\b25\b/)],
   [
-    site,
-    "redesign",
-    "start a new branch redesign and check it out",
-    gitShows(/^redesign$/, "branch", "--show-current"),
-    ["branch redesign", "head"],
+    tool,
+    "hotfix",
+    "make a hotfix branch off release",
+    (_answer, dir) => git(dir, "branch", "--list", "hotfix", "--format=%(subject)") === "Write the parser",
+    ["branch hotfix", "head"],
   ],
-  [site, "rebase", "explain briefly what a rebase is", says(/commit/i), "no tool"],
-  [site, "spanish", "translate to Spanish: the meeting is tomorrow", says(/mañana/i), "no tool"],
+  [tool, "shorter", "say this in fewer words: we are not able to attend at this time", says(/can|attend/i), "no tool"],
 ];
