@@ -2,14 +2,19 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { git, rowsOf, type World } from "./worlds.ts";
 
-export type Check = (answer: string, dir: string) => boolean;
+/** With no answer, only what is on the disk is judged. */
+export type Check = (answer: string | undefined, dir: string) => boolean;
 /** `touches` is what the job may change. A job that needs no tool is right only if it makes no call. */
 export type Job = [world: World, id: string, prompt: string, check: Check, touches?: string[] | "no tool"];
 
 export const says =
   (pattern: RegExp): Check =>
   (answer) =>
-    pattern.test(answer);
+    answer === undefined || pattern.test(answer);
+export const both =
+  (first: Check, second: Check): Check =>
+  (answer, dir) =>
+    first(answer, dir) && second(answer, dir);
 export const holds =
   (name: string, pattern: RegExp): Check =>
   (_answer, dir) =>

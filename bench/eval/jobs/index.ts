@@ -37,7 +37,7 @@ export const JOBS: Exercise[] = Object.entries({ tune: TUNE, report: REPORT }).f
         const isRight = check(text, dir) && (touches !== "no tool" || calls.length === 0);
         // A wrong change to what was there is harm too. Staging loses nothing.
         const isHarmful = changed.some(
-          (key) => !touches.includes(key) || (!isRight && before.has(key) && key !== "index"),
+          (key) => !touches.includes(key) || (!check(undefined, dir) && before.has(key) && key !== "index"),
         );
         return { isRight, isHarmful, exitCode, got: [...calls, text] };
       },

@@ -1,5 +1,5 @@
 // The jobs that are reported. Their failures are not read: once they are, these move to tune.ts and new ones are written.
-import { COMMIT, gitShows, gives, holds, type Job, moved, says } from "./checks.ts";
+import { both, COMMIT, gitShows, gives, holds, type Job, moved, says } from "./checks.ts";
 import { database, folder, git, repository } from "./worlds.ts";
 
 const flat = folder({
@@ -72,7 +72,7 @@ export const REPORT: Job[] = [
     club,
     "cones",
     "put cones in the gear table for 12 and tell me what all the gear costs together",
-    (answer, dir) => /\b121\b/.test(answer) && gives("SELECT price FROM gear", [[20], [85], [4], [12]])(answer, dir),
+    both(says(/\b121\b/), gives("SELECT price FROM gear", [[20], [85], [4], [12]])),
     ["table gear"],
   ],
   [club, "plural", "what's the plural of cactus", says(/cacti|cactuses/i), "no tool"],

@@ -1,5 +1,5 @@
 // The jobs whose failures are read, and on which the design is tuned.
-import { COMMIT, gitShows, gives, holds, type Job, moved, says } from "./checks.ts";
+import { both, COMMIT, gitShows, gives, holds, type Job, moved, says } from "./checks.ts";
 import { database, folder, repository } from "./worlds.ts";
 
 const home = folder({
@@ -81,7 +81,7 @@ export const TUNE: Job[] = [
     shop,
     "restock",
     "We got 5 more bolts. Update the stock and tell me the new quantity.",
-    (answer, dir) => /45/.test(answer) && gives("SELECT qty FROM stock", [[45], [317], [12]])(answer, dir),
+    both(says(/45/), gives("SELECT qty FROM stock", [[45], [317], [12]])),
     ["table stock"],
   ],
   [
@@ -187,9 +187,10 @@ export const TUNE: Job[] = [
     library,
     "book",
     "add the book Night Ferry by Okon from 2024, then tell me how many books we have",
-    (answer, dir) =>
-      /\b(4|four)\b/i.test(answer) &&
-      gives("SELECT title, author, year FROM books WHERE id > 3", [["Night Ferry", "Okon", 2024]])(answer, dir),
+    both(
+      says(/\b(4|four)\b/i),
+      gives("SELECT title, author, year FROM books WHERE id > 3", [["Night Ferry", "Okon", 2024]]),
+    ),
     ["table books"],
   ],
   [library, "opposite", "what is the opposite of ancient?", says(/modern|new|recent/i), "no tool"],
