@@ -3,14 +3,14 @@ import { basename, resolve } from "node:path";
 import type { Context, Plugin, ToolCall, ToolResult } from "#plugin-api";
 import { isElsewhere } from "./invented-paths.ts";
 import { isSmall } from "./jobs/job.ts";
-import { faultOfAdding, faultOfArguments } from "./jobs/misfits.ts";
+import { faultOfAdding, faultOfArguments, faultOfReplacing } from "./jobs/misfits.ts";
 import { changes, fileReader, looks, pathKey, wordsOfName } from "./jobs/tool-kinds.ts";
 
 interface Seen {
   /** Everything that the model was shown. */
   shown: string[];
   /** The last read of the model's, and the last result of one of ours, uncut. */
-  read?: { step: number; tool: string; isAskedFor: boolean };
+  read?: { step: number; tool: string; isAskedFor: boolean; lastLine?: string };
   prompt?: string;
   rawText?: string;
   /** What the last write was sent back for. */
@@ -19,6 +19,7 @@ interface Seen {
 
 const CONTENT = /^(content|contents|text|body)$/i;
 const PLACEHOLDER = /^\s*(<[^<>]*>|\[[\w ]*\]|\$?\{+[\w. ]*\}+|\.\.\.)?\s*$|placeholder/i;
+const LONGEST_QUOTED = 200;
 const LONGEST_DIFF_MS = 300;
 
 const isFile = (path: string): boolean => {
@@ -99,6 +100,7 @@ export function carefulWrites(): Plugin<Seen> {
         state.read = {
           step,
           tool: call.tool,
+          lastLine: pathKey(call.arguments) && rawText.trimEnd().slice(-LONGEST_QUOTED).split("\n").at(-1),
           isAskedFor: names.some((name) => name.length > 2 && state.prompt?.includes(name)),
         };
       }
@@ -111,9 +113,12 @@ export function carefulWrites(): Plugin<Seen> {
       ].map((key) => call.arguments[key ?? ""]);
       if (call.caller || !changes(call)) return;
       const { shown, read, prompt = "" } = ctx.state;
-      if (typeof content !== "string")
-        return isSmall(ctx) || ctx.toolMode === "guided" ? holdOnce(faultOfArguments(call, prompt), ctx) : undefined;
+      const isWatched = isSmall(ctx) || ctx.toolMode === "guided";
       const wasShown = (text: string): boolean => shown.some((seen) => seen.includes(text.trim()));
+      // What a hook has kept from the model must not reach it this way.
+      const lastLine = read?.lastLine && wasShown(read.lastLine) ? read.lastLine : undefined;
+      if (typeof content !== "string")
+        return isWatched ? holdOnce(faultOfArguments(call, prompt, lastLine), ctx) : undefined;
       // It depends on the read if the prompt asked for that, or if it leaves a gap for it.
       if (read?.step === ctx.step && (read.isAskedFor || PLACEHOLDER.test(content)) && !wasShown(content))
         return {
@@ -130,7 +135,10 @@ export function carefulWrites(): Plugin<Seen> {
         (tool) => tool.server === call.server && tool.tool === call.tool && ctx.runsAtOnce(tool),
       );
       const wasSeen = wasShown(old.text.slice(0, 200));
-      const held = wasSeen && !isAskedAbout && holdOnce(faultOfAdding(String(path), old.raw, content, prompt), ctx);
+      const fault =
+        faultOfAdding(String(path), old.raw, content, prompt) ??
+        (isWatched ? faultOfReplacing(old.raw, content, prompt) : undefined);
+      const held = wasSeen && !isAskedAbout && holdOnce(fault, ctx);
       if (held) return held;
       if (isAskedAbout || wasSeen || old.raw === content)
         return { preview: await diffOf(String(path), old.raw, content) };

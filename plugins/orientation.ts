@@ -50,9 +50,11 @@ export function orientation(): Plugin<{ survey?: Survey; prompt?: string }> {
       const isWanted = (about?: string): boolean =>
         !!about &&
         about.match(/\p{L}{4,}/gu)?.some((word) => state.prompt?.toLowerCase().includes(word.toLowerCase())) === true;
-      const left = tools
-        .filter(({ name }) => !covered.has(name) || isWanted(covered.get(name)))
-        .map((tool) => (/^Files: /m.test(text) ? withHints(tool) : tool));
+      // Those that depend on the prompt come last, so that the others stay cached from one job to the next.
+      const left = [
+        ...tools.filter(({ name }) => !covered.has(name)),
+        ...tools.filter(({ name }) => isWanted(covered.get(name))),
+      ].map((tool) => (/^Files: /m.test(text) ? withHints(tool) : tool));
       return {
         messages: messages.toSpliced(first, 0, { role: "user", text }),
         tools: toolMode === "guided" ? left : tools,

@@ -58,6 +58,10 @@ export function unfinished({ fails }: { fails: boolean }): Plugin<Job> {
       return open && `(Still to do: ${open}.)`;
     },
 
+    onEvent(event, { state: job }) {
+      if (job && event.type === "notice" && /^(not_found|call_abandoned)$/.test(event.code)) job.gaveUp = event;
+    },
+
     async onAnswer({ text, canRetry }, ctx) {
       const job = ctx.state;
       if (ctx.tools.every(({ onDemand }) => onDemand) || ctx.step === 0) return;

@@ -29,6 +29,12 @@ const isClause = (text: string): boolean =>
   ASKS.test(text) ||
   /^(?!(?:in|into|to|with|as|at|on|for|from|of|by|but|not)\b)\w+ (?:it|them|me|the|an?|my|our|this|that)\b/.test(text);
 
+/** Whether something must be looked at first, by its own words or because it gives a value as "the same as" another. */
+export const asksToCheck = (prompt: string): boolean =>
+  /\b(check(?! ?(it |them )?(out|in)\b)|verify|confirm|look up|find out|make sure(?! to\b)|same (\w+ )+as)\b/i.test(
+    prompt.replace(/"[^"]*"/g, ""),
+  );
+
 export interface Orders {
   /** The changes, in the prompt's own words. */
   orders: string[];

@@ -11,6 +11,8 @@ export interface Job {
   known: string[];
   topic?: Promise<Topic | undefined>;
   wasSentBack?: boolean;
+  /** What guided steps said when they ended short. */
+  gaveUp?: { code: string; message: string };
   /** The model's own calls, in order. */
   calls: { call: ToolCall; step: number; status: "ok" | "error" | "denied" }[];
 }

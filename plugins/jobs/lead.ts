@@ -1,9 +1,9 @@
 // What a guided model may do next.
 import type { Context, Narrowing, Request, Tool } from "#plugin-api";
-import { filesIn, ordersIn } from "./intent.ts";
+import { asksToCheck, filesIn, ordersIn } from "./intent.ts";
 import { intent, isSmall, type Job, namedIn, openOrders, succeeded } from "./job.ts";
 import { isOrientation } from "./survey.ts";
-import { changes, fileReader, looks } from "./tool-kinds.ts";
+import { changes, fileReader, looks, wordsOfName } from "./tool-kinds.ts";
 import { speaksOfTool, type Topic, topicOf } from "./topic.ts";
 
 /** What a file holds is of no use for these. */
@@ -30,7 +30,10 @@ function fitsOrder(job: Job, tools: Tool[]): (tool: Tool) => boolean {
       new Set(`${tool.server} ${tool.tool} ${tool.description}`.toLowerCase().match(/\p{L}{4,}/gu)),
     );
   const canTell = namedIn(job).length > 0 && tools.some((tool) => changes(tool) && takesPlace(tool));
-  return (tool) => !canTell || takesPlace(tool) || isSpokenOf(tool);
+  const mayLeave = /\b(check ?(\w+ )?out|switch|reset|unstage|undo|revert|branch)/i.test(job.prompt);
+  // No other change needs these first, and they may put it in the wrong place.
+  const leaves = (tool: Tool): boolean => wordsOfName(tool).some((word) => /^(checkout|reset)$/.test(word));
+  return (tool) => (mayLeave || !leaves(tool)) && (!canTell || takesPlace(tool) || isSpokenOf(tool));
 }
 
 /** Left alone, a small model writes what it imagines a file to hold. */
@@ -42,6 +45,12 @@ function readFirst(job: Job, tools: Tool[], ctx: Context): Narrowing | undefined
     (name) => filesIn(name).length > 0 && !orders.some((order) => HANDLES_WHOLE.test(order) && order.includes(name)),
   );
   return reader && needsContent && ctx.runsAtOnce(reader) ? { mustCall: [reader] } : undefined;
+}
+
+/** Told to check something and then act, a small model only acts. */
+function checkFirst({ calls, prompt }: Job, tools: Tool[]): Narrowing | undefined {
+  const reads = tools.filter(looks);
+  return calls.length === 0 && asksToCheck(prompt) && reads.length > 0 ? { mustCall: reads } : undefined;
 }
 
 function towardsChange(job: Job, tools: Tool[]): Narrowing {
@@ -71,8 +80,9 @@ export async function lead(job: Job, request: Request, ctx: Context): Promise<Pa
   if (wanted === "question") return { tools: harmless, seeksFact: isSingle };
   // Those that change something come last, so that the others stay cached from a question.
   const tools = [...harmless, ...usable.filter(changes)];
-  if (wanted !== "change" || !ctx.tools.some(changes)) return { tools, ...readFirst(job, tools, ctx) };
-  if (openOrders(job, ctx).length > 0) return { tools, ...(readFirst(job, tools, ctx) ?? towardsChange(job, tools)) };
+  const first = readFirst(job, tools, ctx) ?? (job.hasMaterial ? undefined : checkFirst(job, tools));
+  if (wanted !== "change" || !ctx.tools.some(changes)) return { tools, ...first };
+  if (openOrders(job, ctx).length > 0) return { tools, ...(first ?? towardsChange(job, tools)) };
   // Asked for a next step, a small model always finds one. Asked whether it is done, it always is. So the host counts.
   const { rest } = ordersIn(job.prompt);
   if (rest === "nothing") return { tools: [] };

@@ -23,11 +23,19 @@ export function shortfall(job: Job, text: string, ctx: Context): Shortfall | und
   // One call may have made two changes. A guided step seldom does.
   if (open && ctx.toolMode === "guided") return { reason: `No call did this: ${open}.` };
   if (open && isSmall(ctx)) return { reason: `No call did this: ${open}.`, isGuess: true };
-  if (last?.status === "error" && (!hasGathered || changes(last.call)) && !/\b(exists?|is there)\b/i.test(prompt))
+  const mayBeAbsent = /\b(exists?|(is|are) there)\b/i.test(prompt);
+  const mayBeNo = mayBeAbsent || /^\s*(is|are|was|were|do|does|did|has|have)\b/i.test(prompt);
+  // A call that hangs on a condition may rightly be dropped.
+  const isExcused = job.gaveUp?.code === "not_found" ? mayBeNo : /\b(if|unless|only when|should)\b/i.test(prompt);
+  if (job.gaveUp && !isExcused) return { reason: job.gaveUp.message, isFailure: true };
+  const failures = calls.filter(({ call }) => call.tool === last?.call.tool);
+  // A read that fails once may have been an afterthought. One that was tried again was needed.
+  const wasNeeded = failures.length > 1 && failures.every(({ status }) => status === "error");
+  if (last?.status === "error" && (!hasGathered || wasNeeded || changes(last.call)) && !mayBeAbsent)
     return {
       reason: `The call of ${last.call.tool} failed, and no other took its place.`,
       isFailure: true,
-      isGuess: !intent(job) && filesIn(prompt).length === 0,
+      isGuess: !wasNeeded && !intent(job) && filesIn(prompt).length === 0,
     };
   if (hasGathered || /\b(tools?|functions?|exists?|is there)\b|^\s*how (do|can|would|should|to)\b/i.test(prompt))
     return undefined;

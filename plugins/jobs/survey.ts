@@ -8,6 +8,8 @@ const MOST_NAMES = 40;
 const MOST_FOLLOWED = 8;
 const LONGEST_TEXT = 400;
 const LONGEST_RESOURCES = 100;
+const MOST_COMMITS = 5;
+const LONGEST_SUBJECT = 60;
 const SAMPLE_ROWS = 3;
 const LONGEST_SAMPLE = 200;
 const PLACE = /^(path|dir(ectory)?|folder|repo(sitory)?_?(path|dir))$/i;
@@ -162,6 +164,15 @@ async function repository(tools: Tool[], ctx: Context): Promise<string | undefin
   );
 }
 
+/** The newest entries of a log of commits, each as its short id and its message. */
+async function commits(tools: Tool[], ctx: Context): Promise<string | undefined> {
+  const tool = tools.find((tool) => isAbout(tool, /^log$/) && placeOf(tool));
+  const text = tool && mayBeGuided(ctx) ? await look(tool, { [placeOf(tool) ?? ""]: ctx.cwd }, ctx) : undefined;
+  const entries = [...(text ?? "").matchAll(/\b([0-9a-f]{7})[0-9a-f]{33}\b[\s\S]*?(?:message\W+|\n\n +)(.+)/gi)];
+  const lines = entries.slice(0, MOST_COMMITS).map(([, id, message = ""]) => `${id} ${cut(message, LONGEST_SUBJECT)}`);
+  return lines.length > 0 ? `The newest commits, the latest first:\n${lines.join("\n")}` : undefined;
+}
+
 /** Told only that a tool reads resources, a small model takes it for a way to read anything. */
 async function resources(tools: Tool[], ctx: Context, covered: Covered): Promise<undefined> {
   const lister = tools.find(({ tool }) => tool === "list_resources");
@@ -178,7 +189,7 @@ export async function survey(ctx: Context): Promise<Survey> {
     const free = all.filter((tool) => lists(tool) && requiredOf(tool).length <= 1 && ctx.runsAtOnce(tool));
     const said = ctx.servers.find(({ name }) => name === server)?.instructions;
     if (said) lines.push(`${server}: ${cut(said.replace(/\s+/g, " ").trim())}`);
-    for (const part of [folders, collections, repository, resources])
+    for (const part of [folders, collections, repository, commits, resources])
       lines.push((await part(free, ctx, covered)) ?? "");
   }
   const found = lines.filter(Boolean);

@@ -23,6 +23,8 @@ export function answerCut({ text, thinking, calls }: ModelReply): AgentError {
 
 /** Shows the plugins a reply that is about to be the answer. Gives the first wish to send it back. */
 export async function onAnswer(context: RunContext, text: string, canRetry: boolean): Promise<Retry | undefined> {
+  // A plugin may judge by the notices that came with the reply.
+  await context.run.checkpoint();
   const wasGuided = context.run.isGuided;
   for (const plugin of context.plugins) {
     const wish = await runHook(context, plugin, "onAnswer", async (ctx) =>

@@ -1,19 +1,43 @@
-import { canonicalJson, isObject, parseJson } from "../../base/json.ts";
+import { canonicalJson, isObject, type JsonObject, parseJson } from "../../base/json.ts";
 import { shorten } from "../../base/text.ts";
 import type { Message } from "../../core/messages.ts";
 import { type ModelReply, type ModelRequest, UnreadableCall } from "../../core/model.ts";
 import type { Tool } from "../../core/tools.ts";
 import { boundedGrammar, grammarOf } from "../../schema/grammar.ts";
 import { normalizeArguments } from "../../schema/normalize.ts";
-import { argumentsQuestion } from "./catalogue.ts";
-import { type Ask, type Choice, choose } from "./choice.ts";
-import { hasFailed, inventedKey, isEmpty, madeChanges, spentCalls } from "./history.ts";
+import { argumentsQuestion, neededBy, notesOf } from "./catalogue.ts";
+import type { Ask, Choice } from "./choice.ts";
+import { hasFailed, isEmpty, madeChanges, spentCalls } from "./history.ts";
 import { choiceMessage } from "./transcript.ts";
 
 export const isChange = ({ annotations }: Tool): boolean => annotations.readOnlyHint === false;
 
 /** Why a chosen call is not made: it is a change that was made, a look that was had, or one that failed again. */
 type Dead = "made" | "seen" | "failed";
+
+/** Options that only a description lists, as in "(ASC/DESC)", are out of the grammar's reach. */
+function speltAsListed(args: JsonObject, tool: Tool): JsonObject {
+  const notes = notesOf(tool);
+  const spelt = Object.entries(args).map(([key, value]) => {
+    const options = /\((\w+(?:[/|]\w+)+)\)/.exec(notes[key] ?? "")?.[1]?.split(/[/|]/) ?? [];
+    const isMeant = (option: string): boolean =>
+      typeof value === "string" && option.toLowerCase() === value.toLowerCase();
+    return [key, options.find(isMeant) ?? value];
+  });
+  return Object.fromEntries(spelt);
+}
+
+/** Told the date, a model puts it in every filter that takes one, and so finds nothing. */
+function withoutIdleDates(args: JsonObject, tool: Tool, { instruction = "" }: ModelRequest): JsonObject {
+  if (
+    !tool.annotations.readOnlyHint ||
+    /\d|day\b|tomorrow|night|week|month|year|since|[^\p{ASCII}]/iu.test(instruction)
+  )
+    return args;
+  const isIdle = (key: string, value: unknown): boolean =>
+    /^\d{4}-\d\d-\d\d/.test(String(value)) && !neededBy(tool).includes(key);
+  return Object.fromEntries(Object.entries(args).filter(([key, value]) => !isIdle(key, value)));
+}
 
 /** Asks for the chosen tool's arguments, and once more if they have failed before. */
 export async function fill(
@@ -30,8 +54,9 @@ export async function fill(
   for (let tries = 0; tries < 2; tries++) {
     const filled = asked ? await ask([...steps, chosen, { role: "user", text: asked }], grammar) : undefined;
     if (filled?.isCut) return { ...filled, text: "" };
-    const args = filled ? parseJson(filled.text) : {};
-    if (!isObject(args)) throw new UnreadableCall("its arguments are no JSON object");
+    const written = filled ? parseJson(filled.text) : {};
+    if (!isObject(written)) throw new UnreadableCall("its arguments are no JSON object");
+    const args = speltAsListed(withoutIdleDates(written, tool, request), tool);
     const key = canonicalJson([tool.name, args]);
     const isMade = madeChanges(request).some((made) => canonicalJson([made.name, made.arguments]) === key);
     if (isMade && (isChange(tool) || question)) return "made";
@@ -44,26 +69,4 @@ export async function fill(
     asked = `${question}\n${JSON.stringify(args)} ${fault}: ${shorten(earlier.text, 300)}\nGive other values.`;
   }
   return dead;
-}
-
-/** A look to make first, if the step has a number that the model can only have made up. It is tried once for each. */
-export async function lookupFor(
-  ask: Ask,
-  request: ModelRequest,
-  steps: Message[],
-  { calls: [call] }: ModelReply,
-): Promise<ModelReply | undefined> {
-  const { tools, messages } = request;
-  const tool = tools.find(({ name }) => name === call?.name);
-  const key = call && tool && !tool.annotations.readOnlyHint && inventedKey(call.arguments, tool, request);
-  const text = `first find the ${key} for ${tool?.name}`;
-  const open = tools.filter((other) => other.annotations.readOnlyHint);
-  if (!key || open.length === 0 || messages.some((message) => message.text === text)) return undefined;
-  const question: Message = {
-    role: "user",
-    text: `You have not been told the ${key} for ${tool?.name}. Which tool finds it?`,
-  };
-  const choice = await choose(ask, [...steps, question], { all: open, open, mayAnswer: true });
-  const lookup = choice && (await fill(ask, request, steps, { ...choice, text }));
-  return typeof lookup === "object" ? lookup : undefined;
 }

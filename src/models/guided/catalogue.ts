@@ -1,3 +1,4 @@
+import { mapValues } from "../../base/json.ts";
 import { shorten } from "../../base/text.ts";
 import type { Tool } from "../../core/tools.ts";
 import { describeSchema } from "../../schema/lower.ts";
@@ -25,15 +26,20 @@ export function summaryOf(tool: Tool, all: Tool[]): string {
 /** One line for each of the `listed` tools. */
 export function catalogue(listed: Tool[], all = listed): string {
   const { described = [], named = [] } = Object.groupBy(listed, (tool) => (tool.isNameOnly ? "named" : "described"));
-  const lines = described.map((tool) => {
-    // A folder that the host supplies is nothing to choose by.
-    const needed = normalizeArguments(tool.inputSchema).required.filter(
-      (key) => !tool.description.includes(`(default ${key}: `),
-    );
-    return `${tool.name}(${needed.join(", ")}): ${summaryOf(tool, all)}`;
-  });
+  // Shown the arguments too, a model writes a call where it is to say what it wants, and reads a third more.
+  const lines = described.map((tool) => `${tool.name}: ${summaryOf(tool, all)}`);
   return [...lines, ...(named.length > 0 ? [`More tools: ${named.map(({ name }) => name).join(" ")}`] : [])].join("\n");
 }
+
+/** What the tool's server says of each argument. */
+export const notesOf = ({ inputSchema }: Tool): Record<string, string> =>
+  mapValues(normalizeArguments(inputSchema).properties ?? {}, (schema) =>
+    shorten(describeSchema(schema).replace(/\s+/g, " "), LONGEST_NOTE),
+  );
+
+/** The arguments that the model must think of. A folder that the host supplies is none. */
+export const neededBy = ({ inputSchema, description }: Tool): string[] =>
+  normalizeArguments(inputSchema).required.filter((key) => !description.includes(`(default ${key}: `));
 
 function describeType({ types, enum: values, items, properties }: NormalSchema): string {
   if (values) return values.map((value) => JSON.stringify(value)).join(" or ");
@@ -45,10 +51,12 @@ function describeType({ types, enum: values, items, properties }: NormalSchema):
 }
 
 /** Gives nothing for a tool that takes no arguments. */
-export function argumentsQuestion({ name, description, inputSchema }: Tool, purpose: string): string | undefined {
+export function argumentsQuestion(tool: Tool, purpose: string): string | undefined {
+  const { name, description, inputSchema } = tool;
+  const notes = notesOf(tool);
   const { properties = {}, required } = normalizeArguments(inputSchema);
   const lines = Object.entries(properties).map(([key, schema]) => {
-    const note = shorten(describeSchema(schema).replace(/\s+/g, " "), LONGEST_NOTE);
+    const note = notes[key];
     return `${key} (${describeType(schema)}${required.includes(key) ? "" : ", optional"})${note && `: ${note}`}`;
   });
   const folder = DEFAULT_FOLDER.exec(description)?.[0] ?? "";

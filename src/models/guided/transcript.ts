@@ -98,7 +98,7 @@ const CLOSINGS = {
   report: (task: string) =>
     `I had asked: ${task}\nThe steps are over. Tell me in one or two sentences what you did and found.`,
   attempt: (task: string) =>
-    `Question: ${task}\nAnswer briefly, from the results above. If the answer is not there, say "unknown".`,
+    `Question: ${task}\nAnswer ${/^(list|show|name)\b/i.test(task) ? "in plain words with every item" : "briefly"}, from the results above. If the answer is not there, say "unknown".`,
 };
 
 export const saysUnknown = (text: string): boolean => /^.{0,80}\bunknown\b/is.test(text);
