@@ -3,9 +3,10 @@ import type { Context, Narrowing, Request, Tool } from "#plugin-api";
 import { asksToCheck, filesIn, ordersIn } from "./intent.ts";
 import { intent, isSmall, type Job, namedIn, openOrders, succeeded } from "./job.ts";
 import { isOrientation } from "./survey.ts";
-import { changes, fileReader, looks, wordsOfName } from "./tool-kinds.ts";
+import { changes, fileReader, looks, pathKey, wordsOfName } from "./tool-kinds.ts";
 import { speaksOfTool, type Topic, topicOf } from "./topic.ts";
 
+const LONGEST_REWRITTEN = 600;
 /** What a file holds is of no use for these. */
 const HANDLES_WHOLE = /^(move|rename|delete|commit|stage|unstage)\b/i;
 
@@ -53,6 +54,16 @@ function checkFirst({ calls, prompt }: Job, tools: Tool[]): Narrowing | undefine
   return calls.length === 0 && asksToCheck(prompt) && reads.length > 0 ? { mustCall: reads } : undefined;
 }
 
+/** An edit needs a text to replace, and a small model that adds to a file finds none. A short one it can write anew. */
+function withoutEdits(job: Job, { messages }: Request, tools: Tool[]): Tool[] {
+  const read = messages.find(({ role }) => role === "tool");
+  const onlyAdds = ordersIn(job.prompt).orders.every((order) => /^(add|append)\b/i.test(order));
+  const onFile = (verb: string): Tool[] =>
+    tools.filter((tool) => wordsOfName(tool).includes(verb) && pathKey(tool.inputSchema.properties));
+  if (!onlyAdds || !read || read.text.length > LONGEST_REWRITTEN || onFile("write").length === 0) return tools;
+  return tools.filter((tool) => !onFile("edit").includes(tool));
+}
+
 function towardsChange(job: Job, tools: Tool[]): Narrowing {
   const fits = fitsOrder(job, tools);
   // Once it has looked, a model that is asked for a next step would go on to every other way of looking.
@@ -82,7 +93,8 @@ export async function lead(job: Job, request: Request, ctx: Context): Promise<Pa
   const tools = [...harmless, ...usable.filter(changes)];
   const first = readFirst(job, tools, ctx) ?? (job.hasMaterial ? undefined : checkFirst(job, tools));
   if (wanted !== "change" || !ctx.tools.some(changes)) return { tools, ...first };
-  if (openOrders(job, ctx).length > 0) return { tools, ...(first ?? towardsChange(job, tools)) };
+  if (openOrders(job, ctx).length > 0)
+    return { tools, ...(first ?? towardsChange(job, withoutEdits(job, request, tools))) };
   // Asked for a next step, a small model always finds one. Asked whether it is done, it always is. So the host counts.
   const { rest } = ordersIn(job.prompt);
   if (rest === "nothing") return { tools: [] };
