@@ -38,7 +38,7 @@ test.each([
   ["personal", "77", ["tools_selected", "guided"]],
   ["general", "I cannot know.", ["tools_selected"]],
 ])("a small model's answer with no call, on a %s matter, ends as %j", async (topic, text, notices) => {
-  const box = onFiles(["I cannot know.", about(topic), ...reading("notes/b.md"), FINISH, "77"], SMALL);
+  const box = onFiles(["I cannot know.", about(topic), ...reading("notes/b.md"), "77"], SMALL);
   expect((await box.json(["what is my code?"])).result).toMatchObject({ text, notices });
 });
 
@@ -49,25 +49,18 @@ test("a larger model's answer with no call costs no other request", async () => 
 });
 
 test("a narration that runs into the length limit falls to guidance", async () => {
-  const box = onFiles([{ text: "First, you", reason: "length" }, ...reading("list.txt"), FINISH, "eggs"]);
+  const box = onFiles([{ text: "First, you", reason: "length" }, ...reading("list.txt"), "eggs"]);
   expect((await box.json(["what is first in list.txt?"])).result).toMatchObject({ exitCode: 0, text: "eggs" });
 });
 
 test("a small model that repeats a call falls to guidance", async () => {
   const again = calls(call("read_text_file", { path: "list.txt" }));
-  const { result } = await onFiles([again, again, FINISH, "eggs"], SMALL).json(["what is first in list.txt?"]);
+  const { result } = await onFiles([again, again, "eggs"], SMALL).json(["what is first in list.txt?"]);
   expect(result).toMatchObject({ exitCode: 0, text: "eggs", notices: expect.arrayContaining(["guided"]) });
 });
 
 test("a question ends when the results hold the answer, and not before", async () => {
-  const box = onFiles([
-    ...reading("notes/a.md"),
-    FINISH,
-    "unknown",
-    ...reading("notes/b.md"),
-    ...reading("list.txt"),
-    "77",
-  ]);
+  const box = onFiles([...reading("notes/a.md"), FINISH, "unknown", ...reading("notes/b.md"), "77"]);
   const { result, all } = await box.json([...GUIDED, "what is the code?"]);
   expect([result.text, all("tool_call").map((made) => made.arguments.path)]).toEqual([
     "77",
@@ -88,7 +81,7 @@ test("a file is read before it is changed, and adding to it loses no line", asyn
   const { all } = await box.json([...GUIDED, "add milk to list.txt"]);
   expect([choices(box, 0), box.read("list.txt")]).toEqual([["read_text_file"], "eggs\nrice\nmilk\n"]);
   expect(all("tool_result")[1].text).toContain("would erase list.txt");
-  expect(choices(box, 2)).not.toContain("get_file_info");
+  expect(choices(box, 2).filter((name) => /get_file_info|edit_file/.test(name))).toEqual([]);
 });
 
 test("a move onto a folder is explained, and not redirected", async () => {
@@ -146,8 +139,8 @@ test("of many tools, the best get a line and the next their names", async () => 
   const box = sandbox([FINISH, "ok"]).serve(many);
   await box.run([...GUIDED, "topic119"]);
   const system = box.ollama.requests[0].messages[0].content;
-  expect([system.match(/^t\d+\(/gm).length, /^More tools: (.*)/m.exec(system)[1].split(" ").length]).toEqual([16, 64]);
-  expect(system).toContain("t119(): Topic119");
+  expect([system.match(/^t\d+: /gm).length, /^More tools: (.*)/m.exec(system)[1].split(" ").length]).toEqual([16, 64]);
+  expect(system).toContain("t119: Topic119");
 });
 
 test("an order that went through is not placed again after other calls", async () => {

@@ -19,7 +19,7 @@ test("a step is a choice and then its arguments, each under a grammar, and the p
     ["add", "other", "finish"],
     ["a", "b"],
   ]);
-  expect(choice.messages[0].content).toContain("add(a, b): Add two numbers");
+  expect(choice.messages[0].content).toContain("add: Add two numbers");
   expect(second.messages.slice(0, filling.messages.length)).toEqual(filling.messages);
   expect([answer.messages.length, answer.format, answer.messages[0]]).toEqual([2, undefined, choice.messages[0]]);
   expect(answer.messages[1].content).toMatch(/gave:\n5/);
@@ -98,7 +98,7 @@ test("a model that makes good calls keeps them, and its words beside a call are 
 });
 
 test("a guided run replays", async () => {
-  const box = onFiles([pick("read_text_file"), '{"path":"a.txt"}', FINISH, "It says hi."]);
+  const box = onFiles([pick("read_text_file"), '{"path":"a.txt"}', "It says hi."]);
   box.write("a.txt", "hi");
   await box.run([...GUIDED, "--record", "../run.jsonl", "What is in a.txt?"]);
   expect(await box.run(["replay", "../run.jsonl", "--check"])).toMatchObject({ code: 0, stdout: "It says hi.\n" });

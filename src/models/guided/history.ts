@@ -85,14 +85,11 @@ export function followsLead(args: JsonObject, { messages, instruction }: ModelRe
 }
 
 /** Whether an answer says something that only a result has told, and does not own to having nothing. */
-export function drawsOnResults(answer: string, { messages }: ModelRequest): boolean {
-  const { results = [], others = [] } = Object.groupBy(messages, ({ role }) =>
-    role === "tool" ? "results" : "others",
-  );
-  const [told, had] = [results, others].map((some) => wordsOf(some.map(({ text }) => text).join(" ")));
+export function drawsOnResults(answer: string, { messages, instruction = "" }: ModelRequest): boolean {
+  const told = wordsOf(messages.flatMap(({ role, text }) => (role === "tool" ? text : [])).join(" "));
   const admits =
     /\b(unknown|unable|cannot|not (\w+ )?(found|find|available|mention|specif|provide|contain))|n't (find|have)/i;
-  return !admits.test(answer) && !wordsOf(answer).isDisjointFrom((told as Set<string>).difference(had as Set<string>));
+  return !admits.test(answer) && !wordsOf(answer).isDisjointFrom(told.difference(wordsOf(instruction)));
 }
 
 const toldTexts = ({ messages }: ModelRequest): string[] =>
