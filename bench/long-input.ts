@@ -23,6 +23,7 @@ for (const [index, [door, code]] of Object.entries(FACTS).entries())
 
 const agent = createAgent({
   model: process.argv[2] ?? "smollm2-tools",
+  overflow: process.argv[3],
   numCtx: CONTEXT,
   temperature: 0,
   timeout: 1200,

@@ -3,6 +3,8 @@
 
 import { join } from "node:path";
 import { compile } from "../build.ts";
+import { sshd } from "./reading/logs.ts";
+import { sales } from "./reading/questions.ts";
 import { instantOllama } from "./support/instant-ollama.ts";
 import { AGENT, scratchFolder, weighRun } from "./support/measure.ts";
 
@@ -34,7 +36,24 @@ const session: Case = async (turns) => {
   return ["--session", "long", "--no-stdin"];
 };
 const lines = piped((count) => LINE.repeat(count), "--each");
-const inParts = piped((bytes) => LINE.repeat(bytes / LINE.length), "--max-parts", "99999");
+const inParts = piped((bytes) => LINE.repeat(bytes / LINE.length), "--overflow", "combine", "--max-parts", "99999");
+/** A sample is made once and repeated, since making 50 MB would take longer than reading it. */
+const repeated = (sample: string, bytes: number): string => sample.repeat(Math.round(bytes / sample.length));
+const prose = await Bun.file(join(import.meta.dir, "../docs/plugins.md")).text();
+const [header, ...orders] = sales().text.split(/(?<=\n)/);
+const searched = piped(
+  (bytes) => repeated(prose, bytes),
+  "--overflow",
+  "search",
+  "which hook sees a denied call first?",
+);
+const folded = piped(
+  (bytes) => repeated(sshd(20_000), bytes),
+  "--overflow",
+  "fold",
+  "how many failed logins for root?",
+);
+const queried = piped((bytes) => header + repeated(orders.join(""), bytes), "--overflow", "query", "total by city");
 const quotedCells = piped((rows) => `id,note\n${'1,"a, ""b""\nc"\n'.repeat(rows)}`, "--each", "--input", "csv");
 const tallCell = piped(
   (bytes) => `id,note\n1,"${'a ""b""\n'.repeat(bytes / 8)}"\n`,
@@ -75,6 +94,9 @@ async function slowestStop(prepare: () => Promise<string[]>, wholeMs: number): P
 const CASES: [string, Case, number][] = [
   ["--each over 100,000 lines", lines, 100_000],
   ["60 MB in parts", inParts, 60e6],
+  ["50 MB of text, searched", searched, 50e6],
+  ["50 MB of log, folded", folded, 50e6],
+  ["50 MB of table, queried", queried, 50e6],
   ["A session of 10,000 turns", session, 10_000],
   ["20,000 CSV rows with quoted cells", quotedCells, 20_000],
   ["One quoted cell of 20 MB", tallCell, 20e6],

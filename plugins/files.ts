@@ -65,7 +65,7 @@ export function files(options: FilesOptions = {}): Plugin {
         "Find the files and lines that contain a word.",
         "text",
         "The word",
-        ({ text }, ctx) => searchFiles(fence, text, ctx.signal),
+        ({ text }, ctx) => searchFiles(fence, text, ctx),
       ),
     ],
   };

@@ -7,14 +7,18 @@ export interface TruncateOptions {
   share?: number;
 }
 
-/** The whole of each result that this run has cut. */
-type Kept = string[];
+interface Kept {
+  prompt: string;
+  /** The whole of each result that this run has cut. */
+  results: string[];
+}
 
 const NAME = "truncate";
 /** Even in a full context, a short result or an error must get through. */
 const MIN_TOKENS = 100;
 /** No token is longer, so there is no need to count a huge text whole. */
 const MAX_CHARACTERS_PER_TOKEN = 16;
+const LEAST_READ_TOKENS = 300;
 const AROUND_MATCH = 150;
 const MAX_MATCHES = 50;
 
@@ -30,7 +34,7 @@ function fit(text: string, budget: number, ctx: Context): string {
 }
 
 /** The text around each place that has the words, in any case. A result may well be one long line. */
-function search(text: string, words: string): string {
+function search(text: string, words: string): string | undefined {
   const places: string[] = [];
   let shownTo = 0;
   for (const { index, 0: match } of text.matchAll(new RegExp(RegExp.escape(words), "gi"))) {
@@ -39,7 +43,7 @@ function search(text: string, words: string): string {
     shownTo = index + match.length + AROUND_MATCH;
     places.push(`At offset ${index}: ${text.slice(Math.max(0, index - AROUND_MATCH), shownTo).toWellFormed()}`);
   }
-  return places.join("\n") || `"${words}" is not in it. Try one shorter word.`;
+  return places.join("\n") || undefined;
 }
 
 /**
@@ -49,28 +53,48 @@ function search(text: string, words: string): string {
 export function truncate(options: TruncateOptions = {}): Plugin<Kept> {
   checkOptions(NAME, options, { maxTokens: "number", share: "number" });
   const { maxTokens = Infinity, share = 0.5 } = options;
-  const fitted = (text: string, ctx: Context): string =>
-    fit(text, Math.min(maxTokens, Math.max(MIN_TOKENS, ctx.tokensLeft * share)), ctx);
+  const budget = (ctx: Context): number => Math.min(maxTokens, Math.max(MIN_TOKENS, ctx.tokensLeft * share));
+  const fitted = (text: string, ctx: Context): string => fit(text, budget(ctx), ctx);
+  /** A reader that fails, as on a table that is not one, leaves the plain cut. */
+  const excerpt = async (prompt: string, text: string, ctx: Context, way?: string): ReturnType<Context["read"]> =>
+    budget(ctx) < LEAST_READ_TOKENS
+      ? undefined
+      : ctx.read({ prompt, attachments: [{ name: "stdin", text }], maxTokens: budget(ctx) }, way).catch((error) => {
+          if (!/^(input|model_failed)/.test(error.code)) throw error;
+          return undefined;
+        });
   const reader = (ctx: Context): Context["tools"] => ctx.tools.filter(({ server }) => server === NAME);
 
   return {
     name: NAME,
     // So that a redactor sees the whole result.
     order: "last",
-    state: () => [],
+    state: () => ({ prompt: "", results: [] }),
 
-    onInput(_input, ctx) {
-      ctx.state = [];
+    onInput({ prompt }, ctx) {
+      ctx.state = { prompt, results: [] };
     },
 
     // Offered only after a cut. Ollama then reads the prompt again, but most runs are spared its tokens.
     beforeModel: ({ tools }, ctx) =>
-      ctx.state.length > 0 && tools.length > 0 ? { tools: [...tools, ...reader(ctx)] } : undefined,
+      ctx.state.results.length > 0 && tools.length > 0 ? { tools: [...tools, ...reader(ctx)] } : undefined,
 
-    afterToolCall({ text }, call, ctx) {
+    async afterToolCall({ text, isError }, call, ctx) {
       const head = call.server === NAME ? text : fitted(text, ctx);
       if (head === text) return;
-      const id = ctx.state.push(text);
+      const id = ctx.state.results.push(text);
+      // A plugin's own call is not for the prompt's sake.
+      const read = isError || call.caller ? undefined : await excerpt(ctx.state.prompt, text, ctx);
+      if (read) {
+        ctx.notice(
+          `The result of ${call.server}/${call.tool} has ${text.length} characters. ${read.note}`,
+          "result_cut",
+        );
+        const advice = `For more, call ${reader(ctx)[0]?.name} with id ${id} and a word to search for, or offset 0.`;
+        return {
+          text: `${read.text}\n[Result cut: this is what bears on the task, of ${text.length} characters. ${advice}]`,
+        };
+      }
       const kept = `the first ${head.length} of ${text.length} characters`;
       ctx.notice(`The result of ${call.server}/${call.tool} was cut to ${kept}.`, "result_cut");
       const advice = `For the rest, call ${reader(ctx)[0]?.name} with id ${id} and a word to search for, or offset ${head.length}.`;
@@ -87,10 +111,13 @@ export function truncate(options: TruncateOptions = {}): Plugin<Kept> {
         },
         annotations: { readOnlyHint: true, openWorldHint: false },
         onDemand: true,
-        run({ id, search: words, offset = 0 }, ctx) {
-          const whole = ctx.state[(id ?? ctx.state.length) - 1];
+        async run({ id, search: words, offset = 0 }, ctx) {
+          const whole = ctx.state.results[(id ?? ctx.state.results.length) - 1];
           if (whole === undefined) return { text: `No cut result has the id ${id}.`, isError: true };
-          const rest = words ? search(whole, words) : whole.slice(Math.max(0, offset));
+          const rest = words
+            ? (search(whole, words) ?? (await excerpt(words, whole, ctx, "search"))?.text)
+            : whole.slice(Math.max(0, offset));
+          if (rest === undefined) return `"${words}" is not in it. Try one shorter word.`;
           const shown = fitted(rest, ctx);
           if (shown === rest) return rest || "That is past its end.";
           return `${shown}\n[${words ? "There are more matches." : `It goes on at offset ${offset + shown.length}.`}]`;

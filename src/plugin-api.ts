@@ -22,5 +22,6 @@ export type {
 } from "./core/plugin.ts";
 export { definePlugin } from "./core/plugin.ts";
 export type { Ask, Question } from "./core/question.ts";
+export type { Excerpt, LongInput, Reader } from "./core/reader.ts";
 export type { ServerInfo, Tool, ToolAnnotations, ToolCall, ToolResult } from "./core/tools.ts";
 export { callKey, matchesTool, restrictsTool } from "./core/tools.ts";

@@ -18,6 +18,7 @@ export type { ModelReply, ModelRequest } from "pipe-agent/internal/src/core/mode
 export type { CallOutcome, Context, Draft, GenerateRequest, LocalTool, Narrowing, Plugin, Reply, Request, Retry, SetupContext, Verdict, } from "pipe-agent/internal/src/core/plugin";
 export { definePlugin } from "pipe-agent/internal/src/core/plugin";
 export type { Ask, Question } from "pipe-agent/internal/src/core/question";
+export type { Excerpt, LongInput, Reader } from "pipe-agent/internal/src/core/reader";
 export type { ServerInfo, Tool, ToolAnnotations, ToolCall, ToolResult } from "pipe-agent/internal/src/core/tools";
 export { callKey, matchesTool, restrictsTool } from "pipe-agent/internal/src/core/tools";
 
@@ -78,7 +79,7 @@ export function runScripted(config: Config, script: Script): Promise<Transcript>
 }
 declare module "pipe-agent/internal/src/config/schema" {
 import type { Plugin } from "pipe-agent/internal/src/core/plugin";
-export type Config = Omit<{ model?: string; host?: string; api?: "ollama" | "openai"; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; tools?: Array<string>; noTools?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt" | "guided"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "doubt" | "follow-up" | "orientation" | "careful-writes" | "unfinished">; schema?: string | Record<string, unknown>; choice?: Array<string>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "combine" | "map" | "head" | "tail" | "fail"; maxParts?: number; maxInput?: number | string; dryRun?: boolean; each?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean | "low" | "medium" | "high" | "max"; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
+export type Config = Omit<{ model?: string; host?: string; api?: "ollama" | "openai"; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; tools?: Array<string>; noTools?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt" | "guided"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "doubt" | "follow-up" | "orientation" | "careful-writes" | "unfinished">; schema?: string | Record<string, unknown>; choice?: Array<string>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "auto" | "search" | "fold" | "query" | "pick" | "combine" | "map" | "head" | "tail" | "fail" | string; maxParts?: number; maxInput?: number | string; dryRun?: boolean; each?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean | "low" | "medium" | "high" | "max"; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
 export type ServerConfig = NonNullable<Config["mcpServers"]>[string];
 }
 declare module "pipe-agent/internal/src/agent/create" {
@@ -228,7 +229,7 @@ export const today: (now?: Date) => string;
 
 }
 declare module "pipe-agent/internal/src/core/events" {
-export type AgentEvent = { type: "start"; v: 1; model: string; tools: Array<string> } | { type: "text"; delta: string; step: number; final: boolean } | { type: "thinking"; delta: string; step: number } | { type: "tool_call"; id: string; server: string; tool: string; caller?: string; arguments: Record<string, unknown> } | { type: "tool_result"; id: string; server: string; tool: string; caller?: string; arguments?: Record<string, unknown>; status: "ok" | "error" | "denied"; text: string; ms: number } | { type: "progress"; message: string; done: number; total?: number } | { type: "notice"; code: string; message: string } | { type: "result"; v: 1; status: "ok" | "error"; exitCode: number; error?: { code: string; message: string }; text: string; data?: unknown; plan?: { tokens: number; context: number; parts: number; tools: Array<string> }; line?: number; input?: unknown; model?: string; steps: number; calls: { ok: number; error: number; denied: number }; notices: Array<string>; usage: { input: number; output: number }; ms: number };
+export type AgentEvent = { type: "start"; v: 1; model: string; tools: Array<string> } | { type: "text"; delta: string; step: number; final: boolean } | { type: "thinking"; delta: string; step: number } | { type: "tool_call"; id: string; server: string; tool: string; caller?: string; arguments: Record<string, unknown> } | { type: "tool_result"; id: string; server: string; tool: string; caller?: string; arguments?: Record<string, unknown>; status: "ok" | "error" | "denied"; text: string; ms: number } | { type: "progress"; message: string; done: number; total?: number } | { type: "notice"; code: string; message: string } | { type: "result"; v: 1; status: "ok" | "error"; exitCode: number; error?: { code: string; message: string }; text: string; data?: unknown; plan?: { tokens: number; context: number; parts: number; tools: Array<string>; way?: string; read?: number; seconds?: number }; reading?: { way: string; tokens: number; read: number; isWhole: boolean }; line?: number; input?: unknown; model?: string; steps: number; calls: { ok: number; error: number; denied: number }; notices: Array<string>; usage: { input: number; output: number }; ms: number };
 export type ResultEvent = Extract<AgentEvent, { type: "result" }>;
 export type CallStatus = Extract<AgentEvent, { type: "tool_result" }>["status"];
 }
@@ -364,6 +365,11 @@ export interface Model {
         vision: boolean;
     };
     traits?: Traits;
+    /** Tokens a second, as earlier runs have measured them. Only a dry run looks them up. */
+    speed?: {
+        reads: number;
+        writes: number;
+    };
     reply: Send;
     /** Has the server load it while stdin is read and servers start. If that fails, the first reply says why. */
     preload?(signal: AbortSignal): void;
@@ -390,6 +396,7 @@ import type { AgentEvent, CallStatus } from "pipe-agent/internal/src/core/events
 import type { Input, Message } from "pipe-agent/internal/src/core/messages";
 import type { ModelReply, ModelRequest, Send } from "pipe-agent/internal/src/core/model";
 import type { Question } from "pipe-agent/internal/src/core/question";
+import type { Excerpt, LongInput, Reader, Way } from "pipe-agent/internal/src/core/reader";
 import type { ServerInfo, Tool, ToolCall, ToolDefinition, ToolResult } from "pipe-agent/internal/src/core/tools";
 type Maybe<T> = T | void | Promise<T | void>;
 export interface GenerateRequest {
@@ -440,6 +447,10 @@ export interface Context<State = unknown> {
         schema: JsonObject;
     }): Promise<Data>;
     generate(request: GenerateRequest): Promise<string>;
+    /** Searches, folds or queries a long text, as `way` says or its form suggests. Gives nothing if no way would serve. */
+    read(input: LongInput, way?: Way): Promise<(Excerpt & {
+        way: string;
+    }) | undefined>;
     /** Whether a call of the tool would run at once: with no question, no server to start, and not in a dry run. */
     runsAtOnce(tool: Tool): boolean;
     /** Calls a tool through every gate. A `quiet` call is heard by plugins, but is not in the output or the result. */
@@ -508,6 +519,8 @@ export interface Plugin<State = unknown> {
     order?: "pre" | "post" | "last";
     /** Their server is the plugin's name. */
     tools?: LocalTool<State>[];
+    /** More ways to read long input. */
+    readers?: Reader<State>[];
     /** Once a process, as is `teardown`. */
     setup?(ctx: SetupContext): Maybe<void>;
     teardown?(): Maybe<void>;
@@ -559,6 +572,33 @@ export interface Question {
 }
 /** Gives the answer, or undefined when nobody is there to ask. */
 export type Ask = (question: Question, signal: AbortSignal) => string | undefined | Promise<string | undefined>;
+
+}
+declare module "pipe-agent/internal/src/core/reader" {
+import type { Input } from "pipe-agent/internal/src/core/messages";
+import type { Context } from "pipe-agent/internal/src/core/plugin";
+/** A prompt and its material, with the most tokens that the model is to get of that. */
+export interface LongInput extends Input {
+    maxTokens: number;
+}
+/** What the model gets in place of a long input. */
+export interface Excerpt {
+    text: string;
+    /** One sentence for the user, which says how much was read, and how. */
+    note: string;
+    /** Whether it accounts for all of the input, as a count does and a few passages do not. */
+    isWhole?: boolean;
+}
+/** A way to read input that does not fit the context. Its name is a value of `--overflow`. */
+export interface Reader<State = unknown> {
+    name: string;
+    /** Whether `--overflow auto` takes it, ahead of the built-in ways. */
+    suits?(input: Input, ctx: Context<State>): boolean | Promise<boolean>;
+    read(input: LongInput, ctx: Context<State>): Excerpt | Promise<Excerpt>;
+}
+export const WAYS: readonly ["auto", "search", "fold", "query", "pick", "combine", "map", "head", "tail", "fail"];
+/** One of `WAYS`, or the name of a plugin's reader. */
+export type Way = (typeof WAYS)[number] | (string & {});
 
 }
 declare module "pipe-agent/internal/src/core/tools" {
@@ -779,8 +819,11 @@ export interface TruncateOptions {
     /** The share of the room left that one result may take. Default 0.5. */
     share?: number;
 }
-/** The whole of each result that this run has cut. */
-type Kept = string[];
+interface Kept {
+    prompt: string;
+    /** The whole of each result that this run has cut. */
+    results: string[];
+}
 /**
  * Cuts a result that would crowd the context, says so, and lets the model search or page through the rest. On by default.
  * @example truncate({ maxTokens: 1000 })
@@ -864,6 +907,7 @@ import type { Conversation } from "pipe-agent/internal/src/core/conversation";
 import type { CallStatus } from "pipe-agent/internal/src/core/events";
 import type { Middleware, Model, Think } from "pipe-agent/internal/src/core/model";
 import type { Plugin } from "pipe-agent/internal/src/core/plugin";
+import type { Excerpt, LongInput, Way } from "pipe-agent/internal/src/core/reader";
 import type { Run } from "pipe-agent/internal/src/core/run";
 import type { Uses } from "pipe-agent/internal/src/core/techniques";
 import type { Toolbox } from "pipe-agent/internal/src/core/toolbox";
@@ -881,7 +925,7 @@ export interface Settings {
     answerFormat?: AnswerFormat;
     uses: Uses;
     maxTokens?: number;
-    overflow: "combine" | "map" | "head" | "tail" | "fail";
+    overflow: Way;
     maxParts: number;
     jobs: number;
     /** Say how the input would be read, and ask the model nothing. */
@@ -911,6 +955,10 @@ export interface RunContext extends Runtime {
     callTool(context: RunContext, name: string, args: JsonObject): Promise<ToolResult & {
         status: CallStatus;
     }>;
+    /** For `ctx.read`, and handed in likewise. */
+    read(context: RunContext, input: LongInput, way?: Way): Promise<(Excerpt & {
+        way: string;
+    }) | undefined>;
     /** The plugins whose `ctx.callTool` lies around this work, the innermost last. */
     callers: string[];
     /** The events of its calls reach only the plugins. */
@@ -1089,6 +1137,7 @@ export class Run {
     /** The day, as 2026-01-31. A replay has the recorded one. */
     date?: string;
     model?: string;
+    reading?: ResultEvent["reading"];
     /** Hears each event in order. If it throws, the run ends. */
     observer?: (event: AgentEvent) => Promise<void>;
     constructor(options: RunOptions);

@@ -1,8 +1,10 @@
 import { stat } from "node:fs/promises";
+import type { Attachment, Context } from "#plugin-api";
 import type { Fence } from "./fence.ts";
 
 const MAX_FILE_MIB = 64;
 const MAX_MATCHES = 100;
+const RANKED_TOKENS = 1000;
 const MATCH_CONTEXT = 150;
 
 async function readTextFile(path: string): Promise<string> {
@@ -30,8 +32,22 @@ export async function readFile(fence: Fence, path: string): Promise<string> {
   return (await readTextFile(await fence.locate(path))) || "The file is empty.";
 }
 
+async function textsIn(fence: Fence, signal: AbortSignal): Promise<{ files: Attachment[]; isAll: boolean }> {
+  const files: Attachment[] = [];
+  let left = MAX_FILE_MIB * 2 ** 20;
+  for (const root of fence.roots)
+    for await (const path of fence.walk(root)) {
+      signal.throwIfAborted();
+      const text = await readTextFile(path).catch(() => "");
+      left -= text.length;
+      if (left < 0) return { files, isAll: false };
+      files.push({ name: fence.display(path), text });
+    }
+  return { files, isAll: true };
+}
+
 /** Plain text in any case, never a pattern: a model's regular expression could run for ever. */
-export async function searchFiles(fence: Fence, text: string, signal: AbortSignal): Promise<string> {
+async function linesWith(fence: Fence, text: string, signal: AbortSignal): Promise<string[]> {
   const wanted = text.toLowerCase();
   const matches: string[] = [];
   for (const root of fence.roots) {
@@ -45,10 +61,20 @@ export async function searchFiles(fence: Fence, text: string, signal: AbortSigna
         const around = line.slice(Math.max(0, at - MATCH_CONTEXT), at + wanted.length + MATCH_CONTEXT);
         matches.push(`${name}:${index + 1}: ${around.trim()}`);
       }
-      if (matches.length > MAX_MATCHES) {
-        return [...matches.slice(0, MAX_MATCHES), `[Stopped at ${MAX_MATCHES} matches; there are more.]`].join("\n");
-      }
+      if (matches.length > MAX_MATCHES) return matches;
     }
   }
-  return matches.join("\n") || `Nothing contains "${text}".`;
+  return matches;
+}
+
+/** The lines that have the text. Where there are none, or too many, the passages that best match its words. */
+export async function searchFiles(fence: Fence, text: string, ctx: Context): Promise<string> {
+  const matches = await linesWith(fence, text, ctx.signal);
+  if (matches.length > 0 && matches.length <= MAX_MATCHES) return matches.join("\n");
+  const { files, isAll } = await textsIn(fence, ctx.signal);
+  const best = await ctx.read({ prompt: text, attachments: files, maxTokens: RANKED_TOKENS }, "search");
+  const within = isAll ? "" : ` of the first ${files.length} files`;
+  const opening = matches.length > 0 ? `Over ${MAX_MATCHES} lines contain "${text}".` : `Nothing contains "${text}".`;
+  if (best) return `${opening} These passages${within} match its words best:\n\n${best.text}`;
+  return [opening, ...matches.slice(0, MAX_MATCHES)].join("\n");
 }

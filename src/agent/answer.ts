@@ -10,17 +10,19 @@ import { compose, type Middleware } from "../core/model.ts";
 import type { Plugin } from "../core/plugin.ts";
 import { type Answer, Run } from "../core/run.ts";
 import type { RunContext, Runtime } from "../core/run-context.ts";
-import { fitInput } from "../reading/overflow.ts";
-import { describePlan, planInput } from "../reading/plan.ts";
+import { withoutMarkup } from "../reading/markup.ts";
+import { planInput } from "../reading/plan.ts";
 import { isTracing, trace } from "../system/trace.ts";
 import type { Taps } from "./tap.ts";
 
 /** How much of the room is left to the input after each refusal by the server. */
 const TIGHTENING = 0.7;
 
+const read: RunContext["read"] = async (...given) => (await import("../reading/ways.ts")).excerptOf(...given);
+
 /** Starts a run on a runtime: the plugins get their state and their place around the model, and `start` goes out. */
 export async function begin(runtime: Runtime, run: Run, conversation: Conversation, taps?: Taps): Promise<RunContext> {
-  const context: RunContext = { ...runtime, run, conversation, callTool, callers: [], aroundCall: taps?.call };
+  const context: RunContext = { ...runtime, run, conversation, callTool, read, callers: [], aroundCall: taps?.call };
   const last = runtime.settings.isDryRun ? showInstead : taps?.model;
   const send = compose([...runtime.middleware, ...(last ? [last] : [])], runtime.model.reply);
   const wrappers = runtime.plugins.filter(({ wrapModel }) => wrapModel);
@@ -49,17 +51,18 @@ export async function answer(context: RunContext, given: Input): Promise<Answer>
   const { messages } = conversation;
   if (messages[0]?.role !== "system" && settings.systemPrompt)
     messages.unshift({ role: "system", text: settings.systemPrompt });
-  const input = await patchThrough(
+  const patched = await patchThrough(
     context,
     "onInput",
     given,
     { prompt: "string", attachments: "list" },
     (plugin, input, ctx) => plugin.onInput?.(input, ctx),
   );
+  const input = await withoutMarkup(context, patched);
   if (!model.supports.vision && input.attachments.some(({ images }) => images?.length))
     throw new AgentError("input", `${model.name} cannot see images. Choose a vision model with --model.`);
   if (!settings.isDryRun) return readAndLoop(context, input);
-  const plan = await describePlan(context, input);
+  const plan = await (await import("../reading/dry-run.ts")).describePlan(context, input);
   if (isTracing() && !context.run.failure) await rehearse(context, input);
   return plan;
 }
@@ -86,8 +89,10 @@ function readAndLoop(context: RunContext, input: Input): Promise<Answer> {
   const { conversation } = context;
   return retryTooLong(
     async (refusals) => {
-      const fitted = await fitInput(context, input, await planInput(context, input, TIGHTENING ** refusals));
-      return "prompt" in fitted ? runLoop(context, fitted) : fitted;
+      const plan = await planInput(context, input, TIGHTENING ** refusals);
+      if (!plan.overflow) return runLoop(context, input);
+      const fitted = await (await import("../reading/overflow.ts")).fitInput(context, input, plan, plan.overflow);
+      return "prompt" in fitted ? runLoop(context, fitted, fitted.draft) : fitted;
     },
     // Until the model has replied, the input can be taken back and cut smaller.
     () =>

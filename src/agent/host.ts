@@ -17,6 +17,7 @@ import { answer, begin } from "./answer.ts";
 import { Evidence } from "./evidence.ts";
 import { secretsOf } from "./servers.ts";
 import { type RunSettings, settingsOf, techniquesOf, withSettings } from "./settings.ts";
+import { speedOf, timing } from "./speed.ts";
 import { Startup, type StartupOptions } from "./startup.ts";
 import type { Tap } from "./tap.ts";
 
@@ -143,7 +144,12 @@ export class Host {
         this.options.openModel?.(config.model) ??
         (await (await backendFor(config, { signal, notice: this.notice })).open());
       if (!config.dryRun) model.preload?.(signal);
-      return { model, meter, middleware: middlewareFor(model, meter, techniquesOf(config), config.toolMode) };
+      const middleware = middlewareFor(model, meter, techniquesOf(config), config.toolMode);
+      if (this.options.openModel) return { model, meter, middleware };
+      const key = `${config.host ?? process.env.OLLAMA_HOST ?? ""} ${model.name}`;
+      return config.dryRun
+        ? { model: { ...model, speed: speedOf(key) }, meter, middleware }
+        : { model, meter, middleware: [...middleware, timing(key)] };
     };
     const opening = this.#models.get(config.model) ?? open();
     this.#models.set(config.model, opening);

@@ -42,7 +42,7 @@ export function settingsOf(config: MergedConfig, toolbox: Toolbox, isChat = fals
     answerFormat: AnswerFormat.of({ schema: isObject(schema) ? schema : undefined, choice }),
     uses: techniquesOf(config),
     maxTokens: config.maxTokens,
-    overflow: config.overflow ?? "combine",
+    overflow: config.overflow ?? "auto",
     maxParts: config.maxParts ?? DEFAULT_MAX_PARTS,
     // In a batch the jobs go to the records.
     jobs: config.each ? 1 : (config.jobs ?? 1),

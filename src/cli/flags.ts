@@ -1,4 +1,5 @@
 import type { ArgDef } from "citty";
+import { WAYS } from "../core/reader.ts";
 
 export type Flag = ArgDef & {
   type: "string" | "boolean";
@@ -23,7 +24,7 @@ export const FLAGS = {
   host: text("URL", "Ollama's address, or an OpenAI-compatible one that ends in /v1. Default: OLLAMA_HOST"),
   prompt: text("TEXT", "The prompt, even if it looks like a command or a flag", "p"),
   "system-prompt": text("TEXT-OR-FILE", "The system prompt"),
-  file: list("PATH", "Attach a text file or an image", "f"),
+  file: list("PATH", "Attach a text file, a PDF, a folder or an image", "f"),
   resource: list("URI", "Attach a server's resource"),
   "use-prompt": text("NAME", "Use a server's prompt; key=value words are its arguments"),
   "no-stdin": toggle("Leave stdin alone", "n"),
@@ -58,10 +59,10 @@ export const FLAGS = {
   null: toggle("Records end with NUL, as after find -print0", "0"),
   jobs: number("N", "Records or parts at a time. Default: 1", "j"),
   out: text("FILE", "Keep a batch's results here, and resume from them"),
-  overflow: text("combine|map|head|tail|fail", "For input larger than the context. Default: combine"),
+  overflow: { ...text("WAY", `How long input is read: ${WAYS.join(", ")}. Default: auto`), choices: WAYS },
   "max-parts": number("N", "The most parts that long input is read in. Default: 20"),
   "max-input": text("SIZE", "Refuse more input than this. Default: 64MiB"),
-  "dry-run": toggle("Print tokens, parts and tools, and ask the model nothing"),
+  "dry-run": toggle("Print how the input would be read, and ask the model nothing"),
 
   "num-ctx": number("N", "The context in tokens. Default: 8192, twice that for a thinking model, or the server's"),
   "max-steps": number("N", "The most turns of the model; 0 is no limit. Default: 12"),

@@ -1,6 +1,7 @@
 import { isObject } from "../base/json.ts";
 import { suggestion } from "../base/text.ts";
 import type { Plugin } from "../core/plugin.ts";
+import { WAYS } from "../core/reader.ts";
 
 const HOOKS = [
   "setup",
@@ -30,17 +31,25 @@ const isLocalTool = (tool: unknown): boolean =>
   isObject(tool.inputSchema) &&
   typeof tool.run === "function";
 
+const isReader = (reader: unknown): boolean =>
+  isObject(reader) &&
+  typeof reader.name === "string" &&
+  !WAYS.some((way) => way === reader.name) &&
+  typeof reader.read === "function";
+
 /** What keeps a value from being a plugin. An unknown key counts, because a misspelt hook would never run. */
 export function pluginFault(value: unknown): string | undefined {
   if (typeof value === "function") return `is a function. Call it: ${value.name || "plugin"}()`;
   if (typeof value === "string") return "is a path. In TypeScript, import the plugin.";
   if (!isObject(value) || typeof value.name !== "string" || !value.name) return "a plugin is an object with a name.";
-  const { name, order, tools, ...hooks } = value;
+  const { name, order, tools, readers, ...hooks } = value;
   if (order !== undefined && !["pre", "post", "last"].includes(order as string))
     return 'order must be "pre", "post" or "last".';
   if (tools !== undefined && !(Array.isArray(tools) && tools.every(isLocalTool))) {
     return "each of its tools needs a name, a description, an inputSchema and run().";
   }
+  if (readers !== undefined && !(Array.isArray(readers) && readers.every(isReader)))
+    return `each of its readers needs read(), and a name that is none of: ${WAYS.join(", ")}.`;
   for (const [key, hook] of Object.entries(hooks)) {
     if (!(HOOKS as string[]).includes(key)) return `"${name}" has the unknown key ${key}.${suggestion(key, HOOKS)}`;
     if (hook !== undefined && typeof hook !== "function") return `${key} must be a function.`;

@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import { mapValues } from "../base/json.ts";
 import { THINK_LEVELS } from "../core/model.ts";
 import type { Plugin } from "../core/plugin.ts";
+import { WAYS } from "../core/reader.ts";
 import { TECHNIQUES } from "../core/techniques.ts";
 
 /** Each key's schema is made only when a config has that key. Making them all takes 8 ms of every start. */
@@ -100,7 +101,8 @@ export const CONFIG_KEYS = {
   yes: z.boolean,
   noAsk: z.boolean,
   systemPrompt: () => z.string(),
-  overflow: () => z.enum(["combine", "map", "head", "tail", "fail"]),
+  /** A plugin's reader adds its name. */
+  overflow: () => z.union([z.enum(WAYS), text()]),
   maxParts: count,
   /** Bytes, or a text such as "200MiB". */
   maxInput: () =>

@@ -31,7 +31,19 @@ export const eventSchema = z.discriminatedUnion("type", [
     text: z.string(),
     data: z.optional(z.unknown()),
     // With `--dry-run`.
-    plan: z.optional(z.object({ tokens: z.int(), context: z.int(), parts: z.int(), tools: z.array(z.string()) })),
+    plan: z.optional(
+      z.object({
+        tokens: z.int(),
+        context: z.int(),
+        parts: z.int(),
+        tools: z.array(z.string()),
+        way: z.optional(z.string()),
+        read: z.optional(z.int()),
+        seconds: z.optional(z.int()),
+      }),
+    ),
+    // Where the input was not sent as it came. The model was given `read` tokens in place of its `tokens`.
+    reading: z.optional(z.object({ way: z.string(), tokens: z.int(), read: z.int(), isWhole: z.boolean() })),
     // With `--each`.
     line: z.optional(z.int()),
     input: z.optional(z.unknown()),

@@ -9,12 +9,12 @@ import type { ModelReply, ModelRequest } from "./model.ts";
 import type { Retry } from "./plugin.ts";
 import type { Answer } from "./run.ts";
 import type { RunContext } from "./run-context.ts";
-import { takeTurn } from "./step.ts";
+import { type ReviewedReply, takeTurn } from "./step.ts";
 
 const ANSWER_NOW = "Do not call any more tools. Answer now, with what you know.";
 
-/** Takes an input that fits the context to its answer. */
-export async function runLoop(context: RunContext, input: Input): Promise<Answer> {
+/** Takes an input that fits the context to its answer. A `draft` stands for the model's first reply. */
+export async function runLoop(context: RunContext, input: Input, draft?: string): Promise<Answer> {
   const { run, conversation, toolbox } = context;
   const { answerFormat } = context.settings;
   // A grammar forbids calls, so where there are tools, an answer in a format has a step of its own after them.
@@ -24,12 +24,12 @@ export async function runLoop(context: RunContext, input: Input): Promise<Answer
   conversation.instruction = input.prompt;
   conversation.messages.push(conversation.prompt);
 
-  const reply = isFormattedAtOnce ? undefined : await work(context);
+  const reply = isFormattedAtOnce ? undefined : await work(context, draft);
   return answerFormat ? formattedAnswer(context, answerFormat, reply) : plainAnswer(context, reply as ModelReply);
 }
 
 /** Goes back and forth between the model and the tools until a reply stands as the answer. */
-async function work(context: RunContext): Promise<ModelReply | undefined> {
+async function work(context: RunContext, draft?: string): Promise<ModelReply | undefined> {
   const { run, settings, toolbox } = context;
   const { messages } = context.conversation;
   const isOpen = context.plugins.some((plugin) => plugin.onAnswer);
@@ -39,7 +39,10 @@ async function work(context: RunContext): Promise<ModelReply | undefined> {
     await untilAborted(toolbox.refresh(), run.signal);
     if (hasReachedLimit(context, turn)) return settings.answerFormat ? undefined : answerNow(context);
 
-    const reply = await takeTurn(context, { tools: toolbox.offered, decoding, isOpen });
+    const reply =
+      turn === 1 && draft !== undefined
+        ? asReply(context, draft)
+        : await takeTurn(context, { tools: toolbox.offered, decoding, isOpen });
     const { text, thinking, calls, isCut } = reply;
     decoding = undefined;
     if (calls.length > 0 && !isCut) {
@@ -71,6 +74,11 @@ async function work(context: RunContext): Promise<ModelReply | undefined> {
     "max_steps",
     `No answer after ${counted(settings.maxSteps, "step")}. Raise --max-steps to allow more.`,
   );
+}
+
+function asReply({ run }: RunContext, text: string): ReviewedReply {
+  run.emit({ type: "text", delta: text, step: ++run.step, final: false });
+  return { text, thinking: "", calls: [], isCut: false };
 }
 
 function hasReachedLimit({ run, settings, toolbox }: RunContext, turn: number): boolean {

@@ -116,6 +116,8 @@ export interface Model {
   parameters?: number;
   supports: { tools: boolean; thinking: boolean; vision: boolean };
   traits?: Traits;
+  /** Tokens a second, as earlier runs have measured them. Only a dry run looks them up. */
+  speed?: { reads: number; writes: number };
   reply: Send;
   /** Has the server load it while stdin is read and servers start. If that fails, the first reply says why. */
   preload?(signal: AbortSignal): void;

@@ -55,6 +55,7 @@ export function contextFor(context: RunContext, plugin: Plugin): Context {
       run.isGuided = true;
     },
     generate: (request: GenerateRequest) => generate(context, request) as Promise<never>,
+    read: (input, way) => context.read(context, input, way),
     runsAtOnce(tool) {
       const source = toolbox.sources.find(({ info }) => info.name === tool.server);
       // A plugin's own approver may ask about anything, unless `--yes` answers for it.

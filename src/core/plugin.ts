@@ -4,6 +4,7 @@ import type { AgentEvent, CallStatus } from "./events.ts";
 import type { Input, Message } from "./messages.ts";
 import type { ModelReply, ModelRequest, Send } from "./model.ts";
 import type { Question } from "./question.ts";
+import type { Excerpt, LongInput, Reader, Way } from "./reader.ts";
 import type { ServerInfo, Tool, ToolCall, ToolDefinition, ToolResult } from "./tools.ts";
 
 // biome-ignore lint/suspicious/noConfusingVoidType: a hook may end without a return statement
@@ -53,6 +54,8 @@ export interface Context<State = unknown> {
   /** Asks the run's model, outside the conversation. Gives the text, or with a schema the data. */
   generate<Data = unknown>(request: GenerateRequest & { schema: JsonObject }): Promise<Data>;
   generate(request: GenerateRequest): Promise<string>;
+  /** Searches, folds or queries a long text, as `way` says or its form suggests. Gives nothing if no way would serve. */
+  read(input: LongInput, way?: Way): Promise<(Excerpt & { way: string }) | undefined>;
   /** Whether a call of the tool would run at once: with no question, no server to start, and not in a dry run. */
   runsAtOnce(tool: Tool): boolean;
   /** Calls a tool through every gate. A `quiet` call is heard by plugins, but is not in the output or the result. */
@@ -128,6 +131,8 @@ export interface Plugin<State = unknown> {
   order?: "pre" | "post" | "last";
   /** Their server is the plugin's name. */
   tools?: LocalTool<State>[];
+  /** More ways to read long input. */
+  readers?: Reader<State>[];
   /** Once a process, as is `teardown`. */
   setup?(ctx: SetupContext): Maybe<void>;
   teardown?(): Maybe<void>;

@@ -6,6 +6,7 @@ import type { Conversation } from "./conversation.ts";
 import type { CallStatus } from "./events.ts";
 import type { Middleware, Model, Think } from "./model.ts";
 import type { Plugin } from "./plugin.ts";
+import type { Excerpt, LongInput, Way } from "./reader.ts";
 import type { Run } from "./run.ts";
 import type { Uses } from "./techniques.ts";
 import type { Toolbox } from "./toolbox.ts";
@@ -24,7 +25,7 @@ export interface Settings {
   answerFormat?: AnswerFormat;
   uses: Uses;
   maxTokens?: number;
-  overflow: "combine" | "map" | "head" | "tail" | "fail";
+  overflow: Way;
   maxParts: number;
   jobs: number;
   /** Say how the input would be read, and ask the model nothing. */
@@ -60,6 +61,8 @@ export interface RunContext extends Runtime {
   conversation: Conversation;
   /** For `ctx.callTool`. It is handed in, since calls run hooks and hooks make calls. */
   callTool(context: RunContext, name: string, args: JsonObject): Promise<ToolResult & { status: CallStatus }>;
+  /** For `ctx.read`, and handed in likewise. */
+  read(context: RunContext, input: LongInput, way?: Way): Promise<(Excerpt & { way: string }) | undefined>;
   /** The plugins whose `ctx.callTool` lies around this work, the innermost last. */
   callers: string[];
   /** The events of its calls reach only the plugins. */

@@ -46,6 +46,7 @@ export class Run {
   /** The day, as 2026-01-31. A replay has the recorded one. */
   date?: string;
   model?: string;
+  reading?: ResultEvent["reading"];
   /** Hears each event in order. If it throws, the run ends. */
   observer?: (event: AgentEvent) => Promise<void>;
 
@@ -165,6 +166,7 @@ export class Run {
       exitCode: failure?.exitCode ?? 0,
       ...(failure && { error: { code: failure.code, message: failure.message } }),
       ...this.#answer,
+      ...(this.reading && { reading: this.reading }),
       model: this.model,
       steps: this.step,
       calls: { ...this.#calls },

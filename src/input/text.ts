@@ -42,5 +42,11 @@ export function checkedText(text: string, name: string, notice: Notice): string 
   if (text.includes("\0") || (text.length >= SHORTEST_JUDGED && damaged > text.length * MOST_DAMAGED_SHARE))
     throw binaryInput(name);
   if (damaged > 0) notice("input_damaged", `${name} is not all UTF-8: ${damaged} of its characters could not be read.`);
-  return text.replaceAll("\r\n", "\n");
+  return text.includes("\n") ? text.replaceAll("\r\n", "\n") : text.replaceAll("\r", "\n");
+}
+
+/** The text of what was piped in or named. A PDF is told by its first bytes. */
+export async function textOf(blob: Blob, name: string, notice: Notice): Promise<string> {
+  const isPdf = (await blob.slice(0, 5).text()) === "%PDF-";
+  return isPdf ? (await import("./pdf.ts")).pdfText(blob, name, notice) : checkedText(await blob.text(), name, notice);
 }

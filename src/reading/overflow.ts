@@ -2,12 +2,16 @@ import { AgentError, toAgentError } from "../base/errors.ts";
 import { shorten } from "../base/text.ts";
 import type { TokenMeter } from "../context/tokens.ts";
 import { onAnswer } from "../core/answer.ts";
-import type { Attachment, Input } from "../core/messages.ts";
+import type { Attachment, Image, Input } from "../core/messages.ts";
 import type { Answer } from "../core/run.ts";
 import type { RunContext } from "../core/run-context.ts";
-import { readParts } from "./parts.ts";
-import { lengthOf, type Part, splitIntoParts, tableHeader } from "./pieces.ts";
-import { CHOICES, checkPlan, type Plan } from "./plan.ts";
+import { ask } from "./ask.ts";
+import { asAttachments, tokensIn } from "./digest.ts";
+import { type Reading, readParts } from "./parts.ts";
+import { picking } from "./pick.ts";
+import { attachmentsOf, lengthOf, type Part, splitIntoParts, tableHeader } from "./pieces.ts";
+import { CHOICES, checkPlan, type Overflow, type Plan } from "./plan.ts";
+import { type Fitted, reduce } from "./reduce.ts";
 import { partEnd, tailOf } from "./split.ts";
 
 /** A part's findings may take this share of a part, so that each round leaves less to read. */
@@ -28,42 +32,75 @@ function openingOfTail(attachments: Attachment[], room: number, meter: TokenMete
   return meter.text(opening) < room / 4 ? opening : "";
 }
 
-/** An input that fits, made as `--overflow` says. With `map` the reading gives the answer itself. */
-export async function fitInput(context: RunContext, input: Input, plan: Plan): Promise<Input | Answer> {
-  const { run, meter, settings } = context;
+/** An input that fits, made in the plan's way. With `map` the reading gives the answer itself. */
+export async function fitInput(
+  context: RunContext,
+  input: Input,
+  plan: Plan,
+  overflow: Overflow,
+): Promise<Fitted | Answer> {
+  const { run, meter } = context;
   checkPlan(context, input, plan);
-  if (!plan.overflow) return input;
-  const { room, parts } = plan.overflow;
+  const { way, room, parts } = overflow;
   const images = input.attachments.flatMap((attachment) => attachment.images ?? []);
   const size = `The input is about ${plan.tokens} tokens, more than the context of ${context.model.contextSize} has room for.`;
+  const tokens = tokensIn(context, input.attachments);
 
-  if (settings.overflow === "head" || settings.overflow === "tail") {
+  if (way === "head" || way === "tail") {
     const text = joined(input.attachments);
-    const opening = settings.overflow === "tail" ? openingOfTail(input.attachments, room, meter) : "";
+    const opening = way === "tail" ? openingOfTail(input.attachments, room, meter) : "";
     const kept =
-      settings.overflow === "head"
-        ? text.slice(0, partEnd(text, 0, room, meter))
-        : tailOf(text, room - meter.text(opening), meter);
-    const share = `the ${settings.overflow === "head" ? "first" : "last"} ${kept.length} of ${text.length} characters`;
+      way === "head" ? text.slice(0, partEnd(text, 0, room, meter)) : tailOf(text, room - meter.text(opening), meter);
+    const share = `the ${way === "head" ? "first" : "last"} ${kept.length} of ${text.length} characters`;
     run.notice("input_cut", `${size} Only ${share} are read.`);
+    run.reading = { way, tokens, read: meter.text(kept), isWhole: false };
     return { ...input, attachments: [{ name: share, text: opening + kept, images }] };
   }
-  if (settings.overflow === "map" && images.length > 0)
-    throw new AgentError("usage", "--overflow map reads text alone, not images.");
+  if (parts.length === 0) return reduce(context, input, overflow);
+  if (way === "map" && images.length > 0) throw new AgentError("usage", "--overflow map reads text alone, not images.");
   run.notice("input_split", `${size} It is read in ${parts.length} parts.`);
-  if (settings.overflow === "map") return mapParts(context, input.prompt, parts);
-  const findings = await gatherFindings(context, input.prompt, plan.overflow);
+  run.reading = { way, tokens, read: tokens, isWhole: true };
+  if (way === "map") return mapParts(context, input.prompt, parts);
+  if (way === "pick") return pickLines(context, input, overflow, images);
+  const findings = await gatherFindings(context, input.prompt, overflow);
   return {
     prompt: `The input above holds notes on each part of one long text. Use all of the notes for this task: ${input.prompt}`,
     attachments: [{ name: "stdin", text: findings, images }],
   };
 }
 
+async function pickLines(
+  context: RunContext,
+  input: Input,
+  overflow: Overflow,
+  images: Image[],
+): Promise<Fitted | Answer> {
+  const { meter, run, settings } = context;
+  const picked: string[] = [];
+  await readParts(context, overflow.parts, picking(input, overflow.partSize), (lines) => picked.push(lines));
+  const text = picked.filter(Boolean).join("\n") || "(The whole text was read, and no line bears on the task.)";
+  if (meter.text(text) <= overflow.room) return { ...input, attachments: [{ name: "stdin", text, images }] };
+  // Notes would drop items of a list that is this long, so each share of it gets its own answer.
+  const isMapped = !settings.answerFormat && images.length === 0;
+  const size = isMapped ? Math.min(overflow.partSize, context.model.contextSize * 0.35) : overflow.partSize;
+  const parts = await splitIntoParts(asAttachments(text), size, meter, run.signal);
+  run.notice(
+    "input_split",
+    `The lines that bear on the prompt are still too long, and are read in ${parts.length} parts.`,
+  );
+  if (isMapped) return mapParts(context, input.prompt, parts);
+  const findings = await gatherFindings(context, input.prompt, { ...overflow, parts });
+  return { ...input, attachments: [{ name: "stdin", text: findings, images }] };
+}
+
 async function mapParts(context: RunContext, instruction: string, parts: Part[]): Promise<Answer> {
   const { run, conversation } = context;
   let [text, separator] = ["", ""];
   try {
-    await readParts(context, parts, { instruction, isCopy: true }, (answer, part) => {
+    const reading: Reading = {
+      read: (context, part) => ask(context, { prompt: instruction, attachments: attachmentsOf(part, true) }, {}),
+    };
+    await readParts(context, parts, reading, (answer, part) => {
       text += separator + answer;
       run.emit({ type: "text", delta: separator + answer, step: run.step, final: true });
       separator = part.at(-1)?.text.endsWith("\n\n") ? "\n\n" : "\n";
@@ -78,17 +115,22 @@ async function mapParts(context: RunContext, instruction: string, parts: Part[])
   return { text };
 }
 
-async function gatherFindings(
-  context: RunContext,
-  prompt: string,
-  overflow: NonNullable<Plan["overflow"]>,
-): Promise<string> {
+async function gatherFindings(context: RunContext, prompt: string, overflow: Overflow): Promise<string> {
   const { meter, settings } = context;
   const { room, partSize } = overflow;
-  const reading = {
-    instruction: `The input above is one part of a longer text. Write short notes on what this part says for the task below, with exact names and numbers.\nTask: ${prompt}`,
-    maxTokens: Math.min(Math.floor(partSize * FINDINGS_SHARE), settings.maxTokens ?? Infinity),
-    afterCut: "Use at most three sentences.",
+  const instruction = `The input above is one part of a longer text. Write short notes on what this part says for the task below, with exact names and numbers.\nTask: ${prompt}`;
+  const maxTokens = Math.min(Math.floor(partSize * FINDINGS_SHARE), settings.maxTokens ?? Infinity);
+  const reading: Reading = {
+    read: (context, part, wasCut) =>
+      ask(
+        context,
+        {
+          prompt: wasCut ? `${instruction}\nUse at most three sentences.` : instruction,
+          attachments: attachmentsOf(part),
+        },
+        { maxTokens },
+      ),
+    mayBeShorter: true,
   };
   let { parts } = overflow;
   for (let round = 1; ; round++) {

@@ -3,6 +3,7 @@ import { call, calls } from "../support/ollama.ts";
 import { ADD, readOnly, sandbox } from "../support/sandbox.ts";
 
 const SMALL = ["--num-ctx", "2048"];
+const COMBINE = [...SMALL, "--overflow", "combine"];
 const filler = (words) => "plain filler words here\n".repeat(words / 4);
 const LONG = `gate code 5120\n${filler(4000)}door code 7\n${filler(4000)}safe code 99\n`;
 const TOO_LONG = [
@@ -23,7 +24,7 @@ const within =
 
 test("every part is read, the findings are combined, and only that step has tools", async () => {
   const box = sandbox([within(9000, codesIn)]).serve();
-  const { result, all, stderr } = await box.json([...SMALL, "-j", "3", "Which codes are there?"], { input: LONG });
+  const { result, all, stderr } = await box.json([...COMBINE, "-j", "3", "Which codes are there?"], { input: LONG });
   expect(result).toMatchObject({
     exitCode: 0,
     text: "gate code 5120, door code 7, safe code 99",
@@ -43,14 +44,14 @@ test("every part is read, the findings are combined, and only that step has tool
 
 test("findings that are too long are combined in more rounds", async () => {
   const box = sandbox([within(9000, (request) => `${codesIn(request)} ${"note ".repeat(300)}`)]);
-  const { result, all } = await box.json([...SMALL, "Which codes?"], { input: LONG });
+  const { result, all } = await box.json([...COMBINE, "Which codes?"], { input: LONG });
   expect(result.text).toStartWith("gate code 5120, door code 7, safe code 99");
   expect(all("notice").length).toBeGreaterThan(1);
 });
 
 test.each(TOO_LONG)("input that the estimate let through is split after %j", async (error) => {
   const box = sandbox([within(3000, codesIn, error)]);
-  const { result } = await box.json([...SMALL, "Which codes?"], {
+  const { result } = await box.json([...COMBINE, "Which codes?"], {
     input: `gate code 5120\n${filler(900)}safe code 99`,
   });
   expect(result).toMatchObject({ exitCode: 0, text: "gate code 5120, safe code 99" });
@@ -58,7 +59,7 @@ test.each(TOO_LONG)("input that the estimate let through is split after %j", asy
 
 test("a part that fails is retried, then fails the run", async () => {
   const box = sandbox([(request) => (textOf(request).includes("door") ? { status: 500, error: "boom" } : "fine")]);
-  const { code, stdout, stderr } = await box.run([...SMALL, "Which codes?"], { input: LONG });
+  const { code, stdout, stderr } = await box.run([...COMBINE, "Which codes?"], { input: LONG });
   expect([code, stdout]).toEqual([3, ""]);
   expect(stderr).toMatch(/Part \d+ of \d+ failed.*boom/);
   expect(box.ollama.requests.filter((request) => textOf(request).includes("door"))).toHaveLength(3);
@@ -87,7 +88,7 @@ test.each([
 
 test.each([
   [["--overflow", "fail", "Codes?"], /about \d+ tokens.*context of 2048/],
-  [["--max-parts", "3", "Codes?"], /--max-parts \d+.*--overflow head/],
+  [["--max-parts", "3", "summarize"], /--max-parts \d+.*--overflow head/],
   [[], /give an instruction/],
 ])("%j stops before any work", async (args, message) => {
   const box = sandbox();
@@ -98,8 +99,10 @@ test.each([
 
 test("--dry-run prints tokens, parts and tools, and asks the model nothing", async () => {
   const box = sandbox().serve();
-  const { stdout } = await box.run([...SMALL, "--dry-run", "Codes?"], { input: LONG });
-  expect(stdout).toMatch(/^tokens: about \d{5}\ncontext: 2048\nparts: \d\ntools: add\n$/);
+  const { stdout } = await box.run([...COMBINE, "--dry-run", "Codes?"], { input: LONG });
+  expect(stdout).toMatch(
+    /^tokens: about \d{5}\ncontext: 2048\nparts: \d\ntools: add\nway: combine\nread: about \d{5} tokens\ntime: unknown.*\n$/,
+  );
   expect(box.ollama.requests).toEqual([]);
 });
 
@@ -135,7 +138,7 @@ test("a control token in the input or a result cannot fake a turn", async () => 
 test("each part names its files, and the notes do too", async () => {
   const box = sandbox([codesIn]);
   for (const name of ["a.txt", "b.txt"]) box.write(name, `${name[0].repeat(5)} filler\n`.repeat(1000));
-  await box.run([...SMALL, "-f", "a.txt", "-f", "b.txt", "Which codes?"]);
+  await box.run([...COMBINE, "-f", "a.txt", "-f", "b.txt", "Which codes?"]);
   const texts = box.ollama.requests.map(textOf);
   expect(texts.pop()).toMatch(/Part 1 \(a\.txt\).*b\.txt/s);
   expect(texts.length).toBeGreaterThan(3);

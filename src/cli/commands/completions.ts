@@ -8,7 +8,9 @@ const flags = Object.entries<Flag>(FLAGS).map(([name, flag]) => ({
   ...flag,
   name,
   about: (flag.description ?? "").replace(/\. Default.*|[`'"[\]:$]/g, ""),
-  choices: /^[a-z]+(\|[a-z]+)+$/.test(flag.valueHint ?? "") ? flag.valueHint?.replaceAll("|", " ") : undefined,
+  choices: /^[a-z]+(\|[a-z]+)+$/.test(flag.valueHint ?? "")
+    ? flag.valueHint?.replaceAll("|", " ")
+    : flag.choices?.join(" "),
 }));
 const commands = Object.keys(COMMANDS).join(" ");
 

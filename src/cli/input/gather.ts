@@ -45,7 +45,9 @@ export async function addServerInput(line: CommandLine, servers: McpServer[], in
 export async function readFiles(line: CommandLine, limit: SizeLimit, notice: Notice): Promise<Attachment[]> {
   const attachments: Attachment[] = [];
   for (const path of line.list("file"))
-    attachments.push(await (await import("../../input/file.ts")).readAttachment(path, limit, notice));
+    if (kindOfPath(path) === "folder")
+      for (const file of await (await import("./folder.ts")).readFolder(path, limit, notice)) attachments.push(file);
+    else attachments.push(await (await import("../../input/file.ts")).readAttachment(path, limit, notice));
   return attachments;
 }
 

@@ -2,7 +2,7 @@ import { fstatSync } from "node:fs";
 import { isatty } from "node:tty";
 import { breathe } from "../../base/abort.ts";
 import { readBlob } from "../../input/bytes.ts";
-import { checkedText, type Notice, type SizeLimit } from "../../input/text.ts";
+import { type Notice, type SizeLimit, textOf } from "../../input/text.ts";
 import type { Log } from "../log.ts";
 
 const SILENCE_MS = 2000;
@@ -37,5 +37,5 @@ export async function readStdin(log: Log, limit: SizeLimit, notice: Notice): Pro
     const advice = "Inside `while read`, add --no-stdin; or drop the loop for --each.";
     notice("shell_slip", `Stdin is a file that was already partly read, and this run takes all the rest. ${advice}`);
   }
-  return checkedText(await blob.text(), "stdin", notice);
+  return textOf(blob, "stdin", notice);
 }

@@ -7,7 +7,7 @@ import type { Renderer } from "./answer.ts";
 
 /** The notices that `--quiet` still shows: something was lost, or a guard is weaker than it seems. */
 const LOUD_NOTICE =
-  /_cut$|^(wide_root|rule_unmatched|server_skipped|context_capped|context_assumed|model_remote|input_split|input_damaged|shell_slip|no_terminal|replay_differs)$/;
+  /_cut$|^(wide_root|rule_unmatched|server_skipped|context_capped|context_assumed|model_remote|input_split|input_reduced|input_skipped|table_assumed|query_failed|input_damaged|shell_slip|no_terminal|replay_differs)$/;
 
 const nameOf = ({ server, tool }: { server: string; tool: string }): string => (server ? `${server}/${tool}` : tool);
 

@@ -1,0 +1,161 @@
+// Made-up logs in the formats of real programs. Each has a few events planted among the routine.
+import { seeded } from "./random.ts";
+
+const { below, oneOf, skewed } = seeded(1);
+
+type Line = (at: Date) => string;
+
+/** `routine` has a weight for each kind of line, and `planted` a place from 0 to 1. */
+function log(count: number, routine: [weight: number, Line][], planted: [place: number, Line][]): string {
+  const kinds = routine.flatMap(([weight, line]) => Array<Line>(weight).fill(line));
+  const events = new Map(planted.map(([place, line]) => [Math.floor(place * count), line]));
+  let time = Date.UTC(2026, 2, 14, 6);
+  const lines = Array.from({ length: count }, (_, at) => {
+    time += below(20_000);
+    return (events.get(at) ?? oneOf(kinds))(new Date(time));
+  });
+  return `${lines.join("\n")}\n`;
+}
+
+const clock = (at: Date): string => at.toISOString().slice(11, 19);
+const stamp = (at: Date): string => at.toISOString().slice(0, 23).replace("T", " ");
+const syslog = (at: Date, unit: string): string => `Mar ${at.getUTCDate()} ${clock(at)} oak ${unit}:`;
+const ADDRESSES = Array.from({ length: 30 }, (_, at) => `${at % 2 ? "203.0.113" : "198.51.100"}.${7 + at * 8}`);
+const NAMES = ["admin", "test", "oracle", "guest", "pi", "ubuntu", "ftp", "git"];
+
+export function sshd(count = 2000): string {
+  const head = (at: Date): string => syslog(at, `sshd[${20000 + below(9000)}]`);
+  const peer = (): string => `${skewed(ADDRESSES)} port ${30000 + below(30000)}`;
+  return log(
+    count,
+    [
+      [5, (at) => `${head(at)} Failed password for root from ${peer()} ssh2`],
+      [3, (at) => `${head(at)} Failed password for invalid user ${skewed(NAMES)} from ${peer()} ssh2`],
+      [3, (at) => `${head(at)} Invalid user ${skewed(NAMES)} from ${peer()}`],
+      [5, (at) => `${head(at)} Received disconnect from ${peer()}:11: Bye Bye [preauth]`],
+      [3, (at) => `${head(at)} Connection closed by ${peer()} [preauth]`],
+    ],
+    [[0.62, (at) => `${head(at)} Accepted publickey for deploy from 192.0.2.44 port 50122 ssh2`]],
+  );
+}
+
+export function log4j(count = 2000): string {
+  const head = (at: Date, level: string, source: string): string =>
+    `${stamp(at).replace(".", ",")} ${level.padEnd(5)} [pool-1-thread-${1 + below(8)}] com.shop.${source} -`;
+  const frames = (names: string[]): string =>
+    names.map((name) => `\n\tat com.shop.${name}(Main.java:${10 + name.length})`).join("");
+  return log(
+    count,
+    [
+      [20, (at) => `${head(at, "INFO", "Orders")} Order ${10000 + below(80000)} placed by customer ${below(900)}`],
+      [12, (at) => `${head(at, "DEBUG", "Cache")} Lookup took ${below(40)}ms`],
+      [3, (at) => `${head(at, "WARN", "Pool")} Pool is ${80 + below(20)}% full`],
+      [
+        1,
+        (at) =>
+          `${head(at, "ERROR", "Payments")} Charge failed for order ${10000 + below(80000)}\njava.net.SocketTimeoutException: Read timed out${frames(["Gateway.call", "Payments.charge", "Orders.place"])}`,
+      ],
+    ],
+    [
+      [
+        0.93,
+        (at) =>
+          `${head(at, "FATAL", "Main")} Shutting down\njava.lang.OutOfMemoryError: Java heap space${frames(["Report.build", "Main.run"])}`,
+      ],
+    ],
+  );
+}
+
+export function nginx(count = 2000): string {
+  const request =
+    (status: number, paths: string[], method = "GET"): Line =>
+    (at) =>
+      `${skewed(ADDRESSES)} - - [${at.getUTCDate()}/Mar/2026:${clock(at)} +0000] "${method} ${skewed(paths)} HTTP/1.1" ${status} ${100 + below(9000)} "-" "${skewed(["Mozilla/5.0 (X11; Linux x86_64)", "curl/8.5.0"])}"`;
+  return log(
+    count,
+    [
+      [30, request(200, ["/", "/pricing", "/docs", "/blog", "/login", "/static/app.js"])],
+      [5, request(304, ["/static/app.js", "/static/site.css"])],
+      [4, request(404, ["/wp-login.php", "/favicon.ico", "/old", "/robots.txt", "/admin"])],
+      [1, request(502, ["/api/checkout"], "POST")],
+    ],
+    [[0.4, request(204, ["/api/users/88"], "DELETE")]],
+  );
+}
+
+export function journal(count = 2000): string {
+  const units = ["Daily apt download", "Cleanup of Temporary Directories", "Rotate log files", "Message of the Day"];
+  return log(
+    count,
+    [
+      [8, (at) => `${syslog(at, "systemd[1]")} ${oneOf(["Starting", "Finished"])} ${oneOf(units)}.`],
+      [6, (at) => `${syslog(at, `CRON[${below(30000)}]`)} (root) CMD (/usr/local/bin/sync-mail)`],
+      [
+        6,
+        (at) =>
+          `${syslog(at, "kernel")} [UFW BLOCK] IN=eth0 SRC=${skewed(ADDRESSES)} PROTO=TCP DPT=${skewed([23, 445, 3389, 8080])}`,
+      ],
+      [3, (at) => `${syslog(at, "dhclient[612]")} bound to 192.0.2.17 -- renewal in ${1000 + below(900)} seconds.`],
+      [1, (at) => `${syslog(at, "chronyd[701]")} Selected source ${oneOf(ADDRESSES)}`],
+    ],
+    [
+      [
+        0.3,
+        (at) =>
+          `${syslog(at, "sudo[8120]")} marta : TTY=pts/0 ; PWD=/srv ; USER=root ; COMMAND=/usr/bin/apt install ffmpeg`,
+      ],
+      [0.7, (at) => `${syslog(at, "kernel")} Out of memory: Killed process 4312 (mysqld) total-vm:3912044kB`],
+      [0.701, (at) => `${syslog(at, "systemd[1]")} mysql.service: Failed with result 'oom-kill'.`],
+    ],
+  );
+}
+
+export function postgres(count = 2000): string {
+  const head = (at: Date): string => `${stamp(at)} UTC [${4000 + below(900)}]`;
+  return log(
+    count,
+    [
+      [
+        10,
+        (at) =>
+          `${head(at)} LOG:  connection authorized: user=${skewed(["web", "batch", "report", "backup"])} database=shop`,
+      ],
+      [
+        12,
+        (at) =>
+          `${head(at)} LOG:  duration: ${below(900)}.${100 + below(900)} ms  statement: SELECT * FROM ${oneOf(["orders", "carts"])} WHERE id = $1`,
+      ],
+      [3, (at) => `${head(at)} LOG:  checkpoint complete: wrote ${below(4000)} buffers`],
+      [1, (at) => `${head(at)} ERROR:  deadlock detected`],
+      [2, (at) => `${head(at)} ERROR:  duplicate key value violates unique constraint "users_email_key"`],
+    ],
+    [[0.55, (at) => `${head(at)} FATAL:  password authentication failed for user "metabase"`]],
+  );
+}
+
+export function python(count = 2000): string {
+  const head = (at: Date, level: string, name: string): string =>
+    `${stamp(at).replace(".", ",")} - ${name} - ${level} -`;
+  const trace = (file: string, error: string): string =>
+    `\nTraceback (most recent call last):\n  File "/app/worker.py", line 41, in run\n    job.execute()\n  File "/app/${file}", line 18, in execute\n    return step(self)\n${error}`;
+  return log(
+    count,
+    [
+      [20, (at) => `${head(at, "INFO", "worker")} job ${below(99999)} done in ${below(30)}.${below(10)}s`],
+      [8, (at) => `${head(at, "INFO", "queue")} ${below(50)} jobs waiting`],
+      [
+        2,
+        (at) =>
+          `${head(at, "WARNING", "http")} retrying ${skewed(["billing", "maps", "mail"])}.example.org after a timeout`,
+      ],
+    ],
+    [
+      [0.2, (at) => `${head(at, "ERROR", "worker")} job 5512 failed${trace("invoice.py", "KeyError: 'vat_rate'")}`],
+      [
+        0.8,
+        (at) =>
+          `${head(at, "CRITICAL", "worker")} job 7031 failed${trace("export.py", "OSError: [Errno 28] No space left on device")}`,
+      ],
+    ],
+  );
+}

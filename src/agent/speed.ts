@@ -1,0 +1,75 @@
+// How fast each model has been, for a dry run's estimate. It is a cache: without it, there is only no estimate.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Middleware, Model } from "../core/model.ts";
+import { writePrivately } from "../system/files.ts";
+import { cacheFolder } from "../system/folders.ts";
+
+const FORMAT_VERSION = 1;
+/** In a shorter request, the time goes to other things than reading. */
+const FEWEST_TOKENS = 500;
+const FEWEST_WRITTEN = 5;
+const KEPT = 5;
+
+/** Tokens a second, of the last few runs. */
+type Samples = Record<keyof NonNullable<Model["speed"]>, number[]>;
+
+const pathOf = (key: string): string => join(cacheFolder(), "speeds", `${Bun.SHA256.hash(key, "hex")}.json`);
+
+function samplesOf(key: string): Samples {
+  try {
+    const { v, reads, writes } = JSON.parse(readFileSync(pathOf(key), "utf8"));
+    if (v === FORMAT_VERSION) return { reads: [...reads], writes: [...writes] };
+  } catch {}
+  return { reads: [], writes: [] };
+}
+
+/** The lower middle, since a prompt that the server had cached seems to be read at once. */
+const typical = (samples: number[]): number | undefined => samples.toSorted((a, b) => a - b)[(samples.length - 1) >> 1];
+
+export function speedOf(key: string): Model["speed"] {
+  const samples = samplesOf(key);
+  const [reads, writes] = [typical(samples.reads), typical(samples.writes)];
+  return reads ? { reads, writes: writes ?? reads } : undefined;
+}
+
+/** Times the first long request of a process. Later ones mostly start as it does, and are cached. */
+export function timing(key: string): Middleware {
+  let isMeasured = false;
+  return async (request, next) => {
+    if (isMeasured) return next(request);
+    const { listener } = request;
+    const started = performance.now();
+    let [firstToken, input, output] = [0, 0, 0];
+    const hearing =
+      (hear: (delta: string) => void) =>
+      (delta: string): void => {
+        if (delta) firstToken ||= performance.now();
+        hear(delta);
+      };
+    const reply = await next({
+      ...request,
+      listener: {
+        ...listener,
+        text: hearing(listener.text),
+        thinking: hearing(listener.thinking),
+        usage(usage) {
+          ({ input, output } = usage);
+          listener.usage(usage);
+        },
+      },
+    });
+    if (input < FEWEST_TOKENS || !firstToken || isMeasured) return reply;
+    isMeasured = true;
+    const { reads, writes } = samplesOf(key);
+    reads.push((input * 1000) / (firstToken - started));
+    if (output >= FEWEST_WRITTEN) writes.push((output * 1000) / Math.max(1, performance.now() - firstToken));
+    try {
+      writePrivately(
+        pathOf(key),
+        JSON.stringify({ v: FORMAT_VERSION, reads: reads.slice(-KEPT), writes: writes.slice(-KEPT) }),
+      );
+    } catch {}
+    return reply;
+  };
+}

@@ -1,0 +1,55 @@
+// The requests that reading makes. They pass the plugins' hooks, and stay out of the conversation.
+import { AgentError } from "../base/errors.ts";
+import { isObject, type JsonObject, parseJson } from "../base/json.ts";
+import { trimAnswer } from "../base/text.ts";
+import { answerCut } from "../core/answer.ts";
+import { Conversation } from "../core/conversation.ts";
+import { type Attachment, type Input, userMessage } from "../core/messages.ts";
+import type { ModelRequest } from "../core/model.ts";
+import type { RunContext } from "../core/run-context.ts";
+import { type ReviewedReply, takeStep } from "../core/step.ts";
+
+export type AskOptions = Pick<ModelRequest, "maxTokens" | "format">;
+
+const ATTEMPT_TOKENS = 200;
+const UNKNOWN =
+  /^.{0,80}\bunknown\b|^.{0,60}\b(does not|doesn't|do not|is not|are not) (\w+ly )?(mention|say|specif|provide|contain|state|give)|^\W*(unbekannt|inconnu|desconocido|未知|不知道)/is;
+
+async function send(outer: RunContext, input: Input, options: AskOptions): Promise<ReviewedReply> {
+  const conversation = new Conversation(outer.conversation.states);
+  conversation.messages = [...outer.conversation.messages.filter(({ role }) => role === "system"), userMessage(input)];
+  const context: RunContext = { ...outer, conversation, isMuted: true };
+  const reply = await takeStep(context, { messages: conversation.messages, tools: [], think: false, ...options });
+  if (reply.retry !== undefined) throw new AgentError("model_failed", `A plugin sent the reply back: ${reply.retry}`);
+  return reply;
+}
+
+export async function ask(context: RunContext, input: Input, options: AskOptions): Promise<string> {
+  const reply = await send(context, input, options);
+  if (reply.isCut) throw answerCut(reply);
+  if (!reply.text.trim()) throw new AgentError("model_failed", `${context.model.name} gave only empty replies.`);
+  return trimAnswer(reply.text);
+}
+
+/** One text under a grammar. It is empty if the model runs on. */
+export async function askFor(context: RunContext, input: Input, key: string, maxTokens: number): Promise<string> {
+  const format: JsonObject = { type: "object", properties: { [key]: { type: "string" } }, required: [key] };
+  const data = parseJson((await send(context, input, { format, maxTokens })).text);
+  return isObject(data) && typeof data[key] === "string" ? data[key].trim() : "";
+}
+
+/**
+ * Tries for the answer. A small model cannot say whether a text holds it, but asked for it, says when it has none.
+ * Gives nothing then. A reply that ran long is no draft.
+ */
+export async function attempt(
+  context: RunContext,
+  attachments: Attachment[],
+  question: string,
+): Promise<{ draft?: string } | undefined> {
+  const prompt = `Answer this from the input above, in the language of the question. If the answer is not there, say only "unknown".\n${question}`;
+  const maxTokens = Math.min(ATTEMPT_TOKENS, context.settings.maxTokens ?? Infinity);
+  const { text, isCut } = await send(context, { prompt, attachments }, { maxTokens });
+  if (!text.trim() || UNKNOWN.test(text)) return undefined;
+  return { draft: isCut ? undefined : trimAnswer(text) };
+}

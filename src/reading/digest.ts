@@ -1,0 +1,36 @@
+import type { Attachment, Input } from "../core/messages.ts";
+import type { RunContext } from "../core/run-context.ts";
+
+/** What code has made of a long input, for the model to answer from. */
+export interface Digest {
+  attachments: Attachment[];
+  /** Says how much was read, and how. */
+  note: string;
+  /** Whether it accounts for every line, as a count does and a few passages do not. */
+  isWhole: boolean;
+  /** The tokens of the input that went to the model, where that is more than the attachments. */
+  read?: number;
+  /** The model's reply to it, or a result that needs no words. It stands if no tool or format wants more. */
+  draft?: string;
+  /** The draft is code's, and no thinking could better it. */
+  isExact?: boolean;
+  /** The attachments hold only the start of the draft. */
+  isCut?: boolean;
+  /** Nothing that was read holds the answer. */
+  isUnanswered?: boolean;
+}
+
+/** `room` is the most tokens that a digest may take. */
+export interface Reduction {
+  /** A digest made with as few requests as can be, and none that tries for the answer. */
+  glance(context: RunContext, input: Input, room: number): Promise<Digest | undefined>;
+  read(context: RunContext, input: Input, room: number): Promise<Digest>;
+}
+
+export const textsOf = ({ attachments }: Input): Attachment[] => attachments.filter(({ text }) => text.trim() !== "");
+
+/** A text of the host's own, which needs no name. */
+export const asAttachments = (text: string): Attachment[] => [{ name: "stdin", text }];
+
+export const tokensIn = ({ meter }: RunContext, attachments: Attachment[]): number =>
+  attachments.reduce((sum, { text }) => sum + meter.text(text), 0);

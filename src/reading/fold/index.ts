@@ -1,0 +1,76 @@
+import { counted } from "../../base/text.ts";
+import type { Input } from "../../core/messages.ts";
+import type { RunContext } from "../../core/run-context.ts";
+import { askFor, attempt } from "../ask.ts";
+import { asAttachments, type Digest, type Reduction, textsOf } from "../digest.ts";
+import { asksForGist, reckons, wantOf } from "../wants.ts";
+import { type Pattern, patternsOf } from "./log.ts";
+import { lookUp, wordsIn } from "./lookup.ts";
+import { entryCount, overview } from "./overview.ts";
+
+const OVERVIEW_TOKENS = 2400;
+/** Where the model is to search, the overview only shows it how the lines are worded. */
+const GUIDE_TOKENS = 1300;
+const LOOKUP_TOKENS = 700;
+const SEARCH_TOKENS = 60;
+const MOST_SEARCHES = 2;
+
+const seeksLines = (prompt: string): boolean => !asksForGist(prompt) && (wantOf(prompt) === "fact" || reckons(prompt));
+
+/** An address, a code or a quotation in the prompt is sure to be meant as it is written. */
+const literalsIn = (prompt: string): string[] => [
+  ...[...prompt.matchAll(/"([^"]+)"|(?<!\w)'([^']+)'/g)].flatMap(([, double, single]) =>
+    wordsIn(double ?? single ?? ""),
+  ),
+  ...wordsIn(prompt)
+    .filter((word) => /\d/.test(word) && word.length > 2)
+    .map((word) => word.replace(/^(\d+)s$/, "$1")),
+];
+
+function digestOf(patterns: Pattern[], shown: number, text: string, searches: string[] = []): Digest {
+  const folded = `Its ${entryCount(patterns)} entries were folded into ${counted(patterns.length, "pattern")}`;
+  const searched = searches.length > 0 ? ` A search found that ${searches.join(", and that ")}.` : "";
+  const note = `${folded}, and the model read ${shown === patterns.length ? "all" : shown} of those.${searched}`;
+  return { attachments: asAttachments(text), note, isWhole: shown === patterns.length };
+}
+
+async function glance(context: RunContext, input: Input, room: number): Promise<Digest> {
+  const { prompt } = input;
+  const patterns = await patternsOf(textsOf(input), context.run.signal);
+  const words = literalsIn(prompt);
+  const found =
+    words.length > 0
+      ? await lookUp(context, patterns, { words, prompt }, Math.min(LOOKUP_TOKENS, room / 3))
+      : undefined;
+  const budget = Math.min(OVERVIEW_TOKENS, room) - context.meter.text(found?.text ?? "");
+  const { text, shown } = await overview(context, patterns, prompt, budget);
+  return digestOf(patterns, shown, found ? `${text}\n\n${found.text}` : text, found && [found.said]);
+}
+
+async function read(context: RunContext, input: Input, room: number): Promise<Digest> {
+  const { prompt } = input;
+  if (!seeksLines(prompt)) return glance(context, input, room);
+  const patterns = await patternsOf(textsOf(input), context.run.signal);
+  const { text: guide, shown } = await overview(context, patterns, prompt, Math.min(GUIDE_TOKENS, room * 0.6));
+  const searches: string[] = [];
+  let tried = "";
+  while (searches.length < MOST_SEARCHES) {
+    const order = `To answer the question below, you can search this log for the lines that contain some words. Give the few words that every line it asks about contains, spelt as in the log, as {"words":"…"}.${tried}\nQuestion: ${prompt}`;
+    const chosen = await askFor(context, { prompt: order, attachments: asAttachments(guide) }, "words", SEARCH_TOKENS);
+    const words = [...(tried ? [] : literalsIn(prompt)), ...wordsIn(chosen || prompt)];
+    const found = await lookUp(context, patterns, { words, prompt }, Math.min(LOOKUP_TOKENS, room * 0.35));
+    searches.push(found.said);
+    const digest = digestOf(patterns, shown, `A search of the whole log:\n${found.text}`, searches);
+    const reply = found.said.startsWith("no entry") ? undefined : await attempt(context, digest.attachments, prompt);
+    if (reply) return { ...digest, ...reply };
+    tried = `\nA search for "${chosen}" did not help, so give other words.`;
+  }
+  return digestOf(
+    patterns,
+    shown,
+    `${guide}\n\nSearches of the whole log found that ${searches.join(", and that ")}.`,
+    searches,
+  );
+}
+
+export const fold: Reduction = { glance, read };

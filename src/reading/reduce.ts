@@ -1,0 +1,59 @@
+import { AgentError } from "../base/errors.ts";
+import type { Input } from "../core/messages.ts";
+import type { RunContext } from "../core/run-context.ts";
+import { type Digest, type Reduction, tokensIn } from "./digest.ts";
+import type { Overflow } from "./plan.ts";
+import { reductionOf } from "./ways.ts";
+
+/** An input that fits. Its `draft` is the answer, unless a plugin sends that back. */
+export type Fitted = Input & { draft?: string };
+
+function notFound({ run, toolbox }: RunContext, { isWhole }: Digest): string {
+  if (isWhole) return "Not found. The whole input was read.";
+  // A tool may yet find it.
+  if (toolbox.offered.length === 0)
+    run.fail(
+      new AgentError(
+        "unfinished",
+        "No answer was found, and not all of the input was read. Raise --max-parts to read on.",
+      ),
+    );
+  return "Not found in the passages that were read. They are not the whole input.";
+}
+
+/** Has code reduce the input, and says how much of it the model gets. */
+export async function reduce(context: RunContext, input: Input, { way, room, fits }: Overflow): Promise<Fitted> {
+  const { run, settings, toolbox } = context;
+  const reduction = (await reductionOf(context, way)) as Reduction;
+  const digest = await reduction.read(context, input, room).catch((error) => {
+    // Nobody asked for this way, and the model can still have the input as it came.
+    if (
+      !(fits && settings.overflow === "auto" && error instanceof AgentError && /^(input|model_failed)/.test(error.code))
+    )
+      throw error;
+    run.notice(
+      "query_failed",
+      `${error.message.split("\n")[0]} The model gets the input whole, and must reckon by itself.`,
+    );
+  });
+  if (!digest) return input;
+  const tokens = tokensIn(context, input.attachments);
+  run.reading = { way, tokens, read: digest.read ?? tokensIn(context, digest.attachments), isWhole: digest.isWhole };
+  run.notice("input_reduced", `The input is about ${tokens} tokens. ${digest.note}`);
+
+  const isPlain = toolbox.offered.length === 0 && !settings.answerFormat;
+  const pictures = input.attachments
+    .filter(({ images }) => images?.length)
+    .map((picture) => ({ ...picture, text: "" }));
+  const verdict = digest.isUnanswered ? notFound(context, digest) : undefined;
+  const draft =
+    isPlain && pictures.length === 0
+      ? (verdict ?? (settings.think && !digest.isExact ? undefined : digest.draft))
+      : undefined;
+  if (digest.isCut && draft === undefined)
+    run.notice("result_cut", "The model gets only the first rows of the result.");
+  // A tool may need the rows themselves.
+  const isKept = fits && toolbox.offered.length > 0 && tokens + tokensIn(context, digest.attachments) <= room;
+  const prompt = verdict ? `${input.prompt}\n\n(A search of the input gave this: ${verdict})` : input.prompt;
+  return { prompt, attachments: [...(isKept ? input.attachments : pictures), ...digest.attachments], draft };
+}

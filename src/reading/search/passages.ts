@@ -1,0 +1,70 @@
+import { breathe } from "../../base/abort.ts";
+import type { TokenMeter } from "../../context/tokens.ts";
+import type { Attachment } from "../../core/messages.ts";
+import { partEnd } from "../split.ts";
+
+/** A paragraph, or as much of a long one as is worth reading for one fact. */
+export interface Passage {
+  source: Attachment;
+  start: number;
+  end: number;
+  /** Where it starts, from 1. Only a text with form feeds has pages. */
+  line: number;
+  page?: number;
+}
+
+/** A heading or a short paragraph stays with the next. */
+const SHORTEST_CHARACTERS = 160;
+
+export const textOf = ({ source, start, end }: Passage): string => source.text.slice(start, end);
+
+export function countOf(text: string, wanted: string): number {
+  let count = 0;
+  for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + 1)) count++;
+  return count;
+}
+
+export async function splitIntoPassages(
+  sources: Attachment[],
+  budget: number,
+  meter: TokenMeter,
+  signal: AbortSignal,
+): Promise<Passage[]> {
+  const passages: Passage[] = [];
+  for (const source of sources) {
+    const { text } = source;
+    let [line, page] = [1, text.includes("\f") ? 1 : undefined];
+    for (let start = 0; start < text.length; ) {
+      if (passages.length % 256 === 0) await breathe(signal);
+      const most = text.slice(start, partEnd(text, start, budget, meter));
+      const breaks = [most.indexOf("\f") + 1, most.indexOf("\n\n", SHORTEST_CHARACTERS) + 2].filter(
+        (at, kind) => at > kind,
+      );
+      const own = most.slice(0, Math.min(most.length, ...breaks));
+      if (own.trim()) passages.push({ source, start, end: start + own.length, line, page });
+      line += countOf(own, "\n");
+      if (page && own.endsWith("\f")) page++;
+      start += own.length;
+    }
+  }
+  return passages;
+}
+
+/** The passages in the order of the input, each under its file and line. Neighbours are joined. */
+export function quote(chosen: Passage[], sources: Attachment[]): string {
+  const ordered = chosen.toSorted((a, b) => sources.indexOf(a.source) - sources.indexOf(b.source) || a.start - b.start);
+  const pieces = ordered.map((passage, index) => {
+    const { source, start, line, page } = passage;
+    const before = ordered[index - 1];
+    if (before?.source === source && before.end === start && before.page === page) return textOf(passage);
+    const place = [source.name !== "stdin" && source.name, page ? `page ${page}` : `line ${line}`].filter(Boolean);
+    return `\0[${place.join(", ")}]\n${textOf(passage)}`;
+  });
+  return pieces
+    .join("")
+    .replaceAll("\f", "")
+    .split("\0")
+    .map((piece) => piece.trim())
+    .filter(Boolean)
+    .join("\n\n");
+}
