@@ -6,6 +6,8 @@ export type Flag = ArgDef & {
   alias?: string;
   /** How its value is read, if not as one text. */
   reads?: "number" | "list" | "words";
+  /** For completions, where there are too many for the hint. */
+  choices?: readonly string[];
 };
 
 const toggle = (description: string, alias?: string): Flag => ({ type: "boolean", description, alias });
