@@ -70,9 +70,9 @@ test("a status that is pending is asked for again, and one that is final is not"
   expect([await callsAfter("still running"), await callsAfter("passed")]).toEqual([2, 1]);
 });
 
-test("an option is spelt as its description lists it, and an idle date filter is left out", async () => {
-  const inputSchema = { ...takes({ order: "The order (ASC/DESC)", since: "" }), required: ["order"] };
-  const box = sandbox([...step("list_orders", { order: "desc", since: "2026-01-01" }), FINISH, "ok"]).serve([
+test("an option is spelt as its description lists it, and idle filters are left out", async () => {
+  const inputSchema = { ...takes({ order: "The order (ASC/DESC)", since: "", tag: "" }), required: ["order"] };
+  const box = sandbox([...step("list_orders", { order: "desc", since: "2026-01-01", tag: "" }), FINISH, "ok"]).serve([
     tool("list_orders", { inputSchema }),
   ]);
   await box.run([...GUIDED, "my orders, newest first"]);

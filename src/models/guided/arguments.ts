@@ -5,7 +5,7 @@ import { type ModelReply, type ModelRequest, UnreadableCall } from "../../core/m
 import type { Tool } from "../../core/tools.ts";
 import { boundedGrammar, grammarOf } from "../../schema/grammar.ts";
 import { normalizeArguments } from "../../schema/normalize.ts";
-import { argumentsQuestion, neededBy, notesOf } from "./catalogue.ts";
+import { argumentsQuestion, notesOf } from "./catalogue.ts";
 import type { Ask, Choice } from "./choice.ts";
 import { hasFailed, isEmpty, madeChanges, spentCalls } from "./history.ts";
 import { choiceMessage } from "./transcript.ts";
@@ -27,16 +27,14 @@ function speltAsListed(args: JsonObject, tool: Tool): JsonObject {
   return Object.fromEntries(spelt);
 }
 
-/** Told the date, a model puts it in every filter that takes one, and so finds nothing. */
-function withoutIdleDates(args: JsonObject, tool: Tool, { instruction = "" }: ModelRequest): JsonObject {
-  if (
-    !tool.annotations.readOnlyHint ||
-    /\d|day\b|tomorrow|night|week|month|year|since|[^\p{ASCII}]/iu.test(instruction)
-  )
-    return args;
-  const isIdle = (key: string, value: unknown): boolean =>
-    /^\d{4}-\d\d-\d\d/.test(String(value)) && !neededBy(tool).includes(key);
-  return Object.fromEntries(Object.entries(args).filter(([key, value]) => !isIdle(key, value)));
+/** A model fills every optional argument of a read: with an empty text, or with today's date, and so finds nothing. */
+function withoutIdle(args: JsonObject, tool: Tool, { instruction = "" }: ModelRequest): JsonObject {
+  if (!tool.annotations.readOnlyHint) return args;
+  const maySpeakOfTime = /(?<![\w/-])\d|day\b|tomorrow|night|week|month|year|since|\P{ASCII}/iu.test(instruction);
+  const isIdle = (value: unknown): boolean =>
+    value === "" || (!maySpeakOfTime && /^\d{4}-\d\d-\d\d/.test(String(value)));
+  const { required } = normalizeArguments(tool.inputSchema);
+  return Object.fromEntries(Object.entries(args).filter(([key, value]) => required.includes(key) || !isIdle(value)));
 }
 
 /** Asks for the chosen tool's arguments, and once more if they have failed before. */
@@ -56,7 +54,7 @@ export async function fill(
     if (filled?.isCut) return { ...filled, text: "" };
     const written = filled ? parseJson(filled.text) : {};
     if (!isObject(written)) throw new UnreadableCall("its arguments are no JSON object");
-    const args = speltAsListed(withoutIdleDates(written, tool, request), tool);
+    const args = speltAsListed(withoutIdle(written, tool, request), tool);
     const key = canonicalJson([tool.name, args]);
     const isMade = madeChanges(request).some((made) => canonicalJson([made.name, made.arguments]) === key);
     if (isMade && (isChange(tool) || question)) return "made";
