@@ -9,7 +9,8 @@ import type { Part } from "./pieces.ts";
 import { rank } from "./search/rank.ts";
 
 const LONGEST_LINE = 240;
-const MOST_PICKED = 60;
+/** A longer count can crash a server's grammar. */
+const MOST_PICKED = 32;
 const TOKENS_PER_NUMBER = 4;
 /** A word that few lines have, and the prompt too, marks a line whatever the model says. */
 const MOST_MARKED_SHARE = 0.1;

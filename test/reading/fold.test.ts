@@ -96,3 +96,14 @@ test("a tool's long log is folded too, unless --overflow names an older way", as
   expect(await resultWith()).toStartWith("A log of 400 entries");
   expect(await resultWith("--overflow", "combine")).toStartWith("Mar 14");
 });
+
+test("a list gets every value that the lines have", async () => {
+  const box = sandbox([words("Invalid user"), "ok"]);
+  await box.run(["list every name that was tried"], { input: AUTH });
+  for (const [, name] of AUTH.matchAll(/Invalid user (\w+)/g))
+    expect(sent(box.ollama.requests[1])).toContain(`${name} ×`);
+});
+
+test("a prompt for the errors gets the overview, and no search for one word", async () => {
+  expect(await shown(log4j(), "list the errors")).toMatch(/OutOfMemoryError.*Charge failed/s);
+});

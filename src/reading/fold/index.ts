@@ -12,10 +12,17 @@ const OVERVIEW_TOKENS = 2400;
 /** Where the model is to search, the overview only shows it how the lines are worded. */
 const GUIDE_TOKENS = 1300;
 const LOOKUP_TOKENS = 700;
+const LIST_TOKENS = 2000;
 const SEARCH_TOKENS = 60;
 const MOST_SEARCHES = 2;
 
-const seeksLines = (prompt: string): boolean => !asksForGist(prompt) && (wantOf(prompt) === "fact" || reckons(prompt));
+/** No one word finds all that is wrong, and the overview has that. */
+const ASKS_FOR_TROUBLE = /\b(the|all|any|every|which|what) (errors?|warnings?|problems?|issues?|failures?)\b/i;
+
+const seeksLines = (prompt: string): boolean =>
+  !asksForGist(prompt) &&
+  (reckons(prompt) || !ASKS_FOR_TROUBLE.test(prompt)) &&
+  (wantOf(prompt) !== "gist" || reckons(prompt));
 
 /** An address, a code or a quotation in the prompt is sure to be meant as it is written. */
 const literalsIn = (prompt: string): string[] => [
@@ -53,15 +60,28 @@ async function read(context: RunContext, input: Input, room: number): Promise<Di
   const patterns = await patternsOf(textsOf(input), context.run.signal);
   const { text: guide, shown } = await overview(context, patterns, prompt, Math.min(GUIDE_TOKENS, room * 0.6));
   const searches: string[] = [];
+  const listsAll = wantOf(prompt) === "every" && !reckons(prompt);
   let tried = "";
   while (searches.length < MOST_SEARCHES) {
     const order = `To answer the question below, you can search this log for the lines that contain some words. Give the few words that every line it asks about contains, spelt as in the log, as {"words":"…"}.${tried}\nQuestion: ${prompt}`;
     const chosen = await askFor(context, { prompt: order, attachments: asAttachments(guide) }, "words", SEARCH_TOKENS);
     const words = [...(tried ? [] : literalsIn(prompt)), ...wordsIn(chosen || prompt)];
-    const found = await lookUp(context, patterns, { words, prompt }, Math.min(LOOKUP_TOKENS, room * 0.35));
+    const found = await lookUp(
+      context,
+      patterns,
+      { words, prompt, listsAll },
+      Math.min(listsAll ? LIST_TOKENS : LOOKUP_TOKENS, room),
+    );
     searches.push(found.said);
     const digest = digestOf(patterns, shown, `A search of the whole log:\n${found.text}`, searches);
     const reply = found.said.startsWith("no entry") ? undefined : await attempt(context, digest.attachments, prompt);
+    if (reply && listsAll && found.isCut)
+      return {
+        ...digest,
+        ...reply,
+        isWhole: false,
+        note: `${digest.note} They have more values than the model was shown, so a list may lack some.`,
+      };
     if (reply) return { ...digest, ...reply };
     tried = `\nA search for "${chosen}" did not help, so give other words.`;
   }

@@ -8,6 +8,7 @@ import { byPlace, entryCount } from "./overview.ts";
 const MOST_WORDS = 16;
 const MOST_VALUES = 4;
 const MOST_LISTED = 6;
+const MOST_VALUES_OF_LIST = 80;
 const MOST_TALLIED = 50;
 const SEEKS_EXTREME = /\b(slowest|longest|largest|biggest|highest|peak|max(imum)?)\b/i;
 
@@ -62,7 +63,7 @@ async function matching(
 }
 
 /** The values that follow the same word in several patterns, such as the address after "from", counted together. */
-function acrossPatterns(tallied: [Pattern, Map<number, Tally>][]): string[] {
+function acrossPatterns(tallied: [Pattern, Map<number, Tally>][], mostValues: number): string[] {
   const places = tallied.flatMap(([{ pieces }, tallies]) =>
     [...tallies].map(([at, tally]) => ({ label: at === 0 ? "At the start" : `After "${pieces[at - 2]}"`, tally })),
   );
@@ -70,7 +71,7 @@ function acrossPatterns(tallied: [Pattern, Map<number, Tally>][]): string[] {
     if (group.length < 2 || /\0|""/.test(label)) return [];
     const sum = new Tally();
     for (const { tally } of group) sum.absorb(tally);
-    const text = sum.describe(MOST_VALUES);
+    const text = sum.describe(mostValues);
     return text.includes("×") ? `${label}, over all of them: ${text}` : [];
   });
 }
@@ -78,14 +79,15 @@ function acrossPatterns(tallied: [Pattern, Map<number, Tally>][]): string[] {
 export async function lookUp(
   { meter, run }: RunContext,
   patterns: Pattern[],
-  { words, prompt }: { words: string[]; prompt: string },
+  { words, prompt, listsAll }: { words: string[]; prompt: string; listsAll?: boolean },
   budget: number,
-): Promise<{ text: string; said: string }> {
+): Promise<{ text: string; said: string; isCut?: boolean }> {
   const wanted = [...new Map(words.map((word) => [word.toLowerCase(), word])).values()].slice(0, MOST_WORDS);
   const { used, found } = await matching(patterns, wanted, run.signal);
   const quoted = (some: string[]): string => some.map((word) => JSON.stringify(word)).join(" ");
   if (found.length === 0) return { text: `No entry has ${quoted(wanted)}.`, said: `no entry has ${quoted(wanted)}` };
   const count = entryCount(found);
+  const mostValues = listsAll ? MOST_VALUES_OF_LIST : MOST_VALUES;
   const missed = wanted.filter((word) => !used.includes(word));
   const said = `${count} ${count === 1 ? "entry has" : "entries have"} ${quoted(used)}`;
   const ends = found.flatMap(({ entries }) => [...new Set([entries[0], entries.at(-1)])] as Entry[]).sort(byPlace);
@@ -112,19 +114,15 @@ export async function lookUp(
       .sort((a, b) => b.most - a.most);
     if (peak && SEEKS_EXTREME.test(prompt))
       lines.push(`The one with the largest value, ${peak.mostText}: ${whole(peak.holder)}`);
-    if (found.length <= MOST_TALLIED) lines.push(...acrossPatterns(tallied));
-    lines.push(...tallied.map(([pattern, tallies]) => describe(pattern, tallies, MOST_VALUES)));
+    if (found.length <= MOST_TALLIED) lines.push(...acrossPatterns(tallied, mostValues));
+    lines.push(...tallied.map(([pattern, tallies]) => describe(pattern, tallies, mostValues)));
   }
   let left = budget;
   const kept = lines.filter((line, at) => {
     left -= meter.text(line);
     return at === 0 || left >= 0;
   });
-  return {
-    text: [
-      ...kept,
-      ...(kept.length < lines.length || found.length > MOST_TALLIED ? ["Not all of them are shown."] : []),
-    ].join("\n"),
-    said,
-  };
+  const isCut = kept.length < lines.length || found.length > MOST_TALLIED;
+  const text = [...kept, ...(isCut ? ["Not all of them are shown."] : [])].join("\n");
+  return { text, said, isCut: isCut || / others>|<such as /.test(text) };
 }

@@ -24,7 +24,11 @@ export function columnsOf(database: Database, { name, columns, count }: Table, p
       (value) => typeof value === "string" && value.length > 2 && prompt.toLowerCase().includes(value.toLowerCase()),
     );
     const shown = [...new Set([...named, ...values.slice(0, EXAMPLES)])].slice(0, EXAMPLES);
-    return `${column} ${isNumber ? "NUMBER" : "TEXT"} -- such as ${shown.map(literal).join(", ")}`;
+    // A model knows other databases' date functions better.
+    const hint = /^\d{4}-\d\d-\d\d/.test(String(values[0]))
+      ? `; its month is strftime('%m', ${column}), its year strftime('%Y', ${column})`
+      : "";
+    return `${column} ${isNumber ? "NUMBER" : "TEXT"} -- such as ${shown.map(literal).join(", ")}${hint}`;
   });
   return `CREATE TABLE ${name} ( -- ${count} rows\n${lines.map((line) => `  ${line.replace(" -- ", ", -- ")}`).join("\n")}\n)`;
 }
