@@ -4,4 +4,5 @@ export { type ConfirmOptions, confirm } from "./confirm.ts";
 export { type FilesOptions, files } from "./files.ts";
 export { requireTool } from "./require-tool.ts";
 export { type SelectToolsOptions, selectTools } from "./select-tools.ts";
+export { type ShellOptions, shell } from "./shell.ts";
 export { type TruncateOptions, truncate } from "./truncate.ts";

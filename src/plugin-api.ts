@@ -25,3 +25,4 @@ export type { Ask, Question } from "./core/question.ts";
 export type { Excerpt, LongInput, Reader } from "./core/reader.ts";
 export type { ServerInfo, Tool, ToolAnnotations, ToolCall, ToolResult } from "./core/tools.ts";
 export { callKey, matchesTool, restrictsTool } from "./core/tools.ts";
+export { type ProgramOptions, type ProgramOutcome, runProgram } from "./system/program.ts";

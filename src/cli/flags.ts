@@ -37,7 +37,7 @@ export const FLAGS = {
 
   config: text("FILE", "Use this config in place of the project's", "c"),
   "no-config": toggle("Use no config file"),
-  plugin: list("FILE", "Load a plugin, or the built-in `calculator`"),
+  plugin: list("FILE", "Load a plugin, or the built-in `calculator` or `shell`"),
   mcp: list("[NAME=]COMMAND-OR-URL", "Add an MCP server"),
   server: list("NAME", "Start only this server"),
   lazy: toggle("Start a known server only when a call needs it"),

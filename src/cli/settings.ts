@@ -31,8 +31,8 @@ function flagValue(line: CommandLine, name: FlagName): unknown {
 }
 
 async function pluginFromFlag(file: string): Promise<Plugin> {
-  if (file === "calculator") return (await import("../../plugins/calculator.ts")).calculator();
-  return (await import("../config/plugin-files.ts")).loadPlugin(resolvePath(process.cwd(), file));
+  const { loadPlugin, pluginPath } = await import("../config/plugin-files.ts");
+  return loadPlugin(pluginPath(process.cwd(), file));
 }
 
 async function configFromFlags(line: CommandLine): Promise<Config> {

@@ -6,8 +6,19 @@ import { resolvePath } from "../system/folders.ts";
 import { importDefault } from "./import-module.ts";
 import { pluginFault } from "./plugins.ts";
 
-/** A file that exports a plugin, or a function that makes one. */
+/** Those that are off by default, and need no options. */
+const NAMED: Record<string, () => Promise<Plugin>> = {
+  calculator: async () => (await import("../../plugins/calculator.ts")).calculator(),
+  shell: async () => (await import("../../plugins/shell.ts")).shell(),
+};
+
+/** The name of a built-in plugin stays as it is. */
+export const pluginPath = (folder: string, entry: string): string =>
+  Object.hasOwn(NAMED, entry) ? entry : resolvePath(folder, entry);
+
+/** A built-in plugin, or a file that exports a plugin or a function that makes one. */
 export async function loadPlugin(path: string): Promise<Plugin> {
+  if (Object.hasOwn(NAMED, path)) return NAMED[path]?.() as Promise<Plugin>;
   const exported = await importDefault(path);
   const plugin = typeof exported === "function" ? await exported() : exported;
   const fault = pluginFault(plugin);
@@ -19,7 +30,7 @@ export async function loadPlugin(path: string): Promise<Plugin> {
 export function pluginPaths(data: unknown, path: string): string[] {
   const listed = isObject(data) ? (data.plugins ?? []) : [];
   if (Array.isArray(listed) && listed.every((entry) => typeof entry === "string")) {
-    return listed.map((entry) => resolvePath(dirname(path), entry));
+    return listed.map((entry) => pluginPath(dirname(path), entry));
   }
   throw new AgentError("config", `${path}: plugins: in JSON and YAML this is a list of paths.`);
 }

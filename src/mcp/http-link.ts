@@ -6,8 +6,9 @@ import { messageOf } from "../base/errors.ts";
 import { TooDeep } from "../base/json.ts";
 import { shorten } from "../base/text.ts";
 import { restoreLongNumbers } from "../system/exact-numbers.ts";
+import { makePeer } from "./classic-peer.ts";
 import { serverFetch } from "./http-fetch.ts";
-import { explainRevision, type Link, messageTooDeep, messageTooLarge } from "./link.ts";
+import { explainRevision, type Link, mayNeedNewest, messageTooDeep, messageTooLarge, refusesRevision } from "./link.ts";
 import { type OAuthOptions, providerFor } from "./oauth/provider.ts";
 import type { Login } from "./oauth/redirect.ts";
 import { Session, type SessionHooks } from "./session.ts";
@@ -20,6 +21,8 @@ export interface Address {
   oauth?: OAuthOptions;
 }
 
+type Kind = NonNullable<Address["transport"]> | "modern";
+
 const GOODBYE_MS = 500;
 const MAX_LOGINS = 2;
 const TRY_SSE_AFTER = new Set<unknown>([400, 404, 405]);
@@ -29,7 +32,7 @@ const codeOf = (error: unknown): unknown => (error as { code?: unknown }).code;
 export class HttpLink implements Link {
   readonly #url: URL;
   readonly #hasOwnKey: boolean;
-  #kind: Address["transport"];
+  #kind?: Kind;
   #transport?: StreamableHTTPClientTransport | SSEClientTransport;
   #provider?: Promise<OAuthClientProvider | undefined>;
   #logins = 0;
@@ -46,15 +49,20 @@ export class HttpLink implements Link {
   }
 
   async connect(hooks: SessionHooks): Promise<Session> {
+    const first = this.#kind ?? "http";
     try {
-      return await this.#open(this.#kind ?? "http", hooks);
+      return await this.#openLoggedIn(first, hooks);
     } catch (error) {
-      if (await this.#logsIn(error)) return this.connect(hooks);
-      if (this.#kind || !TRY_SSE_AFTER.has(codeOf(error)) || explainRevision(error)) throw error;
-      return this.#open("sse", hooks).catch(async (other) => {
-        if (await this.#logsIn(other)) return this.#open("sse", hooks);
-        throw other instanceof UnauthorizedError || codeOf(other) === 401 ? other : error;
-      });
+      const others: Kind[] = [];
+      if (first === "http" && mayNeedNewest(error)) others.push("modern");
+      if (!this.#kind && TRY_SSE_AFTER.has(codeOf(error)) && !refusesRevision(error)) others.push("sse");
+      for (const kind of others) {
+        const session = await this.#openLoggedIn(kind, hooks).catch((other) => {
+          if (other instanceof UnauthorizedError || codeOf(other) === 401) throw other;
+        });
+        if (session) return session;
+      }
+      throw error;
     }
   }
 
@@ -96,12 +104,23 @@ export class HttpLink implements Link {
     await transport?.close();
   }
 
-  async #open(kind: "http" | "sse", hooks: SessionHooks): Promise<Session> {
+  #openLoggedIn(kind: Kind, hooks: SessionHooks): Promise<Session> {
+    return this.#open(kind, hooks).catch(async (error) => {
+      if (await this.#logsIn(error)) return this.#openLoggedIn(kind, hooks);
+      throw error;
+    });
+  }
+
+  async #open(kind: Kind, hooks: SessionHooks): Promise<Session> {
     await this.#transport?.close();
-    const session = new Session(hooks);
+    const modern = kind === "modern" ? await import("./modern-peer.ts") : undefined;
+    const session = new Session(hooks, modern?.makePeer ?? makePeer);
     const fetch = serverFetch(this.#url, this.address.headers ?? {}, () => session.failPending(messageTooLarge()));
     if (!this.#hasOwnKey) this.#provider ??= providerFor(this.address.url, this.address.oauth ?? {}, this.login);
-    const Transport = kind === "sse" ? SSEClientTransport : StreamableHTTPClientTransport;
+    // The newer transport takes the same options and has the same methods, under types of its own.
+    const Streamable = (modern?.ModernHttpTransport ??
+      StreamableHTTPClientTransport) as typeof StreamableHTTPClientTransport;
+    const Transport = kind === "sse" ? SSEClientTransport : Streamable;
     const transport = new Transport(this.#url, { fetch, authProvider: await this.#provider });
     this.#transport = transport;
     // After a drop, the SDK would reopen an SSE stream with no handshake.
@@ -127,7 +146,9 @@ export class HttpLink implements Link {
 
   async #logsIn(error: unknown): Promise<boolean> {
     if (!this.login || !(error instanceof UnauthorizedError) || this.#logins++ >= MAX_LOGINS) return false;
-    await this.#transport?.finishAuth(await this.login.code());
+    const { code, issuer } = await this.login.grant();
+    const finishAuth: ((code: string, issuer?: string) => Promise<void>) | undefined = this.#transport?.finishAuth;
+    await finishAuth?.call(this.#transport, code, issuer);
     return true;
   }
 }

@@ -32,12 +32,18 @@ export interface Link {
   close(): Promise<void>;
 }
 
-/** For a server that speaks only a revision of MCP that the SDK does not. */
-export function explainRevision(error: unknown): string | undefined {
-  const { code, message } = error as { code?: unknown; message?: string };
-  const isRefused =
-    code === -32022 || /-32022|unsupported protocol version|protocol version is not supported/i.test(message ?? "");
-  return isRefused
-    ? "it needs a newer revision of MCP than agent speaks (2025-11-25). Use an older release of that server."
-    : undefined;
+export const NEWEST_REVISION = "2026-07-28";
+
+export function refusesRevision(error: unknown): boolean {
+  const { code, message = "" } = error as { code?: unknown; message?: string };
+  return code === -32022 || /-32022|unsupported protocol version|protocol version is not supported/i.test(message);
 }
+
+/** A server of the newest revision need not know `initialize` at all, so any error in reply to that may be a refusal. */
+export const mayNeedNewest = (error: unknown): boolean =>
+  refusesRevision(error) || [-32600, -32601, -32602, 400, 404].includes((error as { code: number }).code);
+
+export const explainRevision = (error: unknown): string | undefined =>
+  refusesRevision(error)
+    ? `it needs a newer revision of MCP than agent speaks (${NEWEST_REVISION}). Use an older release of that server.`
+    : undefined;

@@ -1,8 +1,8 @@
 import type { Subprocess } from "bun";
 import { within } from "../base/abort.ts";
+import { shortEnvironment } from "../system/environment.ts";
 import { kindOfPath, systemReason } from "../system/files.ts";
 import { APART, type ProcessTree, processTreeOf } from "../system/platform.ts";
-import { serverEnvironment } from "./environment.ts";
 
 export interface Launch {
   command: string;
@@ -42,7 +42,7 @@ export class ServerProcess {
       // On Windows this finds `npx.cmd`, and refuses an argument that cmd.exe would take for syntax.
       this.#child = Bun.spawn([command, ...args], {
         cwd,
-        env: { ...serverEnvironment(env), [MARKER]: marker },
+        env: { ...shortEnvironment(env), [MARKER]: marker },
         stdio: ["pipe", "pipe", "pipe"],
         ...APART,
       });

@@ -1,19 +1,13 @@
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import { ElicitRequestSchema, type ElicitResult, ResultSchema } from "@modelcontextprotocol/sdk/types.js";
-import { name, version } from "../../package.json";
 import { AbortScope } from "../base/abort.ts";
 import { isObject, type JsonObject } from "../base/json.ts";
 import { trace } from "../system/trace.ts";
+import { type MakePeer, NO_DEADLINE_MS, type Peer, type PeerHooks } from "./peer.ts";
 
-/** The SDK's own deadline fires at once when it is infinite. Ours come through the signal. */
-const NO_DEADLINE_MS = 2 ** 31 - 1;
 const MAX_PAGES = 100;
 
-export interface SessionHooks {
+export interface SessionHooks extends Omit<PeerHooks, "onClose"> {
   name: string;
-  onToolsChanged(): void;
-  elicit(message: string, schema: JsonObject): Promise<ElicitResult>;
 }
 
 export interface RequestOptions {
@@ -26,26 +20,13 @@ export class Session {
   /** False once the connection is gone, or not to be trusted. */
   isOpen = true;
   readonly #pending = new Set<AbortScope>();
-  readonly #client = new Client(
-    { name, version },
-    {
-      // No roots: they would replace the folders that the user gave a server.
-      capabilities: { elicitation: { form: { applyDefaults: true } } },
-      // Never used, and the default one costs a set-up of Ajv.
-      jsonSchemaValidator: { getValidator: () => (data) => ({ valid: true, data, errorMessage: undefined }) as never },
-    },
-  );
+  readonly #client: Peer;
 
-  constructor(private readonly hooks: SessionHooks) {
-    this.#client.onclose = (): void => {
-      this.isOpen = false;
-    };
-    this.#client.fallbackNotificationHandler = async ({ method }): Promise<void> => {
-      if (method === "notifications/tools/list_changed") hooks.onToolsChanged();
-    };
-    this.#client.setRequestHandler(ElicitRequestSchema, ({ params }) =>
-      "requestedSchema" in params ? hooks.elicit(params.message, params.requestedSchema) : { action: "decline" },
-    );
+  constructor(
+    private readonly hooks: SessionHooks,
+    makePeer: MakePeer,
+  ) {
+    this.#client = makePeer({ ...hooks, onClose: () => (this.isOpen = false) });
   }
 
   async open(transport: Transport): Promise<void> {
@@ -56,7 +37,7 @@ export class Session {
       return send(message, options);
     };
     transport.onmessage = (message): void => trace(`from ${server}`, message);
-    await this.#client.connect(transport, { timeout: NO_DEADLINE_MS });
+    await this.#client.connect(transport);
   }
 
   get instructions(): string | undefined {
@@ -73,7 +54,7 @@ export class Session {
     this.#pending.add(scope);
     try {
       const options = { timeout: NO_DEADLINE_MS, signal: scope.signal, onprogress: onProgress };
-      return await this.#client.request({ method, params }, ResultSchema, options);
+      return await this.#client.request(method, params, options);
     } catch (error) {
       throw scope.signal.reason ?? error;
     } finally {

@@ -1,8 +1,8 @@
 import { messageOf } from "../base/errors.ts";
 import { shorten } from "../base/text.ts";
-import { explainRevision, type Link, type ProcessOutput } from "./link.ts";
+import { explainRevision, type Link, mayNeedNewest, type ProcessOutput } from "./link.ts";
 import { type Launch, ServerProcess } from "./server-process.ts";
-import type { Session, SessionHooks } from "./session.ts";
+import { Session, type SessionHooks } from "./session.ts";
 import { NobodyReads, StdioTransport } from "./stdio-transport.ts";
 
 const SQLITE_ADVICE =
@@ -10,17 +10,32 @@ const SQLITE_ADVICE =
 
 export class StdioLink implements Link {
   #transport?: StdioTransport;
+  #isModern = false;
+  #isClosed = false;
 
   constructor(private readonly launch: Launch) {}
 
   async connect(hooks: SessionHooks): Promise<Session> {
+    try {
+      return await this.#open(hooks, this.#isModern);
+    } catch (error) {
+      if (this.#isModern || !mayNeedNewest(error)) throw error;
+      await this.#transport?.close();
+      if (this.#isClosed) throw error;
+      return this.#open(hooks, true).catch(() => Promise.reject(error));
+    }
+  }
+
+  async #open(hooks: SessionHooks, isModern: boolean): Promise<Session> {
     void this.#transport?.close();
     // The process starts first, and boots while the SDK loads.
     const transport = new StdioTransport(new ServerProcess(this.launch));
     this.#transport = transport;
-    const session = new (await import("./session.ts")).Session(hooks);
+    const { makePeer } = await (isModern ? import("./modern-peer.ts") : import("./classic-peer.ts"));
+    const session = new Session(hooks, makePeer);
     transport.onDropped = (reason): void => session.failPending(reason);
     await session.open(transport);
+    this.#isModern = isModern;
     return session;
   }
 
@@ -49,6 +64,7 @@ export class StdioLink implements Link {
   }
 
   async close(): Promise<void> {
+    this.#isClosed = true;
     await this.#transport?.close();
   }
 }

@@ -16,7 +16,7 @@ async function logInUnasked({ url: serverUrl, oauth = {} }: Address, login: Logi
   );
   const provider = isProtected && (await providerFor(serverUrl, oauth, login));
   if (!provider || (await auth(provider, { serverUrl, fetchFn: patientFetch })) === "AUTHORIZED") return;
-  await auth(provider, { serverUrl, fetchFn: patientFetch, authorizationCode: await login.code() });
+  await auth(provider, { serverUrl, fetchFn: patientFetch, authorizationCode: (await login.grant()).code });
 }
 
 /** Takes a person through a server's login and stores the tokens. Gives false if the server wanted none. */

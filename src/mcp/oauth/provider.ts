@@ -3,6 +3,7 @@ import {
   type OAuthDiscoveryState,
   UnauthorizedError,
 } from "@modelcontextprotocol/sdk/client/auth.js";
+import { patientFetch } from "../../system/net.ts";
 import type { Login } from "./redirect.ts";
 import { type Credentials, loadCredentials, saveCredentials } from "./store.ts";
 
@@ -38,6 +39,15 @@ export async function providerFor(
     : new ClientCredentialsProvider({ ...common, clientSecret });
 }
 
+/** Of an OpenID provider's metadata the first SDK drops the keys that it does not know, such as the promise of `iss`. */
+async function wholeMetadata(found?: OAuthDiscoveryState): Promise<OAuthDiscoveryState["authorizationServerMetadata"]> {
+  const metadata = found?.authorizationServerMetadata;
+  if (!metadata || !("subject_types_supported" in metadata)) return metadata;
+  const { discoverAuthorizationServerMetadata } = await import("@modelcontextprotocol/client");
+  const options = { fetchFn: patientFetch, skipIssuerValidation: true };
+  return { ...(await discoverAuthorizationServerMetadata(found.authorizationServerUrl, options)), ...metadata };
+}
+
 /** With a login it starts from nothing. Without, it uses and refreshes what the last login stored. */
 function personProvider(url: string, options: OAuthOptions, login?: Login): OAuthClientProvider {
   const { clientId, clientSecret, clientMetadataUrl, scope } = options;
@@ -62,6 +72,8 @@ function personProvider(url: string, options: OAuthOptions, login?: Login): OAut
       response_types: ["code"],
       token_endpoint_auth_method: "none",
       scope,
+      // An OpenID provider takes a client for a web site otherwise, and refuses its redirect to loopback.
+      ...{ application_type: "native" },
     },
     clientInformation: () => current().client,
     saveClientInformation(client) {
@@ -78,7 +90,7 @@ function personProvider(url: string, options: OAuthOptions, login?: Login): OAut
       discovered = state;
     },
     state: () => (login ?? needLogin()).newState(),
-    redirectToAuthorization: (page) => login?.begin(page, discovered?.authorizationServerMetadata?.issuer),
+    redirectToAuthorization: async (page) => login?.begin(page, await wholeMetadata(discovered)),
     saveCodeVerifier(value) {
       verifier = value;
     },

@@ -2,6 +2,12 @@ import { untilAborted } from "../../base/abort.ts";
 
 const CALLBACK_PATH = "/callback";
 
+/** What the provider has published of itself. */
+interface Provider {
+  issuer: string;
+  authorization_response_iss_parameter_supported?: unknown;
+}
+
 /** A person's login in a browser, which ends with a redirect to a listener on loopback. */
 export class Login implements Disposable {
   readonly redirectUrl: string;
@@ -9,7 +15,7 @@ export class Login implements Disposable {
   wasAskedFor = false;
   readonly #listener: Bun.Server<undefined>;
   #state?: string;
-  #issuer?: string;
+  #provider?: Provider;
   #redirect = Promise.withResolvers<URLSearchParams>();
 
   constructor(
@@ -31,21 +37,25 @@ export class Login implements Disposable {
     return this.#state;
   }
 
-  async begin(url: URL, issuer?: string): Promise<void> {
+  async begin(url: URL, provider?: Provider): Promise<void> {
     // It comes from the server, and goes to whatever opens such addresses.
     if (!/^https?:$/.test(url.protocol)) throw new Error(`its login page is no web address: ${url.protocol}`);
     this.wasAskedFor = true;
-    this.#issuer = issuer;
+    this.#provider = provider;
     await this.show(url);
   }
 
-  async code(): Promise<string> {
+  /** The issuer is checked first (RFC 9207), since not even the error of another provider may be shown. */
+  async grant(): Promise<{ code: string; issuer?: string }> {
     const answer = await untilAborted(this.#redirect.promise, this.signal);
-    const [code, issuer] = [answer.get("code"), answer.get("iss")];
+    const [code, issuer] = [answer.get("code"), answer.get("iss") ?? undefined];
+    const { issuer: expected, authorization_response_iss_parameter_supported: isPromised } = this.#provider ?? {};
+    if (issuer === undefined && isPromised === true)
+      throw new Error(`the login does not name its issuer, though ${expected} says that it always does.`);
+    if (issuer !== undefined && expected && issuer !== expected)
+      throw new Error(`the login came from ${issuer}, not ${expected}.`);
     if (!code) throw new Error(`the login was refused: ${answer.get("error_description") ?? answer.get("error")}`);
-    if (issuer && this.#issuer && issuer !== this.#issuer)
-      throw new Error(`the login came from ${issuer}, not ${this.#issuer}.`);
-    return code;
+    return { code, issuer };
   }
 
   [Symbol.dispose](): void {

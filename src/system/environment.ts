@@ -9,6 +9,6 @@ const INHERITED = new RegExp(
   "i",
 );
 
-export function serverEnvironment(own: Record<string, string> = {}): Record<string, string | undefined> {
+export function shortEnvironment(own: Record<string, string> = {}): Record<string, string | undefined> {
   return { ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))), ...own };
 }

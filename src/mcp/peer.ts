@@ -1,0 +1,40 @@
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { ElicitResult } from "@modelcontextprotocol/sdk/types.js";
+import { name, version } from "../../package.json";
+import type { JsonObject } from "../base/json.ts";
+
+/** The SDK's own deadline fires at once when it is infinite. Ours come through the signal. */
+export const NO_DEADLINE_MS = 2 ** 31 - 1;
+
+export const IDENTITY = { name, version };
+
+export const CLIENT_OPTIONS = {
+  // No roots: they would replace the folders that the user gave a server.
+  capabilities: { elicitation: { form: { applyDefaults: true } } },
+  // Never used, and the default one costs a set-up of Ajv.
+  jsonSchemaValidator: {
+    getValidator: () => (data: unknown) => ({ valid: true, data, errorMessage: undefined }) as never,
+  },
+};
+
+export interface PeerHooks {
+  onClose(): void;
+  onToolsChanged(): void;
+  elicit(message: string, schema: JsonObject): Promise<ElicitResult>;
+}
+
+export interface SendOptions {
+  timeout: number;
+  signal: AbortSignal;
+  onprogress?(progress: { progress: number; total?: number; message?: string }): void;
+}
+
+/** The client of one generation of the SDK. Both throw their errors in the shapes of the first. */
+export interface Peer {
+  connect(transport: Transport): Promise<void>;
+  request(method: string, params: JsonObject, options: SendOptions): Promise<JsonObject>;
+  getInstructions(): string | undefined;
+  getServerCapabilities(): JsonObject | undefined;
+}
+
+export type MakePeer = (hooks: PeerHooks) => Peer;

@@ -1,0 +1,56 @@
+import { untilAborted, within } from "../base/abort.ts";
+import { shortEnvironment } from "./environment.ts";
+import { APART, IS_WINDOWS, processTreeOf } from "./platform.ts";
+
+export interface ProgramOptions {
+  cwd?: string;
+  /** Ends the program. What it has written by then is still given. */
+  signal: AbortSignal;
+}
+
+export interface ProgramOutcome {
+  /** Stdout and stderr, as they came. */
+  output: string;
+  /** Missing if it was ended before it exited. */
+  exitCode?: number;
+  /** It wrote too much, and was ended for that. */
+  isCut: boolean;
+}
+
+const MARKER = "AGENT_PROGRAM_ID";
+const MOST_CHARACTERS = 2 ** 24;
+const LAST_OUTPUT_MS = 200;
+
+/**
+ * Runs a list of words as a program, or a text in the system's shell. It gets no stdin, no terminal and the short
+ * environment of a server, and whatever it has started ends with it.
+ * @example await runProgram(["git", "status"], { cwd: ctx.cwd, signal: ctx.signal })
+ */
+export async function runProgram(command: string[] | string, { cwd, signal }: ProgramOptions): Promise<ProgramOutcome> {
+  signal.throwIfAborted();
+  const isLine = typeof command === "string";
+  const shell = IS_WINDOWS ? ["cmd.exe", "/d", "/s", "/c", `"${command}"`] : ["/bin/sh", "-c", String(command)];
+  const marker = crypto.randomUUID();
+  const child = Bun.spawn(isLine ? shell : command, {
+    cwd,
+    env: shortEnvironment({ [MARKER]: marker }),
+    stdio: ["ignore", "pipe", "pipe"],
+    windowsVerbatimArguments: isLine,
+    ...APART,
+  });
+  const tree = processTreeOf(child.pid, `${MARKER}=${marker}`);
+  const full = new AbortController();
+  let output = "";
+  async function collect(stream: typeof child.stdout): Promise<void> {
+    for await (const text of stream.pipeThrough(new TextDecoderStream())) {
+      if (output.length > MOST_CHARACTERS) return full.abort();
+      output += text;
+    }
+  }
+  const collected = Promise.all([collect(child.stdout), collect(child.stderr)]);
+  const exitCode = await untilAborted(child.exited, AbortSignal.any([signal, full.signal])).catch(() => undefined);
+  tree.signal(0);
+  tree.kill();
+  await within(LAST_OUTPUT_MS, collected);
+  return { output, exitCode, isCut: full.signal.aborted };
+}
