@@ -74,7 +74,8 @@ async function putToPerson(
   if (alwaysAllowed.has(name) && !call.concern) return "allow";
 
   const choices = call.concern ? ["yes", "no"] : ["yes", "no", "always"];
-  const answer = await ctx.ask({ message: describe(call), choices, reasonFor: "no" });
+  const about = { server: call.server, tool: call.tool, arguments: call.arguments };
+  const answer = await ctx.ask({ message: describe(call), choices, reasonFor: "no", call: about });
   if (answer === undefined) return undefined;
   if (answer === "always") alwaysAllowed.add(name);
   if (answer === "yes" || answer === "always") return "allow";
@@ -92,7 +93,7 @@ export function confirm(options: ConfirmOptions = {}): Plugin<Refusal[]> {
   checkOptions("confirm", options, { allow: "list", ask: "list", deny: "list" });
   const { allow = [], ask = [], deny = [] } = options;
   const alwaysAllowed = new Set<string>();
-  let lastQuestion: Promise<unknown> = Promise.resolve();
+  const lastQuestions = new WeakMap<object, Promise<unknown>>();
   let uncheckedRules = [...allow, ...ask, ...deny];
 
   function ruleFor(tool: Named): Verdict | undefined {
@@ -124,8 +125,13 @@ export function confirm(options: ConfirmOptions = {}): Plugin<Refusal[]> {
 
     // One at a time, so that an "always" also covers the calls that are waiting to be asked about.
     confirmToolCall(call, ctx) {
-      const verdict = lastQuestion.then(() => putToPerson(call, ctx, alwaysAllowed));
-      lastQuestion = verdict.catch(() => {});
+      // A batch has one person for all its records. Other conversations must not wait for this one's.
+      const queue = ctx.line === undefined ? ctx.state : alwaysAllowed;
+      const verdict = Promise.resolve(lastQuestions.get(queue)).then(() => putToPerson(call, ctx, alwaysAllowed));
+      lastQuestions.set(
+        queue,
+        verdict.catch(() => {}),
+      );
       return verdict;
     },
   };

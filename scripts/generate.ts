@@ -1,5 +1,6 @@
 // Writes the files that are made from the source and shipped. They are committed, since a git URL installs with no build.
 import * as z from "zod/mini";
+import { serveSchema } from "../src/agent/serve/protocol.ts";
 import { configSchema } from "../src/config/schema.ts";
 import { eventSchema } from "../src/core/events.ts";
 import { bundleDeclarations } from "./declarations.ts";
@@ -17,6 +18,7 @@ export function generatedFiles(): Record<string, string> {
     "types/pipe-agent.d.ts": bundleDeclarations(),
     "schemas/config.json": jsonSchema("agent.config.json", configFile),
     "schemas/event.json": jsonSchema("One line of agent --json", eventSchema),
+    "schemas/serve.json": jsonSchema("One line to or from agent serve --json", serveSchema()),
   };
 }
 

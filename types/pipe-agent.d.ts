@@ -21,6 +21,7 @@ export type { Ask, Question } from "pipe-agent/internal/src/core/question";
 export type { Excerpt, LongInput, Reader } from "pipe-agent/internal/src/core/reader";
 export type { ServerInfo, Tool, ToolAnnotations, ToolCall, ToolResult } from "pipe-agent/internal/src/core/tools";
 export { callKey, matchesTool, restrictsTool } from "pipe-agent/internal/src/core/tools";
+export { type ProgramOptions, type ProgramOutcome, runProgram } from "pipe-agent/internal/src/system/program";
 
 /**
  * Types a config.
@@ -36,6 +37,7 @@ export { type ConfirmOptions, confirm } from "pipe-agent/internal/plugins/confir
 export { type FilesOptions, files } from "pipe-agent/internal/plugins/files";
 export { requireTool } from "pipe-agent/internal/plugins/require-tool";
 export { type SelectToolsOptions, selectTools } from "pipe-agent/internal/plugins/select-tools";
+export { type ShellOptions, shell } from "pipe-agent/internal/plugins/shell";
 export { type TruncateOptions, truncate } from "pipe-agent/internal/plugins/truncate";
 
 }
@@ -79,7 +81,7 @@ export function runScripted(config: Config, script: Script): Promise<Transcript>
 }
 declare module "pipe-agent/internal/src/config/schema" {
 import type { Plugin } from "pipe-agent/internal/src/core/plugin";
-export type Config = Omit<{ model?: string; host?: string; api?: "ollama" | "openai"; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; tools?: Array<string>; noTools?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt" | "guided"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "doubt" | "follow-up" | "orientation" | "careful-writes" | "unfinished">; schema?: string | Record<string, unknown>; choice?: Array<string>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "auto" | "search" | "fold" | "query" | "pick" | "combine" | "map" | "head" | "tail" | "fail" | string; maxParts?: number; maxInput?: number | string; dryRun?: boolean; each?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean | "low" | "medium" | "high" | "max"; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
+export type Config = Omit<{ model?: string; host?: string; api?: "ollama" | "openai"; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; tools?: Array<string>; noTools?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt" | "guided"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "doubt" | "follow-up" | "orientation" | "careful-writes" | "unfinished" | "labels">; schema?: string | Record<string, unknown>; choice?: Array<string>; examples?: string | Array<Record<string, unknown>>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "auto" | "search" | "fold" | "query" | "pick" | "combine" | "map" | "head" | "tail" | "fail" | string; maxParts?: number; maxInput?: number | string; dryRun?: boolean; each?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; output?: "csv" | "jsonl"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean | "low" | "medium" | "high" | "max"; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
 export type ServerConfig = NonNullable<Config["mcpServers"]>[string];
 }
 declare module "pipe-agent/internal/src/agent/create" {
@@ -229,7 +231,7 @@ export const today: (now?: Date) => string;
 
 }
 declare module "pipe-agent/internal/src/core/events" {
-export type AgentEvent = { type: "start"; v: 1; model: string; tools: Array<string> } | { type: "text"; delta: string; step: number; final: boolean } | { type: "thinking"; delta: string; step: number } | { type: "tool_call"; id: string; server: string; tool: string; caller?: string; arguments: Record<string, unknown> } | { type: "tool_result"; id: string; server: string; tool: string; caller?: string; arguments?: Record<string, unknown>; status: "ok" | "error" | "denied"; text: string; ms: number } | { type: "progress"; message: string; done: number; total?: number } | { type: "notice"; code: string; message: string } | { type: "result"; v: 1; status: "ok" | "error"; exitCode: number; error?: { code: string; message: string }; text: string; data?: unknown; plan?: { tokens: number; context: number; parts: number; tools: Array<string>; way?: string; read?: number; seconds?: number }; reading?: { way: string; tokens: number; read: number; isWhole: boolean }; line?: number; input?: unknown; model?: string; steps: number; calls: { ok: number; error: number; denied: number }; notices: Array<string>; usage: { input: number; output: number }; ms: number };
+export type AgentEvent = { type: "start"; v: 1; model: string; tools: Array<string> } | { type: "text"; delta: string; step: number; final: boolean } | { type: "thinking"; delta: string; step: number } | { type: "tool_call"; id: string; server: string; tool: string; caller?: string; arguments: Record<string, unknown> } | { type: "tool_result"; id: string; server: string; tool: string; caller?: string; arguments?: Record<string, unknown>; status: "ok" | "error" | "denied"; text: string; ms: number } | { type: "progress"; message: string; done: number; total?: number } | { type: "notice"; code: string; message: string } | { type: "result"; v: 1; status: "ok" | "error"; exitCode: number; error?: { code: string; message: string }; text: string; data?: unknown; confidence?: number; plan?: { tokens: number; context: number; parts: number; tools: Array<string>; way?: string; read?: number; seconds?: number }; reading?: { way: string; tokens: number; read: number; isWhole: boolean }; line?: number; input?: unknown; model?: string; steps: number; calls: { ok: number; error: number; denied: number }; notices: Array<string>; usage: { input: number; output: number }; ms: number };
 export type ResultEvent = Extract<AgentEvent, { type: "result" }>;
 export type CallStatus = Extract<AgentEvent, { type: "tool_result" }>["status"];
 }
@@ -569,6 +571,12 @@ export interface Question {
     choices?: string[];
     /** The choice that may be followed by a space and a reason. */
     reasonFor?: string;
+    /** The call that an approval is about, as it would run, for a program that answers. */
+    call?: {
+        server: string;
+        tool: string;
+        arguments: Record<string, unknown>;
+    };
 }
 /** Gives the answer, or undefined when nobody is there to ask. */
 export type Ask = (question: Question, signal: AbortSignal) => string | undefined | Promise<string | undefined>;
@@ -708,6 +716,28 @@ export const runsUnasked: ({ readOnlyHint, openWorldHint }: ToolAnnotations) => 
 export const callKey: ({ server, tool, arguments: args }: ToolCall) => string;
 
 }
+declare module "pipe-agent/internal/src/system/program" {
+export interface ProgramOptions {
+    cwd?: string;
+    /** Ends the program. What it has written by then is still given. */
+    signal: AbortSignal;
+}
+export interface ProgramOutcome {
+    /** Stdout and stderr, as they came. */
+    output: string;
+    /** Missing if it was ended before it exited. */
+    exitCode?: number;
+    /** It wrote too much, and was ended for that. */
+    isCut: boolean;
+}
+/**
+ * Runs a list of words as a program, or a text in the system's shell. It gets no stdin, no terminal and the short
+ * environment of a server, and whatever it has started ends with it.
+ * @example await runProgram(["git", "status"], { cwd: ctx.cwd, signal: ctx.signal })
+ */
+export function runProgram(command: string[] | string, { cwd, signal }: ProgramOptions): Promise<ProgramOutcome>;
+
+}
 declare module "pipe-agent/internal/plugins/audit" {
 import { type Plugin, type ToolCall } from "pipe-agent";
 export interface AuditOptions {
@@ -809,6 +839,21 @@ interface Offer {
  */
 export function selectTools(options?: SelectToolsOptions): Plugin<Offer>;
 export {};
+
+}
+declare module "pipe-agent/internal/plugins/shell" {
+import { type Plugin } from "pipe-agent";
+export interface ShellOptions {
+    /** Programs that run unasked, each with any words that must follow it, such as "ls" or "git status". */
+    allow?: string[];
+    /** Seconds for one command. Default 60. */
+    timeout?: number;
+}
+/**
+ * Lets the model propose shell commands. `--yes`, `--allow` and "always" cover none of them.
+ * @example shell({ allow: ["ls", "git status"], timeout: 30 })
+ */
+export function shell(options?: ShellOptions): Plugin;
 
 }
 declare module "pipe-agent/internal/plugins/truncate" {
@@ -973,7 +1018,7 @@ export interface RunContext extends Runtime {
 }
 declare module "pipe-agent/internal/src/core/techniques" {
 /** What is done to help a small model. The config's `without` turns any of it off. */
-export const TECHNIQUES: readonly ["lowering", "coercion", "leaks", "names", "paths", "retries", "grammar", "repeats", "selection", "doubt", "follow-up", "orientation", "careful-writes", "unfinished"];
+export const TECHNIQUES: readonly ["lowering", "coercion", "leaks", "names", "paths", "retries", "grammar", "repeats", "selection", "doubt", "follow-up", "orientation", "careful-writes", "unfinished", "labels"];
 export type Technique = (typeof TECHNIQUES)[number];
 export type Uses = (technique: Technique) => boolean;
 
@@ -1050,8 +1095,8 @@ import { type JsonObject } from "pipe-agent/internal/src/base/json";
 /** What `--schema` or `--choice` asks of the answer. */
 export class AnswerFormat {
     #private;
-    private readonly schema;
-    private readonly choices?;
+    readonly schema: JsonObject;
+    readonly choices?: string[] | undefined;
     /** A grammar only constrains. The model must also be told. */
     readonly instruction: string;
     readonly grammar: JsonObject;
@@ -1106,11 +1151,15 @@ export interface RunOptions {
     timeout?: number;
     /** The number of the record, in a batch. */
     line?: number;
+    /** How often the person has asked for another answer to this prompt. */
+    attempt?: number;
+    /** Why nobody can be asked, where a terminal is not the way to ask. */
+    whyNobody?: string;
     /** Hears that a call which is not read-only is about to leave. */
     beforeChange?(): void;
 }
 /** `data` is there under `--schema` or `--choice`, and `plan` under `--dry-run`. */
-export type Answer = Pick<ResultEvent, "text" | "data" | "plan">;
+export type Answer = Pick<ResultEvent, "text" | "data" | "confidence" | "plan">;
 export type Work = () => Promise<Answer | void>;
 /** One prompt to one answer: its events, its failures, and the totals that make its result. */
 export class Run {

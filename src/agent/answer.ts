@@ -24,7 +24,10 @@ const read: RunContext["read"] = async (...given) => (await import("../reading/w
 export async function begin(runtime: Runtime, run: Run, conversation: Conversation, taps?: Taps): Promise<RunContext> {
   const context: RunContext = { ...runtime, run, conversation, callTool, read, callers: [], aroundCall: taps?.call };
   const last = runtime.settings.isDryRun ? showInstead : taps?.model;
-  const send = compose([...runtime.middleware, ...(last ? [last] : [])], runtime.model.reply);
+  const { attempt } = run.options;
+  const send = compose([...runtime.middleware, ...(last ? [last] : [])], (request) =>
+    runtime.model.reply(attempt ? { ...request, attempt } : request),
+  );
   const wrappers = runtime.plugins.filter(({ wrapModel }) => wrapModel);
   const around = (plugins: Plugin[]): Model => ({
     ...runtime.model,

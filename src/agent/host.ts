@@ -1,5 +1,6 @@
 import { untilAborted } from "../base/abort.ts";
 import { decidingFailure, toAgentError } from "../base/errors.ts";
+import type { JsonObject } from "../base/json.ts";
 import { createMask, type Mask } from "../base/secrets.ts";
 import type { MergedConfig } from "../config/merge.ts";
 import type { Config } from "../config/schema.ts";
@@ -15,6 +16,7 @@ import { backendFor } from "../models/index.ts";
 import { middlewareFor } from "../models/middleware/index.ts";
 import { answer, begin } from "./answer.ts";
 import { Evidence } from "./evidence.ts";
+import type { Teacher } from "./examples/teacher.ts";
 import { secretsOf } from "./servers.ts";
 import { type RunSettings, settingsOf, techniquesOf, withSettings } from "./settings.ts";
 import { speedOf, timing } from "./speed.ts";
@@ -23,6 +25,7 @@ import type { Tap } from "./tap.ts";
 
 export interface HostRuntime extends Runtime {
   sources: McpServer[];
+  teacher?: Teacher;
 }
 
 export interface HostOptions extends StartupOptions {
@@ -36,6 +39,8 @@ export interface HostOptions extends StartupOptions {
 export interface AnswerOptions {
   conversation?: Conversation;
   settings?: RunSettings;
+  /** The record, for a run with examples. */
+  fields?: JsonObject;
 }
 
 type OpenModel = Pick<Runtime, "model" | "meter" | "middleware">;
@@ -82,12 +87,15 @@ export class Host {
 
   async answer(
     run: Run,
-    input: Input,
-    { conversation = new Conversation(), settings }: AnswerOptions = {},
+    given: Input,
+    { conversation = new Conversation(), settings, fields }: AnswerOptions = {},
   ): Promise<Answer> {
     const ready = await this.ready(run, settings);
-    const { model: given, openModel } = this.options;
-    const isAuto = ready.settings.toolMode === "auto" && ready.toolbox.offered.length > 0 && !given && !openModel;
+    // A later turn has the examples in its history.
+    const isFirst = conversation.messages.every(({ role }) => role === "system");
+    const input = isFirst && ready.teacher ? await ready.teacher.teach(given, fields, run.signal) : given;
+    const { model, openModel } = this.options;
+    const isAuto = ready.settings.toolMode === "auto" && ready.toolbox.offered.length > 0 && !model && !openModel;
     const evidence = isAuto ? new Evidence(ready.model, willThink(ready.model, ready.settings.think)) : undefined;
     const runtime = { ...ready, model: evidence?.judged ?? ready.model };
     this.#runs.add(run);
@@ -105,9 +113,9 @@ export class Host {
   }
 
   async #assemble(own: RunSettings): Promise<HostRuntime> {
-    const config = withSettings(this.config, own);
     this.#startup ??= new Startup(this.config, this.options, this.notice);
     const startup = this.#startup;
+    const config = await this.#withLabels(withSettings(this.config, own));
     const opening = this.#open(config, startup.signal);
     // A server's failure waits for these two, whose exit codes are lower and win.
     const ends = await Promise.allSettled([opening, startup.plugins]);
@@ -131,9 +139,24 @@ export class Host {
       plugins: await startup.plugins,
       mask: this.mask,
       settings,
+      teacher: Array.isArray(config.examples)
+        ? new (await import("./examples/teacher.ts")).Teacher(config.examples, settings.answerFormat)
+        : undefined,
     };
     this.#runtimes.set(own, runtime);
     return runtime;
+  }
+
+  async #withLabels(config: MergedConfig): Promise<MergedConfig> {
+    const { examples, schema, choice } = config;
+    if (!Array.isArray(examples) || schema || choice || !techniquesOf(config)("labels")) return config;
+    const labels = (await import("./examples/read.ts")).labelsOf(examples);
+    if (labels)
+      this.notice(
+        "choice_assumed",
+        `Each answer is one of the ${labels.length} labels in the examples. --choice sets others.`,
+      );
+    return { ...config, choice: labels };
   }
 
   #open(config: Config, signal: AbortSignal): Promise<OpenModel> {

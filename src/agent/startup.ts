@@ -18,6 +18,8 @@ export interface StartupOptions {
   isChat?: boolean;
   /** In place of the servers. */
   sources?: ToolSource[];
+  /** Another host's, which stay its own. A server or a plugin that both configs have is not started twice. */
+  lent?: { config: MergedConfig; sources: McpServer[] };
 }
 
 /** The servers and the plugins, from their start to their end. */
@@ -77,6 +79,9 @@ export class Startup {
   }
 
   async #startServer(name: string, entry: ServerConfig): Promise<McpServer[]> {
+    const { config, sources = [] } = this.options.lent ?? {};
+    const lent = sources.filter(({ info }) => info.name === name);
+    if (lent.length > 0 && Bun.deepEquals(config?.mcpServers?.[name], this.config.mcpServers?.[name])) return lent;
     const giveUp = (error: unknown): void => {
       if (!entry.optional && !this.options.isChat) throw error;
       this.notice("server_skipped", `${toAgentError(error).message}\nGoing on without it.`);
@@ -96,6 +101,7 @@ export class Startup {
     const plugins = await listPlugins(this.config, !!this.options.sources?.length);
     for (const plugin of plugins) {
       this.signal.throwIfAborted();
+      if (this.options.lent?.config.plugins?.includes(plugin)) continue;
       try {
         await plugin.setup?.({ resolve: (path) => resolvePath(pluginFolders.get(plugin) ?? process.cwd(), path) });
       } catch (error) {

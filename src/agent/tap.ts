@@ -2,6 +2,7 @@ import type { Input, Message } from "../core/messages.ts";
 import type { Middleware } from "../core/model.ts";
 import type { Run, RunOptions } from "../core/run.ts";
 import type { CallMiddleware, Runtime } from "../core/run-context.ts";
+import type { Row } from "../input/records.ts";
 
 /** Stands between the runs and the world: a recorder, or a player in the world's place. */
 export interface Tap {
@@ -9,7 +10,7 @@ export interface Tap {
   /** For a run that is about to answer. `model` lies beneath the repairs, and `call` past the gates. */
   open(run: Run, runtime: Runtime, input: Input, history: Message[]): Taps;
   /** Hears that a batch has printed a record's line. */
-  printed?(line: number, input: unknown): void;
+  printed?(line: number, input: unknown, row?: Row): void;
 }
 
 export interface Taps {

@@ -3,6 +3,8 @@ import { AgentError } from "../base/errors.ts";
 import { mapValues } from "../base/json.ts";
 import { suggestion } from "../base/text.ts";
 import { MCPHOST_REFUSED, MCPHOST_RENAMED, MCPHOST_UNUSED, refusalOf } from "../config/mcphost-settings.ts";
+import type { ScriptFile } from "../config/scripts/find.ts";
+import type { Script } from "../config/scripts/script.ts";
 import { THINK_LEVELS } from "../core/model.ts";
 import { kindOfPath } from "../system/files.ts";
 import { FLAGS, type Flag, type FlagName } from "./flags.ts";
@@ -12,6 +14,11 @@ export const COMMAND_WORDS = [
   ...["chat", "tools", "call", "resources", "prompts", "doctor", "init", "trust", "config", "login", "logout"],
   ...["sessions", "script", "completions", "help", "serve", "replay", "models", "plugins"],
 ];
+
+/** A script's parameter cannot have such a name. */
+export const isFlagName = (name: string): boolean =>
+  [FLAGS, MCPHOST_RENAMED, MCPHOST_UNUSED].some((names) => Object.hasOwn(names, name)) ||
+  [...MCPHOST_REFUSED, "no-exit"].includes(name);
 
 /** The words at the start that name files. A plain word such as `test` may instead begin an unquoted prompt. */
 function leadingPaths(words: string[]): string[] {
@@ -44,7 +51,14 @@ export class CommandLine {
   readonly mcphostFlags = new Map<string, string | undefined>();
   readonly #values = new Map<FlagName, string[]>();
 
-  constructor(argv: string[]) {
+  /** What was given for the parameters of a script of ours. */
+  readonly parameterValues: Record<string, string> = {};
+
+  /** A script's parameters are known only once it has been found, so its line is read a second time with `script`. */
+  constructor(
+    readonly argv: string[],
+    readonly script?: { file: ScriptFile; definition?: Script },
+  ) {
     if (COMMAND_WORDS.includes(argv[0] ?? "")) this.command = argv[0];
     const args = withThinkLevel(argv.slice(this.command ? 1 : 0));
     const withValues = [
@@ -55,6 +69,7 @@ export class CommandLine {
     const followers: number[][] = [];
     const options = {
       ...Object.fromEntries(withValues.map((name) => [name, { type: "string" as const }])),
+      ...mapValues(this.#parameters, ({ type }) => ({ type: type === "boolean" ? type : ("string" as const) })),
       ...mapValues(FLAGS, ({ type, alias }: Flag) => ({ type, ...(alias && { short: alias }) })),
     };
     let afterFile: number[] | undefined;
@@ -68,7 +83,11 @@ export class CommandLine {
       if (token.kind === "option") this.#take(token.name, token.rawName, token.value, token.inlineValue);
       if (afterFile) followers.push(afterFile);
     }
-    if (!this.command || this.command === "chat") this.#attachFollowers(followers);
+    if (!this.command || this.command === "chat" || script?.definition) this.#attachFollowers(followers);
+  }
+
+  get #parameters(): Script["parameters"] {
+    return this.script?.definition?.parameters ?? {};
   }
 
   get given(): FlagName[] {
@@ -106,22 +125,22 @@ export class CommandLine {
     const flag: Flag | undefined = Object.hasOwn(FLAGS, name) ? FLAGS[name as FlagName] : undefined;
     // A prompt may be any text. After another flag, a flag means that the value was forgotten.
     const isForgotten = value === undefined || (!isInline && name !== "prompt" && /^--[a-z]/.test(value));
-    if (name.startsWith("args:") && this.command === "script" && value !== undefined) {
+    if (Object.hasOwn(this.#parameters, name)) {
+      if (isForgotten && this.#parameters[name]?.type !== "boolean") this.#refuse(`${typed} needs a value.`);
+      if (isForgotten && value === "--json") this.#values.set("json", []);
+      this.parameterValues[name] = value ?? "true";
+    } else if (name.startsWith("args:") && this.script?.file.isMcphosts && value !== undefined) {
       this.scriptArguments.set(name.slice("args:".length), value);
     } else if (typed === "-s" || (!flag && MCPHOST_REFUSED.includes(name))) {
       this.#refuse(refusalOf(typed));
     } else if (Object.hasOwn(MCPHOST_RENAMED, name) || Object.hasOwn(MCPHOST_UNUSED, name) || name === "no-exit") {
       this.mcphostFlags.set(name, value);
     } else if (!flag) {
-      const nearest =
-        typed.length > 2
-          ? suggestion(
-              typed,
-              Object.keys(FLAGS).map((known) => `--${known}`),
-            )
-          : "";
+      const known = [...Object.keys(this.#parameters), ...Object.keys(FLAGS)].map((name) => `--${name}`);
+      const nearest = typed.length > 2 ? suggestion(typed, known) : "";
+      const command = this.script?.definition ? `agent script ${this.script.file.name}` : "agent";
       this.#refuse(
-        `Unknown flag ${typed}.${nearest} See agent --help; a prompt that starts with a dash goes after --.`,
+        `Unknown flag ${typed}.${nearest} See ${command} --help; a prompt that starts with a dash goes after --.`,
       );
     } else if (flag.type === "string" && isForgotten) {
       this.#refuse(`${typed} needs a value: ${typed} ${flag.valueHint}`);

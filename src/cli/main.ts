@@ -26,13 +26,15 @@ function checkFlags(line: CommandLine): void {
     );
 }
 
-async function dispatch(line: CommandLine, shell: Shell): Promise<number> {
+async function dispatch(first: CommandLine, shell: Shell): Promise<number> {
+  const namesScript = first.command === "script" && first.words.length > 0;
+  const line = namesScript ? await (await import("./script-line.ts")).withScript(first) : first;
   if (line.fault) throw line.fault;
   if (line.has("version")) {
     shell.stdout.write(`agent ${version} (${typeof COMMIT === "string" ? COMMIT : "from source"})\n`);
     return 0;
   }
-  const name = line.has("help") ? "help" : line.command;
+  const name = line.has("help") && !line.script?.definition ? "help" : line.command;
   if (name !== "help") checkFlags(line);
   if (!name) return run(line, shell);
   if (!isCommand(name))

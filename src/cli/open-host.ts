@@ -14,7 +14,15 @@ const MAX_TRACED_CHARACTERS = 20_000;
 
 /** A host on the merged config. Nothing has started yet. */
 export async function openHost(line: CommandLine, shell: Shell, options?: HostOptions): Promise<Host> {
-  const { config, layers, warnings } = await readConfig(line, shell);
+  return hostOn(await readConfig(line, shell), line, shell, options);
+}
+
+export async function hostOn(
+  { config, layers, warnings }: Awaited<ReturnType<typeof readConfig>>,
+  line: CommandLine,
+  shell: Shell,
+  options?: HostOptions,
+): Promise<Host> {
   const host = new Host(config, options);
   const path = line.text("record");
   if (path !== undefined) {
@@ -45,7 +53,8 @@ export function newRun(shell: Shell, host: Host, options: Pick<RunOptions, "publ
 
 export async function startUp(line: CommandLine, shell: Shell, host: Host, run: Run): Promise<HostRuntime> {
   const runtime = await host.ready(run).catch(async (error) => {
-    const hasNoModel = error instanceof AgentError && error.code === "model_missing" && !host.config.model;
+    const hasNoModel =
+      error instanceof AgentError && error.code === "model_missing" && !host.config.model && line.command !== "serve";
     if (hasNoModel && (await (await import("./first-model.ts")).offerFirstModel(shell, host.config, run)))
       return host.ready(run);
     throw error;

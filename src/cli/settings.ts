@@ -12,7 +12,6 @@ import { CONFIG_KEYS, type Config } from "../config/schema.ts";
 import { THINK_LEVELS } from "../core/model.ts";
 import type { Plugin } from "../core/plugin.ts";
 import type { Question } from "../core/question.ts";
-import { resolvePath } from "../system/folders.ts";
 import type { CommandLine } from "./command-line.ts";
 import { FLAGS, type Flag, type FlagName } from "./flags.ts";
 import type { Shell } from "./shell.ts";
@@ -56,7 +55,7 @@ async function configFromFlags(line: CommandLine): Promise<Config> {
 
 export async function readLayers(line: CommandLine, shell: Shell): Promise<Layer[]> {
   const ask = async (question: Question): Promise<string | undefined> =>
-    line.has("no-ask") ? undefined : shell.ask(question, shell.signal);
+    line.has("no-ask") || line.command === "serve" ? undefined : shell.ask(question, shell.signal);
   if (line.has("no-config") && line.has("config"))
     throw new AgentError("usage", "Give --config or --no-config, not both.");
   provideModules({
@@ -64,12 +63,10 @@ export async function readLayers(line: CommandLine, shell: Shell): Promise<Layer
     "pipe-agent/plugins": () => import("../../plugins/index.ts"),
     "pipe-agent/testing": () => import("../testing.ts"),
   });
-  const [path] = line.command === "script" ? line.words : [];
-  if (line.command === "script" && !path) throw new AgentError("usage", "agent script needs a file.");
   const layers = await gatherLayers({
     flags: await configFromFlags(line),
     file: !line.has("no-config") && line.text("config"),
-    script: path ? { path: resolvePath(process.cwd(), path), args: line.scriptArguments } : undefined,
+    script: line.script && { ...line.script, args: line.scriptArguments },
     ask,
   });
   const unused = Object.entries(MCPHOST_UNUSED).filter(([name]) => line.mcphostFlags.has(name));
@@ -80,10 +77,8 @@ export async function readLayers(line: CommandLine, shell: Shell): Promise<Layer
 }
 
 /** The flags, the environment or a script, as opposed to a config file. */
-export const isOfCommandLine = ({ source }: Layer, { command, words }: CommandLine): boolean =>
-  source === "flags" ||
-  source === "environment" ||
-  (command === "script" && source === resolvePath(process.cwd(), words[0] ?? ""));
+export const isOfCommandLine = ({ source }: Layer, { script }: CommandLine): boolean =>
+  source === "flags" || source === "environment" || source === script?.file.path;
 
 /** The merged config, and what its layers had to say. `arrange` may add layers. */
 export async function readConfig(

@@ -12,7 +12,7 @@ function configIn(folder: string, stem: string): string | undefined {
 }
 
 /** From the folder up to its git root. Outside a repository, the folder alone. */
-function projectFolders(start: string): string[] {
+export function projectFolders(start: string): string[] {
   const folders: string[] = [];
   for (let folder = start; !folders.includes(folder); folder = dirname(folder)) {
     folders.push(folder);

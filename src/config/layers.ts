@@ -4,13 +4,15 @@ import { resolvePath } from "../system/folders.ts";
 import { findMcphostConfig, findProjectConfig, findUserConfig } from "./find.ts";
 import type { Layer } from "./merge.ts";
 import type { Config } from "./schema.ts";
+import type { ScriptFile } from "./scripts/find.ts";
+import type { Script } from "./scripts/script.ts";
 
 export interface LayerRequest {
   flags: Config;
   /** A named file, or false for no file at all. */
   file?: string | false;
-  /** One of mcphost's script files, with the values of its variables. */
-  script?: { path: string; args: Map<string, string> };
+  /** One of ours has its `definition`. One of mcphost's has the values of its variables. */
+  script?: { file: ScriptFile; definition?: Script; args: Map<string, string> };
   ask(question: Question): Promise<string | undefined>;
 }
 
@@ -26,9 +28,12 @@ export async function gatherLayers({ flags, file, script, ask }: LayerRequest): 
     { source: "flags", config: flags },
     { source: "environment", config: environment },
   ];
-  const scripted = script && (await (await import("./load.ts")).loadScript(script.path, script.args));
+  if (script?.file.origin === "project") await requireTrust(script.file.path, ask, "script");
   const files = file === false ? [] : await readConfigFiles(file ?? AGENT_CONFIG, ask);
-  if (!scripted) return [...layers, ...files];
+  if (!script) return [...layers, ...files];
+  if (script.definition)
+    return [...layers, await (await import("./scripts/layer.ts")).layerOf(script.definition), ...files];
+  const scripted = await (await import("./load.ts")).loadScript(script.file.path, script.args);
   // A script that names servers gets no others, as in mcphost. Guards still add up.
   const { mcpServers = {}, plugins = [] } = scripted.config;
   const hasServers = Object.keys(mcpServers).length + plugins.length > 0;
@@ -56,12 +61,19 @@ async function readConfigFiles(named: string | undefined, ask: LayerRequest["ask
   return fallback ? [await (await import("./load.ts")).loadMcphostFile(fallback)] : layers;
 }
 
-async function requireTrust(path: string, ask: LayerRequest["ask"]): Promise<void> {
+export async function requireTrust(
+  path: string,
+  ask: LayerRequest["ask"],
+  kind: "config" | "script" = "config",
+): Promise<void> {
   const trust = await (await import("./trust.ts")).examineTrust(path);
   if (trust.status === "trusted") return;
   const state = trust.status === "changed" ? "has changed since you trusted it" : "is not trusted";
-  const situation = `${path} ${state}. A config can run code and start programs.`;
+  const situation = `${path} ${state}. A ${kind} can run code and start programs.`;
   if ((await ask({ message: `${situation}\nTrust it?`, choices: ["yes", "no"] })) === "yes") return trust.grant();
-  const advice = "Read it and run `agent trust`, or name a config with --config, or go without one with --no-config.";
+  const advice =
+    kind === "script"
+      ? "Read it and run `agent trust`, or name it by its path."
+      : "Read it and run `agent trust`, or name a config with --config, or go without one with --no-config.";
   throw new AgentError("config_untrusted", `${situation}\n${advice}`);
 }

@@ -9,7 +9,7 @@ import type { Layer } from "./merge.ts";
 import { anchorConfig } from "./paths.ts";
 import type { Config } from "./schema.ts";
 
-async function toLayer(path: string, folder: string, read: (reading: Reading) => unknown): Promise<Layer> {
+export async function toLayer(path: string, folder: string, read: (reading: Reading) => unknown): Promise<Layer> {
   const warnings: string[] = [];
   const value = await read({ path, warn: (message) => warnings.push(`${path}: ${message}`) });
   return { source: path, warnings, config: await anchorConfig(checkConfig(value, path), folder) };

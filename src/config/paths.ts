@@ -10,12 +10,16 @@ import type { Config, ServerConfig } from "./schema.ts";
 /** Makes a layer independent of the working folder: its paths are relative to `folder`. */
 export async function anchorConfig(config: Config, folder: string): Promise<Config> {
   for (const plugin of config.plugins ?? []) if (!pluginFolders.has(plugin)) pluginFolders.set(plugin, folder);
-  const { audit } = config;
+  const { audit, examples } = config;
   return {
     ...config,
     mcpServers: config.mcpServers && mapValues(config.mcpServers, (server) => anchorServer(server, folder)),
     dir: config.dir?.map((dir) => existingFolder(resolvePath(folder, dir))),
     schema: typeof config.schema === "string" ? await readSchema(config.schema, folder) : config.schema,
+    examples:
+      typeof examples === "string"
+        ? await (await import("../input/row-file.ts")).readRowFile(resolvePath(folder, examples))
+        : examples,
     audit: Array.isArray(audit) ? audit.map((file) => resolvePath(folder, file)) : audit && resolvePath(folder, audit),
     systemPrompt: config.systemPrompt && (await textOrFile(config.systemPrompt, folder, "The system prompt")),
   };

@@ -95,6 +95,8 @@ export const CONFIG_KEYS = {
   /** A JSON Schema, as an object, as JSON text or as a file. */
   schema: () => z.union([text(), z.record(z.string(), z.unknown())]),
   choice: () => texts().check(z.minLength(1)),
+  /** Inputs with their answers: a file of CSV or JSON lines, or its rows. */
+  examples: () => z.union([text(), z.array(z.record(z.string(), z.unknown())).check(z.minLength(1))]),
   allow: texts,
   ask: texts,
   deny: texts,
@@ -113,6 +115,7 @@ export const CONFIG_KEYS = {
   dryRun: z.boolean,
   each: z.boolean,
   input: () => z.enum(["lines", "jsonl", "csv", "files"]),
+  output: () => z.enum(["csv", "jsonl"]),
   jobs: count,
   noRunIfEmpty: z.boolean,
   numCtx: count,

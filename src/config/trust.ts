@@ -18,11 +18,12 @@ export interface Trust {
   grant(): void;
 }
 
-/** Looks at a config without running any of it. */
+/** Looks at a config or a script without running any of it. */
 export async function examineTrust(configPath: string): Promise<Trust> {
   const path = realpathSync(configPath);
   const hashes: Record<string, string> = {};
-  const pending = new Set([path, ...(isCode(path) ? [] : pluginPaths(await readDataFile(path), configPath))]);
+  const plugins = isCode(path) ? [] : pluginPaths(await settingsIn(path), configPath);
+  const pending = new Set([path, ...plugins.filter(isAbsolute)]);
   for (const file of pending) {
     if (kindOfPath(file) !== "file") continue;
     hashes[file] = Bun.SHA256.hash(await Bun.file(file).bytes(), "hex");
@@ -41,6 +42,11 @@ export async function examineTrust(configPath: string): Promise<Trust> {
     grant: () =>
       writePrivately(record, `${JSON.stringify({ v: FORMAT_VERSION, config: configPath, files: hashes })}\n`),
   };
+}
+
+async function settingsIn(path: string): Promise<unknown> {
+  if (/\.(jsonc?|ya?ml)$/i.test(path)) return readDataFile(path);
+  return (await (await import("./scripts/front-matter.ts")).splitScript(await readText(path, "config"), path)).settings;
 }
 
 async function importsByPath(file: string): Promise<string[]> {

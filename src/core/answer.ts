@@ -2,6 +2,7 @@ import { AgentError } from "../base/errors.ts";
 import { asPatch } from "../base/fields.ts";
 import { trimAnswer } from "../base/text.ts";
 import type { AnswerFormat } from "../schema/answer-format.ts";
+import { confidenceOf, WEIGHED_CANDIDATES } from "./confidence.ts";
 import { runHook } from "./hooks.ts";
 import type { ModelReply } from "./model.ts";
 import type { Retry } from "./plugin.ts";
@@ -57,8 +58,10 @@ export async function formattedAnswer(context: RunContext, format: AnswerFormat,
   if (!messages.at(-1)?.text.includes(format.instruction)) messages.push({ role: "user", text: format.instruction });
   // The model thinks here only if the user has asked for that, and it has not yet had the chance.
   const think = (!draft && context.settings.think) || false;
+  const { choices } = format;
+  const logprobs = choices && WEIGHED_CANDIDATES;
   for (let tries = 1; ; tries++) {
-    const reply = await takeTurn(context, { tools: [], format: format.grammar, think });
+    const reply = await takeTurn(context, { tools: [], format: format.grammar, think, logprobs });
     messages.push({ role: "assistant", text: reply.text });
     if (reply.isCut) throw answerCut(reply);
     const read = reply.retry === undefined ? format.read(reply.text) : { faults: [reply.retry] };
@@ -66,7 +69,8 @@ export async function formattedAnswer(context: RunContext, format: AnswerFormat,
     const wish = "data" in read && !draft ? await onAnswer(context, read.text, tries < MAX_FORMAT_TRIES) : undefined;
     if ("data" in read && wish?.retry === undefined) {
       run.emit({ type: "text", delta: read.text, step: run.step, final: true });
-      return { text: read.text, data: read.data };
+      const confidence = choices && reply.tokens && confidenceOf(reply.tokens, read.text, choices);
+      return { text: read.text, data: read.data, ...(confidence !== undefined && { confidence }) };
     }
     const faults = "faults" in read ? read.faults : [wish?.retry ?? ""];
     if (tries === MAX_FORMAT_TRIES) throw format.failure(tries, faults);

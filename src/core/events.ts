@@ -30,6 +30,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     error: z.optional(z.object({ code: z.string(), message: z.string() })),
     text: z.string(),
     data: z.optional(z.unknown()),
+    // With `--choice`, where the server gives logprobs. From 0 to 1.
+    confidence: z.optional(z.number()),
     // With `--dry-run`.
     plan: z.optional(
       z.object({

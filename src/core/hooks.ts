@@ -53,7 +53,7 @@ export function pluginMiddleware(context: RunContext, plugin: Plugin): Middlewar
         thinking: "string",
         calls: "list",
         isCut: "boolean",
-        firstToken: "object",
+        tokens: "list",
       } as const;
       const reply = await untilAborted(wrapped, context.run.signal);
       if (!reply) throw new Error("it returned no reply");

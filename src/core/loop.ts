@@ -19,7 +19,8 @@ export async function runLoop(context: RunContext, input: Input, draft?: string)
   const { answerFormat } = context.settings;
   // A grammar forbids calls, so where there are tools, an answer in a format has a step of its own after them.
   const isFormattedAtOnce = answerFormat && toolbox.offered.length === 0;
-  const prompt = isFormattedAtOnce ? `${input.prompt}\n\n${answerFormat.instruction}`.trim() : input.prompt;
+  const isUntold = isFormattedAtOnce && !input.prompt.includes(answerFormat.instruction);
+  const prompt = isUntold ? `${input.prompt}\n\n${answerFormat.instruction}`.trim() : input.prompt;
   conversation.prompt = userMessage({ ...input, prompt }, run.options.line !== undefined);
   conversation.instruction = input.prompt;
   conversation.messages.push(conversation.prompt);

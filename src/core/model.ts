@@ -26,8 +26,10 @@ export interface ModelRequest {
   /** @internal What the user asked, without the material. */
   instruction?: string;
   maxTokens?: number;
-  /** @internal Asks for the probability of the first token, and of this many other candidates. */
+  /** @internal Asks for the probability of each token, and of this many candidates for its place. */
   logprobs?: number;
+  /** @internal How often the person has asked for another answer to this. */
+  attempt?: number;
   /** The host or a plugin asks for itself, outside the conversation. */
   isAside?: boolean;
   /** @internal The asker parses the text itself, so no call is looked for in it. */
@@ -44,7 +46,15 @@ export interface ModelReply {
   /** It ended at the length limit, or at the end of the context. */
   isCut: boolean;
   /** @internal Only when asked for, and where the engine tells. */
-  firstToken?: { probability: number; candidates: { token: string; probability: number }[] };
+  tokens?: WeighedToken[];
+}
+
+/** @internal */
+export interface WeighedToken {
+  token: string;
+  probability: number;
+  /** The likeliest others in its place, whether or not a grammar allows them. */
+  rivals: { token: string; probability: number }[];
 }
 
 export interface Usage {

@@ -4,6 +4,8 @@ export interface Question {
   choices?: string[];
   /** The choice that may be followed by a space and a reason. */
   reasonFor?: string;
+  /** The call that an approval is about, as it would run, for a program that answers. */
+  call?: { server: string; tool: string; arguments: Record<string, unknown> };
 }
 
 /** Gives the answer, or undefined when nobody is there to ask. */

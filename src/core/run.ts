@@ -12,12 +12,16 @@ export interface RunOptions {
   timeout?: number;
   /** The number of the record, in a batch. */
   line?: number;
+  /** How often the person has asked for another answer to this prompt. */
+  attempt?: number;
+  /** Why nobody can be asked, where a terminal is not the way to ask. */
+  whyNobody?: string;
   /** Hears that a call which is not read-only is about to leave. */
   beforeChange?(): void;
 }
 
 /** `data` is there under `--schema` or `--choice`, and `plan` under `--dry-run`. */
-export type Answer = Pick<ResultEvent, "text" | "data" | "plan">;
+export type Answer = Pick<ResultEvent, "text" | "data" | "confidence" | "plan">;
 
 // biome-ignore lint/suspicious/noConfusingVoidType: a command that prints for itself has no answer
 export type Work = () => Promise<Answer | void>;

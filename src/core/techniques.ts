@@ -15,6 +15,7 @@ export const TECHNIQUES = [
   "orientation",
   "careful-writes",
   "unfinished",
+  "labels",
 ] as const;
 
 export type Technique = (typeof TECHNIQUES)[number];

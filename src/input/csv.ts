@@ -3,7 +3,7 @@ import { CsvError, parse } from "csv-parse";
 import { AgentError } from "../base/errors.ts";
 import { onlyLookalike, suggestion } from "../base/text.ts";
 import { findDelimiter, optionsFor } from "./csv-delimiter.ts";
-import type { BatchRecord, RecordFormat } from "./records.ts";
+import type { BatchRecord, Layout, RecordFormat } from "./records.ts";
 
 const MOST_SAMPLED_CHARACTERS = 2 ** 16;
 /** Empty rows, and Excel's own way to name the delimiter. */
@@ -62,7 +62,7 @@ function mend(cell: string, raw: string, line: number): string {
 async function readOpening(
   texts: AsyncIterator<string>,
   wanted: string[],
-): Promise<{ delimiter: string; text: string; skipped: number }> {
+): Promise<{ delimiter: string; text: string; skipped: number; isDeclared: boolean }> {
   for (let read = ""; ; ) {
     const { done, value = "" } = await texts.next();
     read += value;
@@ -72,14 +72,14 @@ async function readOpening(
     const start = text.slice(0, MOST_SAMPLED_CHARACTERS);
     const sample = done ? start : start.slice(0, start.lastIndexOf("\n") + 1);
     const delimiter = declared ?? findDelimiter(sample, wanted, isAll);
-    if (delimiter) return { delimiter, text, skipped: preamble.split("\n").length - 1 };
+    if (delimiter) return { delimiter, text, skipped: preamble.split("\n").length - 1, isDeclared: !!declared };
   }
 }
 
 export async function* readRows(source: AsyncIterable<string>, format: RecordFormat): AsyncGenerator<BatchRecord> {
   const { wanted, limit } = format;
   const texts = source[Symbol.asyncIterator]();
-  const { delimiter, text: opening, skipped } = await readOpening(texts, wanted);
+  const { delimiter, text: opening, skipped, isDeclared } = await readOpening(texts, wanted);
   async function* padded(): AsyncGenerator<string> {
     for (let next: IteratorResult<string> = { value: opening }; !next.done; next = await texts.next())
       if (next.value) yield next.value.endsWith("\n") ? next.value + PADDING : next.value;
@@ -95,6 +95,7 @@ export async function* readRows(source: AsyncIterable<string>, format: RecordFor
   });
 
   let names: string[] | undefined;
+  const layout: Layout = { header: [], delimiter, isDeclared };
   let [records, line] = [0, skipped + 1];
   const rows: AsyncIterable<{ record: string[]; raw: string } | CsvError> = pipeline(padded(), parser, () => {});
   for await (const row of rows) {
@@ -108,10 +109,12 @@ export async function* readRows(source: AsyncIterable<string>, format: RecordFor
     if (raw === "") continue;
     const cells = row.record.map((cell) => mend(cell.replaceAll("\r", ""), raw, line));
     line += raw.split("\n").length - 1;
-    if (names) yield toRecord(++records, names, cells);
+    if (names) yield { ...toRecord(++records, names, cells), row: { layout, cells } };
     else {
       names = cells.map((name) => onlyLookalike(name.trim(), wanted) ?? name.trim());
       checkHeader(names, wanted);
+      layout.header = cells;
+      format.onLayout?.(layout);
     }
   }
 }

@@ -1,5 +1,6 @@
 import { pipeline } from "node:stream";
 import { DecodeStream } from "encoding-sniffer";
+import type { AgentError } from "../base/errors.ts";
 import { binaryInput, type SizeLimit } from "./text.ts";
 
 /** A streaming TextDecoder that heeds a BOM, as `Blob.text()` does. */
@@ -25,7 +26,13 @@ export async function* withPlainLineEnds(texts: AsyncIterable<string>): AsyncGen
   if (held) yield "\n".repeat(held.length - 1);
 }
 
-export async function* splitAt(texts: AsyncIterable<string>, end: string, limit: SizeLimit): AsyncGenerator<string> {
+/** A line over the limit ends them all, unless `onTooLong` takes the error. Then that line alone is dropped. */
+export async function* splitAt(
+  texts: AsyncIterable<string>,
+  end: string,
+  limit: SizeLimit,
+  onTooLong?: (error: AgentError) => void,
+): AsyncGenerator<string> {
   let [pending, bytes, line] = ["", 0, 1];
   for await (const text of texts) {
     for (const [index, piece] of text.split(end).entries()) {
@@ -33,9 +40,12 @@ export async function* splitAt(texts: AsyncIterable<string>, end: string, limit:
         yield pending;
         [pending, bytes, line] = ["", 0, line + 1];
       }
+      if (bytes > limit.bytes) continue;
       bytes += Buffer.byteLength(piece);
-      if (bytes > limit.bytes) throw limit.exceededBy(`Line ${line}`);
-      pending += piece;
+      pending = bytes > limit.bytes ? "" : pending + piece;
+      if (bytes <= limit.bytes) continue;
+      if (!onTooLong) throw limit.exceededBy(`Line ${line}`);
+      onTooLong(limit.exceededBy(`Line ${line}`));
     }
   }
   if (pending !== "") yield pending;

@@ -1,8 +1,20 @@
 import { AgentError, messageOf } from "../base/errors.ts";
 import { isObject, type JsonObject, readJson, TooDeep } from "../base/json.ts";
-import type { Config } from "../config/schema.ts";
 import { decoded, splitAt, withPlainLineEnds } from "./lines.ts";
 import type { SizeLimit } from "./text.ts";
+
+/** How a CSV is written. */
+export interface Layout {
+  header: string[];
+  delimiter: string;
+  /** A `sep=` line names the delimiter. */
+  isDeclared: boolean;
+}
+
+export interface Row {
+  layout: Layout;
+  cells: string[];
+}
 
 export interface BatchRecord {
   /** From 1. */
@@ -13,17 +25,21 @@ export interface BatchRecord {
   text: string;
   /** What `{{field}}` can take. */
   fields: JsonObject;
+  /** Of a CSV, as it was written. */
+  row?: Row;
   /** Why it cannot be run. */
   fault?: string;
   warning?: string;
 }
 
 export interface RecordFormat {
-  kind: NonNullable<Config["input"]>;
+  kind: "lines" | "jsonl" | "csv" | "files";
   separator: "\n" | "\0";
   limit: SizeLimit;
   /** The fields that the prompt takes. */
   wanted: string[];
+  /** Hears of a CSV's header, even if no row follows. */
+  onLayout?(layout: Layout): void;
 }
 
 /** How a JSON file that is laid out over many lines begins. */

@@ -2,15 +2,19 @@ import { type Model, THINK_LEVELS, type Think } from "../core/model.ts";
 import type { Caller, ModelOptions } from "./backend.ts";
 
 const SEED = 42;
+const RETRY_TEMPERATURE = 0.7;
 
 /**
  * A filter should give the same output twice, so the temperature is 0. A model that thinks goes in circles at 0, and one
- * that sets its own knows best: those keep their sampling, and get a fixed seed.
+ * that sets its own knows best: those keep their sampling, and get a fixed seed. A later attempt is meant to differ.
  */
 export function samplingFor(
   { temperature, seed }: ModelOptions,
   keepsOwn: boolean,
+  attempt = 0,
 ): Pick<ModelOptions, "temperature" | "seed"> {
+  if (attempt > 0)
+    return { temperature: temperature ?? (keepsOwn ? undefined : RETRY_TEMPERATURE), seed: (seed ?? SEED) + attempt };
   if (temperature !== undefined) return { temperature, seed };
   return keepsOwn ? { seed: seed ?? SEED } : { temperature: 0, seed };
 }

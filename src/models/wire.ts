@@ -1,6 +1,6 @@
 import type { JsonObject } from "../base/json.ts";
 import type { Message } from "../core/messages.ts";
-import type { ModelReply } from "../core/model.ts";
+import type { WeighedToken } from "../core/model.ts";
 import type { Tool } from "../core/tools.ts";
 
 interface Logprob {
@@ -9,9 +9,12 @@ interface Logprob {
   top_logprobs?: Logprob[];
 }
 
-export const fromLogprob = ({ logprob, top_logprobs: others = [] }: Logprob): ModelReply["firstToken"] => ({
+export const fromLogprob = ({ token, logprob, top_logprobs: others = [] }: Logprob): WeighedToken => ({
+  token,
   probability: Math.exp(logprob),
-  candidates: others.map(({ token, logprob }) => ({ token, probability: Math.exp(logprob) })),
+  rivals: others.flatMap((other) =>
+    other.token === token ? [] : { token: other.token, probability: Math.exp(other.logprob) },
+  ),
 });
 
 /** Some templates refuse two user messages in a row. */

@@ -13,8 +13,8 @@ export class AnswerFormat {
   readonly grammar: JsonObject;
 
   private constructor(
-    private readonly schema: JsonObject,
-    private readonly choices?: string[],
+    readonly schema: JsonObject,
+    readonly choices?: string[],
   ) {
     const { $schema: _dialect, ...shown } = schema;
     this.instruction = choices

@@ -120,3 +120,18 @@ test("a chat goes on after Ctrl-Z and fg", async () => {
   await terminal.say("\x04");
   expect([await terminal.exitCode(), said(box)]).toEqual([0, ["hello"]]);
 });
+
+test("/retry samples another answer in place of the last, which stays if that fails", async () => {
+  const box = sandbox(["one", "two", { status: 400, error: "no" }, "three"]);
+  const terminal = chat(box);
+  for (const typed of ["/retry", "hi", "/retry", "/retry", "more", "/quit"]) await terminal.say(`${typed}\r`);
+  await terminal.exitCode();
+  expect(terminal.screen).toContain("no message to send again");
+  const sampling = box.ollama.requests.map(({ options }) => `${options.temperature} ${options.seed}`);
+  expect([sampling, said(box)]).toEqual([
+    ["0 undefined", "0.7 43", "0.7 44", "0 undefined"],
+    ["hi", "two", "more"],
+  ]);
+  await box.run(["--continue", "again"]);
+  expect(said(box)).toEqual(["hi", "two", "more", "three", "again"]);
+});

@@ -84,9 +84,10 @@ test.if(!!Bun.which("zsh"))("zsh completes a flag", async () => {
   expect(terminal.screen).not.toContain("_arguments");
 });
 
-test("--help opens with examples and fits a narrow terminal", async () => {
+test("--help opens with three examples and ten flags, and fits a narrow terminal", async () => {
   const terminal = sandbox().terminal('"$AGENT" --help', { cols: 50 });
   await terminal.exitCode();
-  expect(terminal.screen).toStartWith("EXAMPLES");
+  const [, examples, common] = terminal.screen.split("\r\n\r\n");
+  expect([examples.match(/agent /g).length, common.match(/^ {2}-/gm).length]).toEqual([3, 10]);
   expect(terminal.screen.split("\r\n").filter(({ length }) => length > 50)).toEqual([]);
 });

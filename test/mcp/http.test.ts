@@ -56,12 +56,15 @@ test("secret headers do not follow a redirect to another origin", async () => {
 });
 
 /** A server behind an OAuth provider on another origin. Only the newest token is good. */
-function protectedServer() {
+function protectedServer(metadata = {}) {
   const provider = { issued: 0, valid: "", grants: [], keys: [] };
   const issuer = listen(async (request) => {
     const { pathname } = new URL(request.url);
     provider.keys.push(request.headers.get("x-key"));
-    if (pathname === "/register") return Response.json({ ...(await request.json()), client_id: "client" });
+    if (pathname === "/register") {
+      provider.client = await request.json();
+      return Response.json({ ...provider.client, client_id: "client" });
+    }
     if (pathname === "/token") {
       provider.grants.push((await request.formData()).get("grant_type"));
       provider.valid = `token-${++provider.issued}`;
@@ -75,6 +78,7 @@ function protectedServer() {
     return Response.json({
       issuer,
       ...endpoints,
+      ...metadata,
       response_types_supported: ["code"],
       code_challenge_methods_supported: ["S256"],
     });
@@ -84,7 +88,7 @@ function protectedServer() {
       return Response.json({ resource: server.url, authorization_servers: [issuer] });
     if (request.headers.get("authorization") !== `Bearer ${provider.valid}`) return new Response(null, { status: 401 });
   });
-  return { provider, url: server.url };
+  return { provider, issuer, url: server.url };
 }
 
 test("a run says that it needs a login; agent login checks state and stores tokens privately; they are refreshed", async () => {
@@ -117,4 +121,23 @@ test("client credentials need no person", async () => {
   const oauth = { grant: "client_credentials", clientId: "cron", clientSecret: "hush" };
   const box = sandbox([adder]).configure({ mcpServers: { web: { url: protectedServer().url, oauth } } });
   expect((await box.run(["add"])).stdout).toBe("2\n");
+});
+
+test.each([
+  ["its own", 0, "Logged in"],
+  ["https://other.example", 4, "came from https://other.example"],
+  ["", 4, "does not name its issuer"],
+])("a login registers a native client, and checks the issuer: %j", async (named, code, message) => {
+  const { provider, issuer, url } = protectedServer({ authorization_response_iss_parameter_supported: true });
+  const login = sandbox()
+    .configure({ mcpServers: { web: { url } } })
+    .start(["login", "web"]);
+  await until(() => /authorize\S+\n/.test(login.stderr));
+  const asked = new URL(/http\S+/.exec(login.stderr)[0]).searchParams;
+  await fetch(
+    `${asked.get("redirect_uri")}?code=granted&state=${asked.get("state")}${named && `&iss=${named.replace("its own", issuer)}`}`,
+  );
+  const { stdout, stderr, code: exit } = await login.done;
+  expect([exit, stdout + stderr, provider.issued]).toEqual([code, expect.stringContaining(message), code ? 0 : 1]);
+  expect(provider.client.application_type).toBe("native");
 });

@@ -59,6 +59,9 @@ const methods = {
     record({ capabilities });
     return { protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "scripted", version: "1" } };
   },
+  "server/discover"() {
+    throw script.refuses;
+  },
   "tools/list"({ cursor = 0 }) {
     const end = Number(cursor) + (script.pageSize ?? Infinity);
     return {

@@ -177,7 +177,7 @@ export class OutFile {
       throw this.#refusal(place === 1 ? "it holds other data" : `its entry ${place} is no whole result`);
     if (entry.v !== FORMAT_VERSION) throw this.#refusal("a newer agent wrote it");
     if (entry.job !== this.#jobHash && !isHashOf(entry.job, this.job))
-      throw this.#refusal("it was made with another prompt, schema or kind of input");
+      throw this.#refusal("it was made with another prompt, schema, set of examples or kind of input");
     return entry as unknown as Entry;
   }
 

@@ -1,20 +1,23 @@
 import { breathe } from "../../base/abort.ts";
 import { AgentError } from "../../base/errors.ts";
+import type { JsonObject } from "../../base/json.ts";
 import type { ResultEvent } from "../../core/events.ts";
 import type { Attachment, Input } from "../../core/messages.ts";
 import type { Run, RunOptions } from "../../core/run.ts";
 import { readAttachment } from "../../input/file.ts";
-import type { BatchRecord, RecordFormat } from "../../input/records.ts";
+import type { BatchRecord, RecordFormat, Row } from "../../input/records.ts";
 import { checkedText, type Notice, SizeLimit } from "../../input/text.ts";
 import type { Host } from "../host.ts";
 import type { RunSettings } from "../settings.ts";
 import type { OutFile, Stored } from "./out-file.ts";
-import { fieldsIn, fillPrompt } from "./template.ts";
+import { applyTemplate, fillPrompt } from "./template.ts";
 
 /** What every record of a batch shares. */
 export interface Batch {
   host: Host;
   prompt: string;
+  /** A script's parameters. */
+  values?: JsonObject;
   /** From `-f`. */
   attachments: Attachment[];
   kind: RecordFormat["kind"];
@@ -26,34 +29,37 @@ export interface Batch {
 export type RecordResult = ResultEvent & { line: number };
 
 /** A record's new result, or how an earlier run with `--out` left it. */
-export type RecordOutcome = { result: RecordResult; failure?: AgentError } | { line: number; earlier: Stored };
+export type RecordOutcome = { row?: Row } & (
+  | { result: RecordResult; failure?: AgentError }
+  | { line: number; earlier: Stored }
+);
 
 async function inputFor(
-  { host, prompt, attachments, kind }: Batch,
+  { host, prompt, values = {}, attachments, kind }: Batch,
   record: BatchRecord,
   notice: Notice,
-): Promise<Input> {
+): Promise<Input & { fields?: JsonObject }> {
   if (record.fault) throw new AgentError("input", record.fault);
   const text = checkedText(record.text, "The record", notice);
-  const filled = fillPrompt(prompt, record.fields);
   if (kind === "files") {
+    const filled = fillPrompt(prompt, { ...record.fields, ...values });
     const file = await readAttachment(record.text, new SizeLimit(host.config.maxInput), notice);
     return { prompt: filled, attachments: [...attachments, file] };
   }
-  const own = fieldsIn(prompt).length > 0 ? [] : [{ name: "stdin", text }];
-  return { prompt: filled, attachments: [...attachments, ...own] };
+  const own = applyTemplate(prompt, values, { ...record, text }, !!host.config.examples);
+  return { ...own, attachments: [...attachments, ...own.attachments] };
 }
 
 export async function runRecord(batch: Batch, record: BatchRecord): Promise<RecordOutcome> {
   await breathe();
   const { host, out } = batch;
-  const { line, input: shown } = record;
+  const { line, input: shown, row } = record;
   const notices: Parameters<Notice>[] = record.warning ? [["shell_slip", record.warning]] : [];
   const input = record.text ? inputFor(batch, record, (...notice) => notices.push(notice)) : undefined;
   const content = await input?.catch(() => undefined);
   const identity = [shown, batch.kind === "files" && content];
   const earlier = out?.earlier(line, identity);
-  if (earlier?.isOk || earlier?.wrote) return { line, earlier };
+  if (earlier?.isOk || earlier?.wrote) return { line, earlier, row };
 
   const run: Run = host.newRun({
     ...batch.optionsFor(line),
@@ -66,9 +72,11 @@ export async function runRecord(batch: Batch, record: BatchRecord): Promise<Reco
   });
   const ended = await run.complete(async () => {
     for (const notice of notices) run.notice(...notice);
-    return input && host.answer(run, await input, { settings: batch.settings });
+    if (!input) return;
+    const { fields, ...given } = await input;
+    return host.answer(run, given, { settings: batch.settings, fields });
   });
   const result = { ...ended, line, input: shown };
   out?.append(result, identity, run.changes > 0);
-  return { result, failure: run.failure };
+  return { result, failure: run.failure, row };
 }

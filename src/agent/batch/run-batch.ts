@@ -38,10 +38,12 @@ export async function runBatch(
   records: AsyncIterable<BatchRecord>,
   deliver: (outcome: RecordOutcome, out?: OutFile) => void | Promise<void>,
 ): Promise<void> {
-  const { host, prompt, attachments, kind, jobs = 1, ask } = options;
-  const { systemPrompt, schema, choice, timeout } = withSettings(host.config, options.settings);
+  const { host, prompt, values = {}, attachments, kind, jobs = 1, ask } = options;
+  const { systemPrompt, schema, choice, examples, timeout } = withSettings(host.config, options.settings);
+  // Only where there are any, so that a file of release 0.1.0 still resumes.
+  const more = examples || Object.keys(values).length > 0 ? [examples, values] : [];
   const out = options.out
-    ? await OutFile.open(options.out, [prompt, attachments, kind, systemPrompt, schema, choice])
+    ? await OutFile.open(options.out, [prompt, attachments, kind, systemPrompt, schema, choice, ...more])
     : undefined;
   using scope = new AbortScope(options.signal);
   const { signal } = scope;

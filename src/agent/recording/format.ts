@@ -8,13 +8,15 @@ import type { Model, ModelReply, ModelRequest, Usage } from "../../core/model.ts
 import type { Question } from "../../core/question.ts";
 import type { CallOptions, ServerFailure, ServerInfo, ToolCall, ToolDefinition, ToolResult } from "../../core/tools.ts";
 
+import type { Row } from "../../input/records.ts";
+
 export const FORMAT_VERSION = 1;
 
 /** The keys that shape a run. No other is read from a recording, so that it can start nothing and touch no file. */
 const RECORDED_KEYS = [
   ...["systemPrompt", "schema", "choice", "tools", "noTools", "requireTool", "toolMode", "descriptions", "without"],
   ...["allow", "ask", "deny", "yes", "noAsk", "overflow", "maxParts", "maxSteps", "maxTokens", "think"],
-  ...["dryRun", "each", "jobs", "json", "quiet"],
+  ...["dryRun", "each", "input", "output", "examples", "jobs", "json", "quiet"],
 ];
 
 export const recordedPart = (config: Config): Config =>
@@ -97,7 +99,7 @@ export type Entry =
   | Answered
   | { type: "tools"; server: string; tools: ToolDefinition[] }
   | { type: "end"; result: ResultEvent; callMs: Record<string, number> }
-  | { type: "printed"; line: number; input: unknown };
+  | { type: "printed"; line: number; input: unknown; row?: Row };
 
 export const isAsked = (entry: Entry): entry is Asked => ["request", "call", "question"].includes(entry.type);
 export const isAnswered = (entry: Entry): entry is Answered => ["reply", "result", "answer"].includes(entry.type);

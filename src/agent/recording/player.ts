@@ -101,7 +101,7 @@ export class Player {
       ...options,
       line: opening.line,
       publish: (event) => options.publish(timed(event)),
-      ask: (question) => cues.take("question", maskEntry(question, this.host.mask))?.answer,
+      ask: ({ call: _inMessage, ...question }) => cues.take("question", maskEntry(question, this.host.mask))?.answer,
     });
     run.seed = opening.seed;
     run.date = opening.date;

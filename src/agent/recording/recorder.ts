@@ -7,6 +7,7 @@ import { jsonLine, today } from "../../base/text.ts";
 import type { Input, Message } from "../../core/messages.ts";
 import { Run, type RunOptions } from "../../core/run.ts";
 import type { Runtime } from "../../core/run-context.ts";
+import type { Row } from "../../input/records.ts";
 import { systemReason } from "../../system/files.ts";
 import { hideSecretArguments } from "../servers.ts";
 import type { Tap, Taps } from "../tap.ts";
@@ -77,7 +78,11 @@ export class Recorder implements Tap {
         const answered: Omit<Answered, "n"> = { type: "answer" };
         return track.exchange(
           run,
-          { type: "question", question, isNested: track.busy.length > 0 || undefined },
+          {
+            type: "question",
+            question: { ...question, call: undefined },
+            isNested: track.busy.length > 0 || undefined,
+          },
           answered,
           async () => {
             answered.answer = await ask?.(question, signal);
@@ -123,8 +128,8 @@ export class Recorder implements Tap {
     };
   }
 
-  printed(line: number, input: unknown): void {
-    this.#write({ type: "printed", run: 1, line, input });
+  printed(line: number, input: unknown, row?: Row): void {
+    this.#write({ type: "printed", run: 1, line, input, row });
   }
 
   #write(entry: object): void {

@@ -1,20 +1,35 @@
 import { Conversation } from "../../core/conversation.ts";
-import type { Input } from "../../core/messages.ts";
+import type { Input, Message } from "../../core/messages.ts";
 import type { Answer, Run } from "../../core/run.ts";
 import type { Host } from "../host.ts";
 import type { RunSettings } from "../settings.ts";
-import type { SessionFile } from "./store.ts";
+import type { SessionFile, Turn } from "./store.ts";
+
+/** What was last asked, and the turn that came of it, if one did. */
+interface Exchange {
+  input: Input;
+  turn?: Turn;
+}
+
+function exchangeOf(turn?: Turn): Exchange | undefined {
+  const [asked] = turn?.messages ?? [];
+  if (asked?.role !== "user") return undefined;
+  const attachments = asked.images ? [{ name: "image", text: "", images: asked.images }] : [];
+  return { input: { prompt: asked.text, attachments }, turn };
+}
 
 /** A conversation that goes on from a session, and adds each turn to it. */
 export class Dialogue {
   readonly conversation = new Conversation();
+  last?: Exchange;
 
   constructor(
-    private readonly host: Host,
+    readonly host: Host,
     readonly session: SessionFile,
   ) {
     const { turns, torn } = session.read();
     this.conversation.messages = turns.flatMap(({ messages }) => messages);
+    this.last = exchangeOf(turns.at(-1));
     if (torn > 0)
       host.notice(
         "session_cut",
@@ -22,15 +37,20 @@ export class Dialogue {
       );
   }
 
-  /** A turn that fails is kept too, if a call was made in it. */
-  async answer(run: Run, input: Input, settings?: RunSettings): Promise<Answer> {
+  /** A turn that fails is kept too, if a call was made in it. It takes the place of `replaced`. */
+  async answer(run: Run, input: Input, settings?: RunSettings, replaced?: Turn): Promise<Answer> {
+    const { conversation } = this;
+    const start = conversation.messages.indexOf(replaced?.messages[0] as Message);
+    const dropped = start < 0 ? [] : conversation.messages.splice(start);
     try {
-      return await this.host.answer(run, input, { conversation: this.conversation, settings });
+      return await this.host.answer(run, input, { conversation, settings });
     } finally {
-      const messages = this.conversation.endTurn();
+      const messages = conversation.endTurn();
+      const turn = { time: new Date().toISOString(), model: run.model, messages, replaces: replaced?.time };
+      this.last = { input, turn: messages.length > 0 ? turn : replaced };
+      if (messages.length === 0) conversation.messages.push(...dropped);
       // The answer is not lost with the turn.
-      if (messages.length > 0)
-        await Promise.try(() => this.session.append(messages, run.model)).catch((error) => run.fail(error));
+      else await Promise.try(() => this.session.append(turn)).catch((error) => run.fail(error));
     }
   }
 }

@@ -25,6 +25,8 @@ export interface Turn {
   time: string;
   model?: string;
   messages: Message[];
+  /** The `time` of the turn that this one was asked for in place of. */
+  replaces?: string;
 }
 
 const folder = (): string => join(stateFolder(), "sessions");
@@ -89,11 +91,17 @@ export class SessionFile {
     const entries = lines.map(parseJson).filter(isObject);
     if (entries.some(({ v }) => v !== FORMAT_VERSION))
       throw new AgentError("input", `A newer agent wrote the session ${this.name}.`);
-    return { turns: entries as unknown as Turn[], torn: lines.length - entries.length };
+    const turns: Turn[] = [];
+    for (const turn of entries as unknown as Turn[]) {
+      const replaced = turn.replaces ? turns.findLastIndex(({ time }) => time === turn.replaces) : -1;
+      if (replaced >= 0) turns.splice(replaced, 1);
+      turns.push(turn);
+    }
+    return { turns, torn: lines.length - entries.length };
   }
 
-  append(messages: Message[], model?: string): void {
-    const line = jsonLine({ v: FORMAT_VERSION, time: new Date().toISOString(), model, messages });
+  append(turn: Turn): void {
+    const line = jsonLine({ v: FORMAT_VERSION, ...turn });
     try {
       mkdirSync(folder(), { recursive: true, mode: 0o700 });
       // The first line break ends whatever a killed run left behind.

@@ -12,6 +12,9 @@ export interface Chat {
   models: string[];
   isOver: boolean;
   settings?: RunSettings;
+  /** How often the last message has been sent again. */
+  attempt: number;
+  retry(): Promise<void>;
   startAfresh(): void;
   /** If it fails, the model stays as it was. */
   useModel(name: string): Promise<void>;
@@ -33,6 +36,7 @@ async function switchModel(chat: Chat, name: string): Promise<string> {
 }
 
 const COMMANDS: Record<string, SlashCommand> = {
+  "/retry": ["Ask for another answer to the last message", (chat) => chat.retry().then(() => "")],
   "/tools": ["List the tools", ({ runtime }) => listTools(runtime, true).text],
   "/servers": ["List the servers", describeServers],
   "/resources": [

@@ -36,7 +36,9 @@ function earlierMessages(): string[] {
 }
 
 /** Ctrl-C stops this turn, and nothing else. */
-async function takeTurn(shell: Shell, { host, runtime, dialogue, settings }: Chat, input: Input): Promise<void> {
+async function takeTurn(shell: Shell, chat: Chat, input: Input, isRetry = false): Promise<void> {
+  const { host, runtime, dialogue, settings } = chat;
+  chat.attempt = isRetry ? chat.attempt + 1 : 0;
   using turn = new AbortScope(shell.signal);
   shell.onInterrupt = (): void => turn.abort(new AgentError("interrupted", "Stopped. The conversation is kept."));
   const publish = createReporter(
@@ -45,8 +47,8 @@ async function takeTurn(shell: Shell, { host, runtime, dialogue, settings }: Cha
     host.mask,
     shell.stdout.isTerminal ? renderMarkdown : undefined,
   );
-  const run = newRun(shell, host, { publish, signal: turn.signal });
-  await run.complete(() => dialogue.answer(run, input, settings));
+  const run = newRun(shell, host, { publish, signal: turn.signal, attempt: chat.attempt });
+  await run.complete(() => dialogue.answer(run, input, settings, isRetry ? dialogue.last?.turn : undefined));
   shell.onInterrupt = undefined;
   const { messages, offered } = dialogue.conversation;
   shell.log.line(
@@ -79,6 +81,14 @@ async function converse(
     dialogue,
     models,
     isOver: false,
+    attempt: 0,
+    async retry() {
+      const { input, turn } = chat.dialogue.last ?? {};
+      if (!input) throw new AgentError("usage", "There is no message to send again.");
+      if (turn?.messages.some(({ role }) => role === "tool"))
+        say("What the calls of the last answer did is not undone.");
+      await takeTurn(shell, chat, input, true);
+    },
     startAfresh: () => (chat.dialogue = new Dialogue(host, newSession())),
     async useModel(model) {
       const settings = { model };

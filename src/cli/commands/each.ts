@@ -8,7 +8,7 @@ import type { Runtime } from "../../core/run-context.ts";
 import { type RecordFormat, readRecords } from "../../input/records.ts";
 import { SizeLimit } from "../../input/text.ts";
 import type { CommandLine } from "../command-line.ts";
-import { addServerInput, promptOf, readFiles } from "../input/gather.ts";
+import { addServerInput, promptOf, readFiles, scriptValues } from "../input/gather.ts";
 import { stdinBytes } from "../input/stdin.ts";
 import { renderRecordActivity } from "../render/activity.ts";
 import { Tally } from "../render/tally.ts";
@@ -40,11 +40,14 @@ export async function runEach(
     prompt: promptOf(line, config),
     attachments: files,
   });
+  const values = scriptValues(line);
+  const tally = new Tally(shell, host);
   const format: RecordFormat = {
     kind: config.input ?? "lines",
     separator: line.has("null") ? "\0" : "\n",
     limit,
-    wanted: fieldsIn(prompt),
+    wanted: fieldsIn(prompt, values),
+    onLayout: (layout) => tally.table?.keep(layout),
   };
   await warnOfUnaskableTools(runtime, host, whole);
   whole.emit({
@@ -54,10 +57,10 @@ export async function runEach(
     tools: runtime.toolbox.offered.map(({ name }) => name),
   });
 
-  const tally = new Tally(shell, host);
   const options: BatchOptions = {
     host,
     prompt,
+    values,
     attachments,
     kind: format.kind,
     jobs: config.jobs,
@@ -67,7 +70,10 @@ export async function runEach(
     publisherFor: (record) => renderRecordActivity(shell.log, host.mask, record),
   };
   const records = readRecords(stdinBytes(shell.log, "Each line is a record."), format);
-  await runBatch(options, records, (outcome, out) => tally.take(outcome, out)).finally(() => shell.log.waitFor());
+  await runBatch(options, records, (outcome, out) => tally.take(outcome, out)).finally(() => {
+    shell.log.waitFor();
+    tally.table?.flush();
+  });
   tally.requireNoneFailed();
   if (options.out || tally.done === 0) shell.log.line("info", "progress", tally.summary);
 }

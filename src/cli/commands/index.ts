@@ -22,6 +22,7 @@ export const LOADERS: Record<CommandName, () => Promise<{ default: Command }>> =
   config: () => import("./config.ts"),
   login: () => import("./login.ts"),
   logout: () => import("./login.ts"),
-  script: () => import("./run.ts"),
+  script: () => import("./script.ts"),
+  serve: () => import("./serve.ts"),
   help: () => import("./help.ts"),
 };

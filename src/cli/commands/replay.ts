@@ -31,9 +31,7 @@ async function playEach(
 ): Promise<void> {
   const { host } = player;
   const tally = new Tally(shell, host);
-  const printed = new Map(
-    whole?.entries.flatMap((entry) => (entry.type === "printed" ? [[entry.line, entry.input]] : [])),
-  );
+  const printed = new Map(whole?.entries.flatMap((entry) => (entry.type === "printed" ? [[entry.line, entry]] : [])));
   for (const [index, recorded] of runs.entries()) {
     await breathe(shell.signal);
     const line = recorded.opening?.line ?? index + 1;
@@ -41,8 +39,10 @@ async function playEach(
       ? renderRecordActivity(shell.log, host.mask, line)
       : createReporter(shell, host.config.json, host.mask);
     const result = await player.play(recorded, { publish, signal: shell.signal }, isCheck);
-    if (printed.has(line)) await tally.take({ result: { ...result, line, input: printed.get(line) } });
+    const record = printed.get(line);
+    if (record) await tally.take({ result: { ...result, line, input: record.input }, row: record.row });
   }
+  tally.table?.flush();
   if (isCheck && player.difference) throw new AgentError("replay_differs", player.difference);
   if (player.difference) return tally.requireNoneFailed();
   const { code, message = "" } = whole?.end?.result.error ?? {};

@@ -12,12 +12,13 @@ import { completeAndClose, newRun, openHost, startUp } from "../open-host.ts";
 import { createBatchReporter, createReporter } from "../render/reporter.ts";
 import type { Shell } from "../shell.ts";
 
-const BATCH_FLAGS: FlagName[] = ["input", "null", "out"];
+const BATCH_FLAGS: FlagName[] = ["input", "output", "null", "out"];
 const NOT_FOR_BATCHES: FlagName[] = ["no-stdin", "session", "continue"];
 
-function checkBatchFlags(line: CommandLine, { each, dryRun }: Config): void {
+function checkBatchFlags(line: CommandLine, { each, dryRun, json, output }: Config): void {
   const stray = (each ? NOT_FOR_BATCHES : BATCH_FLAGS).find((name) => line.has(name));
   if (stray) throw new AgentError("usage", `--${stray} ${each ? "does not go" : "goes"} with --each.`);
+  if (each && json && output) throw new AgentError("usage", "Give --json or --output, not both.");
   if (dryRun && line.has("out")) throw new AgentError("usage", "--dry-run has no results to keep. Drop --out.");
 }
 

@@ -1,5 +1,8 @@
+import { fieldsIn, fillPrompt } from "../../agent/batch/template.ts";
 import { AgentError } from "../../base/errors.ts";
+import { suggestion } from "../../base/text.ts";
 import type { Config } from "../../config/schema.ts";
+import { valuesOf } from "../../config/scripts/parameters.ts";
 import type { Attachment, Input } from "../../core/messages.ts";
 import { type Notice, SizeLimit } from "../../input/text.ts";
 import type { McpServer } from "../../mcp/server.ts";
@@ -24,11 +27,27 @@ export function keyValues(words: string[]): Record<string, string> {
 const promptArguments = (line: CommandLine): Record<string, string> =>
   keyValues(line.words.filter((word) => isArgument(line, word)));
 
+export const scriptValues = ({ script, parameterValues }: CommandLine): Record<string, string> =>
+  valuesOf(script?.definition?.parameters ?? {}, parameterValues, "--");
+
+function scriptPrompt(line: CommandLine, { prompt = "", each }: Config): string {
+  if (!line.script?.definition || each) return prompt;
+  const values = scriptValues(line);
+  const [open] = fieldsIn(prompt, values);
+  if (open === undefined) return fillPrompt(prompt, values);
+  const advice = `${suggestion(open, Object.keys(values))} A record's field needs --each.`;
+  throw new AgentError("usage", `${line.script.file.path}: {{${open}}} is none of its parameters.${advice}`);
+}
+
+/** For a batch it is the template. */
 export function promptOf(line: CommandLine, config: Config): string {
   const words = line.words.filter((word) => !isArgument(line, word));
-  // A script's first word is its file, and any others add to its prompt.
-  const parts = line.command === "script" ? [config.prompt, ...words.slice(1)] : [...line.list("prompt"), ...words];
-  return (parts.join(" ") || config.prompt || "").trim();
+  if (!line.script) return ([...line.list("prompt"), ...words].join(" ") || config.prompt || "").trim();
+  // A script's first word is its name, and any others add to its prompt.
+  const { definition } = line.script;
+  if (!definition) return [config.prompt, ...words.slice(1)].join(" ").trim();
+  const added = [...line.list("prompt"), ...words.slice(1)].join(" ");
+  return `${scriptPrompt(line, { ...config, prompt: definition.prompt })}\n\n${added}`.trim();
 }
 
 const needsServers = (line: CommandLine): boolean => line.has("resource") || line.has("use-prompt");

@@ -2,12 +2,9 @@ import { isatty } from "node:tty";
 import type { Mask } from "../../base/secrets.ts";
 import { shorten, summarizeArguments } from "../../base/text.ts";
 import type { EventOf } from "../../core/events.ts";
+import { isLoud } from "../../core/notices.ts";
 import type { Log } from "../log.ts";
 import type { Renderer } from "./answer.ts";
-
-/** The notices that `--quiet` still shows: something was lost, or a guard is weaker than it seems. */
-const LOUD_NOTICE =
-  /_cut$|^(wide_root|rule_unmatched|server_skipped|context_capped|context_assumed|model_remote|input_split|input_reduced|input_skipped|table_assumed|query_failed|input_damaged|shell_slip|no_terminal|replay_differs)$/;
 
 const nameOf = ({ server, tool }: { server: string; tool: string }): string => (server ? `${server}/${tool}` : tool);
 
@@ -44,7 +41,7 @@ export function renderActivity(log: Pick<Log, "line" | "waitFor" | "progress">, 
       case "progress":
         return log.progress(mask(event.message));
       case "notice":
-        return log.line(LOUD_NOTICE.test(event.code) ? "warn" : "info", "note", mask(event.message));
+        return log.line(isLoud(event.code) ? "warn" : "info", "note", mask(event.message));
       case "result":
         log.waitFor();
         if (event.error && event.error.code !== "output_closed") log.line("error", "error", mask(event.error.message));

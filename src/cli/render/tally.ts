@@ -1,12 +1,14 @@
 import type { OutFile } from "../../agent/batch/out-file.ts";
-import type { RecordOutcome } from "../../agent/batch/record-run.ts";
+import type { RecordOutcome, RecordResult } from "../../agent/batch/record-run.ts";
 import type { Host } from "../../agent/host.ts";
 import { AgentError } from "../../base/errors.ts";
 import { duration, jsonLine, visible } from "../../base/text.ts";
 import type { Shell } from "../shell.ts";
+import { Table } from "./table.ts";
 
 /** Prints each record's line of a batch, and keeps the count. */
 export class Tally {
+  readonly table?: Table;
   done = 0;
   #failed = 0;
   #skipped = 0;
@@ -17,19 +19,25 @@ export class Tally {
   constructor(
     private readonly shell: Shell,
     private readonly host: Host,
-  ) {}
+  ) {
+    this.table = host.config.output && new Table(shell, host);
+  }
 
   async take(outcome: RecordOutcome, out?: OutFile): Promise<void> {
     const { log, stdout } = this.shell;
+    if (stdout.isTerminal) log.eraseStatus();
+    this.table?.add(
+      "result" in outcome ? outcome.result : (out?.resultOf(outcome.earlier) as RecordResult),
+      outcome.row,
+    );
     if ("result" in outcome) {
       const { result } = outcome;
       const { line, text, error } = result;
       if (error?.code === "server_failed") this.#lost++;
       if (error) this.#fail(line, this.host.mask(error.message));
       const answer = error ? "" : text.replace(/\r\n?|\n/g, "\\n");
-      if (stdout.isTerminal) log.eraseStatus();
-      if (!out) this.host.options.tap?.printed?.(line, result.input);
-      if (!out)
+      if (!out) this.host.options.tap?.printed?.(line, result.input, this.table && outcome.row);
+      if (!out && !this.table)
         stdout.write(this.host.config.json ? jsonLine(result) : `${stdout.isTerminal ? visible(answer) : answer}\n`);
     } else if (outcome.earlier.isOk) {
       this.#skipped++;

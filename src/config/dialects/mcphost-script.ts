@@ -1,14 +1,11 @@
 import { AgentError } from "../../base/errors.ts";
-import { isObject, type JsonObject } from "../../base/json.ts";
+import type { JsonObject } from "../../base/json.ts";
 import { suggestion } from "../../base/text.ts";
 import { readText } from "../../system/files.ts";
-import { parseYaml } from "../data-file.ts";
+import { splitScript } from "../scripts/front-matter.ts";
 import type { Reading } from "./dialect.ts";
 import { environmentVariables, readMcphost } from "./mcphost.ts";
 import type { Expand } from "./variables.ts";
-
-/** Comments, YAML between two `---` lines, and then the prompt. Each of the three may be missing. */
-const LAYOUT = /^((?:[ \t]*(?:#.*)?\n)*)(?:---[ \t]*\n([\s\S]*?)(?:^---[ \t]*$|$(?![\s\S])))?([\s\S]*)/m;
 
 function withArguments(path: string, args: Map<string, string>): Expand {
   // One pass, so that a value is never searched for variables of its own.
@@ -25,11 +22,8 @@ function withArguments(path: string, args: Map<string, string>): Expand {
 /** Reads one of mcphost's script files as a config with a prompt. */
 export async function readScript(reading: Reading, args: Map<string, string>): Promise<JsonObject> {
   const { path } = reading;
-  const text = (await readText(path, "config")).replaceAll("\r\n", "\n");
-  const [, comments = "", yaml, body = ""] = LAYOUT.exec(text) ?? [];
-  // Padded, so that an error gives the line in the file.
-  const settings = (await parseYaml("\n".repeat(comments.split("\n").length) + (yaml ?? ""), path)) ?? {};
-  if (!isObject(settings)) throw new AgentError("config", `${path}: between its --- lines there must be YAML keys.`);
+  const text = await readText(path, "config");
+  const { settings = {}, body } = await splitScript(text, path);
   const prompt = [settings.prompt, body.trim()].filter(Boolean).join("\n\n");
   const known = [...text.matchAll(/\$\{(\w+)(?::-[^}]*)?\}/g)].map(([, name = ""]) => name);
   for (const name of args.keys().filter((name) => !known.includes(name)))

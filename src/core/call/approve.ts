@@ -57,6 +57,7 @@ function nobodyToAsk({ run }: RunContext, { server, tool, concern }: ToolCall, i
     (isByRule
       ? "A rule asks about it. Only --yes, or `yes` in your own config, lifts that."
       : `To run it unasked, add --allow ${name}, or --yes for every call.`);
-  run.fail(new AgentError("needs_approval", `${name} needs approval, and there is no terminal to ask on. ${advice}`));
+  const { whyNobody = "there is no terminal to ask on" } = run.options;
+  run.fail(new AgentError("needs_approval", `${name} needs approval, and ${whyNobody}. ${advice}`));
   return { deny: "It needs a person's approval, and nobody is there to give it." };
 }

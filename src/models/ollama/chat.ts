@@ -30,10 +30,10 @@ export function ollamaModel(facts: ModelFacts, given: ModelOptions, settings: Ch
   const model: Model = { name, supports, traits, parameters, contextSize: context, reply, preload };
   let hasLogprobs = true;
 
-  const optionsFor = (think?: Think, maxTokens?: number): Partial<Options> => ({
+  const optionsFor = (think?: Think, { maxTokens, attempt }: Partial<ModelRequest> = {}): Partial<Options> => ({
     num_ctx: context,
     num_predict: maxTokens ?? given.maxTokens ?? DEFAULT_MAX_TOKENS,
-    ...samplingFor(given, facts.hasOwnTemperature || willThink(model, think)),
+    ...samplingFor(given, facts.hasOwnTemperature || willThink(model, think), attempt),
     top_p: given.topP,
     top_k: given.topK,
     stop: given.stopSequences,
@@ -41,7 +41,7 @@ export function ollamaModel(facts: ModelFacts, given: ModelOptions, settings: Ch
   });
 
   function bodyOf(request: ModelRequest): ChatRequest & { stream: true; truncate: false; shift?: false } {
-    const { messages, tools, format, maxTokens, logprobs } = request;
+    const { messages, tools, format, logprobs } = request;
     const think = format && settings.formatNeedsThinking && !request.think ? undefined : request.think;
     return {
       model: name,
@@ -49,7 +49,7 @@ export function ollamaModel(facts: ModelFacts, given: ModelOptions, settings: Ch
       tools: tools.length > 0 ? tools.map(toWireTool) : undefined,
       format,
       think: supports.thinking ? (nearestThink(think, facts.thinkValues) as ChatRequest["think"]) : undefined,
-      options: optionsFor(think, maxTokens),
+      options: optionsFor(think, request),
       ...(logprobs !== undefined && hasLogprobs && { logprobs: true, top_logprobs: logprobs }),
       stream: true,
       // Otherwise Ollama drops what does not fit, and answers anyway.
@@ -66,12 +66,13 @@ export function ollamaModel(facts: ModelFacts, given: ModelOptions, settings: Ch
       const { content, thinking, tool_calls: calls } = chunk.message ?? {};
       if (!stream.add(content, thinking)) break;
       reply.calls.push(...restoreLongNumbers(calls ?? []).map(fromWireCall));
-      reply.firstToken ??= chunk.logprobs?.[0] && fromLogprob(restoreLongNumbers(chunk.logprobs[0]));
+      if (chunk.logprobs)
+        reply.tokens = [...(reply.tokens ?? []), ...restoreLongNumbers(chunk.logprobs).map(fromLogprob)];
       if (!chunk.done) continue;
       request.listener.usage({ input: chunk.prompt_eval_count ?? 0, output: chunk.eval_count ?? 0 });
       reply.isCut = chunk.done_reason === "length";
       // Whole, since a secret that is spread over chunks could not be masked.
-      trace("from ollama", { ...chunk, logprobs: undefined, message: reply });
+      trace("from ollama", { ...chunk, logprobs: undefined, message: { ...reply, tokens: undefined } });
     }
     return reply;
   }

@@ -1,3 +1,4 @@
+import { messageOf } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { TooLong } from "../../context/too-long.ts";
 import { type Model, type ModelReply, type ModelRequest, type ReplyListener, willThink } from "../../core/model.ts";
@@ -24,12 +25,13 @@ export function openAiModel(
   const supports = { tools, vision, thinking: facts.thinking ?? (!!kind.takesTemplateArguments || !!given.think) };
   const traits = { alwaysThinks: thinkValues?.includes(false) === false, mayCut: !kind.refuses };
   const model: Model = { name, contextSize: context, parameters: facts.parameters, supports, traits, reply };
+  let takesLogprobs = true;
 
   function bodyOf(request: ModelRequest, maxTokens?: number): JsonObject {
     const { messages, tools, format, logprobs } = request;
     const think = supports.thinking ? nearestThink(request.think, thinkValues) : undefined;
     const level = typeof think === "string" ? think.replace("max", "high") : undefined;
-    const hasLogprobs = logprobs !== undefined && !(tools.length > 0 && kind.refusesLogprobsWithTools);
+    const hasLogprobs = logprobs !== undefined && takesLogprobs;
     return {
       model: name,
       messages: toWireMessages(messages, { takesThinking: kind.takesThinking, dropsCalls: facts.dropsCalls }),
@@ -39,7 +41,7 @@ export function openAiModel(
       ...(think !== undefined &&
         kind.takesTemplateArguments && { chat_template_kwargs: { enable_thinking: !!think, reasoning_effort: level } }),
       max_tokens: maxTokens,
-      ...samplingFor(given, willThink(model, request.think)),
+      ...samplingFor(given, willThink(model, request.think), request.attempt),
       top_p: given.topP,
       top_k: given.topK,
       stop: given.stopSequences,
@@ -66,7 +68,7 @@ export function openAiModel(
       usage = chunk.usage ?? usage;
       if (!stream.add(message?.content ?? "", message?.reasoning_content ?? message?.reasoning ?? "")) return reply;
       for (const piece of message?.tool_calls ?? []) pieces.add(piece);
-      reply.firstToken ??= logprobs?.content?.[0] && fromLogprob(logprobs.content[0]);
+      if (logprobs?.content) reply.tokens = [...(reply.tokens ?? []), ...logprobs.content.map(fromLogprob)];
     }
     if (!reason) throw new Error("the stream ended early");
     if (!/^(stop|length|tool_calls|function_call|eos)/.test(reason)) throw new Error(`it ended with "${reason}"`);
@@ -74,7 +76,7 @@ export function openAiModel(
     if (reply.thinking && !supports.thinking) [supports.thinking, traits.alwaysThinks] = [true, true];
     reply.isCut = reason === "length";
     if (!reply.isCut) reply.calls = pieces.finish();
-    trace("from the model", { finish_reason: reason, usage, message: reply });
+    trace("from the model", { finish_reason: reason, usage, message: { ...reply, tokens: undefined } });
     return reply;
   }
 
@@ -86,6 +88,10 @@ export function openAiModel(
       return await read(bodyOf(request, maxTokens), stream, request.listener);
     } catch (error) {
       stream.caller.signal.throwIfAborted();
+      if (takesLogprobs && request.logprobs !== undefined && /logprobs/i.test(messageOf(error))) {
+        takesLogprobs = false;
+        return await reply(request, isLimited);
+      }
       const failure = explainChatFailure(error, kind.name, context);
       // It may be only the room for the reply that does not fit. With no limit, the reply gets what is left.
       if (failure instanceof TooLong && kind.countsReply && maxTokens) return await reply(request, false);

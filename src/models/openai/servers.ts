@@ -43,7 +43,6 @@ export interface ServerKind {
   takesTemplateArguments?: boolean;
   /** It takes earlier thinking back. */
   takesThinking?: boolean;
-  refusesLogprobsWithTools?: boolean;
 }
 
 function thinkValuesOf(template = ""): unknown[] | undefined {
@@ -78,7 +77,6 @@ export const SERVER_KINDS: ServerKind[] = [
     refuses: true,
     takesTemplateArguments: true,
     takesThinking: true,
-    refusesLogprobsWithTools: true,
   },
   {
     name: "vLLM",

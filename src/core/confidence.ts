@@ -1,0 +1,26 @@
+import type { WeighedToken } from "./model.ts";
+
+export const WEIGHED_CANDIDATES = 10;
+
+/**
+ * The model's probability of its choice, among the choices. A server tells the probabilities from before the grammar, so
+ * at each token only those candidates count that lead on to some choice.
+ */
+export function confidenceOf(tokens: WeighedToken[], chosen: string, choices: string[]): number | undefined {
+  const [answer = "", ...all] = [chosen, ...choices].map((choice) => JSON.stringify(choice));
+  const textFrom = (start: number): string => tokens.slice(start).reduce((text, { token }) => text + token, "");
+  // Thinking may come first.
+  const start = tokens.findLastIndex((_token, at) => textFrom(at).includes(answer));
+  if (start < 0) return undefined;
+  let [written, confidence] = ["", 1];
+  for (const taken of tokens.slice(start)) {
+    if (written.includes(answer)) break;
+    const weightOf = (ends: string[]): number =>
+      taken.rivals
+        .filter(({ token }) => token.trim() && ends.some((end) => end.startsWith((written + token).trimStart())))
+        .reduce((sum, { probability }) => sum + probability, taken.probability);
+    confidence *= weightOf([answer]) / weightOf(all) || 0;
+    written += taken.token;
+  }
+  return Math.round(confidence * 1000) / 1000;
+}

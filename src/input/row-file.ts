@@ -1,0 +1,34 @@
+import { AgentError, messageOf } from "../base/errors.ts";
+import { isObject, type JsonObject } from "../base/json.ts";
+import { readText } from "../system/files.ts";
+import { readRecords } from "./records.ts";
+import { checkedText, SizeLimit } from "./text.ts";
+
+const refuse = (_code: string, message: string): never => {
+  throw new AgentError("input", message);
+};
+
+/** Every row of a file of CSV or JSON lines. One that is faulty fails them all. */
+export async function readRowFile(path: string): Promise<JsonObject[]> {
+  const text = checkedText(await readText(path, "input"), path, refuse);
+  const kind = /^\s*[{[]/.test(text) ? "jsonl" : "csv";
+  const rows: JsonObject[] = [];
+  try {
+    const records = readRecords(new Blob([text]).stream(), {
+      kind,
+      separator: "\n",
+      limit: new SizeLimit(),
+      wanted: [],
+    });
+    for await (const { line, input, text, fault, warning } of records) {
+      if (!text) continue;
+      if (fault || warning || !isObject(input))
+        throw new Error(`Record ${line}: ${fault ?? warning ?? "It is no object."}`);
+      rows.push(input);
+    }
+    if (rows.length === 0) throw new Error("It has no rows.");
+  } catch (error) {
+    throw new AgentError("input", `${path}: ${messageOf(error)}`);
+  }
+  return rows;
+}
