@@ -159,3 +159,99 @@ export function python(count = 2000): string {
     ],
   );
 }
+
+export function postfix(count = 2000): string {
+  const head = (at: Date, part: string): string =>
+    `${syslog(at, `postfix/${part}[${1000 + below(9000)}]`)} ${(0x100000 + below(0xefffff)).toString(16).toUpperCase()}:`;
+  const to = (): string => `to=<${skewed(NAMES)}@${skewed(["example.com", "example.net", "example.org"])}>`;
+  return log(
+    count,
+    [
+      [
+        14,
+        (at) => `${head(at, "smtp")} ${to()}, delay=${below(9)}.${below(10)}, dsn=2.0.0, status=sent (250 2.0.0 OK)`,
+      ],
+      [10, (at) => `${head(at, "qmgr")} removed`],
+      [8, (at) => `${head(at, "smtpd")} client=unknown[${skewed(ADDRESSES)}]`],
+      [
+        2,
+        (at) =>
+          `${head(at, "smtp")} ${to()}, delay=${30 + below(300)}, dsn=4.4.1, status=deferred (connect to mx.example.net: Connection timed out)`,
+      ],
+    ],
+    [
+      [
+        0.35,
+        (at) =>
+          `${head(at, "smtp")} to=<payroll@example.org>, delay=1.2, dsn=5.2.2, status=bounced (552 mailbox is over quota)`,
+      ],
+    ],
+  );
+}
+
+export function kubelet(count = 2000): string {
+  const head = (at: Date, level: string, file: string): string =>
+    `${level}0314 ${stamp(at).slice(11)}${100 + below(900)}    1207 ${file}]`;
+  const pod = (): string => `pod="shop/${skewed(["cart", "search", "images", "login"])}"`;
+  return log(
+    count,
+    [
+      [20, (at) => `${head(at, "I", "kubelet.go:2453")} "SyncLoop (PLEG): event for pod" ${pod()}`],
+      [8, (at) => `${head(at, "I", "reconciler.go:258")} "Volume mounted" ${pod()} attempt=${1 + below(3)}`],
+      [2, (at) => `${head(at, "W", "prober.go:107")} "Readiness probe timed out" ${pod()}`],
+      [
+        1,
+        (at) =>
+          `${head(at, "E", "pod_workers.go:1298")} "Error syncing pod" err="ImagePullBackOff: shop/report:v9 not found" pod="shop/report"`,
+      ],
+    ],
+    [
+      [
+        0.66,
+        (at) =>
+          `${head(at, "W", "eviction_manager.go:366")} "Evicting pod because the node is low on ephemeral-storage" pod="shop/thumbnailer"`,
+      ],
+    ],
+  );
+}
+
+export function pino(count = 2000): string {
+  const entry = (at: Date, level: string, msg: string, more = {}): string =>
+    JSON.stringify({ level, time: at.toISOString(), msg, ...more });
+  return log(
+    count,
+    [
+      [
+        25,
+        (at) => entry(at, "info", "request completed", { route: skewed(["/feed", "/me", "/upload"]), ms: below(400) }),
+      ],
+      [3, (at) => entry(at, "warn", "rate limit exceeded", { tenant: skewed(["acme", "birch", "cobalt"]) })],
+      [1, (at) => entry(at, "error", "redis connection refused", { attempt: 1 + below(5) })],
+    ],
+    [[0.15, (at) => entry(at, "info", "feature flag changed", { flag: "new-checkout", by: "ops-bot" })]],
+  );
+}
+
+export function logfmt(count = 2000): string {
+  const head = (at: Date, level: string): string => `ts=${at.toISOString()} level=${level}`;
+  return log(
+    count,
+    [
+      [
+        15,
+        (at) =>
+          `${head(at, "info")} msg="chunk uploaded" bytes=${below(9e6)} bucket=${skewed(["photos", "docs", "mail"])}`,
+      ],
+      [6, (at) => `${head(at, "debug")} msg="scanning folder" files=${below(900)}`],
+      [
+        2,
+        (at) =>
+          `${head(at, "warn")} msg="file changed while reading, skipped" path=/home/${skewed(NAMES)}/.cache/${below(999)}.tmp`,
+      ],
+    ],
+    [
+      [0.5, (at) => `${head(at, "info")} msg="snapshot saved" id=8f3a21c9`],
+      [0.98, (at) => `${head(at, "error")} msg="prune aborted" err="repository is locked by host birch"`],
+    ],
+  );
+}

@@ -1,5 +1,5 @@
 // A model wrote these. The right answers are worked out from the input by code. Only the `tune` ones' failures are read.
-import { journal, log4j, nginx, postgres, python, sshd } from "./logs.ts";
+import { journal, kubelet, log4j, logfmt, nginx, pino, postfix, postgres, python, sshd } from "./logs.ts";
 import { seeded } from "./random.ts";
 
 export interface Question {
@@ -38,6 +38,7 @@ const listed = (
 
 export function logQuestions(): Question[] {
   const [auth, shop, web, system, database, worker] = [sshd(), log4j(), nginx(), journal(), postgres(), python()];
+  const [mail, node, api, backup] = [postfix(), kubelet(), pino(), logfmt()];
   return [
     ...listed("tune", [
       [auth, "root", "how many failed logins for root?", has(count(auth, /Failed password for root/g))],
@@ -50,8 +51,6 @@ export function logQuestions(): Question[] {
       [auth, "in", "did anyone actually get in? who?", has("deploy")],
       [shop, "wrong", "what went wrong?", has(/OutOfMemory|out of memory|heap/i, /charge|payment|timeout|timed out/i)],
       [shop, "charges", "How many charges failed?", has(count(shop, /Charge failed/g))],
-    ]),
-    ...listed("report", [
       [web, "missing", "how many 404s are there?", has(count(web, /" 404 /g))],
       [web, "deleter", "who sent the DELETE request?", has(commonest(web, /^(\S+) .*"DELETE/gm))],
       [web, "health", "is anything broken on the site?", has("502", "checkout")],
@@ -64,6 +63,25 @@ export function logQuestions(): Question[] {
       [worker, "job", "why did job 5512 fail?", has("vat_rate")],
       [worker, "retries", "how often did we retry billing.example.org?", has(count(worker, /retrying billing/g))],
       [worker, "trouble", "anything I should worry about in this log?", has(/space|disk/i)],
+    ]),
+    ...listed("report", [
+      [mail, "deferred", "how many mails were deferred?", has(count(mail, /deferred/g))],
+      [mail, "bounce", "why did the mail to payroll bounce?", has(/quota/i)],
+      [mail, "delivery", "any problems with delivery?", has(/defer|timed out|timeout/i, /bounce|quota/i)],
+      [node, "evicted", "which pod got evicted?", has("thumbnailer")],
+      [
+        node,
+        "probes",
+        "how many readiness probes timed out for cart?",
+        has(count(node, /probe timed out" pod="shop\/cart/g)),
+      ],
+      [node, "pods", "what's wrong here?", has(/image ?pull|v9/i)],
+      [api, "flag", "who changed the feature flag?", has("ops-bot")],
+      [api, "limited", "how many times did acme hit the rate limit?", has(count(api, /"acme"/g))],
+      [api, "summary", "summarize this log", has("redis", /rate.limit/i)],
+      [backup, "snapshot", "what is the id of the snapshot", has("8f3a21c9")],
+      [backup, "skipped", "count the skipped files", has(count(backup, /skipped/g))],
+      [backup, "failed", "did anything fail?", has(/lock/i)],
     ]),
   ];
 }

@@ -6,6 +6,8 @@ export interface Digest {
   attachments: Attachment[];
   /** Says how much was read, and how. */
   note: string;
+  /** Follows the prompt, where the model needs telling how to answer from such a text. */
+  manner?: string;
   /** Whether it accounts for every line, as a count does and a few passages do not. */
   isWhole: boolean;
   /** The tokens of the input that went to the model, where that is more than the attachments. */

@@ -54,6 +54,7 @@ export async function reduce(context: RunContext, input: Input, { way, room, fit
     run.notice("result_cut", "The model gets only the first rows of the result.");
   // A tool may need the rows themselves.
   const isKept = fits && toolbox.offered.length > 0 && tokens + tokensIn(context, digest.attachments) <= room;
-  const prompt = verdict ? `${input.prompt}\n\n(A search of the input gave this: ${verdict})` : input.prompt;
+  const added = verdict ? `A search of the input gave this: ${verdict}` : isPlain && input.prompt && digest.manner;
+  const prompt = added ? `${input.prompt}\n\n(${added})` : input.prompt;
   return { prompt, attachments: [...(isKept ? input.attachments : pictures), ...digest.attachments], draft };
 }

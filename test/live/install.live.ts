@@ -4,6 +4,7 @@ import { cpSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { $ } from "bun";
+import { followGuide } from "../support/guide.ts";
 import { call, calls, never } from "../support/ollama.ts";
 import { ADD, isAlive, RISKY_ADD, ROOT, sandbox, until } from "../support/sandbox.ts";
 
@@ -38,6 +39,15 @@ describe.each(["tarball", "git"])("npm install -g of the %s", (kind) => {
   const prefix = join(top, kind);
   const from = () => (kind === "git" ? `git+file://${source}` : tarball);
   beforeAll(() => npm(top, "install", "-g", "--prefix", prefix, "--ignore-scripts", from()), 5 * MINUTES);
+
+  test("runs the first steps of the guide", () => followGuide(`${join(prefix, "bin")}:${nodeOnly}:/usr/bin:/bin`, 7));
+
+  test("has the built-in scripts", async () => {
+    expect(await boxFor(prefix).shell("echo diff | agent script commit-message")).toMatchObject({
+      code: 0,
+      stdout: "ok\n",
+    });
+  });
 
   test("does the main job, through a TypeScript config and a server", async () => {
     const plugin = '{ name: "p", afterToolCall: ({ text }) => ({ text: `<${text}>` }) }';

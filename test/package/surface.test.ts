@@ -5,9 +5,11 @@ import { join } from "node:path";
 import manifest from "../../package.json";
 import configSchema from "../../schemas/config.json";
 import eventSchema from "../../schemas/event.json";
+import serveSchema from "../../schemas/serve.json";
 import { EXIT_CODES } from "../../src/base/errors.ts";
 import { COMMAND_WORDS } from "../../src/cli/command-line.ts";
 import { FLAGS } from "../../src/cli/flags.ts";
+import { SHIPPED } from "../../src/config/scripts/shipped.ts";
 import { ROOT } from "../support/sandbox.ts";
 import promised from "./surface.json";
 
@@ -61,6 +63,10 @@ const surface = {
   flags: Object.entries(FLAGS).map(([name, { alias }]) => (alias ? `-${alias}, --${name}` : `--${name}`)),
   config: keysOf(configSchema),
   events: eventSchema.oneOf.flatMap((event) => keysOf(event, event.properties.type.const)),
+  serve: [...serveSchema.$defs.in.anyOf, ...serveSchema.$defs.out.anyOf.slice(eventSchema.oneOf.length)].flatMap(
+    (line) => keysOf(line, line.properties.type.const),
+  ),
+  scripts: Object.keys(SHIPPED),
   errors: Object.entries(EXIT_CODES).map(([code, exit]) => `${code} ${exit}`),
 };
 

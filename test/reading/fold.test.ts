@@ -107,3 +107,17 @@ test("a list gets every value that the lines have", async () => {
 test("a prompt for the errors gets the overview, and no search for one word", async () => {
   expect(await shown(log4j(), "list the errors")).toMatch(/OutOfMemoryError.*Charge failed/s);
 });
+
+test("the count of the question's own words is told beside the model's narrower one", async () => {
+  const box = sandbox([words("robots.txt"), "ok"]);
+  await box.run(["how many 404s?"], { input: WEB });
+  expect(sent(box.ollama.requests[1])).toContain(
+    `${count(WEB, /" 404 /g)} entries have "404" in all. Among them, ${count(WEB, /robots/g)} `,
+  );
+});
+
+test("a one-off that the question speaks of comes with any search", async () => {
+  const box = sandbox([words("pricing"), "ok"]);
+  await box.run(["who sent the DELETE request?"], { input: WEB });
+  expect(sent(box.ollama.requests[1])).toContain("DELETE /api/users/88");
+});

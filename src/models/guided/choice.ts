@@ -21,13 +21,15 @@ export interface Choice {
 }
 
 /** These say that a read is wanted, and not which. */
-const VAGUE = stemsOf("check verify look find that this with from");
+const VAGUE = stemsOf("check verify look find open that this with from");
 
 /**
  * A model that wants a tool which is not there is pushed by the grammar to any name that starts alike. Then its own
  * words have nothing in common with the tool, and these are the tools that they do speak of.
  */
 function rivalsOf({ text, tool }: Choice, open: Tool[], all: Tool[]): Tool[] {
+  // It wanted to finish, and was not let. Then its words describe no tool.
+  if (/\b(finish|nothing)\W*$/i.test(text)) return [];
   const summaries = all.map((one) => stemsOf(summaryOf(one, all)));
   const isCommon = (stem: string): boolean =>
     summaries.filter((stems) => stems.has(stem)).length > Math.max(3, all.length / 3);

@@ -4,9 +4,10 @@ import type { RunContext } from "../../core/run-context.ts";
 import { askFor, attempt } from "../ask.ts";
 import { asAttachments, type Digest, type Reduction, textsOf } from "../digest.ts";
 import { asksForGist, reckons, wantOf } from "../wants.ts";
+import { whole } from "./describe.ts";
 import { type Pattern, patternsOf } from "./log.ts";
 import { lookUp, wordsIn } from "./lookup.ts";
-import { entryCount, overview } from "./overview.ts";
+import { entryCount, overview, relevantTo } from "./overview.ts";
 
 const OVERVIEW_TOKENS = 2400;
 /** Where the model is to search, the overview only shows it how the lines are worded. */
@@ -15,6 +16,10 @@ const LOOKUP_TOKENS = 700;
 const LIST_TOKENS = 2000;
 const SEARCH_TOKENS = 60;
 const MOST_SEARCHES = 2;
+const MOST_RARE = 2;
+/** Left alone, a small model walks through every heading, and adds a page of general advice. */
+const BRIEFLY =
+  "Unless I have asked for more, answer in a few sentences: say what the most serious entries are, in their own words, and how often they came.";
 
 /** No one word finds all that is wrong, and the overview has that. */
 const ASKS_FOR_TROUBLE = /\b(the|all|any|every|which|what) (errors?|warnings?|problems?|issues?|failures?)\b/i;
@@ -54,26 +59,43 @@ async function glance(context: RunContext, input: Input, room: number): Promise<
   return digestOf(patterns, shown, found ? `${text}\n\n${found.text}` : text, found && [found.said]);
 }
 
+/** The entries that match the question best, if they are one-offs. A model that sees one searches for its answer instead. */
+async function rareMatch({ run }: RunContext, patterns: Pattern[], prompt: string): Promise<string[]> {
+  const [best] = await relevantTo(patterns, prompt, run.signal);
+  return best && best.entries.length <= MOST_RARE ? best.entries.map(whole) : [];
+}
+
 async function read(context: RunContext, input: Input, room: number): Promise<Digest> {
   const { prompt } = input;
-  if (!seeksLines(prompt)) return glance(context, input, room);
+  if (!seeksLines(prompt))
+    return { ...(await glance(context, input, room)), manner: asksForGist(prompt) ? BRIEFLY : undefined };
   const patterns = await patternsOf(textsOf(input), context.run.signal);
   const { text: guide, shown } = await overview(context, patterns, prompt, Math.min(GUIDE_TOKENS, room * 0.6));
   const searches: string[] = [];
   const listsAll = wantOf(prompt) === "every" && !reckons(prompt);
+  const rare = reckons(prompt) ? [] : await rareMatch(context, patterns, prompt);
   let tried = "";
   while (searches.length < MOST_SEARCHES) {
     const order = `To answer the question below, you can search this log for the lines that contain some words. Give the few words that every line it asks about contains, spelt as in the log, as {"words":"…"}.${tried}\nQuestion: ${prompt}`;
     const chosen = await askFor(context, { prompt: order, attachments: asAttachments(guide) }, "words", SEARCH_TOKENS);
-    const words = [...(tried ? [] : literalsIn(prompt)), ...wordsIn(chosen || prompt)];
+    const sure = tried ? [] : literalsIn(prompt);
+    const words = [...sure, ...wordsIn(chosen || prompt)];
     const found = await lookUp(
       context,
       patterns,
-      { words, prompt, listsAll },
+      { words, prompt, listsAll, sure },
       Math.min(listsAll ? LIST_TOKENS : LOOKUP_TOKENS, room),
     );
     searches.push(found.said);
-    const digest = digestOf(patterns, shown, `A search of the whole log:\n${found.text}`, searches);
+    const digest = digestOf(
+      patterns,
+      shown,
+      `A search of the whole log:\n${found.text}${rare
+        .filter((line) => !found.text.includes(line))
+        .map((line) => `\nAnother entry: ${line}`)
+        .join("")}`,
+      searches,
+    );
     const reply = found.said.startsWith("no entry") ? undefined : await attempt(context, digest.attachments, prompt);
     if (reply && listsAll && found.isCut)
       return {

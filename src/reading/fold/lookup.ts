@@ -79,7 +79,7 @@ function acrossPatterns(tallied: [Pattern, Map<number, Tally>][], mostValues: nu
 export async function lookUp(
   { meter, run }: RunContext,
   patterns: Pattern[],
-  { words, prompt, listsAll }: { words: string[]; prompt: string; listsAll?: boolean },
+  { words, prompt, listsAll, sure = [] }: { words: string[]; prompt: string; listsAll?: boolean; sure?: string[] },
   budget: number,
 ): Promise<{ text: string; said: string; isCut?: boolean }> {
   const wanted = [...new Map(words.map((word) => [word.toLowerCase(), word])).values()].slice(0, MOST_WORDS);
@@ -89,7 +89,14 @@ export async function lookUp(
   const count = entryCount(found);
   const mostValues = listsAll ? MOST_VALUES_OF_LIST : MOST_VALUES;
   const missed = wanted.filter((word) => !used.includes(word));
-  const said = `${count} ${count === 1 ? "entry has" : "entries have"} ${quoted(used)}`;
+  const having = (some: number, words: string[]): string =>
+    `${some} ${some === 1 ? "entry has" : "entries have"} ${quoted(words)}`;
+  // A model may add words that the question does not ask for, so the count without them is told too.
+  const wide = await matching(patterns, sure, run.signal);
+  const said =
+    entryCount(wide.found) > count
+      ? `${having(entryCount(wide.found), wide.used)} in all. Among them, ${having(count, used)}`
+      : having(count, used);
   const ends = found.flatMap(({ entries }) => [...new Set([entries[0], entries.at(-1)])] as Entry[]).sort(byPlace);
   const lines = [
     `Exactly ${said}${count > 1 ? ` (${spanOf(ends)})` : ""}.${missed.length > 0 ? ` None of them has ${quoted(missed)}.` : ""}`,

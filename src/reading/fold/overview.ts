@@ -24,10 +24,14 @@ export const entryCount = (patterns: Pattern[]): number =>
 
 export const byPlace = (a: Entry, b: Entry): number => (a.source === b.source ? a.start - b.start : 0);
 
+export async function relevantTo(patterns: Pattern[], prompt: string, signal: AbortSignal): Promise<Pattern[]> {
+  const ranked = await rank(patterns, ({ entries }) => textOf(entries[0] as Entry), prompt, signal);
+  return ranked.slice(0, MOST_RELEVANT).flatMap(({ item, score }) => (score > 0 ? item : []));
+}
+
 /** What the prompt speaks of, what is severe, what the log mostly is, and then what is rare. */
 async function byWorth(patterns: Pattern[], prompt: string, signal: AbortSignal): Promise<Pattern[]> {
-  const ranked = await rank(patterns, ({ entries }) => textOf(entries[0] as Entry), prompt, signal);
-  const relevant = ranked.slice(0, MOST_RELEVANT).flatMap(({ item, score }) => (score > 0 ? item : []));
+  const relevant = await relevantTo(patterns, prompt, signal);
   const frequent = patterns.toSorted((a, b) => b.entries.length - a.entries.length);
   // From both ends in turn, since the commonest failure and the one-off are each worth more than those between.
   const ofSeverity = (severity: Severity): Pattern[] =>
