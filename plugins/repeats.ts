@@ -1,4 +1,5 @@
 import { type CallOutcome, callKey, type Plugin, type ToolCall } from "#plugin-api";
+import { snakeCase } from "./jobs/tool-kinds.ts";
 
 interface Memory {
   step: number;
@@ -9,19 +10,17 @@ interface Memory {
   read?: { id: string; length?: number };
 }
 
-const wordsOf = (name: string): string => name.replace(/(\p{Ll})(\p{Lu})/gu, "$1_$2").toLowerCase();
-
 /** By its name, a tool that is called until something else has finished. */
 const waits = ({ tool }: ToolCall): boolean =>
-  /^(poll|wait|watch)($|[_.-])|^((get|check)[_.-].*|\w+?[_.-])?(status|progress)$/.test(wordsOf(tool)) &&
-  !/^(set|update|change|post|report|send)[_.-]/.test(wordsOf(tool));
+  /^(poll|wait|watch)($|[_.-])|^((get|check)[_.-].*|\w+?[_.-])?(status|progress)$/.test(snakeCase(tool)) &&
+  !/^(set|update|change|post|report|send)[_.-]/.test(snakeCase(tool));
 
 /**
  * Many servers mark no tool as read-only. A call with no arguments has nothing to write twice, and one that is named
  * for looking most likely pages or polls.
  */
 function mayStepOn(call: ToolCall): boolean {
-  const looks = /^(next|get|read|list|fetch|receive|scroll)($|[_.-])|[_.-]next($|[_.-])/.test(wordsOf(call.tool));
+  const looks = /^(next|get|read|list|fetch|receive|scroll)($|[_.-])|[_.-]next($|[_.-])/.test(snakeCase(call.tool));
   return !call.annotations.destructiveHint && (looks || waits(call) || Object.keys(call.arguments).length === 0);
 }
 

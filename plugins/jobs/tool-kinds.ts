@@ -2,11 +2,9 @@ import type { Tool, ToolCall } from "#plugin-api";
 
 type Named = Pick<Tool | ToolCall, "tool" | "annotations"> & { description?: string };
 
-export const wordsOfName = ({ tool }: Named): string[] =>
-  tool
-    .replace(/(\p{Ll})(\p{Lu})/gu, "$1_$2")
-    .toLowerCase()
-    .split(/[_.-]+/);
+export const snakeCase = (name: string): string => name.replace(/(\p{Ll})(\p{Lu})/gu, "$1_$2").toLowerCase();
+
+export const wordsOfName = ({ tool }: Named): string[] => snakeCase(tool).split(/[_.-]+/);
 
 const has = (named: Named, words: RegExp): boolean => wordsOfName(named).some((word) => words.test(word));
 

@@ -1,9 +1,6 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import type { Model } from "../core/model.ts";
 import type { Run } from "../core/run.ts";
-import { writePrivately } from "../system/files.ts";
-import { cacheFolder } from "../system/folders.ts";
+import { CacheFile } from "../system/cache-file.ts";
 
 const FORMAT_VERSION = 1;
 const FEWEST_FALLS = 2;
@@ -11,7 +8,6 @@ const FEWEST_FALLS = 2;
 const LAPSES_MS = 30 * 24 * 3600 * 1000;
 
 interface Counts {
-  v: number;
   since: number;
   /** Runs in which guided steps made a call that the model had not made by itself, and runs that needed none. */
   falls: number;
@@ -20,13 +16,13 @@ interface Counts {
 
 /** What earlier runs have shown of one model's own calls. It is a cache: without it, a run only starts unguided. */
 export class Evidence {
-  readonly #path: string;
+  readonly #file: CacheFile;
 
   constructor(
     private readonly model: Model,
     thinks: boolean,
   ) {
-    this.#path = join(cacheFolder(), "tool-modes", `${Bun.SHA256.hash(`${model.name} ${thinks}`, "hex")}.json`);
+    this.#file = new CacheFile("tool-modes", `${model.name} ${thinks}`, FORMAT_VERSION);
   }
 
   /** The model, marked if it has needed guidance more often than not. */
@@ -41,20 +37,14 @@ export class Evidence {
   /** Takes in a run that began unguided. Nothing is stored of a model that has never fallen. */
   learn({ successes }: Run): void {
     const fell = successes.guided > 0;
-    const counts = this.#read() ?? (fell ? { v: FORMAT_VERSION, since: Date.now(), falls: 0, stands: 0 } : undefined);
+    const counts = this.#read() ?? (fell ? { since: Date.now(), falls: 0, stands: 0 } : undefined);
     if (!counts || (!fell && successes.unguided === 0)) return;
     counts[fell ? "falls" : "stands"]++;
-    try {
-      writePrivately(this.#path, JSON.stringify(counts));
-    } catch {}
+    this.#file.tryToWrite(counts);
   }
 
   #read(): Counts | undefined {
-    try {
-      const counts: Counts = JSON.parse(readFileSync(this.#path, "utf8"));
-      return counts.v === FORMAT_VERSION && Date.now() - counts.since < LAPSES_MS ? counts : undefined;
-    } catch {
-      return undefined;
-    }
+    const counts = this.#file.read() as Counts | undefined;
+    return counts && Date.now() - counts.since < LAPSES_MS ? counts : undefined;
   }
 }

@@ -1,9 +1,6 @@
 // How fast each model has been, for a dry run's estimate. It is a cache: without it, there is only no estimate.
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import type { Middleware, Model } from "../core/model.ts";
-import { writePrivately } from "../system/files.ts";
-import { cacheFolder } from "../system/folders.ts";
+import { CacheFile } from "../system/cache-file.ts";
 
 const FORMAT_VERSION = 1;
 /** In a shorter request, the time goes to other things than reading. */
@@ -14,14 +11,11 @@ const KEPT = 5;
 /** Tokens a second, of the last few runs. */
 type Samples = Record<keyof NonNullable<Model["speed"]>, number[]>;
 
-const pathOf = (key: string): string => join(cacheFolder(), "speeds", `${Bun.SHA256.hash(key, "hex")}.json`);
+const fileOf = (key: string): CacheFile => new CacheFile("speeds", key, FORMAT_VERSION);
 
 function samplesOf(key: string): Samples {
-  try {
-    const { v, reads, writes } = JSON.parse(readFileSync(pathOf(key), "utf8"));
-    if (v === FORMAT_VERSION) return { reads: [...reads], writes: [...writes] };
-  } catch {}
-  return { reads: [], writes: [] };
+  const { reads, writes } = fileOf(key).read() ?? {};
+  return Array.isArray(reads) && Array.isArray(writes) ? { reads, writes } : { reads: [], writes: [] };
 }
 
 /** The lower middle, since a prompt that the server had cached seems to be read at once. */
@@ -64,12 +58,7 @@ export function timing(key: string): Middleware {
     const { reads, writes } = samplesOf(key);
     reads.push((input * 1000) / (firstToken - started));
     if (output >= FEWEST_WRITTEN) writes.push((output * 1000) / Math.max(1, performance.now() - firstToken));
-    try {
-      writePrivately(
-        pathOf(key),
-        JSON.stringify({ v: FORMAT_VERSION, reads: reads.slice(-KEPT), writes: writes.slice(-KEPT) }),
-      );
-    } catch {}
+    fileOf(key).tryToWrite({ reads: reads.slice(-KEPT), writes: writes.slice(-KEPT) });
     return reply;
   };
 }

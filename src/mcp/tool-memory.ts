@@ -1,9 +1,6 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { canonicalJson, isObject, parseJson } from "../base/json.ts";
+import { canonicalJson, isObject } from "../base/json.ts";
 import type { ToolDefinition } from "../core/tools.ts";
-import { writePrivately } from "../system/files.ts";
-import { cacheFolder } from "../system/folders.ts";
+import { CacheFile } from "../system/cache-file.ts";
 
 const FORMAT_VERSION = 1;
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -17,32 +14,20 @@ const isTool = (tool: unknown): tool is ToolDefinition =>
 
 /** A lazy server's tool list between runs. It is kept under a hash of the entry, so a changed entry starts afresh. */
 export class ToolMemory {
-  readonly #path: string;
+  readonly #file: CacheFile;
 
   constructor(entry: object) {
-    this.#path = join(cacheFolder(), "tools", `${Bun.SHA256.hash(canonicalJson(entry), "hex")}.json`);
+    this.#file = new CacheFile("tools", canonicalJson(entry), FORMAT_VERSION);
   }
 
   /** Gives nothing if the list is missing, damaged or over a day old. */
   recall(): ToolDefinition[] | undefined {
-    const stored = this.#read();
-    if (!isObject(stored) || stored.v !== FORMAT_VERSION) return undefined;
-    const age = Date.now() - Date.parse(String(stored.time));
-    return age >= 0 && age < DAY_MS && Array.isArray(stored.tools) && stored.tools.every(isTool)
-      ? stored.tools
-      : undefined;
+    const { time, tools } = this.#file.read() ?? {};
+    const age = Date.now() - Date.parse(String(time));
+    return age >= 0 && age < DAY_MS && Array.isArray(tools) && tools.every(isTool) ? tools : undefined;
   }
 
   keep(tools: ToolDefinition[]): void {
-    const text = JSON.stringify({ v: FORMAT_VERSION, time: new Date().toISOString(), tools });
-    writePrivately(this.#path, `${text}\n`, "XDG_CACHE_HOME");
-  }
-
-  #read(): unknown {
-    try {
-      return parseJson(readFileSync(this.#path, "utf8"));
-    } catch {
-      return undefined;
-    }
+    this.#file.write({ time: new Date().toISOString(), tools });
   }
 }

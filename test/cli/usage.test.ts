@@ -12,11 +12,14 @@ test.each([
   [["--dir", "gone", "hi"], "--dir needs a folder"],
   [["--system-prompt", "./gone.md", "hi"], "is no file"],
   [["--mcp", "a | b", "hi"], "runs no shell"],
-  [["serve"], "reserved"],
+  [["plugins"], "reserved"],
+  [["serve", "-p", "hi"], "does not go with agent serve"],
   [[], "no prompt"],
 ])("%j is exit 2, with a result as the last JSON line", async (args, cause) => {
   const box = sandbox().serve();
-  const { code, stdout, stderr } = await box.run(args[0] === "serve" ? [...args, "--json"] : ["--json", ...args]);
+  const { code, stdout, stderr } = await box.run(
+    /^(serve|plugins)$/.test(args[0]) ? [...args, "--json"] : ["--json", ...args],
+  );
   expect(code).toBe(2);
   expect(stderr).toContain(cause);
   expect(JSON.parse(stdout)).toMatchObject({ type: "result", status: "error", exitCode: 2 });

@@ -152,3 +152,14 @@ test("nothing is preloaded for a dry run, or when the model is in memory", async
   await warm.serve().run(["hi"]);
   expect([dry.ollama.preloads, warm.ollama.preloads]).toEqual([[], []]);
 });
+
+test("a model's abilities are asked for again only when its digest changes", async () => {
+  const models = { tiny: { digest: "a" } };
+  const box = sandbox(["ok"], { models }).serve();
+  const hasNativeTools = async () => (await box.run(["hi"])) && box.ollama.offered(-1).length > 0;
+  expect(await hasNativeTools()).toBe(true);
+  models.tiny.capabilities = ["completion"];
+  expect(await hasNativeTools()).toBe(true);
+  models.tiny.digest = "b";
+  expect(await hasNativeTools()).toBe(false);
+});

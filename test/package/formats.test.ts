@@ -1,7 +1,8 @@
 // formats/N holds what a release stored. Those files never change: a new version of a format gets a new folder.
 import { expect, test } from "bun:test";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { version } from "../../package.json";
 import { httpServer } from "../support/http-server.ts";
 import { call, calls } from "../support/ollama.ts";
 import { parseLines, sandbox } from "../support/sandbox.ts";
@@ -67,4 +68,44 @@ test("a recording of version 1 replays, and is shown", async () => {
   const box = sandbox();
   expect(await box.run(["replay", path])).toMatchObject({ code: 0, stdout: expect.stringContaining("7006652") });
   expect((await box.run(["replay", path, "--show"])).stdout).toContain("Call of calculator/calculate");
+});
+
+const CACHE = "../home/.cache/agent";
+const added = (name) => sample(`../added-in-0.2.0/${name}`);
+
+test("a lazy server's tool list of version 1 is offered", async () => {
+  const box = sandbox().serve();
+  await box.run(["--lazy", "hi"]);
+  const [file] = readdirSync(box.path(`${CACHE}/tools`));
+  box.write(`${CACHE}/tools/${file}`, sample("../tools-1.json").replace("TIME", new Date().toISOString()));
+  await box.run(["--lazy", "hi"]);
+  expect(box.ollama.offered(-1)).toEqual(["kept"]);
+});
+
+test("a session with a retried turn, and a script, of 0.2.0 run", async () => {
+  const box = sandbox();
+  box.write(`${STATE}/sessions/old.jsonl`, added("session.jsonl"));
+  await box.run(["script", box.write("s.md", added("script.md")), "--lang", "French", "--session", "old"]);
+  expect(box.ollama.requests[0].messages.map(({ content }) => content)).toEqual([
+    "Name a tree",
+    "Birch",
+    "Translate this into French.",
+  ]);
+});
+
+test("the caches of 0.2.0 are read", async () => {
+  const box = sandbox(["ok"], { models: { tiny: { digest: "a" } } }).serve();
+  box.write(
+    `${CACHE}/models/${sha256(`${new URL(box.ollama.url).host} tiny`)}.json`,
+    added("models.json").replace("VERSION", version),
+  );
+  box.write(`${CACHE}/speeds/${sha256(`${box.ollama.url} tiny`)}.json`, added("speeds.json"));
+  // It lapses after 30 days.
+  box.write(`${CACHE}/tool-modes/${sha256("tiny false")}.json`, added("tool-modes.json").replace(/\d{13}/, Date.now()));
+  expect((await box.json(["--dry-run", "hi"])).result.plan).toMatchObject({
+    context: 4000,
+    seconds: expect.any(Number),
+  });
+  await box.run(["add"]);
+  expect(box.ollama.requests[0].format.required).toEqual(["next", "tool"]);
 });

@@ -30,7 +30,7 @@ function speltAsListed(args: JsonObject, tool: Tool): JsonObject {
 /** A model fills every optional argument of a read: with an empty text, or with today's date, and so finds nothing. */
 function withoutIdle(args: JsonObject, tool: Tool, { instruction = "" }: ModelRequest): JsonObject {
   if (!tool.annotations.readOnlyHint) return args;
-  const maySpeakOfTime = /(?<![\w/-])\d|day\b|tomorrow|night|week|month|year|since|\P{ASCII}/iu.test(instruction);
+  const maySpeakOfTime = /(?<![\w/-])\d|day\b|tomorrow|night|week|month|year|since|[^\p{ASCII}]/iu.test(instruction);
   const isIdle = (value: unknown): boolean =>
     value === "" || (!maySpeakOfTime && /^\d{4}-\d\d-\d\d/.test(String(value)));
   const { required } = normalizeArguments(tool.inputSchema);

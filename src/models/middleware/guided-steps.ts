@@ -23,7 +23,7 @@ const MOST_CHOICES = 2;
 export const guidedSteps: Middleware = async (request, next) => {
   const { tools, messages, decoding, mayCall } = request;
   const last = messages.at(-1);
-  if (!request.isGuided || (tools.length === 0 && last?.role !== "tool")) return next(request);
+  if (tools.length === 0 && last?.role !== "tool") return next(request);
   const plain = { ...request, tools: [], think: false, decoding: undefined, usesGrammar: false };
   const ask: Ask = (messages, format, maxTokens) =>
     next(hearing({ ...plain, messages, format, maxTokens, isVerbatim: true }, () => {}));

@@ -3,7 +3,6 @@ import type { Middleware, Model } from "../../core/model.ts";
 import type { Uses } from "../../core/techniques.ts";
 import { controlTokens } from "./control-tokens.ts";
 import { followUp } from "./follow-up.ts";
-import { guidedSteps } from "./guided-steps.ts";
 import { leakedCalls } from "./leaked-calls.ts";
 import { lowering } from "./lowering.ts";
 import { metering } from "./metering.ts";
@@ -13,6 +12,9 @@ import { retries } from "./retries.ts";
 import { strayCall } from "./stray-call.ts";
 import { thinkTags } from "./think-tags.ts";
 import { thinkingRoom } from "./thinking-room.ts";
+
+const guidedSteps: Middleware = async (request, next) =>
+  request.isGuided ? (await import("./guided-steps.ts")).guidedSteps(request, next) : next(request);
 
 /** What is done to each request so that the loop sees only answers and calls. The first is the outermost. */
 export function middlewareFor(model: Model, meter: TokenMeter, uses: Uses, toolMode = "auto"): Middleware[] {

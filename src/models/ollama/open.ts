@@ -5,8 +5,9 @@ import type { Caller, ModelOptions } from "../backend.ts";
 import type { Endpoint } from "../http.ts";
 import { bareModelName } from "../names.ts";
 import { noteThinking } from "../sampling.ts";
-import { chooseModel, describeModel, loadedContexts, type ModelFacts } from "./catalog.ts";
+import { chooseModel, loadedContexts, type ModelFacts } from "./catalog.ts";
 import { ollamaModel } from "./chat.ts";
+import { knownFacts } from "./known-facts.ts";
 
 const DEFAULT_CONTEXT = 8192;
 /** It does not depend on `--think`, since a change of the context reloads the model. */
@@ -23,11 +24,12 @@ export async function openModel(
   caller: Caller,
 ): Promise<Model> {
   const named = options.model && bareModelName(options.model);
+  const asksVersion = client.version().then(({ version }) => version, String);
   const [facts, loadedContext, version] = await Promise.all([
-    named ? describeModel(client, named) : chooseModel(client),
+    named ? knownFacts(client, endpoint.url.host, named, asksVersion) : chooseModel(client),
     // A proxy may pass on only the routes that chat needs.
     loadedContexts(client).catch(() => undefined),
-    client.version().then(({ version }) => version, String),
+    asksVersion,
   ]);
 
   const { name, isRemote, parser } = facts;

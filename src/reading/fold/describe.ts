@@ -87,7 +87,7 @@ export function whole(entry: Entry): string {
   return `(${placeOf(entry)}) ${lines.join("\n")}`;
 }
 
-export const whenOf = (entry?: Entry): string =>
+const whenOf = (entry?: Entry): string =>
   entry ? (timeIn(textOf(entry))?.replace(/(?<=:\d\d)[.,]\d+| ?[+-]\d\d:?\d\d$/g, "") ?? placeOf(entry)) : "";
 
 /** The day is not said twice. */

@@ -18,7 +18,7 @@ const SHORTEST_CHARACTERS = 160;
 
 export const textOf = ({ source, start, end }: Passage): string => source.text.slice(start, end);
 
-export function countOf(text: string, wanted: string): number {
+function countOf(text: string, wanted: string): number {
   let count = 0;
   for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + 1)) count++;
   return count;
