@@ -53,7 +53,10 @@ function faultOfStatement(statement: string, prompt: string): string | undefined
 export function faultOfArguments({ arguments: args }: ToolCall, prompt: string, lastLine = ""): string | undefined {
   const edits = [args.edits ?? []].flat() as { oldText?: unknown; newText?: unknown }[];
   // A server may match an empty text at the very start, and join the new one to the first line.
-  if (edits.some((edit) => edit?.oldText === ""))
+  const lacksOld = edits.some((edit) => edit?.oldText === "");
+  if (lacksOld && allOrdersAre(/^(replace|update|change|fix|increase|decrease|raise|lower)\b/i, prompt))
+    return "this edit has no oldText. Give the line that is to change as oldText, as the file has it.";
+  if (lacksOld)
     return lastLine
       ? `this edit has no oldText. To add at the end, oldText is ${JSON.stringify(lastLine)} and newText is ${JSON.stringify(`${lastLine}\n${String(edits.find((edit) => edit?.oldText === "")?.newText).trim()}`)}.`
       : "this edit has no oldText. To add a line, give the line before it as oldText, and both lines as newText.";

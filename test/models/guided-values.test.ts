@@ -122,3 +122,9 @@ test("a figure in a report that no result has is asked for again", async () => {
   const { stdout } = await box.run([...GUIDED, "add Ferry to the table, then tell me how many books there are"]);
   expect(stdout).toBe("There are now 4.\n");
 });
+
+test("where the model only mangles the tool's name, the task says what the arguments are for", async () => {
+  const box = sandbox([pick("post_note", "postnote , tool="), '{"channel_id":"C42"}', FINISH, "Posted."]).serve([POST]);
+  await box.run([...GUIDED, "a note for C42 please"]);
+  expect(box.ollama.requests[1].messages.at(-1).content).toEndWith("to do this: a note for C42 please");
+});

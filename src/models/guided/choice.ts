@@ -1,4 +1,5 @@
 import { isObject, type JsonObject, parseJson } from "../../base/json.ts";
+import { looseName } from "../../base/text.ts";
 import type { Message } from "../../core/messages.ts";
 import type { ModelReply, ModelRequest } from "../../core/model.ts";
 import type { Tool } from "../../core/tools.ts";
@@ -68,7 +69,13 @@ const isRead = ({ annotations }: Tool): boolean => annotations.readOnlyHint === 
 export async function choose(
   ask: Ask,
   steps: Message[],
-  { all, open, mayAnswer, refused }: { all: Tool[]; open: Tool[]; mayAnswer: boolean; refused?: Tool },
+  {
+    all,
+    open,
+    mayAnswer,
+    refused,
+    task = "",
+  }: { all: Tool[]; open: Tool[]; mayAnswer: boolean; refused?: Tool; task?: string },
 ): Promise<Choice | undefined> {
   const names = open.map(({ name }) => name);
   const properties = {
@@ -87,7 +94,12 @@ export async function choose(
   const reply = parseJson((await ask([...steps, ...narrowing], format, CHOICE_TOKENS)).text);
   const tool = isObject(reply) ? open.find(({ name }) => name === reply.tool) : undefined;
   if (!tool) return undefined;
-  const choice = { text: String((reply as JsonObject).next ?? "").trim(), tool };
+  const text = String((reply as JsonObject).next ?? "").trim();
+  // A model that insists on the tool's name gets it past the grammar as one word, and nonsense after it.
+  // The task then says better what the call is for.
+  const isName = /[_.-]/.test(tool.name) && text.split(" ")[0]?.toLowerCase() === looseName(tool.name);
+  if (isName) return { text: task, tool };
+  const choice = { text, tool };
 
   const rivals = rivalsOf(choice, open, all);
   if (rivals.length === 0) return choice;

@@ -33,7 +33,7 @@ function systemOf({ messages, tools }: ModelRequest): Message {
   };
 }
 
-const recalled = ({ instruction = "" }: ModelRequest): string => shorten(instruction, LONGEST_RECALLED);
+export const recalled = ({ instruction = "" }: ModelRequest): string => shorten(instruction, LONGEST_RECALLED);
 
 /** It must read the same when the arguments are asked for and in every later step, or the server's cache breaks. */
 export const choiceMessage = (text: string, tool: string): Message => ({

@@ -15,7 +15,7 @@ import {
   mayAnswer,
 } from "../guided/history.ts";
 import { abandoned, lookupFor } from "../guided/lookups.ts";
-import { answerRequest, saysUnknown, transcript } from "../guided/transcript.ts";
+import { answerRequest, recalled, saysUnknown, transcript } from "../guided/transcript.ts";
 
 const MOST_CHOICES = 2;
 
@@ -52,7 +52,13 @@ export const guidedSteps: Middleware = async (request, next) => {
   if (early) return early;
   for (let choices = 0; choices < MOST_CHOICES && open.length > 0; choices++) {
     const mayFinish = !isLacking && (mayAnswer(request) || choices > 0);
-    const choice = await choose(ask, steps, { all: tools, open, mayAnswer: mayFinish, refused });
+    const choice = await choose(ask, steps, {
+      all: tools,
+      open,
+      mayAnswer: mayFinish,
+      refused,
+      task: recalled(request),
+    });
     // The grammar has put a tool to words that say that it has the answer.
     if (isLacking && /^(answer|finish|nothing)\b/i.test(choice?.text ?? "")) break;
     const isStray = choice && allowed === tools && isUncalledFor(choice, request);
