@@ -51,6 +51,18 @@ async function replacedBy(
   return status === "ok" ? { text, raw: ctx.state.rawText ?? text } : undefined;
 }
 
+/** An edit of a text that the file lacks cannot succeed, so the model is shown the file, and nobody is asked. */
+async function faultOfEditing(call: ToolCall, path: unknown, ctx: Context<Seen>): Promise<string | undefined> {
+  const edits = [call.arguments.edits ?? []].flat() as { oldText?: unknown }[];
+  // A later edit may rightly match what an earlier one has written.
+  const wanted = edits[0]?.oldText;
+  if (typeof wanted !== "string" || typeof path !== "string") return undefined;
+  const old = await replacedBy(call, path, ctx);
+  const squeezed = (text: string): string => text.replace(/\s+/g, "");
+  if (!old || squeezed(old.raw).includes(squeezed(wanted))) return undefined;
+  return `this oldText is not in ${path}, which holds:\n${old.text}`;
+}
+
 async function diffOf(path: string, before: string, after: string): Promise<string> {
   const { structuredPatch } = await import("diff");
   const patch = structuredPatch(path, path, before, after, "", "", { context: 2, timeout: LONGEST_DIFF_MS });
@@ -118,7 +130,9 @@ export function carefulWrites(): Plugin<Seen> {
       // What a hook has kept from the model must not reach it this way.
       const lastLine = read?.lastLine && wasShown(read.lastLine) ? read.lastLine : undefined;
       if (typeof content !== "string")
-        return isWatched ? holdOnce(faultOfArguments(call, prompt, lastLine), ctx) : undefined;
+        return isWatched
+          ? holdOnce(faultOfArguments(call, prompt, lastLine) ?? (await faultOfEditing(call, path, ctx)), ctx)
+          : undefined;
       // It depends on the read if the prompt asked for that, or if it leaves a gap for it.
       if (read?.step === ctx.step && (read.isAskedFor || PLACEHOLDER.test(content)) && !wasShown(content))
         return {
@@ -138,9 +152,11 @@ export function carefulWrites(): Plugin<Seen> {
       const fault =
         faultOfAdding(String(path), old.raw, content, prompt) ??
         (isWatched ? faultOfReplacing(old.raw, content, prompt) : undefined);
-      const held = wasSeen && !isAskedAbout && holdOnce(fault, ctx);
+      // Nobody should have to refuse what a small model has plainly got wrong.
+      const isLeftToPerson = isAskedAbout && !(isWatched && fault);
+      const held = wasSeen && !isLeftToPerson && holdOnce(fault, ctx);
       if (held) return held;
-      if (isAskedAbout || wasSeen || old.raw === content)
+      if (isLeftToPerson || wasSeen || old.raw === content)
         return { preview: await diffOf(String(path), old.raw, content) };
       const advice = "Writing replaces all of it. Make the call again, and include whatever must stay.";
       return { result: { text: `Not run yet: ${path} exists, and holds:\n${old.text}\n\n${advice}`, isError: true } };

@@ -59,7 +59,7 @@ export function shell(options: ShellOptions = {}): Plugin {
     tools: [
       {
         name: "run_command",
-        description: "Run a shell command in the working folder, to inspect or change the computer and its files.",
+        description: `Run a shell command in the working folder, to inspect or change the computer and its files.${allow.length > 0 ? ` Prefer one of these, with no pipe: ${allow.join(", ")}.` : ""}`,
         inputSchema: {
           type: "object",
           properties: { command: { type: "string", minLength: 1, description: "One command line" } },

@@ -38,6 +38,21 @@ export async function askFor(context: RunContext, input: Input, key: string, max
   return isObject(data) && typeof data[key] === "string" ? data[key].trim() : "";
 }
 
+/** Kana comes first, since Japanese has Han characters too. */
+const SCRIPTS = {
+  Japanese: /\p{sc=Hiragana}/u,
+  Korean: /\p{sc=Hangul}/u,
+  Chinese: /\p{sc=Han}/u,
+  Thai: /\p{sc=Thai}/u,
+};
+
+/** After an order in English, a small model answers in English unless the language is named. Some scripts tell it. */
+function languageOf(question: string): string {
+  const isMostlyLatin = question.replace(/[^a-z]/gi, "").length > question.length / 2;
+  const named = !isMostlyLatin && Object.entries(SCRIPTS).find(([, script]) => script.test(question))?.[0];
+  return named || "the language of the question";
+}
+
 /**
  * Tries for the answer. A small model cannot say whether a text holds it, but asked for it, says when it has none.
  * Gives nothing then. A reply that ran long is no draft.
@@ -47,7 +62,7 @@ export async function attempt(
   attachments: Attachment[],
   question: string,
 ): Promise<{ draft?: string } | undefined> {
-  const prompt = `Answer this from the input above, in the language of the question. If the answer is not there, say only "unknown".\n${question}`;
+  const prompt = `Answer this from the input above, in ${languageOf(question)}. If the answer is not there, say only "unknown".\n${question}`;
   const maxTokens = Math.min(ATTEMPT_TOKENS, context.settings.maxTokens ?? Infinity);
   const { text, isCut } = await send(context, { prompt, attachments }, { maxTokens });
   if (!text.trim() || UNKNOWN.test(text)) return undefined;

@@ -7,6 +7,7 @@ const SAMPLES = 8;
 const FEWEST_LOG_LINES = 10;
 const MOST_TITLE_LINES = 6;
 const LONGEST_STAMPED_START = 300;
+const ROUTINE_SHARE = 0.6;
 const PROSE_WORDS = 8;
 
 const CLOCK = String.raw`\d\d:\d\d:\d\d(?:[.,]\d+)?`;
@@ -46,15 +47,16 @@ export function stampedShare(text: string): number {
   return lines.filter(timeIn).length / (lines.length || 1);
 }
 
-/** A log has a time on most lines, or else few shapes of line once the numbers are out. */
+/** A log has a time on most lines, or else most lines come again once the numbers and paths are out. */
 export function isLog({ name, text }: Attachment): boolean {
   const lines = sampleOf(text);
   if (lines.length < FEWEST_LOG_LINES) return false;
   if (/\.log(\.\d+)?$/i.test(name)) return true;
-  const shapes = new Set(lines.map((line) => line.replace(/\S*\d\S*/g, "").trim()));
+  const shapes = [...Map.groupBy(lines, (line) => line.replace(/\S*[\d/]\S*/g, "").trim()).values()];
+  const routine = shapes.flatMap((alike) => (alike.length > 1 ? alike : alike.filter(timeIn)));
   return (
     stampedShare(text) > 0.5 ||
-    (shapes.size < lines.length / 2.5 && lines.filter((line) => /\d/.test(line)).length > lines.length / 2)
+    (routine.length > lines.length * ROUTINE_SHARE && lines.filter((line) => /\d/.test(line)).length > lines.length / 2)
   );
 }
 

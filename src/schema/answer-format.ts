@@ -19,7 +19,10 @@ export class AnswerFormat {
     const { $schema: _dialect, ...shown } = schema;
     this.instruction = choices
       ? `Answer with exactly one of: ${choices.map((choice) => JSON.stringify(choice)).join(", ")}`
-      : `Answer with only JSON that fits this schema: ${JSON.stringify(shown)}`;
+      : // Shown a schema that says nothing, a small model writes a fuller schema.
+        Bun.deepEquals(shown, { type: "object" })
+        ? "Answer with only a JSON object."
+        : `Answer with only JSON that fits this schema: ${JSON.stringify(shown)}`;
     this.grammar = boundedGrammar((depth) => grammarOf(normalize(schema), depth));
   }
 

@@ -127,7 +127,7 @@ test.each([
   ["commit-message", "Add a gate"],
   ["label", "bug"],
   ["extract", '{"a":1}'],
-  ["triage", '{"evidence":[],"summary":"Fine","severity":"ok"}'],
+  ["triage", '{"severity":"ok","summary":"Fine","evidence":[]}'],
 ])("the built-in script %s runs", async (name, answer) => {
   expect(await sandbox([answer]).run(["script", name], { input: "x\n" })).toEqual({
     code: 0,

@@ -128,3 +128,18 @@ test("where the model only mangles the tool's name, the task says what the argum
   await box.run([...GUIDED, "a note for C42 please"]);
   expect(box.ollama.requests[1].messages.at(-1).content).toEndWith("to do this: a note for C42 please");
 });
+
+test("an edit of a text that the file lacks shows the model the file, and asks nobody", async () => {
+  const box = onSettings([...editing(["theme=blue", "theme = dark"]), FINISH]);
+  const { all } = await box.json(["--tool-mode", "guided", "--max-steps", "3", "set the theme to dark in ui.ini"]);
+  expect(all("tool_result")[1]).toMatchObject({
+    status: "error",
+    text: expect.stringContaining("which holds:\ntheme = light"),
+  });
+});
+
+test("a write that would erase what it is to add to is sent back before anybody is asked", async () => {
+  const box = onSettings([...step("write_file", { path: "ui.ini", content: "bell = off" }), FINISH]);
+  const { all } = await box.json(["--tool-mode", "guided", "--max-steps", "3", "add 'bell = off' to ui.ini"]);
+  expect(all("tool_result")[1]).toMatchObject({ status: "error", text: expect.stringContaining("would erase ui.ini") });
+});

@@ -121,3 +121,9 @@ test("a one-off that the question speaks of comes with any search", async () => 
   await box.run(["who sent the DELETE request?"], { input: WEB });
   expect(sent(box.ollama.requests[1])).toContain("DELETE /api/users/88");
 });
+
+test("a build's log is folded, though it has no times and every line names another file", async () => {
+  const name = (at) => at.toString(26).replace(/\d/g, (digit) => "qrstuvwxyz"[digit]);
+  const lines = Array.from({ length: 2000 }, (_, at) => `gcc -O2 -c src/${name(at)}.c -o out/${name(at)}.o`);
+  expect(await shown(`${lines.join("\n")}\nld: error: undefined symbol: main\n`)).toContain("undefined symbol: main");
+});

@@ -69,5 +69,7 @@ export async function overview(
     const listed = shown.sort((a, b) => b.entries.length - a.entries.length).map((pattern) => lines.get(pattern));
     return all.length > 0 ? [`${HEADINGS[severity]}, ${entryCount(all)} in all:`, ...listed, ...rest].join("\n") : [];
   });
-  return { text: [opening, ...sections].join("\n\n"), shown: lines.size };
+  const isCalm = patterns.every(({ severity }) => severity === "other");
+  const verdict = isCalm ? ["No entry is marked as an error or a warning, and none speaks of a failure."] : [];
+  return { text: [opening, ...sections, ...verdict].join("\n\n"), shown: lines.size };
 }
