@@ -24,7 +24,7 @@ function checkHeader(names: string[], wanted: string[]): void {
   if (missing) throw new AgentError("input", `No column is named ${missing}.${suggestion(missing, names)} ${listed}`);
 }
 
-function toRecord(line: number, names: string[], cells: string[]): BatchRecord {
+function toRecord(line: number, names: string[], cells: string[], isFirst: boolean): BatchRecord {
   const entries = cells.map((cell, index) => [names[index] || `column ${index + 1}`, cell.trim()] as const);
   const fields = Object.fromEntries(entries.filter(([, cell], index) => cell || names[index]));
   const isBlank = entries.every(([, cell]) => !cell);
@@ -37,7 +37,7 @@ function toRecord(line: number, names: string[], cells: string[]): BatchRecord {
   const isRagged = !isBlank && (cells.length < named || entries.slice(names.length).some(([, cell]) => cell));
   const fault = isRagged ? `It has ${cells.length} fields, and the header in the first row has ${named}.` : undefined;
   // An unnamed first column is the row number that many programs write.
-  const unnamed = line === 1 ? names.findIndex((name, index) => index > 0 && !name && cells[index]?.trim()) : -1;
+  const unnamed = isFirst ? names.findIndex((name, index) => index > 0 && !name && cells[index]?.trim()) : -1;
   const warning =
     unnamed > 0 ? `Column ${unnamed + 1} has no name. The header must be one row, and the first.` : undefined;
   return { line, input: fields, text, fields, fault, warning };
@@ -96,7 +96,7 @@ export async function* readRows(source: AsyncIterable<string>, format: RecordFor
 
   let names: string[] | undefined;
   const layout: Layout = { header: [], delimiter, isDeclared };
-  let [records, line] = [0, skipped + 1];
+  let [records, line, isFirst] = [0, skipped + 1, true];
   const rows: AsyncIterable<{ record: string[]; raw: string } | CsvError> = pipeline(padded(), parser, () => {});
   for await (const row of rows) {
     if (row instanceof CsvError) {
@@ -109,8 +109,11 @@ export async function* readRows(source: AsyncIterable<string>, format: RecordFor
     if (raw === "") continue;
     const cells = row.record.map((cell) => mend(cell.replaceAll("\r", ""), raw, line));
     line += raw.split("\n").length - 1;
-    if (names) yield { ...toRecord(++records, names, cells), row: { layout, cells } };
-    else {
+    if (names) {
+      const record = toRecord(++records, names, cells, isFirst);
+      isFirst &&= !record.text;
+      yield { ...record, row: { layout, cells } };
+    } else {
       names = cells.map((name) => onlyLookalike(name.trim(), wanted) ?? name.trim());
       checkHeader(names, wanted);
       layout.header = cells;

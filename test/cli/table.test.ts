@@ -137,3 +137,8 @@ test("confidence weighs only the tokens that lead to a choice", async () => {
     { line: "a", answer: "bug" },
   ]);
 });
+
+test("a title above an empty row and the header gets a warning", async () => {
+  const { stderr } = await sandbox().run([...CSV, "label"], { input: "Report,\n,\nid,text\n1,a\n" });
+  expect(stderr).toContain("The header must be one row, and the first.");
+});

@@ -9,7 +9,7 @@ import { ANSWER } from "./transcript.ts";
 import { stemsOf } from "./words.ts";
 
 /** A plain word first. Left free, a small model copies a tool's name here, and has then thought of nothing. */
-const STEP = String.raw`^[A-Za-z][a-z]* [^"\\\n]{1,110}$`;
+const STEP = String.raw`^[A-Za-z][a-z]{0,23} [^"\\\n]{1,110}$`;
 const CHOICE_TOKENS = 100;
 const MOST_RIVALS = 3;
 
