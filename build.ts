@@ -44,7 +44,7 @@ export async function compile(target?: Target): Promise<string> {
     format: "esm",
     splitting: true,
     minify: true,
-    // Each chunk costs a tenth of a millisecond to link.
+    // Each chunk costs a tenth of a millisecond to link, but a single bundle is slower still.
     minChunkSize: 40_000,
     // The ollama package imports this polyfill, which does nothing in Bun.
     plugins: [

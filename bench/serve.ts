@@ -32,6 +32,10 @@ for (const [name, flags] of Object.entries({ "No tools": [], "Three tools": ["--
     else child.stdin.end();
   }
   const each = ((performance.now() - started) / PROMPTS).toFixed(2);
-  console.log(`${name}: ${each} ms a prompt, there and back. MiB after each fifth: ${memory.join(", ")}.`);
+  await child.exited;
+  const own = (Number(child.resourceUsage()?.cpuTime.total) / 1000 / PROMPTS).toFixed(2);
+  console.log(
+    `${name}: ${each} ms a prompt there and back, and ${own} ms of our CPU time. MiB after each fifth: ${memory.join(", ")}.`,
+  );
 }
 await ollama.stop(true);

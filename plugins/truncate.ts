@@ -110,6 +110,7 @@ export function truncate(options: TruncateOptions = {}): Plugin<Kept> {
           properties: { id: { type: "integer" }, search: { type: "string" }, offset: { type: "integer" } },
         },
         annotations: { readOnlyHint: true, openWorldHint: false },
+        // Offered always, it would cost every request some 70 tokens. Added after a cut, it costs that run its cache once.
         onDemand: true,
         async run({ id, search: words, offset = 0 }, ctx) {
           const whole = ctx.state.results[(id ?? ctx.state.results.length) - 1];

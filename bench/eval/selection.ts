@@ -93,7 +93,7 @@ export async function reportSelection(
     const request = await firstRequest(config, prompt, ollama);
     const offered = right.filter((name) => request.tools.includes(name));
     if (offered.length > 0) hits++;
-    if (offered.some((name) => request.body.tools || JSON.stringify(request.body.messages).includes(`${name}(`)))
+    if (offered.some((name) => request.body.tools || JSON.stringify(request.body.messages).includes(`\\n${name}: `)))
       lined++;
     if (request.characters > (longest?.characters ?? 0)) longest = request;
   }

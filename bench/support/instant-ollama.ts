@@ -9,6 +9,7 @@ const ROUTES: Record<string, object> = {
 interface ChatBody {
   messages: { role: string; content: unknown }[];
   tools?: { function: { name: string } }[];
+  format?: { required?: string[] };
   stream?: boolean;
 }
 
@@ -18,7 +19,9 @@ interface Reply {
 }
 
 /** Calls the adding tool when asked to add, and repeats a result, so that an answer proves that the call was made. */
-function replyTo({ messages, tools }: ChatBody): Reply {
+function replyTo({ messages, tools, format }: ChatBody): Reply {
+  if (format?.required?.includes("sql"))
+    return { content: JSON.stringify({ sql: "SELECT city, sum(amount_eur) FROM data GROUP BY city" }) };
   const last = messages.at(-1);
   if (last?.role === "tool") return { content: `The answer: ${JSON.stringify(last.content)}` };
   const name = tools?.find((tool) => tool.function.name.endsWith("add"))?.function.name;
