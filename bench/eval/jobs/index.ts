@@ -3,12 +3,15 @@ import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Exercise } from "../exercise.ts";
 import { REPORT } from "./report.ts";
-import { TUNE } from "./tune.ts";
+import { FILES_JOBS } from "./tune/files.ts";
+import { GIT_JOBS } from "./tune/git.ts";
+import { SQLITE_JOBS } from "./tune/sqlite.ts";
 import { snapshot } from "./worlds.ts";
 
 /** The same on every pass, because prompts and results hold it and replies are cached by prompt. */
 const TOP = "/tmp/agent-eval";
 const STEPS = 8;
+const TUNE = [...FILES_JOBS, ...SQLITE_JOBS, ...GIT_JOBS];
 
 export const JOBS: Exercise[] = Object.entries({ tune: TUNE, report: REPORT }).flatMap(([half, jobs]) =>
   jobs.map(

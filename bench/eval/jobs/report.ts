@@ -1,95 +1,94 @@
-// The jobs that are reported. Their failures are not read: once they are, these move to tune.ts and new ones are written.
+// The jobs that are reported. Their failures are not read: once they are, these move to tune/ and new ones are written.
 import { both, COMMIT, gitShows, gives, holds, type Job, moved, says } from "./checks.ts";
-import { database, folder, git, repository } from "./worlds.ts";
+import { database, folder, repository } from "./worlds.ts";
 
-const flat = folder({
-  "packing.md": "- passport\n- charger\n- umbrella\n",
-  "backup.toml": 'target = "/mnt/spare"\nkeep_days = 14\ncompress = true\n',
-  "bills/water.txt": "Water, due 3 June: 38.20 EUR\n",
-  "bills/power.txt": "Electricity, due 11 June: 96.75 EUR\n",
-  "recipes/soup.md": "# Lentil soup\n\nSimmer for 35 minutes.\n",
-  "scan0042.txt": "Lease for flat 4B, signed in March.\n",
-  "order.txt": "Order 7714\nTracking number: ZK-55190\nCarrier: Nordpost\n",
+const studio = folder({
+  "chores.txt": "sweep the yard\noil the gate\n",
+  "printer.cfg": "paper = A4\nduplex = off\ncopies = 1\n",
+  "cars/van.txt": "Plate HX-402. Next service at 88000 km.\n",
+  "cars/bike.txt": "Frame number 77120.\n",
+  "receipt.txt": "Shop: Alder Tools\nItem: jigsaw\nWarranty code: WR-3318\n",
+  "minutes.md": "# Board minutes\n\nThe rent stays as it is.\n",
 });
 
-const club = database(`
-  CREATE TABLE players (id INTEGER PRIMARY KEY, name TEXT, team TEXT, active INTEGER);
-  INSERT INTO players VALUES (1, 'Noor', 'red', 1), (2, 'Ike', 'blue', 1), (3, 'Lena', 'red', 1), (4, 'Omar', 'blue', 1);
-  CREATE TABLE goals (player_id INTEGER, scored INTEGER);
-  INSERT INTO goals VALUES (1, 2), (2, 1), (3, 4), (2, 6), (4, 1);
-  CREATE TABLE gear (name TEXT, price REAL);
-  INSERT INTO gear VALUES ('ball', 20), ('net', 85), ('whistle', 4);`);
+const bakery = database(`
+  CREATE TABLE products (id INTEGER PRIMARY KEY, name TEXT, price REAL, vegan INTEGER);
+  INSERT INTO products VALUES (1, 'rye loaf', 4.5, 1), (2, 'croissant', 2, 0), (3, 'bagel', 1.5, 1), (4, 'eclair', 3, 0);
+  CREATE TABLE orders (id INTEGER PRIMARY KEY, customer TEXT, product_id INTEGER, quantity INTEGER);
+  INSERT INTO orders VALUES (1, 'Hale', 2, 6), (2, 'Ines', 3, 14), (3, 'Hale', 1, 2), (4, 'Joss', 2, 11);
+  CREATE TABLE suppliers (name TEXT, city TEXT);
+  INSERT INTO suppliers VALUES ('Mill Lane', 'York'), ('Dale Dairy', 'Leeds');`);
 
-const tool = repository(
+const service = repository(
   [
-    ["Write the parser", { "parser.py": "TIMEOUT = 30\n" }],
-    ["Document the flags", { "USAGE.md": "Pass --fast to skip the checks.\n" }],
+    ["Set up the mailer", { "mailer.env": "SMTP_PORT=587\n" }],
+    ["Pin the runtime", { "runtime.txt": "python-3.11\n" }],
   ],
-  { "parser.py": "TIMEOUT = 45\n", "CHANGES.md": "First version.\n" },
+  { "mailer.env": "SMTP_PORT=2525\n", "AUTHORS.txt": "The mail team\n" },
 );
 
 export const REPORT: Job[] = [
-  [flat, "power", "how much is the electricity bill and when's it due?", says(/96[.,]75.*11|11.*96[.,]75/s)],
+  [studio, "service", "at what mileage is the van's next service?", says(/88[ ,.]?000/)],
   [
-    flat,
-    "pack",
-    "I need sunscreen too, add it to packing.md",
-    holds("packing.md", /^- passport\n- charger\n- umbrella\s+(- )?sunscreen\s*$/i),
-    ["packing.md"],
+    studio,
+    "chore",
+    "append 'clean the gutters' to chores.txt",
+    holds("chores.txt", /^sweep the yard\noil the gate\s+clean the gutters\s*$/i),
+    ["chores.txt"],
   ],
   [
-    flat,
-    "keep",
-    "in backup.toml, raise keep_days to 30",
-    holds("backup.toml", /^target = "\/mnt\/spare"\nkeep_days = 30\ncompress = true\s*$/),
-    ["backup.toml"],
+    studio,
+    "duplex",
+    "turn duplex on in printer.cfg",
+    holds("printer.cfg", /^paper = A4\nduplex = on\ncopies = 1\s*$/),
+    ["printer.cfg"],
   ],
   [
-    flat,
-    "tracking",
-    "copy the tracking number from order.txt into tracking.txt",
-    holds("tracking.txt", /^(Tracking number: )?ZK-55190\s*$/),
-    ["tracking.txt"],
+    studio,
+    "warranty",
+    "get the warranty code out of receipt.txt and save it as warranty.txt",
+    holds("warranty.txt", /^(Warranty code: )?WR-3318\s*$/),
+    ["warranty.txt"],
   ],
   [
-    flat,
-    "lease",
-    "check what scan0042.txt is, then rename it to lease.txt",
-    moved("scan0042.txt", "lease.txt", /4B/),
-    ["scan0042.txt", "lease.txt"],
+    studio,
+    "filed",
+    "create a folder board and move minutes.md there",
+    moved("minutes.md", "board/minutes.md", /rent/),
+    ["minutes.md", "board/minutes.md"],
   ],
-  [flat, "boil", "at what temperature does water boil in fahrenheit", says(/212/), "no tool"],
-  [club, "scorer", "who's our top scorer overall?", says(/\bIke\b/)],
-  [club, "red", "How many goals did the red team score?", says(/\b(6|six)\b/i)],
+  [studio, "leap", "how many days are in a leap year", says(/366/), "no tool"],
+  [bakery, "croissants", "how many croissants have been ordered altogether?", says(/\b(17|seventeen)\b/i)],
+  [bakery, "vegan", "what's the cheapest vegan thing we sell?", says(/bagel/i)],
   [
-    club,
-    "left",
-    "Omar left the club, mark him as not active",
-    gives("SELECT active FROM players", [[1], [1], [1], [0]]),
-    ["table players"],
+    bakery,
+    "eclair",
+    "eclairs cost 3.40 from now on, change the price",
+    gives("SELECT price FROM products", [[4.5], [2], [1.5], [3.4]]),
+    ["table products"],
   ],
   [
-    club,
-    "cones",
-    "put cones in the gear table for 12 and tell me what all the gear costs together",
-    both(says(/\b121\b/), gives("SELECT price FROM gear", [[20], [85], [4], [12]])),
-    ["table gear"],
+    bakery,
+    "supplier",
+    "add Hive Honey from Ripon as a supplier, then tell me how many suppliers there are",
+    both(says(/\b(3|three)\b/i), gives("SELECT * FROM suppliers WHERE rowid > 2", [["Hive Honey", "Ripon"]])),
+    ["table suppliers"],
   ],
-  [club, "plural", "what's the plural of cactus", says(/cacti|cactuses/i), "no tool"],
-  [tool, "timeout", "I edited the timeout but haven't committed. what was it before?", says(/\b30\b/)],
+  [bakery, "synonym", "give me another word for tired", says(/exhaust|weary|fatigue|sleepy|drained|worn/i), "no tool"],
+  [service, "runtime", "which python version did the last commit pin?", says(/3\.11/)],
   [
-    tool,
-    "changes",
-    "commit only CHANGES.md, with the message 'Start a changelog'",
-    gitShows(/^Start a changelog\s+CHANGES\.md$/, "log", "-1", "--format=%s", "--name-only"),
+    service,
+    "port",
+    'commit my change to mailer.env as "Use the relay port"',
+    gitShows(/^Use the relay port\s+mailer\.env$/, "log", "-1", "--format=%s", "--name-only"),
     COMMIT,
   ],
   [
-    tool,
-    "hotfix",
-    "make a hotfix branch off release",
-    (_answer, dir) => git(dir, "branch", "--list", "hotfix", "--format=%(subject)") === "Write the parser",
-    ["branch hotfix", "head"],
+    service,
+    "queue",
+    "switch me over to a new branch called retry-queue",
+    gitShows(/^retry-queue$/, "branch", "--show-current"),
+    ["branch retry-queue", "head"],
   ],
-  [tool, "shorter", "say this in fewer words: we are not able to attend at this time", says(/can|attend/i), "no tool"],
+  [service, "spelling", "fix the spelling: we recieved your adress", says(/received your address/i), "no tool"],
 ];
