@@ -9,8 +9,6 @@ interface Checkpoint {
   files: string[];
   /** The Ollama models that are made of it, each from the Modelfile of its name. The last is the one to use. */
   imports: string[];
-  /** Ollama reads the weights itself, so no Python is needed. */
-  isImportable?: boolean;
   quantization?: string;
 }
 
@@ -26,7 +24,7 @@ const CHECKPOINTS: Record<string, Checkpoint> = {
     gigabytes: 3.4,
     files: SMOLLM2,
     imports: ["smollm2-plain", "smollm2-tools"],
-    isImportable: true,
+    quantization: "q4_0",
   },
   smollm3: {
     repository: "HuggingFaceTB/SmolLM3-3B",
@@ -40,6 +38,7 @@ const CHECKPOINTS: Record<string, Checkpoint> = {
     gigabytes: 5.1,
     files: TWO_SHARDS,
     imports: ["granite"],
+    quantization: "q4_0",
   },
   tiny: { repository: "HuggingFaceTB/SmolLM2-135M-Instruct", gigabytes: 0.3, files: SMOLLM2, imports: ["tiny"] },
 };
@@ -142,8 +141,8 @@ export async function ensureModel(url: string, wanted: string): Promise<string> 
   const name = checkpoint.imports.includes(wanted) ? wanted : (checkpoint.imports.at(-1) as string);
   const { models } = await new Ollama({ host: url }).list();
   if (models.some((model) => model.name === `${name}:latest`)) return name;
-  await (checkpoint.isImportable ? ensureWeights(family, checkpoint) : ensureGguf(family));
+  // A newer Ollama imports safetensors only with MLX.
+  await ensureGguf(family);
   for (const made of checkpoint.imports) await create(url, made, join(CACHE, family));
-  if (checkpoint.isImportable) dropWeights(family, checkpoint);
   return name;
 }
