@@ -6,11 +6,12 @@ const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d+(?:\.\d+)?(?:[eE][+-]?\d
 /** Random, so that no text can pass for a number. It is made when the first long number comes. */
 let mark: string | undefined;
 
-/** Takes whole lines of JSON. */
+/** Takes whole lines. Digits that stand where no JSON value can, as in the address that an SSE server sends, are left. */
 export function markLongNumbers(json: string): string {
   if (!MAY_LOSE_DIGITS.test(json)) return json;
-  return json.replace(STRING_OR_NUMBER, (token) => {
+  return json.replace(STRING_OR_NUMBER, (token, at: number) => {
     if (token.startsWith('"') || !(numberFrom(token) instanceof ExactNumber)) return token;
+    if (/[^\s:,[]/.test(json[at - 1] ?? "")) return token;
     mark ??= crypto.randomUUID();
     return `"${mark}${token}"`;
   });

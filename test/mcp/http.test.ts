@@ -15,6 +15,24 @@ test("the legacy SSE transport is the fallback", async () => {
   expect(box.ollama.results()).toEqual(["Echo: hello"]);
 }, 30_000);
 
+test.each(["746cce9e5814", "12345678901234567890123"])(
+  "an SSE session id like %s is not taken for a number",
+  async (id) => {
+    const posted = [];
+    const url = listen((request) => {
+      const { pathname, search } = new URL(request.url);
+      if (request.method === "POST" && pathname === "/message") posted.push(search);
+      if (request.method === "POST") return new Response(null, { status: 405 });
+      const body = new ReadableStream({
+        start: (stream) => stream.enqueue(`event: endpoint\ndata: /message?id=${id}\n\n`),
+      });
+      return new Response(body, { headers: { "content-type": "text/event-stream" } });
+    });
+    await sandbox().run(["tools", "--mcp", `${url}/sse`]);
+    expect(posted).toEqual([`?id=${id}`]);
+  },
+);
+
 test("after a 404 the call is sent once more on a new session, past any proxy", async () => {
   const server = httpServer((request) =>
     server.calls.length > 0 && request.headers.get("mcp-session-id") === "1"
