@@ -210,7 +210,7 @@ export const jsonLine: (value: unknown) => string;
 export function shorten(text: string, length: number): string;
 /** An answer without blank lines around it. The first line keeps its indentation. */
 export const trimAnswer: (text: string) => string;
-/** ` Did you mean X?` when a known word is near enough, else nothing. */
+/** ` Did you mean X?` when one known word starts so or is near enough, else nothing. */
 export function suggestion(word: string, known: string[]): string;
 /**
  * Arguments on one short line. Mask them first, since a secret that is cut short is no longer recognised.

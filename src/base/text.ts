@@ -19,9 +19,11 @@ export function shorten(text: string, length: number): string {
 /** An answer without blank lines around it. The first line keeps its indentation. */
 export const trimAnswer = (text: string): string => text.replace(/^\s*\n/, "").trimEnd();
 
-/** ` Did you mean X?` when a known word is near enough, else nothing. */
+/** ` Did you mean X?` when one known word starts so or is near enough, else nothing. */
 export function suggestion(word: string, known: string[]): string {
   if (known.length === 0) return "";
+  const [longer, other] = known.filter((name) => word.length > 3 && name.startsWith(word));
+  if (longer && !other) return ` Did you mean ${longer}?`;
   const nearest = closest(word, known);
   return nearest && distance(word, nearest) <= Math.max(2, word.length / 2) ? ` Did you mean ${nearest}?` : "";
 }

@@ -3,6 +3,7 @@ import { parseMcpFlags } from "../../src/cli/mcp-flag.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 test.each([
+  [["--system", "x", "hi"], "Did you mean --system-prompt?"],
   [["--modle", "x", "hi"], "Did you mean --model?"],
   [["hi", "--model"], "--model needs a value"],
   [["--num-ctx", "lots", "hi"], "--num-ctx needs a number"],
