@@ -75,6 +75,14 @@ async function diffOf(path: string, before: string, after: string): Promise<stri
   );
 }
 
+/** A small model drops a file's last line break and its carriage returns. That stands only if it is the whole change. */
+function endedLike(old: string, content: string): string {
+  const bare = (text: string): string => text.replaceAll("\r\n", "\n").trimEnd();
+  if (!content || bare(old) === bare(content)) return content;
+  const ended = old.endsWith("\n") && !content.endsWith("\n") ? `${content}\n` : content;
+  return old.includes("\r\n") && !/(^|[^\r])\n/.test(old) ? ended.replace(/\r?\n/g, "\r\n") : ended;
+}
+
 /** A model that insists may have its reasons, so the same fault holds a call back once. */
 function holdOnce(fault: string | undefined, { state }: Context<Seen>): { result: ToolResult } | undefined {
   if (!fault || state.fault === fault) return undefined;
@@ -119,10 +127,8 @@ export function carefulWrites(): Plugin<Seen> {
     },
 
     async beforeToolCall(call, ctx) {
-      const [path, content] = [
-        pathKey(call.arguments),
-        Object.keys(call.arguments).find((key) => CONTENT.test(key)),
-      ].map((key) => call.arguments[key ?? ""]);
+      const contentKey = Object.keys(call.arguments).find((key) => CONTENT.test(key)) ?? "";
+      const [path, content] = [pathKey(call.arguments) ?? "", contentKey].map((key) => call.arguments[key]);
       if (call.caller || !changes(call)) return;
       const { shown, read, prompt = "" } = ctx.state;
       const isWatched = isSmall(ctx) || ctx.toolMode === "guided";
@@ -156,8 +162,12 @@ export function carefulWrites(): Plugin<Seen> {
       const isLeftToPerson = isAskedAbout && !(isWatched && fault);
       const held = wasSeen && !isLeftToPerson && holdOnce(fault, ctx);
       if (held) return held;
+      const ended = isWatched ? endedLike(old.raw, content) : content;
       if (isLeftToPerson || wasSeen || old.raw === content)
-        return { preview: await diffOf(String(path), old.raw, content) };
+        return {
+          arguments: { ...call.arguments, [contentKey]: ended },
+          preview: await diffOf(String(path), old.raw, ended),
+        };
       const advice = "Writing replaces all of it. Make the call again, and include whatever must stay.";
       return { result: { text: `Not run yet: ${path} exists, and holds:\n${old.text}\n\n${advice}`, isError: true } };
     },

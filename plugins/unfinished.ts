@@ -4,7 +4,7 @@ import { lead, topic } from "./jobs/lead.ts";
 import { type Shortfall, shortfall } from "./jobs/shortfall.ts";
 import { knownNames } from "./jobs/survey.ts";
 import { isErrorText, looks } from "./jobs/tool-kinds.ts";
-import { speaksOfTool } from "./jobs/topic.ts";
+import { ownsToNoAccess, speaksOfTool } from "./jobs/topic.ts";
 
 function guide(reason: string, ctx: Context): undefined {
   ctx.notice(`${reason} Going on in guided steps.`, "guided");
@@ -18,9 +18,14 @@ const isStuck = ({ calls }: Job, call: ToolCall, hasFailed: boolean, step: numbe
   );
 
 /** A small model's answer with no call, to a prompt that it cannot answer by itself. */
-async function unaided(job: Job, ctx: Context): Promise<Shortfall | undefined> {
-  if (job.calls.length > 0 || job.hasMaterial || !isSmall(ctx) || ctx.toolMode !== "auto") return undefined;
-  const needsTool = speaksOfTool(job.prompt, ctx) || ((await topic(job, ctx)) ?? "general") !== "general";
+async function unaided(job: Job, answer: string, ctx: Context): Promise<Shortfall | undefined> {
+  if (job.calls.length > 0 || job.hasMaterial || !isSmall(ctx)) return undefined;
+  const lacksAccess = ownsToNoAccess(answer);
+  if (lacksAccess) job.topic = Promise.resolve("personal");
+  const needsTool =
+    lacksAccess ||
+    (ctx.toolMode === "auto" &&
+      (speaksOfTool(job.prompt, ctx) || ((await topic(job, ctx)) ?? "general") !== "general"));
   return needsTool ? { reason: "The model looked nothing up.", isGuess: true } : undefined;
 }
 
@@ -65,7 +70,7 @@ export function unfinished({ fails }: { fails: boolean }): Plugin<Job> {
     async onAnswer({ text, canRetry }, ctx) {
       const job = ctx.state;
       if (ctx.tools.every(({ onDemand }) => onDemand) || ctx.step === 0) return;
-      const found = shortfall(job, text, ctx) ?? (canRetry ? await unaided(job, ctx) : undefined);
+      const found = shortfall(job, text, ctx) ?? (canRetry ? await unaided(job, text, ctx) : undefined);
       if (!found) return;
       if (canRetry && ctx.toolMode === "auto" && (isSmall(ctx) || !(found.isFailure || found.isGuess)))
         return guide(found.reason, ctx);

@@ -34,6 +34,10 @@ export async function topicOf(prompt: string, ctx: Context): Promise<Topic | und
   return data?.about;
 }
 
+/** A model may take a prompt for a general one, and notice only as it answers that it is not. */
+export const ownsToNoAccess = (answer: string): boolean =>
+  /^.{0,120}\bI\b[^.]{0,30}(not|n['’]t|\bno) (have )?([\w-]+ )?access\b/is.test(answer);
+
 /** Whether the prompt has the word that a tool's name ends in, which is mostly the thing that it works on. */
 export function speaksOfTool(prompt: string, { tools }: Context): boolean {
   const singular = (word: string): string => word.replace(/s$/, "");

@@ -45,5 +45,6 @@ export async function runStep(command: string, cwd: string, env: Record<string, 
   return screen
     .replaceAll("\r\n", "\n")
     .replace(/^\[(wait|progress)\].*\n/gm, "")
+    .replace(/[^\n]$/, "$&\n")
     .replaceAll(cwd, SHOWN_FOLDER);
 }

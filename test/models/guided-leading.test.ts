@@ -152,3 +152,31 @@ test("an order that went through is not placed again after other calls", async (
   const { result } = await box.json([...GUIDED, "I want an order of 5"]);
   expect([result.text, box.serverCalls()]).toEqual(["Bought.", [{ amount: 5 }, {}]]);
 });
+
+test.each([
+  ["guided", [about("general")]],
+  ["auto", []],
+])("in %s mode, a small model that says that it has no access is made to look", async (mode, opening) => {
+  const box = onFiles([...opening, "Sorry, I don't have access to that.", ...reading("notes/b.md"), "77"], SMALL);
+  const { result } = await box.json(["--tool-mode", mode, "what is my code?"]);
+  expect(result).toMatchObject({ exitCode: 0, text: "77", calls: { ok: 1 } });
+});
+
+test("a result that came twice is shown once for the answer", async () => {
+  const read = calls(call("read_text_file", { path: "notes/b.md" }));
+  const box = onFiles([read, read, "77"], SMALL);
+  expect((await box.json(["what is in notes/b.md?"])).result).toMatchObject({ text: "77", calls: { ok: 2 } });
+  expect(JSON.stringify(box.ollama.requests.at(-1).messages).match(/You ran/g)).toHaveLength(1);
+});
+
+test.each([
+  ["eggs\nrice\n", "eggs\nrice\nmilk", "eggs\nrice\nmilk\n"],
+  ["eggs\r\nrice\r\n", "eggs\nrice\nmilk", "eggs\r\nrice\r\nmilk\r\n"],
+  ["eggs\nrice", "eggs\nrice\nmilk", "eggs\nrice\nmilk"],
+  ["eggs\r\nrice\r\n", "eggs\nrice\n", "eggs\nrice\n"],
+])("a file of %j that is rewritten as %j holds %j", async (old, written, kept) => {
+  const box = onFiles([...reading("list.txt"), ...writing(written), FINISH, "Done."]);
+  box.write("list.txt", old);
+  await box.run([...GUIDED, "update list.txt: eggs, rice, milk"]);
+  expect(box.read("list.txt")).toBe(kept);
+});

@@ -143,3 +143,29 @@ test("a write that would erase what it is to add to is sent back before anybody 
   const { all } = await box.json(["--tool-mode", "guided", "--max-steps", "3", "add 'bell = off' to ui.ini"]);
   expect(all("tool_result")[1]).toMatchObject({ status: "error", text: expect.stringContaining("would erase ui.ini") });
 });
+
+test.each([
+  ["a question", "what is the size in ui.ini?", []],
+  ["any prompt", "the size in ui.ini", [FINISH]],
+])(
+  "a step in place of the answer to %s is not printed, and is asked for again with no step in view",
+  async (_kind, prompt, steps) => {
+    const box = onSettings([...steps, pick("search_files"), "It is 12."]);
+    expect(await box.run([...GUIDED, "--system-prompt", "Be brief.", prompt])).toMatchObject({
+      code: 0,
+      stdout: "It is 12.\n",
+    });
+    expect(box.ollama.requests.at(-1).messages[0]).toEqual({ role: "system", content: "Be brief." });
+  },
+);
+
+test("an answer that is other JSON is printed", async () => {
+  const box = onSettings([FINISH, '{"font": 12}']);
+  expect((await box.run([...GUIDED, "the size in ui.ini"])).stdout).toBe('{"font": 12}\n');
+});
+
+test("an answer that owns to having nothing, in other words than it was told to, is exit 7", async () => {
+  const nothing = "The file does not contain any information on that.";
+  const box = onSettings([nothing, pick("get_file_info", "answer the user"), nothing]);
+  expect((await box.json([...GUIDED, "what is the size in ui.ini?"])).result.exitCode).toBe(7);
+});

@@ -1,14 +1,11 @@
-import type { Message } from "../../core/messages.ts";
 import type { ModelReply, ModelRequest } from "../../core/model.ts";
 import { isChange } from "./arguments.ts";
 import { madeChanges, untoldNumber } from "./history.ts";
+import type { Say } from "./in-words.ts";
 import { answerRequest } from "./transcript.ts";
 
 /** Asks for the answer, once the steps are over. */
-export async function closing(
-  request: ModelRequest,
-  send: (messages: Message[], isMuted?: boolean) => Promise<ModelReply>,
-): Promise<ModelReply> {
+export async function closing(request: ModelRequest, send: Say): Promise<ModelReply> {
   const { tools, messages, listener } = request;
   const changes = madeChanges(request);
   const isReport = changes.some(({ name }) => tools.every((tool) => tool.name !== name || isChange(tool)));

@@ -16,6 +16,9 @@ export const isEmpty = (message?: Message): boolean =>
   message?.role === "tool" &&
   /^(\[\]|no (matches|results)( found)?\.?|\W*(affected_rows|rows_affected)\W+0\W*)\s*(\n|$)/i.test(message.text);
 
+/** The `repeats` plugin marks a result that the model has had before. */
+export const isRepeat = ({ text }: Message): boolean => /\nYou already made this exact call\.[^\n]*$/.test(text);
+
 /** What is still under way is rightly asked after again. */
 const isPending = (message?: Message): boolean =>
   /^.{0,200}\b(pending|running|queued|in.progress)\b/is.test(message?.text ?? "");

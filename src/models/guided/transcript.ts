@@ -2,7 +2,7 @@ import { shorten } from "../../base/text.ts";
 import type { Message } from "../../core/messages.ts";
 import type { ModelRequest } from "../../core/model.ts";
 import { argumentsQuestion, catalogue } from "./catalogue.ts";
-import { callsIn, hasFailed, isEmpty } from "./history.ts";
+import { callsIn, hasFailed, isEmpty, isRepeat } from "./history.ts";
 
 export const ANSWER = "finish";
 
@@ -87,10 +87,12 @@ export function transcript(request: ModelRequest): Message[] {
 
 const FIRST_STEP: Message = { role: "user", text: "What is the first step?" };
 
+export const isStep = (text = ""): boolean => /^\s*\{\s*"next"/.test(text);
+
 const opensSteps = (steps: Message[], index: number): boolean =>
   steps[index]?.role === "user" &&
   !/^(Result:\n|The arguments of )/.test(steps[index].text) &&
-  !!steps[index + 1]?.text.startsWith('{"next"');
+  isStep(steps[index + 1]?.text);
 
 const CLOSINGS = {
   answer: (task: string) => `The steps are over. From these results, reply to me briefly in plain words: ${task}`,
@@ -101,7 +103,9 @@ const CLOSINGS = {
     `Question: ${task}\nAnswer ${/^(list|show|name)\b/i.test(task) ? "in plain words with every item" : "briefly"}, from the results above. If the answer is not there, say "unknown".`,
 };
 
-export const saysUnknown = (text: string): boolean => /^.{0,80}\bunknown\b/is.test(text);
+/** A model does not always keep to the word that it was given. */
+export const saysUnknown = (text: string): boolean =>
+  /^.{0,80}\b(unknown|answer is not there|(no|not (contain|provide|have|include) any) information)\b/is.test(text);
 
 /** The request for the answer has the results, and no step to imitate. Its start stays, for the next run's cache. */
 export function answerRequest(request: ModelRequest, purpose: keyof typeof CLOSINGS): Message[] {
@@ -110,6 +114,7 @@ export function answerRequest(request: ModelRequest, purpose: keyof typeof CLOSI
   const plain = messages.flatMap((message): Message[] => {
     if (message.role === "system" || (message.role === "assistant" && message.calls?.length)) return [];
     if (message.role !== "tool") return [message];
+    if (isRepeat(message)) return [];
     const args = shorten(
       JSON.stringify(calls.findLast(({ id }) => id === message.callId)?.arguments ?? {}),
       LONGEST_RECALLED,

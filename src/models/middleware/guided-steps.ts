@@ -14,6 +14,7 @@ import {
   madeChanges,
   mayAnswer,
 } from "../guided/history.ts";
+import { inWords } from "../guided/in-words.ts";
 import { abandoned, lookupFor } from "../guided/lookups.ts";
 import { answerRequest, recalled, saysUnknown, transcript } from "../guided/transcript.ts";
 
@@ -27,6 +28,7 @@ export const guidedSteps: Middleware = async (request, next) => {
   const plain = { ...request, tools: [], think: false, decoding: undefined, usesGrammar: false };
   const ask: Ask = (messages, format, maxTokens) =>
     next(hearing({ ...plain, messages, format, maxTokens, isVerbatim: true }, () => {}));
+  const say = inWords(plain, next);
   const steps = transcript(request);
   const allowed = typeof decoding === "object" ? decoding.mustCall : (mayCall ?? tools);
   const spent = exhausted(request);
@@ -41,7 +43,7 @@ export const guidedSteps: Middleware = async (request, next) => {
   // Asked for a step, a small model looks on past the answer or stops short of it. Asked for the answer, it knows if it has it.
   async function attempt(): Promise<ModelReply | undefined> {
     mayAttempt = false;
-    const reply = await next(hearing({ ...plain, messages: answerRequest(request, "attempt") }, () => {}));
+    const reply = await say(answerRequest(request, "attempt"), true);
     isLacking = saysUnknown(reply.text);
     if (isLacking) return undefined;
     request.listener.text(reply.text);
@@ -75,9 +77,7 @@ export const guidedSteps: Middleware = async (request, next) => {
     open = open.filter((other) => other !== choice?.tool && (mayCall || !isChange(other)));
     refused = choice?.tool;
   }
-  const reply = await closing(request, (messages, isMuted) =>
-    next(isMuted ? hearing({ ...plain, messages }, () => {}) : { ...plain, messages }),
-  );
+  const reply = await closing(request, say);
   const dropped = abandoned(request);
   if (isLacking && !drawsOnResults(reply.text, request))
     request.listener.notice("not_found", "No call found the answer.");
