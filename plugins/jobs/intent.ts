@@ -83,7 +83,8 @@ export function intentOf(prompt: string, known: string[], hasMaterial: boolean):
   const sentences = text.split(/(?<=[.?!])\s+|\n|\s(?:and )?then\s/).map(bare);
   const mayOrder = clauses.some((clause) => MAKES.test(clause) || ALTERS.test(clause)) || /, (and|also) /.test(text);
   const asks = (sentence: string): boolean =>
-    ASKS.test(sentence) || /^(read|open|look|check|find|search)\b/.test(sentence);
+    ASKS.test(sentence.replace(/^(at|in|on|for|by|from|to|of|with|since|until) (?=wh|how)/, "")) ||
+    /^(read|open|look|check|find|search)\b/.test(sentence);
   const isHint = (sentence: string): boolean =>
     /^(it|they|that)('s|'re| is| are| was| were| should be) /.test(sentence);
   return !mayOrder && sentences.some(asks) && sentences.every((sentence) => asks(sentence) || isHint(sentence))

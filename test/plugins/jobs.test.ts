@@ -21,6 +21,7 @@ test.each([
   ["What is in a.txt? Then delete it.", "change"],
   ["Remove the old entries from orders", "change"],
   ["Which orders are late?", "question"],
+  ["At what mileage is the next service?", "question"],
   ["How do I delete a branch and commit that?", "question"],
   ["write a summary of notes.txt", "question"],
   ["when is it due? it's in a letter", "question"],
