@@ -169,3 +169,19 @@ test("an answer that owns to having nothing, in other words than it was told to,
   const box = onSettings([nothing, pick("get_file_info", "answer the user"), nothing]);
   expect((await box.json([...GUIDED, "what is the size in ui.ini?"])).result.exitCode).toBe(7);
 });
+
+test.each([
+  ["an edit", editing(["theme = dark", "theme = light"])],
+  ["a write", step("write_file", { path: "ui.ini", content: "theme = light\nfont = 12" })],
+])("%s that takes back the change just made ends the steps", async (_kind, undoing) => {
+  const box = onSettings([...editing(["theme = light", "theme = dark"]), ...undoing, "Done."]);
+  const { result } = await box.json([...GUIDED, "I want a dark theme in the file ui.ini"]);
+  expect([result.text, box.read("ui.ini")]).toEqual(["Done.", "theme = dark\nfont = 12\n"]);
+});
+
+test("a second change to the same file is made", async () => {
+  const edits = [...editing(["theme = light", "theme = dark"]), ...editing(["font = 12", "font = 14"])];
+  const box = onSettings([...edits, FINISH, "Done."]);
+  await box.run([...GUIDED, "I want a dark theme and font 14 in the file ui.ini"]);
+  expect(box.read("ui.ini")).toBe("theme = dark\nfont = 14\n");
+});

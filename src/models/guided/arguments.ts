@@ -7,12 +7,12 @@ import { boundedGrammar, grammarOf } from "../../schema/grammar.ts";
 import { normalizeArguments } from "../../schema/normalize.ts";
 import { argumentsQuestion, notesOf } from "./catalogue.ts";
 import type { Ask, Choice } from "./choice.ts";
-import { hasFailed, isEmpty, madeChanges, spentCalls } from "./history.ts";
+import { hasFailed, isEmpty, madeChanges, spentCalls, undoes } from "./history.ts";
 import { choiceMessage } from "./transcript.ts";
 
 export const isChange = ({ annotations }: Tool): boolean => annotations.readOnlyHint === false;
 
-/** Why a chosen call is not made: it is a change that was made, a look that was had, or one that failed again. */
+/** Why a chosen call is not made: it is a change that was made or would be undone, a look that was had, or one that failed again. */
 type Dead = "made" | "seen" | "failed";
 
 /** Options that only a description lists, as in "(ASC/DESC)", are out of the grammar's reach. */
@@ -58,6 +58,7 @@ export async function fill(
     const key = canonicalJson([tool.name, args]);
     const isMade = madeChanges(request).some((made) => canonicalJson([made.name, made.arguments]) === key);
     if (isMade && (isChange(tool) || question)) return "made";
+    if (isChange(tool) && undoes(args, tool, request)) return "made";
     // A call with no arguments that is not read-only may be paging.
     const earlier = question || tool.annotations.readOnlyHint ? spentCalls(request).get(key) : undefined;
     if (!earlier) return { text, thinking: "", calls: [{ name: tool.name, arguments: args }], isCut: false };

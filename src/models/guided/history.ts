@@ -1,5 +1,5 @@
 // What the calls of the present turn show.
-import { canonicalJson, type JsonObject } from "../../base/json.ts";
+import { canonicalJson, type JsonObject, scalarsIn } from "../../base/json.ts";
 import type { Message, ModelCall } from "../../core/messages.ts";
 import type { ModelRequest } from "../../core/model.ts";
 import type { Tool } from "../../core/tools.ts";
@@ -59,6 +59,22 @@ export function madeChanges({ messages, tools }: ModelRequest): ModelCall[] {
   return calls.filter(
     (call) => wentWell(call) && !tools.find(({ name }) => name === call.name)?.annotations.readOnlyHint,
   );
+}
+
+/** Whether a call takes back a change of this turn: it swaps that change's values, or writes back what was read before it. */
+export function undoes(args: JsonObject, tool: Tool, request: ModelRequest): boolean {
+  const { messages } = request;
+  const values = scalarsIn(args).toSorted();
+  return madeChanges(request).some(({ id, name, arguments: made }) => {
+    if (name === tool.name && Bun.deepEquals(scalarsIn(made).toSorted(), values)) return true;
+    if (typeof args.path !== "string" || args.path !== made.path) return false;
+    const at = messages.findIndex((message) => message.role === "tool" && message.callId === id);
+    const reads = callsIn(messages).filter((call) => call.arguments.path === args.path);
+    return messages
+      .slice(0, at)
+      .filter((result) => result.role === "tool" && reads.some(({ id }) => id === result.callId))
+      .some(({ text }) => text.trim() && values.some((value) => value.trim() === text.trim()));
+  });
 }
 
 /** The reads that have told all that they can: they were made, and there is no value to give them but a page's. */
