@@ -6,7 +6,8 @@ const RETRY_TEMPERATURE = 0.7;
 
 /**
  * A filter should give the same output twice, so the temperature is 0. A model that thinks goes in circles at 0, and one
- * that sets its own knows best: those keep their sampling, and get a fixed seed. A later attempt is meant to differ.
+ * that sets its own knows best for free text: those keep their sampling, and get a fixed seed. A later attempt is meant
+ * to differ.
  */
 export function samplingFor(
   { temperature, seed }: ModelOptions,

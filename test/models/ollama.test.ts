@@ -163,3 +163,12 @@ test("a model's abilities are asked for again only when its digest changes", asy
   models.tiny.digest = "b";
   expect(await hasNativeTools()).toBe(false);
 });
+
+test("a form is decoded greedily whatever the Modelfile says, unless the user sets a temperature or the model thinks", async () => {
+  const models = { tiny: { capabilities: ["completion", "thinking"], parameters: "temperature 0.6" } };
+  const box = sandbox(['"yes"'], { models });
+  const choice = ["--choice", "yes,no"];
+  for (const flags of [choice, [], [...choice, "--temperature", "1"], [...choice, "--think"]])
+    await box.run([...flags, "well?"]);
+  expect(box.ollama.requests.map(({ options }) => options.temperature)).toEqual([0, undefined, 1, undefined]);
+});

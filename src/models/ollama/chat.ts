@@ -30,10 +30,10 @@ export function ollamaModel(facts: ModelFacts, given: ModelOptions, settings: Ch
   const model: Model = { name, supports, traits, parameters, contextSize: context, reply, preload };
   let hasLogprobs = true;
 
-  const optionsFor = (think?: Think, { maxTokens, attempt }: Partial<ModelRequest> = {}): Partial<Options> => ({
+  const optionsFor = (think?: Think, { maxTokens, attempt, format }: Partial<ModelRequest> = {}): Partial<Options> => ({
     num_ctx: context,
     num_predict: maxTokens ?? given.maxTokens ?? DEFAULT_MAX_TOKENS,
-    ...samplingFor(given, facts.hasOwnTemperature || willThink(model, think), attempt),
+    ...samplingFor(given, (facts.hasOwnTemperature && !format) || willThink(model, think), attempt),
     top_p: given.topP,
     top_k: given.topK,
     stop: given.stopSequences,
