@@ -109,3 +109,12 @@ test("the caches of 0.2.0 are read", async () => {
   await box.run(["add"]);
   expect(box.ollama.requests[0].format.required).toEqual(["next", "tool"]);
 });
+
+test("a batch of 0.1.0 resumes past the empty lines of its CSV", async () => {
+  const box = sandbox(["bug"]);
+  box.write("out.jsonl", sample("../blank-rows-0.1.0/batch.jsonl"));
+  const input = "id,subject\n1,x\n\n2,b\n  \n3,c\n";
+  const { code } = await box.run(["--each", "--input", "csv", "--out", "out.jsonl", "Label it"], { input });
+  expect([code, box.ollama.requests.length]).toEqual([0, 1]);
+  expect(parseLines(box.read("out.jsonl")).map(({ text }) => text)).toEqual(["ok", "", "ok", "", "bug"]);
+});

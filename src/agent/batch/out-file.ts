@@ -28,10 +28,12 @@ interface Stamp {
   wrote: boolean;
 }
 
-type Entry = Pick<ResultEvent, "status"> & Stamp & { line: number };
+type Entry = Pick<ResultEvent, "status" | "steps"> & Stamp & { line: number };
 
 export interface Stored extends Pick<Stamp, "record" | "wrote"> {
   isOk: boolean;
+  /** It was never run, so it holds no work to lose. */
+  isBlank: boolean;
   offset: number;
   length: number;
 }
@@ -83,6 +85,8 @@ export class OutFile {
   earlier(line: number, record: unknown): Stored | undefined {
     const stored = this.#stored.get(line);
     if (!stored || isHashOf(stored.record, record)) return stored;
+    // Releases differ in the fields that they give a blank record.
+    if (stored.isBlank && !this.#writers.has(shortHash(record))) return undefined;
     // A record that has moved up to this line must not write again.
     if (stored.isOk || this.#writers.has(shortHash(record))) throw this.#refusal(`its record ${line} was another`);
     return stored;
@@ -181,9 +185,10 @@ export class OutFile {
     return entry as unknown as Entry;
   }
 
-  #remember({ line, status, record, wrote }: Entry, length: number): void {
+  #remember({ line, status, steps, record, wrote }: Entry, length: number): void {
     this.#isInOrder &&= line === this.#stored.size + 1;
-    this.#stored.set(line, { record, wrote, isOk: status === "ok", offset: this.#size, length });
+    const isOk = status === "ok";
+    this.#stored.set(line, { record, wrote, isOk, isBlank: isOk && steps === 0 && !wrote, offset: this.#size, length });
     this.#size += length;
   }
 
