@@ -76,7 +76,11 @@ async function readOpening(
   }
 }
 
-export async function* readRows(source: AsyncIterable<string>, format: RecordFormat): AsyncGenerator<BatchRecord> {
+export async function* readRows(
+  source: AsyncIterable<string>,
+  format: RecordFormat,
+  hasBom: () => boolean,
+): AsyncGenerator<BatchRecord> {
   const { wanted, limit } = format;
   const texts = source[Symbol.asyncIterator]();
   const { delimiter, text: opening, skipped, isDeclared } = await readOpening(texts, wanted);
@@ -95,7 +99,7 @@ export async function* readRows(source: AsyncIterable<string>, format: RecordFor
   });
 
   let names: string[] | undefined;
-  const layout: Layout = { header: [], delimiter, isDeclared };
+  const layout: Layout = { header: [], delimiter, isDeclared, hasBom: hasBom() };
   let [records, line, isFirst] = [0, skipped + 1, true];
   const rows: AsyncIterable<{ record: string[]; raw: string } | CsvError> = pipeline(padded(), parser, () => {});
   for await (const row of rows) {

@@ -9,6 +9,7 @@ export interface Layout {
   delimiter: string;
   /** A `sep=` line names the delimiter. */
   isDeclared: boolean;
+  hasBom?: boolean;
 }
 
 export interface Row {
@@ -42,6 +43,8 @@ export interface RecordFormat {
   onLayout?(layout: Layout): void;
 }
 
+/** In hex, for UTF-8 and UTF-16. */
+const BOM = /^(efbb|fffe|feff)/;
 /** How a JSON file that is laid out over many lines begins. */
 const OPENS_DOCUMENT = /^\s*(\[\s*(\{.*)?|\{)\s*$/;
 const ONE_A_LINE = "--input jsonl takes one value a line. To make that of an array, pipe it through: jq -c '.[]'";
@@ -67,8 +70,15 @@ export async function* readRecords(
   format: RecordFormat,
 ): AsyncGenerator<BatchRecord> {
   const { kind, wanted, separator, limit } = format;
-  const texts = separator === "\0" ? decoded(bytes) : withPlainLineEnds(decoded(bytes));
-  if (kind === "csv") return yield* (await import("./csv.ts")).readRows(texts, format);
+  let firstBytes = "";
+  async function* watched(): AsyncGenerator<Uint8Array> {
+    for await (const chunk of bytes) {
+      if (firstBytes.length < 4) firstBytes += chunk.subarray(0, 2).toHex();
+      yield chunk;
+    }
+  }
+  const texts = separator === "\0" ? decoded(watched()) : withPlainLineEnds(decoded(watched()));
+  if (kind === "csv") return yield* (await import("./csv.ts")).readRows(texts, format, () => BOM.test(firstBytes));
   const field = kind === "files" ? "path" : "line";
   const unknown = wanted.find((name) => name !== field);
   if (unknown && kind !== "jsonl") {

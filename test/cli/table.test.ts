@@ -142,3 +142,31 @@ test("a title above an empty row and the header gets a warning", async () => {
   const { stderr } = await sandbox().run([...CSV, "label"], { input: "Report,\n,\nid,text\n1,a\n" });
   expect(stderr).toContain("The header must be one row, and the first.");
 });
+
+test.each([
+  ["id,subject\n7,It hangs\n", 2, "(id, subject) have only id in common with the examples' (id, text)"],
+  ["key,subject\n7,It hangs\n", 2, "have none in common"],
+  ["text,date\nIt hangs,May\n", 0, ""],
+])("examples of id and text, on the records %j, are exit %i", async (input, code, message) => {
+  const box = sandbox(['"bug"']);
+  box.write("e.csv", "id,text,label\n1,It crashes,bug\n2,How do I log in?,question\n");
+  const outcome = await box.run([...CSV, "--examples", "e.csv", "label"], { input });
+  expect([outcome.code, outcome.stderr]).toEqual([code, expect.stringContaining(message)]);
+  expect(box.ollama.requests).toHaveLength(code === 0 ? 1 : 0);
+});
+
+test.each([
+  ["lines", "=1+1\n- bullet\n@bob\n-5\na;=b\n", `line,answer\n'=1+1,ok\n'- bullet,ok\n'@bob,ok\n-5,ok\n"a;=b",ok\n`],
+  ["jsonl", '{"=k":"+v"}\n', "'=k,answer\n'+v,ok\n"],
+])("a record of %s that becomes a cell is text", async (kind, input, stdout) => {
+  expect(await sandbox().run(["--each", "--input", kind, "--output", "csv", "say"], { input })).toMatchObject({
+    stdout,
+  });
+});
+
+test("a CSV's BOM stays, since a spreadsheet needs it to read accents", async () => {
+  const box = sandbox();
+  box.write("in.csv", "\ufeffid,Text\n1,é\n");
+  await box.shell(`"$AGENT" ${CSV.join(" ")} label < in.csv > out.csv`);
+  expect(box.read("out.csv")).toBe("\ufeffid,Text,answer\n1,é,ok\n");
+});

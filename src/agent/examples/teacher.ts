@@ -31,6 +31,8 @@ export class Teacher {
   readonly #columns: string[];
   readonly #fixed: Example[];
   readonly #others: Example[];
+  readonly #all: Example[];
+  #hasTaught = false;
 
   constructor(
     rows: JsonObject[],
@@ -41,6 +43,7 @@ export class Teacher {
     // One of each choice shows what its word means, even where a record has no word of any example.
     const firsts = [...Map.groupBy(all, ({ answer }) => answer).values()].flatMap((group) => group.slice(0, 1));
     this.#fixed = isFew ? all : withinSize(firsts, format?.choices ? MOST.fixed : 2);
+    this.#all = all;
     this.#others = isFew ? [] : all;
     this.#columns = [...new Set(all.flatMap(({ input }) => Object.keys(input)))];
   }
@@ -50,6 +53,7 @@ export class Teacher {
     const isBare = !fields && attachments.length === 0;
     const stdin = attachments.find(({ name, text }) => name === "stdin" && text && text.length <= LONGEST_INLINE);
     const [columns, record] = fields ? this.#align(fields) : [this.#columns, isBare ? prompt : stdin?.text.trim()];
+    this.#hasTaught = true;
     const query = record ?? attachments.map(({ text }) => text.slice(0, LONGEST_INLINE)).join("\n");
     const ranked = await rank(this.#others, ({ input }) => Object.values(input).map(asText).join(" "), query, signal);
     const near = withinSize(
@@ -69,12 +73,26 @@ export class Teacher {
     const names = Object.keys(fields);
     const renamed = Object.fromEntries(names.map((name) => [onlyLookalike(name, this.#columns) ?? name, fields[name]]));
     const shared = this.#columns.filter((name) => Object.hasOwn(renamed, name));
-    if (shared.length > 0) return [shared, show(renamed, shared)];
+    // A shared id says nothing of a record whose text is under another name.
+    const leavesOutText = shared.length < names.length && this.#wordsIn(shared) * 2 <= this.#wordsIn(this.#columns);
+    if (shared.length > 0 && !leavesOutText) return [shared, show(renamed, shared)];
     if (names.length === 1) return [this.#columns, show(fields, names)];
+    const sharing = shared.length > 0 ? `only ${shared.join(", ")}` : "none";
     const advice = "Rename a column, or name the one to use in the prompt, as {{field}}.";
+    // If not even the first record fits, the batch is set up wrongly, and stops.
     throw new AgentError(
-      "input",
-      `It has none of the examples' fields (${this.#columns.join(", ")}), but ${names.join(", ")}. ${advice}`,
+      this.#hasTaught ? "input" : "config",
+      `Its fields (${names.join(", ")}) have ${sharing} in common with the examples' (${this.#columns.join(", ")}). ${advice}`,
+    );
+  }
+
+  #wordsIn(columns: string[]): number {
+    const texts = this.#all.slice(0, MOST.fixed).flatMap(({ input }) => columns.flatMap((name) => input[name] ?? []));
+    return (
+      texts
+        .map(asText)
+        .join(" ")
+        .match(/\p{sc=Han}|[^\s\p{sc=Han}]+/gu)?.length ?? 0
     );
   }
 }

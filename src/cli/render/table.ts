@@ -60,11 +60,12 @@ export class Table {
   flush(answer?: JsonObject): void {
     if (this.host.config.output !== "csv" || (!this.#layout && this.#held.length === 0)) return;
     this.#layout ??= this.#layoutOf("");
-    const { header, delimiter, isDeclared } = this.#layout;
+    const { header, delimiter, isDeclared, hasBom } = this.#layout;
     if (!this.#added) {
       const { schema } = this.host.config;
       const promised = isObject(schema) && isObject(schema.properties) ? schema.properties : undefined;
       this.#added = Object.keys({ ...promised, ...(answer ?? promised ?? { answer }) });
+      if (hasBom) this.#write("\ufeff");
       if (isDeclared) this.#write(`sep=${delimiter}\n`);
       this.#writeRow(
         header,
@@ -102,7 +103,9 @@ export class Table {
   #writeRow(own: string[], added: string[], delimiter: string): void {
     const line = (cells: string[], options = {}): string => stringify([cells], { delimiter, eof: false, ...options });
     // A spreadsheet may divide at another character than this file does.
-    this.#write(`${line(own)}${delimiter}${line(added.map(asText), { quoted_match: /[,;\t]/ })}\n`);
+    const asTexts = (cells: string[]): string => line(cells.map(asText), { quoted_match: /[,;\t]/ });
+    // What was a cell already stays what it was, a formula too.
+    this.#write(`${this.host.config.input === "csv" ? line(own) : asTexts(own)}${delimiter}${asTexts(added)}\n`);
   }
 
   #writeJson(result: RecordResult): void {
