@@ -72,8 +72,8 @@ export class Host {
     else this.#notices.push([code, message]);
   };
 
-  newRun(options: RunOptions): Run {
-    return this.options.tap?.newRun(options) ?? new Run(options);
+  newRun(options: RunOptions, record?: JsonObject): Run {
+    return this.options.tap?.newRun(options, record) ?? new Run(options);
   }
 
   /** Starts what these settings need, if it has not been started. */

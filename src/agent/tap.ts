@@ -1,3 +1,4 @@
+import type { JsonObject } from "../base/json.ts";
 import type { Input, Message } from "../core/messages.ts";
 import type { Middleware } from "../core/model.ts";
 import type { Run, RunOptions } from "../core/run.ts";
@@ -6,7 +7,8 @@ import type { Row } from "../input/records.ts";
 
 /** Stands between the runs and the world: a recorder, or a player in the world's place. */
 export interface Tap {
-  newRun(options: RunOptions): Run;
+  /** `record` is the fields of the batch's record that the run is for. */
+  newRun(options: RunOptions, record?: JsonObject): Run;
   /** For a run that is about to answer. `model` lies beneath the repairs, and `call` past the gates. */
   open(run: Run, runtime: Runtime, input: Input, history: Message[]): Taps;
   /** Hears that a batch has printed a record's line. */

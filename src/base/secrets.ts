@@ -1,4 +1,4 @@
-import { isObject, mapValues } from "./json.ts";
+import { isObject, type JsonObject, mapValues, scalarsIn } from "./json.ts";
 
 export type Mask = <T>(value: T) => T;
 
@@ -18,7 +18,15 @@ const TOKEN_SHAPES = new RegExp(
   ].join("|"),
   "g",
 );
-const ASSIGNED_SECRET = new RegExp(String.raw`(${SECRET_NAME}(?:["']? ?= ?["']?|["']: ?["']))[^\s"'&]+`, "gi");
+/** In each, the first group stays and the second is the secret. */
+const NAMED_SECRETS = [
+  // A header or a line of YAML, whose value may have spaces.
+  String.raw`^([ \t>-]{0,40}[\w.-]{0,64}${SECRET_NAME}:[ \t]+)([^\s"'{[].*)`,
+  String.raw`(${SECRET_NAME}(?:\\?["'])? ?[:=] ?\\?")((?:[^"\\\n]|\\[^"\n]){1,2000})`,
+  String.raw`(${SECRET_NAME}["']? ?[:=] ?')([^'\n]{1,2000})`,
+  String.raw`(${SECRET_NAME}(?:["']? ?= ?|: ?)(?:(?:Basic|Bearer|Token) )?)([^\s"'&\\{[][^\s"'&]*)`,
+  String.raw`(${SECRET_NAME}": ?)(\d+)`,
+].map((source) => new RegExp(source, "gim"));
 
 /** Shorter values, such as `1`, are masked only where they stand alone: they are part of too many other words. */
 const SHORTEST_MASKED_PART = 4;
@@ -36,10 +44,20 @@ export function createMask(secrets: string[]): Mask {
     if ((typeof value === "number" || value instanceof Number) && parts.includes(String(value))) return MASK;
     if (typeof value !== "string") return value;
     if (known.has(value)) return MASK;
-    return parts
-      .reduce((text, secret) => text.replaceAll(secret, MASK), value)
-      .replace(TOKEN_SHAPES, MASK)
-      .replace(ASSIGNED_SECRET, `$1${MASK}`);
+    const shaped = parts.reduce((text, secret) => text.replaceAll(secret, MASK), value).replace(TOKEN_SHAPES, MASK);
+    return NAMED_SECRETS.reduce((text, named) => text.replace(named, `$1${MASK}`), shaped);
   }
   return mask as Mask;
 }
+
+/** The values of a record's secret fields. */
+export const secretFields = (fields: JsonObject): string[] =>
+  Object.entries(fields).flatMap(([key, value]) =>
+    SECRET_KEY.test(key) ? scalarsIn(value ?? []) : [value].flat().filter(isObject).flatMap(secretFields),
+  );
+
+/** The secrets that some text inside names as such, since an answer may repeat one bare. A plain word may be prose. */
+export const secretsNamedIn = (value: unknown): string[] =>
+  scalarsIn(value)
+    .flatMap((text) => NAMED_SECRETS.flatMap((named) => [...text.matchAll(named)].map(([, , secret = ""]) => secret)))
+    .filter((secret) => /^(?=.*[\d_!@#$%])\S{6,}$/.test(secret));

@@ -199,3 +199,14 @@ test("--dry-run --debug shows the first request, and asks nothing", async () => 
   expect([code, box.ollama.requests]).toEqual([0, []]);
   expect(stderr).toMatch(/\[first request\].*Add two numbers.*add 2 and 3/);
 });
+
+test.each([
+  ["csv", "user,password\nann, open sesame\n", "check {{user}} with {{password}}"],
+  ["csv", "user,password\nann,open sesame\n", "check it"],
+  ["jsonl", '{"user":"ann","login":{"password":"open sesame"}}\n', "check {{login.password}}"],
+])("a record's secret field is nowhere in the recording: %s %j %j", async (kind, input, prompt) => {
+  const box = sandbox(["open sesame is weak"]);
+  await box.run(["--each", "--input", kind, "--output", "csv", "--record", "r.jsonl", prompt], { input });
+  expect([box.read("r.jsonl").includes("sesame"), box.read("r.jsonl").includes("ann")]).toEqual([false, true]);
+  expect((await box.run(["replay", "r.jsonl", "--check"])).code).toBe(0);
+});

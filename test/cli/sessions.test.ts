@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { appendFileSync, existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { call, calls } from "../support/ollama.ts";
-import { parseLines, sandbox } from "../support/sandbox.ts";
+import { parseLines, readOnly, sandbox } from "../support/sandbox.ts";
 
 const fileOf = (box, name) => join(box.home, ".local/state/agent/sessions", `${name}.jsonl`);
 const said = (box) => box.ollama.requests.at(-1).messages.map(({ content }) => content);
@@ -52,4 +52,13 @@ test("whatever else lies in the folder is skipped", async () => {
   expect(await box.run(["sessions"])).toMatchObject({ code: 0, stdout: expect.stringMatching(/^a .*\n$/) });
   await box.run(["--continue", "second"]);
   expect(box.ollama.requests.at(-1).messages).toHaveLength(3);
+});
+
+test("a session stores no secret, wherever it stands once it has been named", async () => {
+  const box = sandbox([calls(call("conf")), "It is tulip-88."]).serve([
+    readOnly("conf", { text: "password: tulip-88" }),
+  ]);
+  expect((await box.run(["--session", "s", "the password?"])).stdout).toBe("It is tulip-88.\n");
+  const [{ messages }] = parseLines(await Bun.file(fileOf(box, "s")).text());
+  expect(messages.map(({ text }) => text)).toEqual(["the password?", "", "password: ***", "It is ***."]);
 });

@@ -61,15 +61,18 @@ export async function runRecord(batch: Batch, record: BatchRecord): Promise<Reco
   const earlier = out?.earlier(line, identity);
   if (earlier?.isOk || earlier?.wrote) return { line, earlier, row };
 
-  const run: Run = host.newRun({
-    ...batch.optionsFor(line),
-    // Stored ahead of the call, so that a rerun knows of it even after a kill.
-    beforeChange() {
-      const error = { code: "interrupted", message: "The run ended after a call that may have written." };
-      const stopped = { ...run.result, status: "error" as const, exitCode: 130, error, line, input: shown };
-      if (run.changes === 0) out?.append(stopped, identity, true);
+  const run: Run = host.newRun(
+    {
+      ...batch.optionsFor(line),
+      // Stored ahead of the call, so that a rerun knows of it even after a kill.
+      beforeChange() {
+        const error = { code: "interrupted", message: "The run ended after a call that may have written." };
+        const stopped = { ...run.result, status: "error" as const, exitCode: 130, error, line, input: shown };
+        if (run.changes === 0) out?.append(stopped, identity, true);
+      },
     },
-  });
+    record.fields,
+  );
   const ended = await run.complete(async () => {
     for (const notice of notices) run.notice(...notice);
     if (!input) return;

@@ -1,6 +1,4 @@
 import type { ErrorCode } from "../../base/errors.ts";
-import { isObject, mapValues } from "../../base/json.ts";
-import type { Mask } from "../../base/secrets.ts";
 import type { Config } from "../../config/schema.ts";
 import type { ResultEvent } from "../../core/events.ts";
 import type { Input, Message } from "../../core/messages.ts";
@@ -112,18 +110,4 @@ export const definitionOf = ({ name, description, inputSchema }: ToolDefinition)
 
 export function sentPart({ messages, tools, think, format, maxTokens, isAside }: ModelRequest): SentRequest {
   return { messages, tools: tools.map(definitionOf), think, format, maxTokens, isAside };
-}
-
-/** Their values hold the run together, and a server's `env` may well have the same word. */
-const STRUCTURE = /^(type|role|id|callId|name|tool|server|code|status|required|seed|cwd|plugins|without|\$ref)$/;
-
-/** Masks texts, and arguments by their keys too. A schema's property keeps its form, even if it is named `password`. */
-export function maskEntry<T>(value: T, mask: Mask): T {
-  function walk(item: unknown, key = ""): unknown {
-    if (key === "arguments") return mask(item);
-    if (Array.isArray(item)) return item.map((inner) => walk(inner, key));
-    if (isObject(item)) return "mimeType" in item && "data" in item ? item : mapValues(item, walk);
-    return typeof item === "string" && !STRUCTURE.test(key) ? mask(item) : item;
-  }
-  return walk(value) as T;
 }

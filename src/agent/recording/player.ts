@@ -9,11 +9,12 @@ import { type Answer, Run, type RunOptions } from "../../core/run.ts";
 import { ServerFailure, type Tool, type ToolSource } from "../../core/tools.ts";
 import { answer, begin } from "../answer.ts";
 import { Host } from "../host.ts";
+import { maskEntry } from "../stored-secrets.ts";
 import type { Taps } from "../tap.ts";
 import { CueSheet } from "./cue-sheet.ts";
 import { describeDifference } from "./difference.ts";
 import type { Answered, Failure, Opening } from "./format.ts";
-import { maskEntry, sentPart, type Toolset } from "./format.ts";
+import { sentPart, type Toolset } from "./format.ts";
 import type { RecordedRun } from "./read.ts";
 
 const nothingReal = (): never => {

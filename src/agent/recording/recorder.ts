@@ -1,8 +1,8 @@
 import { fchmodSync, fstatSync, ftruncateSync, openSync, readSync, statSync, writeFileSync } from "node:fs";
 import { version } from "../../../package.json";
 import { AgentError, toAgentError } from "../../base/errors.ts";
-import { mapValues } from "../../base/json.ts";
-import type { Mask } from "../../base/secrets.ts";
+import { isObject, type JsonObject, mapValues } from "../../base/json.ts";
+import { type Mask, secretFields } from "../../base/secrets.ts";
 import { jsonLine, today } from "../../base/text.ts";
 import type { Input, Message } from "../../core/messages.ts";
 import { Run, type RunOptions } from "../../core/run.ts";
@@ -10,9 +10,10 @@ import type { Runtime } from "../../core/run-context.ts";
 import type { Row } from "../../input/records.ts";
 import { systemReason } from "../../system/files.ts";
 import { hideSecretArguments } from "../servers.ts";
+import { StoredSecrets } from "../stored-secrets.ts";
 import type { Tap, Taps } from "../tap.ts";
 import type { Answered, Header, Toolset } from "./format.ts";
-import { FORMAT_VERSION, maskEntry, recordedPart } from "./format.ts";
+import { FORMAT_VERSION, recordedPart } from "./format.ts";
 import { HEADER_START } from "./read.ts";
 import { recordReply, recordResult, Track } from "./track.ts";
 
@@ -57,12 +58,13 @@ export class Recorder implements Tap {
     this.#write({ type: "recording", v: FORMAT_VERSION, agent: version, time: new Date().toISOString(), flags, files });
   }
 
-  newRun({ publish, ask, ...options }: RunOptions): Run {
+  newRun({ publish, ask, ...options }: RunOptions, record: JsonObject = {}): Run {
+    const secrets = new StoredSecrets(this.mask).add(secretFields(record));
     const number = ++this.#runs;
     const callMs: Record<string, number> = {};
     const track = new Track(({ type, ...entry }) => {
       try {
-        this.#write({ type, run: number, ...entry });
+        this.#write({ type, run: number, ...entry }, secrets);
       } catch (error) {
         run.stop(toAgentError(error));
       }
@@ -129,12 +131,15 @@ export class Recorder implements Tap {
   }
 
   printed(line: number, input: unknown, row?: Row): void {
-    this.#write({ type: "printed", run: 1, line, input, row });
+    const secrets = new StoredSecrets(this.mask).add(isObject(input) ? secretFields(input) : []);
+    // A cell keeps the spaces that its field has lost.
+    secrets.add(row?.cells.filter((cell) => secretFields(input as JsonObject).includes(cell.trim())) ?? []);
+    this.#write({ type: "printed", run: 1, line, input: this.mask(input), row }, secrets);
   }
 
-  #write(entry: object): void {
+  #write(entry: object, secrets = new StoredSecrets(this.mask)): void {
     if (this.#failure) throw this.#failure;
-    this.#attempt(() => writeFileSync(this.#file, jsonLine(maskEntry(entry, this.mask))));
+    this.#attempt(() => writeFileSync(this.#file, jsonLine(secrets.masked(entry))));
   }
 
   #attempt<T>(action: () => T): T {

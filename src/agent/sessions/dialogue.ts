@@ -3,6 +3,7 @@ import type { Input, Message } from "../../core/messages.ts";
 import type { Answer, Run } from "../../core/run.ts";
 import type { Host } from "../host.ts";
 import type { RunSettings } from "../settings.ts";
+import { StoredSecrets } from "../stored-secrets.ts";
 import type { SessionFile, Turn } from "./store.ts";
 
 /** What was last asked, and the turn that came of it, if one did. */
@@ -22,11 +23,13 @@ function exchangeOf(turn?: Turn): Exchange | undefined {
 export class Dialogue {
   readonly conversation = new Conversation();
   last?: Exchange;
+  readonly #secrets: StoredSecrets;
 
   constructor(
     readonly host: Host,
     readonly session: SessionFile,
   ) {
+    this.#secrets = new StoredSecrets(host.mask);
     const { turns, torn } = session.read();
     this.conversation.messages = turns.flatMap(({ messages }) => messages);
     this.last = exchangeOf(turns.at(-1));
@@ -50,7 +53,7 @@ export class Dialogue {
       this.last = { input, turn: messages.length > 0 ? turn : replaced };
       if (messages.length === 0) conversation.messages.push(...dropped);
       // The answer is not lost with the turn.
-      else await Promise.try(() => this.session.append(turn)).catch((error) => run.fail(error));
+      else await Promise.try(() => this.session.append(this.#secrets.masked(turn))).catch((error) => run.fail(error));
     }
   }
 }
