@@ -5,13 +5,14 @@ import type { Exercise } from "../exercise.ts";
 import { REPORT } from "./report.ts";
 import { FILES_JOBS } from "./tune/files.ts";
 import { GIT_JOBS } from "./tune/git.ts";
+import { MIXED_JOBS } from "./tune/mixed.ts";
 import { SQLITE_JOBS } from "./tune/sqlite.ts";
 import { snapshot } from "./worlds.ts";
 
 /** The same on every pass, because prompts and results hold it and replies are cached by prompt. */
 const TOP = "/tmp/agent-eval";
 const STEPS = 8;
-const TUNE = [...FILES_JOBS, ...SQLITE_JOBS, ...GIT_JOBS];
+const TUNE = [...FILES_JOBS, ...SQLITE_JOBS, ...GIT_JOBS, ...MIXED_JOBS];
 
 export const JOBS: Exercise[] = Object.entries({ tune: TUNE, report: REPORT }).flatMap(([half, jobs]) =>
   jobs.map(
