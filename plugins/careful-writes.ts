@@ -1,175 +1,202 @@
-import { statSync } from "node:fs";
-import { basename, resolve } from "node:path";
-import type { Context, Plugin, ToolCall, ToolResult } from "#plugin-api";
-import { isElsewhere } from "./invented-paths.ts";
-import { isSmall } from "./jobs/job.ts";
-import { faultOfAdding, faultOfArguments, faultOfReplacing } from "./jobs/misfits.ts";
-import { changes, fileReader, looks, pathKey, wordsOfName } from "./jobs/tool-kinds.ts";
+import { basename } from "node:path";
+import {
+  type CallRecord,
+  type Concern,
+  type Context,
+  callKey,
+  counted,
+  type Hold,
+  isDryRun,
+  type Message,
+  type Plugin,
+  statementsOf,
+  type ToolCall,
+  wordsOf,
+} from "#plugin-api";
+import { diffOf, losesMost, plain, removedLines, tryEdits, withLineEndsOf } from "./careful-writes/difference.ts";
+import { type OldContent, oldContentOf } from "./careful-writes/old-content.ts";
 
-interface Seen {
-  /** Everything that the model was shown. */
-  shown: string[];
-  /** The last read of the model's, and the last result of one of ours, uncut. */
-  read?: { step: number; tool: string; isAskedFor: boolean; lastLine?: string };
-  prompt?: string;
-  rawText?: string;
-  /** What the last write was sent back for. */
-  fault?: string;
+interface Memory {
+  prompt: string;
+  /** What the model was last sent. */
+  shown: Message[];
+  /** What each file held when this run first came to it, so that several small losses add up. */
+  originals: Map<string, string>;
+  /** Of the write that is on its way. */
+  pending?: { id: string; old: Awaited<ReturnType<typeof oldContentOf>>; concern?: Concern };
 }
 
-const CONTENT = /^(content|contents|text|body)$/i;
-const PLACEHOLDER = /^\s*(<[^<>]*>|\[[\w ]*\]|\$?\{+[\w. ]*\}+|\.\.\.)?\s*$|placeholder/i;
-const LONGEST_QUOTED = 200;
-const LONGEST_DIFF_MS = 300;
+const LONGEST_SUGGESTED = 1000;
+const GAP = /^\s*(<[^<>]*>|\[[\w ]*\]|\$?\{+[\w. ]*\}+|\.\.\.)?\s*$/;
+/** With one of these, a content replaces some part of a file, and which is the server's own affair. */
+const NAMES_PART = /^((start|end)_?)?(line|offset|position)|^(start|end|target|heading|section)$/i;
 
-const isFile = (path: string): boolean => {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-};
+const hold = (held: string, text: string): Hold => ({ held, result: { text: `Not run: ${text}`, isError: true } });
+const forPerson = (ask: string): Concern => ({ ask, unlessAllowedByName: true });
 
-/** What the file holds that the call would replace, read with its own server's tool, through the gates. */
-async function replacedBy(
+/** Whether the server's own word, or an argument, says that nothing is replaced. */
+function onlyAdds({ tool, roles, arguments: args, inputSchema }: ToolCall): boolean {
+  const ADDS = /^(append|prepend)$/i;
+  // A server ignores an argument that it does not take.
+  const options = Object.keys(inputSchema.properties ?? args).filter(
+    (key) => key !== roles.content && !roles.places.includes(key),
+  );
+  return (
+    wordsOf(tool).some((word) => ADDS.test(word)) ||
+    options.some((key) => ADDS.test(String(args[key])) || (ADDS.test(key) && args[key] === true))
+  );
+}
+
+/** The file whose text the model's call would replace or edit. */
+function fileOf(call: ToolCall): string | undefined {
+  const { roles, arguments: args } = call;
+  const path = roles.places.map((key) => args[key]).findLast((place) => typeof place === "string");
+  const writes =
+    typeof args[roles.content ?? ""] === "string" ||
+    (args[roles.edit?.list ?? roles.edit?.before ?? ""] ?? false) !== false;
+  return writes && !call.caller && call.effect === "change" && !isDryRun(call) && !onlyAdds(call) ? path : undefined;
+}
+
+/** Whether the model has all of the text before it, in one piece. */
+function hasSeen(text: string, { state }: Context<Memory>): boolean {
+  const written = state.shown.flatMap((message) => (message.role === "assistant" ? (message.calls ?? []) : []));
+  return [...state.shown.map(({ text }) => text), ...written.flatMap((call) => Object.values(call.arguments))].some(
+    (seen) => typeof seen === "string" && plain(seen).includes(plain(text).trim()),
+  );
+}
+
+/** A read of the same reply that the content may depend on: the prompt names what it reads, or the content is a gap. */
+function awaitedRead(content: string, ctx: Context<Memory>): CallRecord | undefined {
+  const isNamed = (target: string): boolean => ctx.state.prompt.includes(basename(target));
+  const read = ctx.calls.findLast((made) => made.step === ctx.step && !made.caller && made.likelyEffect === "read");
+  return read && (GAP.test(content) || read.targets.some(isNamed)) && !(content.trim() && hasSeen(content, ctx))
+    ? read
+    : undefined;
+}
+
+function showing(path: string, { forModel }: OldContent, ctx: Context): string {
+  return ctx.countTokens(forModel) < ctx.tokensLeft / 3
+    ? `${path} holds:\n${forModel.trimEnd()}\n`
+    : `${path} is too long to be written whole, so change it with an edit.`;
+}
+
+/** Judges a write by its diff. It is sent back once, or gets a concern for a person, or is fine. */
+function judge(
   call: ToolCall,
   path: string,
-  ctx: Context<Seen>,
-): Promise<{ text: string; raw: string } | undefined> {
-  const server = ctx.servers.find(({ name }) => name === call.server);
-  const folders = [server?.cwd ?? ctx.cwd, ...(server?.args ?? []).map((arg) => resolve(server?.cwd ?? ctx.cwd, arg))];
-  if (!(server && isElsewhere(server)) && !folders.some((folder) => isFile(resolve(folder, path)))) return undefined;
-  const reader = fileReader(ctx.tools.filter((tool) => tool.server === call.server && ctx.runsAtOnce(tool)));
-  if (!reader) return undefined;
-  const { status, text } = await ctx.callTool(
-    `${reader.server}/${reader.tool}`,
-    {
-      [pathKey(reader.inputSchema.properties) ?? ""]: path,
-    },
-    { quiet: true },
+  old: OldContent,
+  text: string,
+  ctx: Context<Memory>,
+): Hold | Concern | undefined {
+  if (/[\0\ufffd]/.test(old.text))
+    return { ask: `${path} is not UTF-8, so writing it as text would damage characters that are not meant to change.` };
+  const original = ctx.state.originals.get(path) ?? old.text;
+  ctx.state.originals.set(path, original);
+  const removed = removedLines(old.text, text).filter((line) => line.trim());
+  if (removed.length === 0) return undefined;
+  const isUnread = typeof call.arguments[call.roles.content ?? ""] === "string" && !hasSeen(old.text, ctx);
+  const isLoss = losesMost(old.text, text) || losesMost(original, text);
+  const held = ctx.calls.filter(
+    ({ held, targets }) => (held === "loss" || held === "unread") && targets.includes(path),
   );
-  return status === "ok" ? { text, raw: ctx.state.rawText ?? text } : undefined;
-}
+  const isInsisting = held.some((earlier) => callKey(earlier) === callKey(call));
+  if (!isUnread && !isLoss && !isInsisting) return undefined;
 
-/** An edit of a text that the file lacks cannot succeed, so the model is shown the file, and nobody is asked. */
-async function faultOfEditing(call: ToolCall, path: unknown, ctx: Context<Seen>): Promise<string | undefined> {
-  const edits = [call.arguments.edits ?? []].flat() as { oldText?: unknown }[];
-  // A later edit may rightly match what an earlier one has written.
-  const wanted = edits[0]?.oldText;
-  if (typeof wanted !== "string" || typeof path !== "string") return undefined;
-  const old = await replacedBy(call, path, ctx);
-  const squeezed = (text: string): string => text.replace(/\s+/g, "");
-  if (!old || squeezed(old.raw).includes(squeezed(wanted))) return undefined;
-  return `this oldText is not in ${path}, which holds:\n${old.text}`;
-}
-
-async function diffOf(path: string, before: string, after: string): Promise<string> {
-  const { structuredPatch } = await import("diff");
-  const patch = structuredPatch(path, path, before, after, "", "", { context: 2, timeout: LONGEST_DIFF_MS });
-  const lines = patch?.hunks.flatMap(({ oldStart, lines }) => [
-    `@@ line ${oldStart}`,
-    ...lines.filter((line) => !line.startsWith("\\")),
-  ]);
-  return (
-    lines?.join("\n") || (patch ? "Nothing changes." : `Most of its ${before.split("\n").length} lines are replaced.`)
+  const loss = `It would remove ${counted(removed.length, "line")} of ${path}, which has ${removedLines(old.text, "").length}.`;
+  const isAskedAnyway = !ctx.tools.some(
+    (tool) => tool.server === call.server && tool.tool === call.tool && ctx.runsAtOnce(tool),
   );
+  // Nobody should have to refuse what a small model mends when it is told.
+  if (held.length === 0 && (ctx.toolMode === "guided" || (isUnread && !isAskedAnyway))) {
+    const isAllNew = removed.length === removedLines(old.text, "").filter((line) => line.trim()).length;
+    const joined = `${old.forModel.trimEnd()}\n${text}`;
+    const advice =
+      isAllNew && call.roles.content && joined.length <= LONGEST_SUGGESTED
+        ? `To add to it, the ${call.roles.content} is ${JSON.stringify(joined)}`
+        : "Make the call again, and include whatever must stay.";
+    return hold(isLoss ? "loss" : "unread", `${loss} ${showing(path, old, ctx)}\n${advice}`);
+  }
+  // What was read in part and is written back whole is never what a rule for the tool meant.
+  const wasReadInPart =
+    isUnread && ctx.calls.some((made) => !made.caller && made.effect === "read" && made.targets.includes(path));
+  return wasReadInPart
+    ? { ask: `${loss} The model has read only a part of it.` }
+    : forPerson(isUnread ? `${loss} The model has not read it.` : loss);
 }
 
-/** A small model drops a file's last line break and its carriage returns. That stands only if it is the whole change. */
-function endedLike(old: string, content: string): string {
-  const bare = (text: string): string => text.replaceAll("\r\n", "\n").trimEnd();
-  if (!content || bare(old) === bare(content)) return content;
-  const ended = old.endsWith("\n") && !content.endsWith("\n") ? `${content}\n` : content;
-  return old.includes("\r\n") && !/(^|[^\r])\n/.test(old) ? ended.replace(/\r?\n/g, "\r\n") : ended;
-}
-
-/** A model that insists may have its reasons, so the same fault holds a call back once. */
-function holdOnce(fault: string | undefined, { state }: Context<Seen>): { result: ToolResult } | undefined {
-  if (!fault || state.fault === fault) return undefined;
-  state.fault = fault;
-  return { result: { text: `Not run yet: ${fault}`, isError: true } };
-}
-
-/** Holds back a write that was composed blind: over a file not yet read, or before a read of the same reply is back. On by default. */
-export function carefulWrites(): Plugin<Seen> {
+/** Keeps a call from losing most of a file or a whole table, or what the model has not read. On by default. */
+export function carefulWrites(): Plugin<Memory> {
   return {
     name: "careful-writes",
-    order: "post",
-    state: () => ({ shown: [] }),
+    // So that it judges the final arguments, by what the model was really sent.
+    order: "last",
+    state: () => ({ prompt: "", shown: [], originals: new Map() }),
+    predictApproval: () => undefined,
 
     onInput({ prompt }, { state }) {
       state.prompt = prompt;
-      state.fault = undefined;
+      state.originals.clear();
     },
 
     beforeModel({ messages }, { state }) {
-      state.shown = messages.flatMap((message) => [
-        message.text,
-        ...(message.role === "assistant"
-          ? (message.calls ?? []).flatMap((call) => Object.values(call.arguments).map(String))
-          : []),
-      ]);
-    },
-
-    onCallEnd({ status, rawText }, call, { state, step }) {
-      if (call.caller === "careful-writes") state.rawText = rawText;
-      else if (!call.caller && status === "ok" && looks(call)) {
-        const names = Object.values(call.arguments)
-          .flat()
-          .map((value) => basename(String(value)));
-        state.read = {
-          step,
-          tool: call.tool,
-          lastLine: pathKey(call.arguments) && rawText.trimEnd().slice(-LONGEST_QUOTED).split("\n").at(-1),
-          isAskedFor: names.some((name) => name.length > 2 && state.prompt?.includes(name)),
-        };
-      }
+      state.shown = messages;
     },
 
     async beforeToolCall(call, ctx) {
-      const contentKey = Object.keys(call.arguments).find((key) => CONTENT.test(key)) ?? "";
-      const [path, content] = [pathKey(call.arguments) ?? "", contentKey].map((key) => call.arguments[key]);
-      if (call.caller || !changes(call)) return;
-      const { shown, read, prompt = "" } = ctx.state;
-      const isWatched = isSmall(ctx) || ctx.toolMode === "guided";
-      const wasShown = (text: string): boolean => shown.some((seen) => seen.includes(text.trim()));
-      // What a hook has kept from the model must not reach it this way.
-      const lastLine = read?.lastLine && wasShown(read.lastLine) ? read.lastLine : undefined;
-      if (typeof content !== "string")
-        return isWatched
-          ? holdOnce(faultOfArguments(call, prompt, lastLine) ?? (await faultOfEditing(call, path, ctx)), ctx)
-          : undefined;
-      // It depends on the read if the prompt asked for that, or if it leaves a gap for it.
-      if (read?.step === ctx.step && (read.isAskedFor || PLACEHOLDER.test(content)) && !wasShown(content))
-        return {
-          result: {
-            text: `Not run yet: you wrote this before ${read.tool} gave its result. Make the call again, with what you now know.`,
-            isError: true,
-          },
-        };
-      const old =
-        typeof path === "string" && wordsOfName(call).includes("write") ? await replacedBy(call, path, ctx) : undefined;
-      if (!old) return;
-      // A person who is asked judges by the diff. For the model the start tells, since a long file is shown cut.
-      const isAskedAbout = !ctx.tools.some(
-        (tool) => tool.server === call.server && tool.tool === call.tool && ctx.runsAtOnce(tool),
-      );
-      const wasSeen = wasShown(old.text.slice(0, 200));
-      const fault =
-        faultOfAdding(String(path), old.raw, content, prompt) ??
-        (isWatched ? faultOfReplacing(old.raw, content, prompt) : undefined);
-      // Nobody should have to refuse what a small model has plainly got wrong.
-      const isLeftToPerson = isAskedAbout && !(isWatched && fault);
-      const held = wasSeen && !isLeftToPerson && holdOnce(fault, ctx);
-      if (held) return held;
-      const ended = isWatched ? endedLike(old.raw, content) : content;
-      if (isLeftToPerson || wasSeen || old.raw === content)
-        return {
-          arguments: { ...call.arguments, [contentKey]: ended },
-          preview: await diffOf(String(path), old.raw, ended),
-        };
-      const advice = "Writing replaces all of it. Make the call again, and include whatever must stay.";
-      return { result: { text: `Not run yet: ${path} exists, and holds:\n${old.text}\n\n${advice}`, isError: true } };
+      const path = fileOf(call);
+      if (path === undefined) return;
+      const key = call.roles.content ?? "";
+      const content = call.arguments[key];
+      const read = typeof content === "string" && awaitedRead(content, ctx);
+      if (read)
+        return hold(
+          "early",
+          `you wrote this before ${read.tool} gave its result. Make the call again, with what you now know.`,
+        );
+
+      const isPartial = typeof content === "string" && Object.keys(call.arguments).some((key) => NAMES_PART.test(key));
+      const old = isPartial ? "unknown" : await oldContentOf(call, path, ctx);
+      const unknown = forPerson(`What it would replace in ${path} cannot be read.`);
+      ctx.state.pending = { id: call.id, old, concern: old === "unknown" ? unknown : undefined };
+      if (old === "none" && typeof content === "string" && content) return { lines: (await diffOf("", content)).lines };
+      if (typeof old === "string") return;
+
+      const isWhole = typeof content === "string";
+      const tried = isWhole ? { text: withLineEndsOf(old.text, content) } : tryEdits(call, old.text);
+      if ("fault" in tried) return hold("mismatch", `${tried.fault} ${showing(path, old, ctx)}`);
+      // In place, so that a held call's record has the arguments by which a second try is known.
+      if (isWhole) call.arguments = { ...call.arguments, [key]: tried.text };
+      const verdict = judge(call, path, old, tried.text, ctx);
+      if (verdict && "result" in verdict) return verdict;
+      ctx.state.pending.concern = verdict;
+      return diffOf(isWhole ? old.text : plain(old.text), tried.text);
+    },
+
+    approveToolCall(call, { state: { pending } }) {
+      const whole = call.caller ? undefined : statementsOf(call).find(({ isWholeTable }) => isWholeTable);
+      if (whole) return forPerson(`This ${whole.verb} takes in all of ${whole.table ?? "a table"}.`);
+      return pending?.id === call.id ? pending.concern : undefined;
+    },
+
+    async afterApproval(call, ctx) {
+      const { pending } = ctx.state;
+      const path = fileOf(call);
+      if (pending?.id !== call.id || pending.old === "unknown" || path === undefined) return;
+      const now = await oldContentOf(call, path, ctx);
+      if (Bun.deepEquals(now, pending.old)) return;
+      const content = typeof now === "string" ? "" : ` ${showing(path, now, ctx)}`;
+      return hold("stale", `${path} was changed by someone else while this waited for approval.${content}`);
+    },
+
+    onAnswer(_draft, { calls, fail }) {
+      const isOver = (path = ""): boolean =>
+        calls.some((made) => made.targets.includes(path) && (made.change || made.held === "refused"));
+      const lossy = calls.find(({ held, targets }) => held === "loss" && !isOver(targets.at(-1)));
+      if (lossy)
+        fail(
+          `The model's write to ${lossy.targets.at(-1)} would have lost most of it, which needs a person's approval. It was not made.`,
+          "needs_approval",
+        );
     },
   };
 }

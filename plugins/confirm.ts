@@ -120,7 +120,9 @@ export function confirm(options: ConfirmOptions = {}): Plugin<Refusal[]> {
 
     approveToolCall(call) {
       const verdict = ruleFor(call);
-      return verdict === "deny" ? { deny: `A rule forbids ${nameOf(call)}.` } : verdict;
+      if (verdict === "deny") return { deny: `A rule forbids ${nameOf(call)}.` };
+      const isNamed = [call.tool, nameOf(call), `${call.server}__${call.tool}`].some((name) => allow.includes(name));
+      return verdict === "allow" && isNamed ? "allow-by-name" : verdict;
     },
 
     // One at a time, so that an "always" also covers the calls that are waiting to be asked about.

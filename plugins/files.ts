@@ -23,7 +23,7 @@ function readOnlyTool(
     name,
     description,
     inputSchema: { type: "object", properties, required },
-    annotations: { readOnlyHint: true },
+    annotations: { readOnlyHint: true, openWorldHint: false },
     run,
   };
 }

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import type { Plugin, ServerInfo } from "#plugin-api";
+import type { Plugin } from "#plugin-api";
+import { isElsewhere } from "./local-files.ts";
 
 interface Seen {
   /** The words of the user's prompt. */
@@ -7,12 +8,6 @@ interface Seen {
   /** Everything that the model was shown, apart from its own replies. */
   shown: string[];
 }
-
-const PATH_ARGUMENT = /path|file|dir|folder|source|destination/i;
-
-export const isElsewhere = ({ url, command = "", args = [] }: ServerInfo): boolean =>
-  url !== undefined ||
-  [command, ...args].some((word) => /^https?:\/\/|(^|[\\/ ])(docker|podman|ssh|kubectl|wsl)(\.exe)?($| )/.test(word));
 
 /** The name that the user gave, if the model has put it in a folder that neither exists nor was ever mentioned. */
 function withoutInventedFolder(path: string, { names, shown }: Seen): string {
@@ -58,7 +53,7 @@ export function inventedPaths(): Plugin<Seen> {
       };
       const entries = Object.entries(call.arguments).map(([key, value]) => [
         key,
-        PATH_ARGUMENT.test(key) ? mend(value) : value,
+        call.roles.places.includes(key) ? mend(value) : value,
       ]);
       return { arguments: Object.fromEntries(entries) };
     },

@@ -1,7 +1,10 @@
 import { basename, extname, join } from "node:path/posix";
-import type { Plugin, Tool } from "#plugin-api";
-import { type Survey, survey } from "./jobs/survey.ts";
+import type { Context, Plugin, Tool } from "#plugin-api";
+import { fileReaders, localPathsOf, requiredOf, statsOf } from "./local-files.ts";
+import { type Survey, survey } from "./orientation/survey.ts";
 
+const MOST_READ_FIRST = 2;
+const LONGEST_READ_FIRST = 2000;
 const PATH_HINT = 'With no slash in front, such as "name" or "folder/name.txt"';
 /** Left to guess, a small model makes a path absolute, or names the folder where a file is meant. */
 const HINTS = new Map([
@@ -11,18 +14,40 @@ const HINTS = new Map([
   ["content", "The new text of the file in full, with the change made"],
 ]);
 
-function withHints(tool: Tool): Tool {
-  const own = Object.entries(tool.inputSchema.properties ?? {});
-  if (!own.some(([key]) => HINTS.get(key) === PATH_HINT)) return tool;
-  const properties = own.map(([key, schema]) => [
-    key,
-    HINTS.has(key) ? { description: HINTS.get(key), ...schema } : schema,
-  ]);
-  return { ...tool, inputSchema: { ...tool.inputSchema, properties: Object.fromEntries(properties) } };
+const STATEMENT_HINT = "UPDATE changes a row that is there, and INSERT is only for a new one";
+
+function withHints(tool: Tool, hasFiles: boolean): Tool {
+  const { places, statement } = tool.roles;
+  const properties = Object.entries(tool.inputSchema.properties ?? {}).map(([key, schema]) => {
+    if (key === statement && tool.likelyEffect === "change" && /UPDATE/.test(tool.description))
+      return [key, { ...schema, description: STATEMENT_HINT }];
+    return [key, hasFiles && places.length > 0 && HINTS.has(key) ? { description: HINTS.get(key), ...schema } : schema];
+  });
+  return properties.length > 0
+    ? { ...tool, inputSchema: { ...tool.inputSchema, properties: Object.fromEntries(properties) } }
+    : tool;
+}
+
+/** Left alone, a small model imagines what a file holds. So a short one that the prompt names is read first. */
+async function firstReads(prompt: string, { files }: Survey, ctx: Context): Promise<Tool[]> {
+  const isNamed = (name: string): boolean =>
+    name.includes(".") && new RegExp(String.raw`(?<![\w./-])${RegExp.escape(name)}(?!\.?[\w/-])`, "i").test(prompt);
+  const reads: Tool[] = [];
+  for (const { server, path } of files
+    .filter(({ path }) => isNamed(path) || isNamed(basename(path)))
+    .slice(0, MOST_READ_FIRST)) {
+    const reader = fileReaders(ctx.tools).find(
+      (tool) => tool.server === server && requiredOf(tool).length === 1 && ctx.runsAtOnce(tool),
+    );
+    const sizeOnDisk = (): string => String(localPathsOf(server, path, ctx).map(statsOf).find(Boolean)?.size);
+    if (!reader || !(Number(await ctx.recorded("size", sizeOnDisk)) <= LONGEST_READ_FIRST)) continue;
+    reads.push({ ...reader, inputSchema: { properties: { [reader.roles.places[0] ?? ""]: { enum: [path] } } } });
+  }
+  return reads;
 }
 
 /** Tells the model which files, tables and repository there are, as the servers' own listing tools give them. On by default. */
-export function orientation(): Plugin<{ survey?: Survey; prompt?: string }> {
+export function orientation(): Plugin<{ survey?: Survey; firstReads?: Tool[] }> {
   /** A batch looks once, so that its records share the start of their prompts. */
   let ofBatch: Promise<Survey> | undefined;
   return {
@@ -30,9 +55,9 @@ export function orientation(): Plugin<{ survey?: Survey; prompt?: string }> {
     state: () => ({}),
 
     async onInput({ prompt }, ctx) {
-      ctx.state.prompt = prompt;
       if (ctx.line !== undefined) ofBatch ??= survey(ctx);
       ctx.state.survey ??= await (ctx.line === undefined ? survey(ctx) : ofBatch);
+      ctx.state.firstReads = ctx.toolMode === "guided" ? await firstReads(prompt, ctx.state.survey as Survey, ctx) : [];
     },
 
     // A model expects what `mv` does. It is told, since no repair may send a change elsewhere.
@@ -43,22 +68,22 @@ export function orientation(): Plugin<{ survey?: Survey; prompt?: string }> {
     },
 
     // As the user's words, since a template puts the system prompt ahead of the tools, whose cache would break.
-    beforeModel({ messages, tools }, { state, toolMode }) {
-      const { text, covered } = state.survey ?? {};
-      if (!text || !covered || tools.length === 0) return;
+    beforeModel({ messages, tools }, { state, toolMode, calls }) {
+      const { text, covered, files } = state.survey ?? {};
+      if (!text || tools.length === 0) return;
       const first = messages.findIndex(({ role }) => role !== "system");
-      const isWanted = (about?: string): boolean =>
-        !!about &&
-        about.match(/\p{L}{4,}/gu)?.some((word) => state.prompt?.toLowerCase().includes(word.toLowerCase())) === true;
-      // Those that depend on the prompt come last, so that the others stay cached from one job to the next.
-      const left = [
-        ...tools.filter(({ name }) => !covered.has(name)),
-        ...tools.filter(({ name }) => isWanted(covered.get(name))),
-      ].map((tool) => (/^Files: /m.test(text) ? withHints(tool) : tool));
-      return {
-        messages: messages.toSpliced(first, 0, { role: "user", text }),
-        tools: toolMode === "guided" ? left : tools,
-      };
+      const told = messages.toSpliced(first, 0, { role: "user", text });
+      if (toolMode !== "guided") return { messages: told };
+      const own = calls.filter(({ caller }) => !caller);
+      const read = state.firstReads?.[own.length];
+      const listed = tools.map((tool) => ({
+        ...withHints(tool, !!files?.length),
+        isNameOnly: covered?.has(tool.name),
+      }));
+      // What has no more to tell only leads a small model astray, so it waits until the model has tried something else.
+      const mayCall =
+        own.length <= (state.firstReads?.length ?? 0) ? listed.filter(({ isNameOnly }) => !isNameOnly) : undefined;
+      return { messages: told, tools: listed, mustCall: read && [read], mayCall };
     },
   };
 }

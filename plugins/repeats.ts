@@ -1,83 +1,46 @@
-import { type CallOutcome, callKey, type Plugin, type ToolCall } from "#plugin-api";
-import { snakeCase } from "./jobs/tool-kinds.ts";
+import { type CallRecord, type Context, isPolled, type Plugin, repeatsOf, type ToolCall, wordsOf } from "#plugin-api";
 
-interface Memory {
-  step: number;
-  status: CallOutcome["status"];
-  hash: number | bigint;
-  repeats: number;
-  /** For a read: its id, and the length of its result when the model first saw it. */
-  read?: { id: string; length?: number };
+/** Many servers mark no tool as read-only. A call with no arguments has nothing to write twice, and most likely pages. */
+function mayPage(call: ToolCall): boolean {
+  const isNamedSo =
+    call.likelyEffect === "read" || wordsOf(call.tool).some((word) => /^(next|receive|scroll)$/.test(word));
+  return !call.annotations.destructiveHint && (isNamedSo || isPolled(call) || Object.keys(call.arguments).length === 0);
 }
 
-/** By its name, a tool that is called until something else has finished. */
-const waits = ({ tool }: ToolCall): boolean =>
-  /^(poll|wait|watch)($|[_.-])|^((get|check)[_.-].*|\w+?[_.-])?(status|progress)$/.test(snakeCase(tool)) &&
-  !/^(set|update|change|post|report|send)[_.-]/.test(snakeCase(tool));
+const earlierOf = (call: ToolCall, { calls, step }: Context): CallRecord[] =>
+  call.caller ? [] : repeatsOf(call, calls).filter((made) => made.step < step);
 
-/**
- * Many servers mark no tool as read-only. A call with no arguments has nothing to write twice, and one that is named
- * for looking most likely pages or polls.
- */
-function mayStepOn(call: ToolCall): boolean {
-  const looks = /^(next|get|read|list|fetch|receive|scroll)($|[_.-])|[_.-]next($|[_.-])/.test(snakeCase(call.tool));
-  return !call.annotations.destructiveHint && (looks || waits(call) || Object.keys(call.arguments).length === 0);
-}
-
-/** Whether the call would make a change that an earlier step has just made. */
-function wouldRedo(call: ToolCall, memory: Memory | undefined, step: number): boolean {
-  if (call.annotations.readOnlyHint === true || memory?.status !== "ok" || memory.step >= step) return false;
-  // A call steps on only for as long as its result changes.
-  return !mayStepOn(call) || memory.repeats > 0;
+/** How many times running the last of these equal calls has brought nothing new. */
+function timesInVain(call: ToolCall, equal: CallRecord[]): number {
+  const isNew = (made: CallRecord, at: number): boolean => {
+    const before = equal[at - 1];
+    if (!before || before.step === made.step) return true;
+    if (made.held === "repeat" || made.status === "denied") return false;
+    return made.text !== before.text || (made.status === "ok" && isPolled(call));
+  };
+  return equal.length - 1 - equal.findLastIndex(isNew);
 }
 
 /** Tells a model that goes in circles from one reply to the next, and then makes it answer. On by default. */
-export function repeats(): Plugin<Map<string, Memory>> {
+export function repeats(): Plugin {
   return {
     name: "repeats",
     order: "last",
-    state: () => new Map(),
-    onInput: (_input, { state }) => state.clear(),
 
-    // A result that the history has cut may be read again.
-    beforeModel({ messages }, { state }) {
-      for (const [key, { read }] of state) {
-        const { length } =
-          messages.findLast((message) => message.role === "tool" && message.callId === read?.id)?.text ?? "";
-        if (read && length < (read.length ?? 0)) state.delete(key);
-        else if (read) read.length = length;
-      }
+    beforeToolCall(call, ctx) {
+      const earlier = earlierOf(call, ctx);
+      const made = earlier.findLast(({ status }) => status === "ok");
+      // A call pages only for as long as its result changes.
+      if (made && made.effect !== "read" && (!mayPage(call) || timesInVain(call, earlier) > 0))
+        return { result: { text: "Not run again: it succeeded.", isError: true }, held: "repeat" };
     },
 
-    beforeToolCall(call, { state, step }) {
-      if (!call.caller && wouldRedo(call, state.get(callKey(call)), step))
-        return { result: { text: "Not run again: it succeeded.", isError: true } };
-    },
-
-    onCallEnd({ status, rawText }, call, { state, step, notice, wrapUp }) {
-      if (call.caller) return;
-      const [key, hash] = [callKey(call), Bun.hash(rawText)];
-      const memory = state.get(key);
-      // A call whose result has changed is no repeat: the model may be waiting for that.
-      const isInVain = memory?.hash === hash && !(status === "ok" && waits(call));
-      if (memory && memory.step < step && (isInVain || wouldRedo(call, memory, step) || status === "denied")) {
-        if (++memory.repeats > 1)
-          wrapUp("The model kept repeating a call, so it had to answer without tools.", "repeating");
-        notice(`The model repeated its call of ${call.tool}, and is told so.`, "call_repeated");
-        return "You already made this exact call. Do not repeat it: use its result, or do something else.";
-      }
-      // After a change, any earlier call may rightly be made again.
-      if (status === "ok" && call.annotations.readOnlyHint !== true)
-        for (const [earlier, made] of state) if (made.step !== step) state.delete(earlier);
-      // A copy that was refused must not hide that the first one ran.
-      if (memory?.step !== step || memory.status !== "ok")
-        state.set(key, {
-          step,
-          status,
-          hash,
-          repeats: 0,
-          read: call.annotations.readOnlyHint ? { id: call.id } : undefined,
-        });
+    onCallEnd(_outcome, call, ctx) {
+      const times = call.caller ? 0 : timesInVain(call, repeatsOf(call, ctx.calls));
+      if (times === 0) return;
+      if (times > 1) ctx.wrapUp("The model kept repeating a call, so it had to answer without tools.", "repeating");
+      ctx.notice(`The model repeated its call of ${call.tool}, and is told so.`, "call_repeated");
+      return "You already made this exact call. Do not repeat it: use its result, or do something else.";
     },
   };
 }

@@ -97,7 +97,7 @@ export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
       const others = (ctx.toolMode === "guided" ? ctx.state.ranked : [])
         .flatMap(({ name }) => (!ctx.state.names.has(name) && tools.find((tool) => tool.name === name)) || [])
         .slice(0, count + MOST_NAMED)
-        .map((tool, place) => ({ ...tool, isNameOnly: place >= count }));
+        .map((tool, place) => ({ ...tool, isNameOnly: tool.isNameOnly || place >= count }));
       return { tools: [...chosen, ...others, ...helpers] };
     },
 

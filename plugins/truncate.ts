@@ -80,7 +80,8 @@ export function truncate(options: TruncateOptions = {}): Plugin<Kept> {
       ctx.state.results.length > 0 && tools.length > 0 ? { tools: [...tools, ...reader(ctx)] } : undefined,
 
     async afterToolCall({ text, isError }, call, ctx) {
-      const head = call.server === NAME ? text : fitted(text, ctx);
+      // That guard must judge by the whole, and shows the model only what fits.
+      const head = call.server === NAME || call.caller === "careful-writes" ? text : fitted(text, ctx);
       if (head === text) return;
       const id = ctx.state.results.push(text);
       // A plugin's own call is not for the prompt's sake.
@@ -92,7 +93,7 @@ export function truncate(options: TruncateOptions = {}): Plugin<Kept> {
         );
         const advice = `For more, call ${reader(ctx)[0]?.name} with id ${id} and a word to search for, or offset 0.`;
         return {
-          text: `${read.text}\n[Result cut: this is what bears on the task, of ${text.length} characters. ${advice}]`,
+          text: `${read.text}\n[Result cut: this is what best matches the task, of ${text.length} characters. ${advice}]`,
         };
       }
       const kept = `the first ${head.length} of ${text.length} characters`;

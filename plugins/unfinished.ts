@@ -1,86 +1,64 @@
-import { type Context, callKey, type Plugin, type ToolCall } from "#plugin-api";
-import { isSmall, type Job, openOrders } from "./jobs/job.ts";
-import { lead, topic } from "./jobs/lead.ts";
-import { type Shortfall, shortfall } from "./jobs/shortfall.ts";
-import { knownNames } from "./jobs/survey.ts";
-import { isErrorText, looks } from "./jobs/tool-kinds.ts";
-import { ownsToNoAccess, speaksOfTool } from "./jobs/topic.ts";
+import { type CallRecord, type Context, callKey, type Plugin } from "#plugin-api";
 
-function guide(reason: string, ctx: Context): undefined {
-  ctx.notice(`${reason} Going on in guided steps.`, "guided");
-  ctx.guide();
+const nameOf = (path: string): string => path.replace(/^.*[/\\](?=.)/, "").toLowerCase();
+
+/** Whether another call has done, or been refused, what this one set out to do. */
+function isSettledBy(other: CallRecord, failed: CallRecord, isLater: boolean): boolean {
+  const isDone = other.status === "ok" && !other.isEmpty && other.likelyEffect !== "read";
+  if (!isDone && other.held !== "refused") return false;
+  if (callKey(other) === callKey(failed)) return true;
+  if (!isLater && isDone) return false;
+  if (failed.targets.length === 0) return other.tool === failed.tool || failed.held === "invalid";
+  // A call that its server found fault with may have named the wrong table.
+  const mayBeMisnamed = other.tool === failed.tool && !!other.change?.verb && failed.status === "error";
+  // A move that failed is not made good by a write to one of its ends.
+  if (failed.targets.length > other.targets.length) return false;
+  return mayBeMisnamed || other.targets.some((target) => failed.targets.map(nameOf).includes(nameOf(target)));
 }
 
-const isStuck = ({ calls }: Job, call: ToolCall, hasFailed: boolean, step: number): boolean =>
-  calls.some(
-    (earlier) =>
-      earlier.step < step && (callKey(earlier.call) === callKey(call) || (hasFailed && earlier.status === "error")),
-  );
-
-/** A small model's answer with no call, to a prompt that it cannot answer by itself. */
-async function unaided(job: Job, answer: string, ctx: Context): Promise<Shortfall | undefined> {
-  if (job.calls.length > 0 || job.hasMaterial || !isSmall(ctx)) return undefined;
-  const lacksAccess = ownsToNoAccess(answer);
-  if (lacksAccess) job.topic = Promise.resolve("personal");
-  const needsTool =
-    lacksAccess ||
-    (ctx.toolMode === "auto" &&
-      (speaksOfTool(job.prompt, ctx) || ((await topic(job, ctx)) ?? "general") !== "general"));
-  return needsTool ? { reason: "The model looked nothing up.", isGuess: true } : undefined;
+/** The model's first try at a change that never happened. */
+function unmadeChange(calls: readonly CallRecord[]): CallRecord | undefined {
+  return calls.find((call, at) => {
+    // The exit code of a command may well be its answer.
+    const isAnswer = "command" in call.arguments;
+    const isTry = call.effect === "change" || (call.likelyEffect !== "read" && !call.held && !isAnswer);
+    const hasFailed = call.status !== "ok" || call.isEmpty;
+    return isTry && hasFailed && !calls.some((other, place) => isSettledBy(other, call, place > at));
+  });
 }
 
-/** Judges a job by its calls. One that is not done goes on in guided steps, and if it stays so, is exit 7. On by default. */
-export function unfinished({ fails }: { fails: boolean }): Plugin<Job> {
+function describe({ tool, targets, status, held }: CallRecord): string {
+  const fate =
+    status === "ok" ? "changed nothing" : status === "denied" ? "was denied" : held ? "was held back" : "failed";
+  return `The call of ${tool}${targets.length > 0 ? ` on ${targets.join(", ")}` : ""} ${fate}, and no other took its place.`;
+}
+
+/** A model of unknown size may be one that only tells how a job could be done. */
+const narrates = (text: string, prompt: string, { tools, model, toolMode }: Context): boolean =>
+  toolMode === "auto" &&
+  model.parameters === undefined &&
+  tools.some(({ name }) => /[_.-]|[a-z][A-Z]/.test(name) && text.includes(name) && !prompt.includes(name));
+
+/** Judges a job by the records of its calls. A change that was tried and never happened is exit 7. On by default. */
+export function unfinished(): Plugin<string> {
   return {
     name: "unfinished",
     order: "post",
 
-    onInput({ prompt, attachments }, ctx) {
-      const hasMaterial = attachments.some(({ text, images }) => text.trim() || images);
-      ctx.state = { prompt, hasMaterial, known: [], calls: [] };
+    onInput({ prompt }, ctx) {
+      ctx.state = prompt;
     },
 
-    beforeModel(request, ctx) {
-      const job = ctx.state;
-      if (job.known.length === 0) job.known = knownNames(request.messages.map(({ text }) => text));
-      return ctx.toolMode === "guided" ? lead(job, request, ctx) : undefined;
-    },
-
-    afterToolCall: ({ text }, call, ctx) =>
-      ctx.toolMode === "guided" && isErrorText(call, text) ? { isError: true } : undefined,
-
-    onCallEnd({ status: reported, rawText }, call, ctx) {
-      const { state: job, step, toolMode } = ctx;
-      if (call.caller || !job) return;
-      const touchedNothing = /^\W*(affected_rows|rows_affected)\W+0\W*$/.test(rawText) && !/^create/.test(call.tool);
-      const status = reported === "ok" && (isErrorText(call, rawText) || touchedNothing) ? "error" : reported;
-      if (toolMode === "auto" && isSmall(ctx) && isStuck(job, call, status === "error", step))
-        guide("The model is stuck.", ctx);
-      // The host's own "not run again" is no failure of the job.
-      if (rawText.startsWith("Not run again")) return;
-      job.calls.push({ call, step, status });
-      const [open] = toolMode === "guided" && reported === "ok" ? openOrders(job, ctx) : [];
-      return open && `(Still to do: ${open}.)`;
-    },
-
-    onEvent(event, { state: job }) {
-      if (job && event.type === "notice" && /^(not_found|call_abandoned)$/.test(event.code)) job.gaveUp = event;
-    },
-
-    async onAnswer({ text, canRetry }, ctx) {
-      const job = ctx.state;
-      if (ctx.tools.every(({ onDemand }) => onDemand) || ctx.step === 0) return;
-      const found = shortfall(job, text, ctx) ?? (canRetry ? await unaided(job, text, ctx) : undefined);
-      if (!found) return;
-      if (canRetry && ctx.toolMode === "auto" && (isSmall(ctx) || !(found.isFailure || found.isGuess)))
-        return guide(found.reason, ctx);
-      if (canRetry && ctx.toolMode === "guided" && !found.isFailure && !job.wasSentBack) {
-        job.wasSentBack = true;
-        // Only a look is ever forced.
-        if (openOrders(job, ctx).length === 0) return { mustCall: ctx.tools.filter(looks) };
-        return { retry: `${found.reason} If the task does ask for that, do it with a tool.` };
+    onAnswer({ text, canRetry }, ctx) {
+      const calls = ctx.calls.filter(({ caller }) => !caller);
+      if (calls.length === 0 && canRetry && narrates(text, ctx.state, ctx)) {
+        ctx.notice("The model spoke of a tool, and did not call it. Going on in guided steps.", "guided");
+        return ctx.guide();
       }
-      if (fails && !found.isGuess) ctx.fail(`The job is not done. ${found.reason}`, "unfinished");
+      const unmade = unmadeChange(calls);
+      if (unmade) ctx.fail(`The job is not done. ${describe(unmade)}`, "unfinished");
+      const hasTried = calls.some(({ likelyEffect, held }) => likelyEffect === "change" || held === "refused");
+      if (hasTried && !ctx.calls.some(({ change }) => change)) ctx.notice("Nothing was changed.", "unchanged");
     },
   };
 }

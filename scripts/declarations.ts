@@ -44,6 +44,7 @@ export type Config = Omit<${spelledOut(configSchema())}, "plugins"> & { plugins?
 export type ServerConfig = NonNullable<Config["mcpServers"]>[string];`,
   "src/core/events": `export type AgentEvent = ${spelledOut(eventSchema)};
 export type ResultEvent = Extract<AgentEvent, { type: "result" }>;
+export type Change = NonNullable<ResultEvent["changes"]>[number];
 export type CallStatus = Extract<AgentEvent, { type: "tool_result" }>["status"];`,
 };
 

@@ -2,15 +2,18 @@
 // imports them.
 export type { ErrorCode } from "./base/errors.ts";
 export { checkOptions } from "./base/fields.ts";
-export { jsonLine, summarizeArguments } from "./base/text.ts";
-export type { AgentEvent, ResultEvent } from "./core/events.ts";
+export { counted, jsonLine, shorten, summarizeArguments, wordsOf } from "./base/text.ts";
+export { type CallRecord, isDryRun, repeatsOf, statementsOf } from "./core/call/record.ts";
+export type { AgentEvent, Change, ResultEvent } from "./core/events.ts";
 export type { Attachment, Image, Input, Message, ModelCall } from "./core/messages.ts";
 export type { ModelReply, ModelRequest } from "./core/model.ts";
 export type {
   CallOutcome,
+  Concern,
   Context,
   Draft,
   GenerateRequest,
+  Hold,
   LocalTool,
   Narrowing,
   Plugin,
@@ -23,6 +26,7 @@ export type {
 export { definePlugin } from "./core/plugin.ts";
 export type { Ask, Question } from "./core/question.ts";
 export type { Excerpt, LongInput, Reader } from "./core/reader.ts";
+export { isPolled } from "./core/tool-traits.ts";
 export type { ServerInfo, Tool, ToolAnnotations, ToolCall, ToolResult } from "./core/tools.ts";
 export { callKey, matchesTool, restrictsTool } from "./core/tools.ts";
 export { type ProgramOptions, type ProgramOutcome, runProgram } from "./system/program.ts";

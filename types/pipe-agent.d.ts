@@ -11,14 +11,16 @@ export type { RunSettings } from "pipe-agent/internal/src/agent/settings";
 export type { Config, ServerConfig } from "pipe-agent/internal/src/config/schema";
 export type { ErrorCode } from "pipe-agent/internal/src/base/errors";
 export { checkOptions } from "pipe-agent/internal/src/base/fields";
-export { jsonLine, summarizeArguments } from "pipe-agent/internal/src/base/text";
-export type { AgentEvent, ResultEvent } from "pipe-agent/internal/src/core/events";
+export { counted, jsonLine, shorten, summarizeArguments, wordsOf } from "pipe-agent/internal/src/base/text";
+export { type CallRecord, isDryRun, repeatsOf, statementsOf } from "pipe-agent/internal/src/core/call/record";
+export type { AgentEvent, Change, ResultEvent } from "pipe-agent/internal/src/core/events";
 export type { Attachment, Image, Input, Message, ModelCall } from "pipe-agent/internal/src/core/messages";
 export type { ModelReply, ModelRequest } from "pipe-agent/internal/src/core/model";
-export type { CallOutcome, Context, Draft, GenerateRequest, LocalTool, Narrowing, Plugin, Reply, Request, Retry, SetupContext, Verdict, } from "pipe-agent/internal/src/core/plugin";
+export type { CallOutcome, Concern, Context, Draft, GenerateRequest, Hold, LocalTool, Narrowing, Plugin, Reply, Request, Retry, SetupContext, Verdict, } from "pipe-agent/internal/src/core/plugin";
 export { definePlugin } from "pipe-agent/internal/src/core/plugin";
 export type { Ask, Question } from "pipe-agent/internal/src/core/question";
 export type { Excerpt, LongInput, Reader } from "pipe-agent/internal/src/core/reader";
+export { isPolled } from "pipe-agent/internal/src/core/tool-traits";
 export type { ServerInfo, Tool, ToolAnnotations, ToolCall, ToolResult } from "pipe-agent/internal/src/core/tools";
 export { callKey, matchesTool, restrictsTool } from "pipe-agent/internal/src/core/tools";
 export { type ProgramOptions, type ProgramOutcome, runProgram } from "pipe-agent/internal/src/system/program";
@@ -81,7 +83,7 @@ export function runScripted(config: Config, script: Script): Promise<Transcript>
 }
 declare module "pipe-agent/internal/src/config/schema" {
 import type { Plugin } from "pipe-agent/internal/src/core/plugin";
-export type Config = Omit<{ model?: string; host?: string; api?: "ollama" | "openai"; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; tools?: Array<string>; noTools?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt" | "guided"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "doubt" | "follow-up" | "orientation" | "careful-writes" | "unfinished" | "labels">; schema?: string | Record<string, unknown>; choice?: Array<string>; examples?: string | Array<Record<string, unknown>>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "auto" | "search" | "fold" | "query" | "pick" | "combine" | "map" | "head" | "tail" | "fail" | string; maxParts?: number; maxInput?: number | string; dryRun?: boolean; each?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; output?: "csv" | "jsonl"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean | "low" | "medium" | "high" | "max"; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
+export type Config = Omit<{ model?: string; host?: string; api?: "ollama" | "openai"; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; tools?: Array<string>; noTools?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt" | "guided"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "follow-up" | "orientation" | "careful-writes" | "unfinished" | "labels">; schema?: string | Record<string, unknown>; choice?: Array<string>; examples?: string | Array<Record<string, unknown>>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "auto" | "search" | "fold" | "query" | "pick" | "combine" | "map" | "head" | "tail" | "fail" | string; maxParts?: number; maxInput?: number | string; dryRun?: boolean; each?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; output?: "csv" | "jsonl"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean | "low" | "medium" | "high" | "max"; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
 export type ServerConfig = NonNullable<Config["mcpServers"]>[string];
 }
 declare module "pipe-agent/internal/src/agent/create" {
@@ -228,11 +230,67 @@ export const counted: (count: number, noun: string) => string;
 export const capitalized: (name: string) => string;
 /** The local day, as 2026-01-31. */
 export const today: (now?: Date) => string;
+/** Lower-case words, with identifiers taken apart. It also finds the words of Chinese, which has no spaces. */
+export function wordsOf(text: string): string[];
+
+}
+declare module "pipe-agent/internal/src/core/call/record" {
+import type { JsonObject } from "pipe-agent/internal/src/base/json";
+import type { Mask } from "pipe-agent/internal/src/base/secrets";
+import type { CallStatus, Change } from "pipe-agent/internal/src/core/events";
+import { type Statement } from "pipe-agent/internal/src/core/sql";
+import type { Effect } from "pipe-agent/internal/src/core/tool-traits";
+import { type ToolCall } from "pipe-agent/internal/src/core/tools";
+/**
+ * Why a call did not go to its tool: a person `refused` it, a rule or a plugin has `forbidden` it, it stayed `unapproved`
+ * for want of a person, or it was `invalid`. A plugin that answers in the tool's place gives a reason of its own.
+ */
+export type HoldReason = "refused" | "forbidden" | "unapproved" | "invalid" | "plugin" | (string & {});
+export interface CallRecord {
+    id: string;
+    server: string;
+    tool: string;
+    /** As they were last: after the repairs and the hooks. */
+    arguments: JsonObject;
+    /** The plugin that made it. The model's own calls have none. */
+    caller?: string;
+    step: number;
+    /** Of this very call: a `SELECT` is a read, whichever tool takes it. */
+    effect: Effect;
+    likelyEffect: Effect;
+    /** An error that a server gave as an ordinary result counts as one here. */
+    status: CallStatus;
+    held?: HoldReason;
+    /** The files, folders or tables that it names. */
+    targets: string[];
+    /** Its result, before any hook. */
+    text: string;
+    /** It went well, but found nothing, touched no row, or was a dry run. */
+    isEmpty: boolean;
+    /** Its result was taken out of the history to make room. */
+    isForgotten?: boolean;
+    change?: Change;
+}
+/**
+ * The statements that a call would run, if it takes SQL.
+ * @example statementsOf(call).some(({ isWholeTable }) => isWholeTable)
+ */
+export function statementsOf({ roles, arguments: args, annotations }: ToolCall): Statement[];
+/** Whether the call tells its tool only to show what it would do. */
+export const isDryRun: ({ arguments: args, inputSchema }: ToolCall) => boolean;
+export function effectsOf(call: ToolCall): Pick<CallRecord, "effect" | "likelyEffect">;
+export function recordOf(call: ToolCall, end: Pick<CallRecord, "step" | "status" | "held" | "text">, mask: Mask): CallRecord;
+/**
+ * The model's equal calls in earlier steps, since which nothing has happened that could make this one end otherwise.
+ * For a read that is a change, and for a change it is also a look at what it did.
+ */
+export function repeatsOf(call: Pick<CallRecord, "server" | "tool" | "arguments">, calls: readonly CallRecord[]): CallRecord[];
 
 }
 declare module "pipe-agent/internal/src/core/events" {
-export type AgentEvent = { type: "start"; v: 1; model: string; tools: Array<string> } | { type: "text"; delta: string; step: number; final: boolean } | { type: "thinking"; delta: string; step: number } | { type: "tool_call"; id: string; server: string; tool: string; caller?: string; arguments: Record<string, unknown> } | { type: "tool_result"; id: string; server: string; tool: string; caller?: string; arguments?: Record<string, unknown>; status: "ok" | "error" | "denied"; text: string; ms: number } | { type: "progress"; message: string; done: number; total?: number } | { type: "notice"; code: string; message: string } | { type: "result"; v: 1; status: "ok" | "error"; exitCode: number; error?: { code: string; message: string }; text: string; data?: unknown; confidence?: number; plan?: { tokens: number; context: number; parts: number; tools: Array<string>; way?: string; read?: number; seconds?: number }; reading?: { way: string; tokens: number; read: number; isWhole: boolean }; line?: number; input?: unknown; model?: string; steps: number; calls: { ok: number; error: number; denied: number }; notices: Array<string>; usage: { input: number; output: number }; ms: number };
+export type AgentEvent = { type: "start"; v: 1; model: string; tools: Array<string> } | { type: "text"; delta: string; step: number; final: boolean } | { type: "thinking"; delta: string; step: number } | { type: "tool_call"; id: string; server: string; tool: string; caller?: string; arguments: Record<string, unknown> } | { type: "tool_result"; id: string; server: string; tool: string; caller?: string; arguments?: Record<string, unknown>; status: "ok" | "error" | "denied"; text: string; ms: number } | { type: "progress"; message: string; done: number; total?: number } | { type: "notice"; code: string; message: string } | { type: "result"; v: 1; status: "ok" | "error"; exitCode: number; error?: { code: string; message: string }; text: string; data?: unknown; confidence?: number; plan?: { tokens: number; context: number; parts: number; tools: Array<string>; way?: string; read?: number; seconds?: number; ways?: Array<{ way: string; parts: number; read: number; seconds?: number }> }; reading?: { way: string; tokens: number; read: number; isWhole: boolean }; changes?: Array<{ server: string; tool: string; targets: Array<string>; isCertain: boolean; verb?: string; rows?: number; lines?: { added: number; removed: number } }>; line?: number; input?: unknown; model?: string; steps: number; calls: { ok: number; error: number; denied: number }; notices: Array<string>; usage: { input: number; output: number }; ms: number };
 export type ResultEvent = Extract<AgentEvent, { type: "result" }>;
+export type Change = NonNullable<ResultEvent["changes"]>[number];
 export type CallStatus = Extract<AgentEvent, { type: "tool_result" }>["status"];
 }
 declare module "pipe-agent/internal/src/core/messages" {
@@ -331,7 +389,7 @@ export interface ReplyListener {
 }
 export const muted: (listener: ReplyListener) => ReplyListener;
 /** The same request, with its text going elsewhere. */
-export const hearing: (request: ModelRequest, text: ReplyListener["text"]) => ModelRequest;
+export const withTextTo: (request: ModelRequest, text: ReplyListener["text"]) => ModelRequest;
 export const silentListener: (signal: AbortSignal) => ReplyListener;
 export type Send = (request: ModelRequest) => Promise<ModelReply>;
 export type Middleware = (request: ModelRequest, next: Send) => Promise<ModelReply>;
@@ -347,14 +405,14 @@ export interface Traits {
     needsFollowUp?: boolean;
     /** Its template prints each tool as a Go struct, and not as JSON. */
     garblesTools?: boolean;
-    /** It has been seen to need guided steps, so its runs start with them. */
-    needsGuidance?: boolean;
     /** Its template leaves out the calls of a message that also has text. */
     textHidesCalls?: boolean;
     /** Its server may cut a request that is too long, in place of refusing it. */
     mayCut?: boolean;
 }
 export const willThink: ({ supports, traits }: Model, think?: Think) => boolean;
+/** A larger model knows when it needs a tool, and makes its own calls. */
+export const isSmall: ({ parameters }: Model) => boolean;
 /** The port that a model fills. */
 export interface Model {
     name: string;
@@ -394,6 +452,7 @@ export const isUnavailable: (error: {
 declare module "pipe-agent/internal/src/core/plugin" {
 import type { ErrorCode } from "pipe-agent/internal/src/base/errors";
 import type { JsonObject } from "pipe-agent/internal/src/base/json";
+import type { CallRecord } from "pipe-agent/internal/src/core/call/record";
 import type { AgentEvent, CallStatus } from "pipe-agent/internal/src/core/events";
 import type { Input, Message } from "pipe-agent/internal/src/core/messages";
 import type { ModelReply, ModelRequest, Send } from "pipe-agent/internal/src/core/model";
@@ -428,6 +487,8 @@ export interface Context<State = unknown> {
     /** Every tool that the run may use. */
     readonly tools: Tool[];
     readonly servers: ServerInfo[];
+    /** The calls of this run that have ended, in order. In `onCallEnd`, the last is the one that it hears of. */
+    readonly calls: readonly Readonly<CallRecord>[];
     /** What the context can still take, after keeping room for the answer. */
     readonly tokensLeft: number;
     countTokens(text: string): number;
@@ -453,6 +514,8 @@ export interface Context<State = unknown> {
     read(input: LongInput, way?: Way): Promise<(Excerpt & {
         way: string;
     }) | undefined>;
+    /** What `look` gives, such as the content of a file. A recording keeps that, and a replay takes it from there. */
+    recorded(name: string, look: () => string | Promise<string>): Promise<string>;
     /** Whether a call of the tool would run at once: with no question, no server to start, and not in a dry run. */
     runsAtOnce(tool: Tool): boolean;
     /** Calls a tool through every gate. A `quiet` call is heard by plugins, but is not in the output or the result. */
@@ -514,6 +577,12 @@ export type Denial = {
 /** A person must judge this very call, for this reason. Neither `--yes` nor an earlier "always" covers it. */
 export type Concern = {
     ask: string;
+    unlessAllowedByName?: boolean;
+};
+/** A result in place of the tool's. `held` says why, in the call's record. */
+export type Hold = {
+    result: ToolResult;
+    held?: string;
 };
 export interface Plugin<State = unknown> {
     name: string;
@@ -538,17 +607,15 @@ export interface Plugin<State = unknown> {
     }>;
     beforeToolCall?(call: ToolCall, ctx: Context<State>): Maybe<{
         arguments: JsonObject;
-    } | {
-        preview: string;
-    } | Denial | {
-        result: ToolResult;
-    }>;
-    /** Among all plugins a denial wins, then "ask", then "allow". */
-    approveToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | "ask" | Concern | Denial>;
+    } | Pick<ToolCall, "preview" | "lines"> | Denial | Hold>;
+    /** Among all plugins a denial wins, then "ask", then "allow". "allow-by-name" is that of a rule for this tool alone. */
+    approveToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | "allow-by-name" | "ask" | Concern | Denial>;
     /** What the two approval hooks say of any call of a tool. With it, `agent tools` can tell that ahead. */
     predictApproval?(tool: Tool): Verdict | undefined;
     /** Puts a call that needs a person to one. The first plugin with an answer decides. */
     confirmToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | Denial>;
+    /** A last look at a call that has waited for its approval, since the world may have changed meanwhile. */
+    afterApproval?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<Denial | Hold>;
     afterToolCall?(result: ToolResult, call: ToolCall, ctx: Context<State>): Maybe<Partial<ToolResult>>;
     /** Hears how each call ended, denied and unknown ones too. A text that it returns is added for the model. */
     onCallEnd?(outcome: CallOutcome, call: ToolCall, ctx: Context<State>): Maybe<string>;
@@ -609,11 +676,50 @@ export const WAYS: readonly ["auto", "search", "fold", "query", "pick", "combine
 export type Way = (typeof WAYS)[number] | (string & {});
 
 }
+declare module "pipe-agent/internal/src/core/tool-traits" {
+import type { ToolDefinition } from "pipe-agent/internal/src/core/tools";
+export type Effect = "read" | "change" | "unknown";
+/** Which arguments play which part, by their names. */
+export interface ArgumentRoles {
+    /** They name a file or a folder. */
+    places: string[];
+    /** The text that is put in the place. */
+    content?: string;
+    /** The text that is replaced in the place, and its replacement. They may be the keys of each item of a `list`. */
+    edit?: {
+        list?: string;
+        before: string;
+        after: string;
+    };
+    /** It may hold SQL. */
+    statement?: string;
+    /** It may name another machine. */
+    address?: string;
+}
+export interface ToolTraits {
+    /** From its annotations, its arguments, or a form that is known exactly. */
+    effect: Effect;
+    /** The same, but from its name where that is unknown. It steers, and no guard rests on it. */
+    likelyEffect: Effect;
+    roles: ArgumentRoles;
+}
+export function traitsOf(definition: ToolDefinition): ToolTraits;
+/**
+ * By its name, a tool that is called until something else has finished.
+ * @example isPolled({ tool: "job_status", likelyEffect: "read" }) // true
+ */
+export const isPolled: ({ tool, likelyEffect }: {
+    tool: string;
+    likelyEffect: Effect;
+}) => boolean;
+
+}
 declare module "pipe-agent/internal/src/core/tools" {
 import { AgentError } from "pipe-agent/internal/src/base/errors";
 import type { JsonObject } from "pipe-agent/internal/src/base/json";
 import type { Image } from "pipe-agent/internal/src/core/messages";
 import type { Question } from "pipe-agent/internal/src/core/question";
+import type { ToolTraits } from "pipe-agent/internal/src/core/tool-traits";
 /** MCP's hints. They are the server's own claim. */
 export interface ToolAnnotations {
     title?: string;
@@ -628,7 +734,7 @@ export interface ToolDefinition {
     inputSchema: JsonObject;
     annotations?: ToolAnnotations;
 }
-export interface Tool {
+export interface Tool extends ToolTraits {
     /** What the model calls it: the tool's own name, or `server__tool` on a clash. */
     name: string;
     server: string;
@@ -640,7 +746,7 @@ export interface Tool {
     /** In guided steps it is listed by its name alone. */
     isNameOnly?: boolean;
 }
-export interface ToolCall {
+export interface ToolCall extends ToolTraits {
     id: string;
     server: string;
     tool: string;
@@ -651,6 +757,11 @@ export interface ToolCall {
     caller?: string;
     /** What the call would change, for the person who approves it. */
     preview?: string;
+    /** How many lines of a file it would add and remove. */
+    lines?: {
+        added: number;
+        removed: number;
+    };
     /** Only in `confirmToolCall`: why a plugin wants a person to judge this very call. */
     concern?: string;
 }
@@ -710,10 +821,12 @@ export const restrictsTool: (glob: string, { server, tool }: {
     server: string;
     tool: string;
 }) => boolean;
-/** Whether a tool runs without approval when no plugin has an opinion. */
-export const runsUnasked: ({ readOnlyHint, openWorldHint }: ToolAnnotations) => boolean;
+/** Whether a tool runs without approval when no plugin has an opinion. One that is given an address may send data out. */
+export function runsUnasked({ annotations, roles, arguments: args, }: Pick<Tool, "annotations" | "roles"> & {
+    arguments?: JsonObject;
+}): boolean;
 /** The same for two calls of one tool with equal arguments, in whatever order. */
-export const callKey: ({ server, tool, arguments: args }: ToolCall) => string;
+export const callKey: ({ server, tool, arguments: args }: Pick<ToolCall, "server" | "tool" | "arguments">) => string;
 
 }
 declare module "pipe-agent/internal/src/system/program" {
@@ -954,6 +1067,7 @@ import type { Middleware, Model, Think } from "pipe-agent/internal/src/core/mode
 import type { Plugin } from "pipe-agent/internal/src/core/plugin";
 import type { Excerpt, LongInput, Way } from "pipe-agent/internal/src/core/reader";
 import type { Run } from "pipe-agent/internal/src/core/run";
+import type { PlannedRequest, ReviewedReply } from "pipe-agent/internal/src/core/step";
 import type { Uses } from "pipe-agent/internal/src/core/techniques";
 import type { Toolbox } from "pipe-agent/internal/src/core/toolbox";
 import type { CallOptions, Tool, ToolCall, ToolResult } from "pipe-agent/internal/src/core/tools";
@@ -1004,6 +1118,8 @@ export interface RunContext extends Runtime {
     read(context: RunContext, input: LongInput, way?: Way): Promise<(Excerpt & {
         way: string;
     }) | undefined>;
+    /** The other way to take a step, handed in so that it is loaded only when needed. */
+    guidedTurn(context: RunContext, planned: Omit<PlannedRequest, "messages">): Promise<ReviewedReply>;
     /** The plugins whose `ctx.callTool` lies around this work, the innermost last. */
     callers: string[];
     /** The events of its calls reach only the plugins. */
@@ -1011,14 +1127,14 @@ export interface RunContext extends Runtime {
     aroundCall?: CallMiddleware;
     /** What the model writes is not shown as it comes. */
     isMuted?: boolean;
-    /** Hears that a question found nobody to answer it. */
-    onUnanswered?(): void;
+    /** Hears whom a plugin's question found. */
+    onAsked?(whom: "person" | "nobody"): void;
 }
 
 }
 declare module "pipe-agent/internal/src/core/techniques" {
 /** What is done to help a small model. The config's `without` turns any of it off. */
-export const TECHNIQUES: readonly ["lowering", "coercion", "leaks", "names", "paths", "retries", "grammar", "repeats", "selection", "doubt", "follow-up", "orientation", "careful-writes", "unfinished", "labels"];
+export const TECHNIQUES: readonly ["lowering", "coercion", "leaks", "names", "paths", "retries", "grammar", "repeats", "selection", "follow-up", "orientation", "careful-writes", "unfinished", "labels"];
 export type Technique = (typeof TECHNIQUES)[number];
 export type Uses = (technique: Technique) => boolean;
 
@@ -1060,15 +1176,33 @@ export class Toolbox {
     /** A toolbox with only those of these tools that match a glob. */
     narrowed(globs: string[]): Toolbox;
     find(name: string): Tool | undefined;
-    /** The one tool whose name differs only in case, separators or a prefix. Tools that may not be used count as rivals. */
+    /** The one tool whose name differs only in case, separators or a prefix. Tools that may not be used count too. */
     findLookalike(name: string): Tool | undefined;
     providerOf(tool: Tool): Provider;
 }
 
 }
 declare module "pipe-agent/internal/src/base/secrets" {
+import { type JsonObject } from "pipe-agent/internal/src/base/json";
 export type Mask = <T>(value: T) => T;
 export function createMask(secrets: string[]): Mask;
+/** The values of a record's secret fields. */
+export const secretFields: (fields: JsonObject) => string[];
+/** The secrets that some text inside names as such, since an answer may repeat one bare. A plain word may be prose. */
+export const secretsNamedIn: (value: unknown) => string[];
+
+}
+declare module "pipe-agent/internal/src/core/sql" {
+export interface Statement {
+    /** Its main keyword, in capitals. */
+    verb: string;
+    effect: "read" | "change" | "unknown";
+    table?: string;
+    /** It drops a table or a column, or no condition keeps it from any row. */
+    isWholeTable: boolean;
+}
+/** The statements of a text, in the reading under which they do the most. A text that is no SQL has unknown ones. */
+export function parseSql(sql: string): Statement[];
 
 }
 declare module "pipe-agent/internal/src/context/tokens" {
@@ -1140,9 +1274,11 @@ export class Conversation {
 }
 declare module "pipe-agent/internal/src/core/run" {
 import { AgentError } from "pipe-agent/internal/src/base/errors";
+import type { CallRecord } from "pipe-agent/internal/src/core/call/record";
 import type { AgentEvent, ResultEvent } from "pipe-agent/internal/src/core/events";
 import type { Usage } from "pipe-agent/internal/src/core/model";
 import type { Ask, Question } from "pipe-agent/internal/src/core/question";
+import type { TaskMemory } from "pipe-agent/internal/src/core/task";
 export interface RunOptions {
     publish(event: AgentEvent): void;
     signal?: AbortSignal;
@@ -1153,6 +1289,8 @@ export interface RunOptions {
     line?: number;
     /** How often the person has asked for another answer to this prompt. */
     attempt?: number;
+    /** The records of a batch share one, so that the model is asked once for all. */
+    task?: TaskMemory;
     /** Why nobody can be asked, where a terminal is not the way to ask. */
     whyNobody?: string;
     /** Hears that a call which is not read-only is about to leave. */
@@ -1171,18 +1309,18 @@ export class Run {
     readonly usage: Usage;
     step: number;
     /** The calls that are not read-only and may have reached their tool. */
-    changes: number;
+    sentChanges: number;
     /** The calls of the model's that were not settled by a hook. */
     attempts: number;
     /** The model's next reply has no tools. */
     mustAnswer: boolean;
     /** The host leads the model from step to step. */
     isGuided: boolean;
-    /** The model's own calls that succeeded, by how it came to make them. */
-    readonly successes: {
-        guided: number;
-        unguided: number;
-    };
+    /** Every call that has ended, in order. */
+    readonly calls: CallRecord[];
+    hasTools: boolean;
+    /** What the model says that the prompt needs, once it has been asked. */
+    readonly task: TaskMemory;
     /** The day, as 2026-01-31. A replay has the recorded one. */
     date?: string;
     model?: string;
@@ -1207,5 +1345,46 @@ export class Run {
     get failure(): AgentError | undefined;
     get result(): ResultEvent;
 }
+
+}
+declare module "pipe-agent/internal/src/core/step" {
+import type { ModelCall } from "pipe-agent/internal/src/core/messages";
+import { type ModelReply, type ModelRequest } from "pipe-agent/internal/src/core/model";
+import type { Narrowing, Request } from "pipe-agent/internal/src/core/plugin";
+import type { RunContext } from "pipe-agent/internal/src/core/run-context";
+/** `isOpen` is for a reply that may be sent back, so that its text is not yet the answer. */
+export type PlannedRequest = Omit<ModelRequest, "listener"> & {
+    isOpen?: boolean;
+};
+/** A reply after every `afterModel`. `retry` is what a plugin wants the model told before it tries again. */
+export type ReviewedReply = Omit<ModelReply, "calls"> & {
+    calls: ModelCall[];
+    retry?: string;
+};
+/** Gets a reply to a request that has passed the hooks. The native way is to send it as it is. */
+export type Asker = (request: ModelRequest, narrowing: Narrowing) => Promise<ModelReply>;
+/** A step on the conversation as it stands. */
+export function takeTurn(context: RunContext, planned: Omit<PlannedRequest, "messages">, asker?: Asker): Promise<ReviewedReply>;
+/** One reply of the model's, with the hooks around it. */
+export function takeStep(context: RunContext, { isOpen, ...planned }: PlannedRequest, asker?: Asker): Promise<ReviewedReply>;
+/** The request as the plugins would have it. They get copies, so that an edit in place changes this request only. */
+export function beforeModel(context: RunContext, { messages, tools }: Request): Promise<Request & Narrowing>;
+
+}
+declare module "pipe-agent/internal/src/core/task" {
+import type { RunContext } from "pipe-agent/internal/src/core/run-context";
+/** How a long input must be read. */
+export type Scope = "rewrite" | "every" | "figure" | "overview" | "fact";
+/** What a job with tools takes. */
+export type Need = "change" | "look" | "general";
+export interface Task {
+    scope?: Scope;
+    need?: Need;
+}
+export interface TaskMemory {
+    asked?: Promise<Task>;
+}
+/** Gives nothing if the model cannot say, or has had the other question. The caller then takes the way that loses nothing. */
+export function taskOf<Key extends keyof Task>(context: RunContext, key: Key, prompt: string): Promise<Task[Key]>;
 
 }

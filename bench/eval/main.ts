@@ -1,5 +1,3 @@
-import { mkdtempSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import type { Config } from "pipe-agent";
@@ -98,8 +96,6 @@ if (!what) {
   process.exit(2);
 }
 const ollama = await ensureOllama();
-// What `auto` learns of the model stays within this pass.
-process.env.XDG_CACHE_HOME = mkdtempSync(join(tmpdir(), "agent-eval-"));
 const model = await ensureModel(ollama, values.model);
 // The jobs share their folders, so they run one at a time.
 if (what === "jobs") await compare(JOBS, 1);

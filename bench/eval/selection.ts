@@ -19,7 +19,7 @@ async function readToolsets(folder: string): Promise<Plugin[]> {
 interface Body {
   messages: unknown[];
   tools?: { function: { name: string } }[];
-  format?: { properties?: { tool?: { enum: string[] }; about?: unknown } };
+  format?: { properties?: { tool?: { enum: string[] }; needs?: unknown } };
   options?: object;
 }
 
@@ -53,7 +53,7 @@ async function firstRequest(config: Config, prompt: string, ollama: string): Pro
         });
         seen = { tools, characters: rendered._debug_info.rendered_template.length, body };
       }
-      const content = body.format?.properties?.about ? '{"about":"live"}' : "Measured.";
+      const content = body.format?.properties?.needs ? `{"needs":"read the user's data"}` : "Measured.";
       return Response.json({ message: { content }, done: true });
     },
   });

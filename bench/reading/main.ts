@@ -4,8 +4,9 @@ import { parseArgs } from "node:util";
 import { type Config, createAgent, type Plugin, type ResultEvent } from "pipe-agent";
 import { instantOllama } from "../support/instant-ollama.ts";
 import { logQuestions, type Question, tableQuestions, textQuestions } from "./questions.ts";
+import { reportWays } from "./ways.ts";
 
-const USAGE = `Usage: npm run bench:reading -- logs | table | FOLDER [options]
+const USAGE = `Usage: npm run bench:reading -- logs | table | ways | FOLDER [options]
   --model NAME     without it, a FOLDER's questions show only whether the answer's passage is sent
   --overflow WAY   default auto
   --only REGEX     the questions whose id matches
@@ -44,15 +45,15 @@ async function reportPassages(): Promise<void> {
     const row = { kind: `${question.name} | ${question.id.split("_")[0]}`, isSent: false, tokens: 0 };
     const watch: Plugin = {
       name: "watch",
-      wrapModel({ messages, format }, _next, ctx) {
+      wrapModel({ messages }, _next, ctx) {
         const sent = messages.map(({ text }) => text).join("\n");
         row.tokens += ctx.countTokens(sent);
         row.isSent = row.tokens <= PASSAGE_WITHIN_TOKENS && sent.includes(question.near);
         if (row.isSent || row.tokens > PASSAGE_WITHIN_TOKENS) ctx.stop("It is decided.");
-        return { text: format ? "{}" : "unknown", thinking: "", calls: [], isCut: false };
+        return { text: "{}", thinking: "", calls: [], isCut: false };
       },
     };
-    await run({ host: ollama.url.origin, model: "instant", plugins: [watch] }, question);
+    await run({ host: ollama.url.origin, model: "instant", overflow: "search", plugins: [watch] }, question);
     if (!row.isSent && question.id.startsWith("tune")) console.error(`missed: ${question.prompt}`);
     rows.push(row);
   }
@@ -80,9 +81,10 @@ async function reportAnswers(questions: Question[]): Promise<void> {
 }
 
 const own: Record<string, (() => Question[]) | undefined> = { logs: logQuestions, table: tableQuestions };
-if (!what || (own[what] && !values.model)) {
+if (!what || ((own[what] || what === "ways") && !values.model)) {
   console.error(USAGE);
   process.exit(2);
 }
-if (values.model) await reportAnswers((own[what]?.() ?? (await textQuestions(folder()))).filter(isChosen));
+if (what === "ways") await reportWays(values.model ?? "");
+else if (values.model) await reportAnswers((own[what]?.() ?? (await textQuestions(folder()))).filter(isChosen));
 else await reportPassages();

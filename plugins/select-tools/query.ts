@@ -1,3 +1,5 @@
+import { wordsOf } from "#plugin-api";
+
 /** What a piece of a prompt is, in the words that tools use for it. These hold in any language. */
 const FORMS: [RegExp, string][] = [
   [/https?:\/\/|\bwww\./i, "url fetch web page"],
@@ -33,19 +35,6 @@ const MEANINGS = Map.groupBy(
   Object.entries(SYNONYMS).flatMap(([meaning, words]) => words.split(" ").map((word) => ({ word, meaning }))),
   ({ word }) => word,
 );
-
-const segmenter = new Intl.Segmenter("en", { granularity: "word" });
-
-/** Lower-case words, with identifiers taken apart. It also finds the words of Chinese, which has no spaces. */
-export function wordsOf(text: string): string[] {
-  const spaced = text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").toLowerCase();
-  return spaced
-    .split(/[^\p{L}\p{N}]+/u)
-    .flatMap((part) =>
-      /[\p{sc=Han}\p{sc=Thai}]/u.test(part) ? [...segmenter.segment(part)].map(({ segment }) => segment) : part,
-    )
-    .filter(Boolean);
-}
 
 /** The words that the prompt implies without using them. */
 export function impliedWords(prompt: string): string {

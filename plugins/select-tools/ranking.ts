@@ -1,7 +1,7 @@
 import MiniSearch from "minisearch";
 import { stemmer } from "stemmer";
-import type { Tool } from "#plugin-api";
-import { impliedWords, wordsOf } from "./query.ts";
+import { type Tool, wordsOf } from "#plugin-api";
+import { impliedWords } from "./query.ts";
 
 const STOP_WORDS = new Set(
   "a an and any are as at be by can did do does for from have how i in is it its me my of on or please s that the there this to use was what when who with you".split(

@@ -6,7 +6,7 @@ import { attachPlugins, patchThrough, pluginMiddleware } from "../core/hooks.ts"
 import { runLoop } from "../core/loop.ts";
 import type { Input } from "../core/messages.ts";
 import type { Model } from "../core/model.ts";
-import { compose, type Middleware } from "../core/model.ts";
+import { compose, isSmall, type Middleware } from "../core/model.ts";
 import type { Plugin } from "../core/plugin.ts";
 import { type Answer, Run } from "../core/run.ts";
 import type { RunContext, Runtime } from "../core/run-context.ts";
@@ -19,10 +19,21 @@ import type { Taps } from "./tap.ts";
 const TIGHTENING = 0.7;
 
 const read: RunContext["read"] = async (...given) => (await import("../reading/ways.ts")).excerptOf(...given);
+const guidedTurn: RunContext["guidedTurn"] = async (...given) =>
+  (await import("../guided/turn.ts")).guidedTurn(...given);
 
 /** Starts a run on a runtime: the plugins get their state and their place around the model, and `start` goes out. */
 export async function begin(runtime: Runtime, run: Run, conversation: Conversation, taps?: Taps): Promise<RunContext> {
-  const context: RunContext = { ...runtime, run, conversation, callTool, read, callers: [], aroundCall: taps?.call };
+  const context: RunContext = {
+    ...runtime,
+    run,
+    conversation,
+    callTool,
+    read,
+    guidedTurn,
+    callers: [],
+    aroundCall: taps?.call,
+  };
   const last = runtime.settings.isDryRun ? showInstead : taps?.model;
   const { attempt } = run.options;
   const send = compose([...runtime.middleware, ...(last ? [last] : [])], (request) =>
@@ -41,7 +52,8 @@ export async function begin(runtime: Runtime, run: Run, conversation: Conversati
   });
   context.model = around(wrappers);
   const { toolMode } = runtime.settings;
-  run.isGuided = toolMode === "guided" || (toolMode === "auto" && runtime.model.traits?.needsGuidance === true);
+  run.isGuided = toolMode === "guided" || (toolMode === "auto" && isSmall(runtime.model));
+  run.hasTools = runtime.toolbox.offered.length > 0;
   await attachPlugins(context);
   run.model = runtime.model.name || undefined;
   run.emit({ type: "start", v: 1, model: runtime.model.name, tools: runtime.toolbox.offered.map(({ name }) => name) });
@@ -85,6 +97,7 @@ async function rehearse(context: RunContext, input: Input): Promise<void> {
   const conversation = new Conversation(context.conversation.states);
   conversation.messages = [...context.conversation.messages];
   const run = new Run({ publish() {}, signal: context.run.signal, line: context.run.options.line });
+  run.isGuided = context.run.isGuided;
   await readAndLoop({ ...context, run, conversation }, input).catch(() => {});
 }
 
@@ -92,7 +105,7 @@ function readAndLoop(context: RunContext, input: Input): Promise<Answer> {
   const { conversation } = context;
   return retryTooLong(
     async (refusals) => {
-      const plan = await planInput(context, input, TIGHTENING ** refusals);
+      const [plan] = await planInput(context, input, TIGHTENING ** refusals);
       if (!plan.overflow) return runLoop(context, input);
       const fitted = await (await import("../reading/overflow.ts")).fitInput(context, input, plan, plan.overflow);
       return "prompt" in fitted ? runLoop(context, fitted, fitted.draft) : fitted;

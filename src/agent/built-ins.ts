@@ -39,7 +39,7 @@ export async function withBuiltIns(own: Plugin[], config: MergedConfig): Promise
     ...projectRules,
     lacks("select-tools") && uses("selection") && selectTools({ always: required ? [required] : [] }),
     required && requireTool(required),
-    unfinished({ fails: uses("unfinished") }),
+    uses("unfinished") && unfinished(),
     lacks("truncate") && truncate(),
     uses("repeats") && repeats(),
   ].flatMap((plugin) => (plugin as Plugin | false) || []);

@@ -15,7 +15,6 @@ import type { McpServer } from "../mcp/server.ts";
 import { backendFor } from "../models/index.ts";
 import { middlewareFor } from "../models/middleware/index.ts";
 import { answer, begin } from "./answer.ts";
-import { Evidence } from "./evidence.ts";
 import type { Teacher } from "./examples/teacher.ts";
 import { secretsOf } from "./servers.ts";
 import { type RunSettings, settingsOf, techniquesOf, withSettings } from "./settings.ts";
@@ -94,17 +93,12 @@ export class Host {
     // A later turn has the examples in its history.
     const isFirst = conversation.messages.every(({ role }) => role === "system");
     const input = isFirst && ready.teacher ? await ready.teacher.teach(given, fields, run.signal) : given;
-    const { model, openModel } = this.options;
-    const isAuto = ready.settings.toolMode === "auto" && ready.toolbox.offered.length > 0 && !model && !openModel;
-    const evidence = isAuto ? new Evidence(ready.model, willThink(ready.model, ready.settings.think)) : undefined;
-    const runtime = { ...ready, model: evidence?.judged ?? ready.model };
     this.#runs.add(run);
     try {
-      const taps = this.options.tap?.open(run, runtime, input, conversation.messages);
-      return await answer(await begin(runtime, run, conversation, taps), input);
+      const taps = this.options.tap?.open(run, ready, input, conversation.messages);
+      return await answer(await begin(ready, run, conversation, taps), input);
     } finally {
       this.#runs.delete(run);
-      if (!runtime.model.traits?.needsGuidance) evidence?.learn(run);
     }
   }
 

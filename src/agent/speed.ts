@@ -35,7 +35,7 @@ export function timing(key: string): Middleware {
     const { listener } = request;
     const started = performance.now();
     let [firstToken, input, output] = [0, 0, 0];
-    const hearing =
+    const timed =
       (hear: (delta: string) => void) =>
       (delta: string): void => {
         if (delta) firstToken ||= performance.now();
@@ -45,8 +45,8 @@ export function timing(key: string): Middleware {
       ...request,
       listener: {
         ...listener,
-        text: hearing(listener.text),
-        thinking: hearing(listener.thinking),
+        text: timed(listener.text),
+        thinking: timed(listener.thinking),
         usage(usage) {
           ({ input, output } = usage);
           listener.usage(usage);

@@ -64,3 +64,15 @@ export const capitalized = (name: string): string => name.replace(/^the /, "The 
 /** The local day, as 2026-01-31. */
 export const today = (now = new Date()): string =>
   new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+
+let segmenter: Intl.Segmenter | undefined;
+
+/** Lower-case words, with identifiers taken apart. It also finds the words of Chinese, which has no spaces. */
+export function wordsOf(text: string): string[] {
+  const spaced = text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").toLowerCase();
+  return (spaced.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).flatMap((part) => {
+    if (!/[\p{sc=Han}\p{sc=Thai}]/u.test(part)) return part;
+    segmenter ??= new Intl.Segmenter("en", { granularity: "word" });
+    return [...segmenter.segment(part)].map(({ segment }) => segment);
+  });
+}

@@ -12,8 +12,12 @@ export function withinBudget<T>(context: RunContext, hasTools: boolean, send: ()
     // A refusal outranks the estimate.
     const excess = Math.max(tokens - limit, wasRefused ? tokens / 4 : 0);
     const wanted = Math.max(tokens - limit * SHRINK_TO, excess);
-    if (excess <= 0 || !conversation.prompt || !shrinkHistory(messages, conversation.prompt, excess, wanted, meter))
-      return false;
+    if (excess <= 0 || !conversation.prompt) return false;
+    const before = new Set(messages);
+    if (!shrinkHistory(messages, conversation.prompt, excess, wanted, meter)) return false;
+    const lost = before.difference(new Set(messages));
+    for (const call of run.calls)
+      call.isForgotten ||= lost.values().some((message) => message.role === "tool" && message.callId === call.id);
     run.notice(
       "history_cut",
       `Earlier results and turns were shortened to fit the context of ${model.contextSize} tokens.`,

@@ -16,7 +16,7 @@ export function confidenceOf(tokens: WeighedToken[], chosen: string, choices: st
   for (const taken of tokens.slice(start)) {
     if (written.includes(answer)) break;
     const weightOf = (ends: string[]): number =>
-      taken.rivals
+      taken.alternatives
         .filter(({ token }) => token.trim() && ends.some((end) => end.startsWith((written + token).trimStart())))
         .reduce((sum, { probability }) => sum + probability, taken.probability);
     confidence *= weightOf([answer]) / weightOf(all) || 0;

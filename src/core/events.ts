@@ -5,6 +5,20 @@ import * as z from "zod/mini";
 const call = { id: z.string(), server: z.string(), tool: z.string(), caller: z.optional(z.string()) };
 const delta = { delta: z.string(), step: z.int() };
 
+const change = z.object({
+  server: z.string(),
+  tool: z.string(),
+  // The files, folders or tables that the call names.
+  targets: z.array(z.string()),
+  // False where the server does not say whether the tool changes anything.
+  isCertain: z.boolean(),
+  // Of a statement.
+  verb: z.optional(z.string()),
+  rows: z.optional(z.int()),
+  // Of a file.
+  lines: z.optional(z.object({ added: z.int(), removed: z.int() })),
+});
+
 export const eventSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("start"), v: z.literal(1), model: z.string(), tools: z.array(z.string()) }),
   // `final` is true when the text is sure to be the answer.
@@ -42,10 +56,16 @@ export const eventSchema = z.discriminatedUnion("type", [
         way: z.optional(z.string()),
         read: z.optional(z.int()),
         seconds: z.optional(z.int()),
+        // Where the model is to choose the way: each that it may take.
+        ways: z.optional(
+          z.array(z.object({ way: z.string(), parts: z.int(), read: z.int(), seconds: z.optional(z.int()) })),
+        ),
       }),
     ),
     // Where the input was not sent as it came. The model was given `read` tokens in place of its `tokens`.
     reading: z.optional(z.object({ way: z.string(), tokens: z.int(), read: z.int(), isWhole: z.boolean() })),
+    // In a run with tools.
+    changes: z.optional(z.array(change)),
     // With `--each`.
     line: z.optional(z.int()),
     input: z.optional(z.unknown()),
@@ -62,3 +82,4 @@ export type AgentEvent = z.infer<typeof eventSchema>;
 export type EventOf<Type extends AgentEvent["type"]> = Extract<AgentEvent, { type: Type }>;
 export type ResultEvent = EventOf<"result">;
 export type CallStatus = EventOf<"tool_result">["status"];
+export type Change = z.infer<typeof change>;

@@ -3,7 +3,7 @@ import { checkOptions } from "../base/fields.ts";
 import { trimAnswer } from "../base/text.ts";
 import { AnswerFormat } from "../schema/answer-format.ts";
 import type { Message } from "./messages.ts";
-import { type ReplyListener, silentListener } from "./model.ts";
+import { type ModelReply, type ModelRequest, type ReplyListener, silentListener } from "./model.ts";
 import type { GenerateRequest } from "./plugin.ts";
 import type { Run } from "./run.ts";
 import type { RunContext } from "./run-context.ts";
@@ -19,6 +19,18 @@ export const listenerOf = (run: Run): ReplyListener => ({
     run.usage.output += output;
   },
 });
+
+/** A form that the host has the model fill in for itself. It gives nothing if the model fails at it. */
+export function askAside(
+  { run, model }: RunContext,
+  request: Pick<ModelRequest, "messages" | "format" | "maxTokens" | "logprobs">,
+): Promise<ModelReply | undefined> {
+  const aside = { tools: [], think: false, isAside: true, isVerbatim: true, listener: listenerOf(run) };
+  return model.reply({ ...request, ...aside }).catch((error) => {
+    if (!/^(model_failed|context_full)$/.test(error.code)) throw error;
+    return undefined;
+  });
+}
 
 /** `ctx.generate`: one question to the run's model, with no history, tools or thinking. */
 export async function generate({ run, model, settings }: RunContext, request: GenerateRequest): Promise<unknown> {

@@ -13,6 +13,9 @@ import { type ReviewedReply, takeTurn } from "./step.ts";
 
 const ANSWER_NOW = "Do not call any more tools. Answer now, with what you know.";
 
+const nextTurn: RunContext["guidedTurn"] = (context, planned) =>
+  (context.run.isGuided ? context.guidedTurn : takeTurn)(context, planned);
+
 /** Takes an input that fits the context to its answer. A `draft` stands for the model's first reply. */
 export async function runLoop(context: RunContext, input: Input, draft?: string): Promise<Answer> {
   const { run, conversation, toolbox } = context;
@@ -43,7 +46,7 @@ async function work(context: RunContext, draft?: string): Promise<ModelReply | u
     const reply =
       turn === 1 && draft !== undefined
         ? asReply(context, draft)
-        : await takeTurn(context, { tools: toolbox.offered, decoding, isOpen });
+        : await nextTurn(context, { tools: toolbox.offered, decoding, isOpen });
     const { text, thinking, calls, isCut } = reply;
     decoding = undefined;
     if (calls.length > 0 && !isCut) {
@@ -96,7 +99,7 @@ function hasReachedLimit({ run, settings, toolbox }: RunContext, turn: number): 
 
 async function answerNow(context: RunContext): Promise<ModelReply> {
   context.conversation.messages.push({ role: "user", text: ANSWER_NOW });
-  const reply = await takeTurn(context, { tools: [] });
+  const reply = await nextTurn(context, { tools: [] });
   await onAnswer(context, reply.text, false);
   return reply;
 }

@@ -17,14 +17,6 @@ export interface ModelRequest {
   decoding?: "constrained" | { mustCall: Tool[] };
   /** @internal The tools go in the prompt, and the reply is held to their valid calls. */
   usesGrammar?: boolean;
-  /** @internal The host leads: it asks for the next tool, and then for its arguments. */
-  isGuided?: boolean;
-  /** @internal The tools that a guided step may choose, if not all. */
-  mayCall?: Tool[];
-  /** @internal Guided steps end when the results answer the instruction. */
-  seeksFact?: boolean;
-  /** @internal What the user asked, without the material. */
-  instruction?: string;
   maxTokens?: number;
   /** @internal Asks for the probability of each token, and of this many candidates for its place. */
   logprobs?: number;
@@ -54,7 +46,7 @@ export interface WeighedToken {
   token: string;
   probability: number;
   /** The likeliest others in its place, whether or not a grammar allows them. */
-  rivals: { token: string; probability: number }[];
+  alternatives: { token: string; probability: number }[];
 }
 
 export interface Usage {
@@ -76,7 +68,7 @@ export interface ReplyListener {
 export const muted = (listener: ReplyListener): ReplyListener => ({ ...listener, text() {}, thinking() {} });
 
 /** The same request, with its text going elsewhere. */
-export const hearing = (request: ModelRequest, text: ReplyListener["text"]): ModelRequest => ({
+export const withTextTo = (request: ModelRequest, text: ReplyListener["text"]): ModelRequest => ({
   ...request,
   listener: { ...request.listener, text },
 });
@@ -107,8 +99,6 @@ export interface Traits {
   needsFollowUp?: boolean;
   /** Its template prints each tool as a Go struct, and not as JSON. */
   garblesTools?: boolean;
-  /** It has been seen to need guided steps, so its runs start with them. */
-  needsGuidance?: boolean;
   /** Its template leaves out the calls of a message that also has text. */
   textHidesCalls?: boolean;
   /** Its server may cut a request that is too long, in place of refusing it. */
@@ -117,6 +107,11 @@ export interface Traits {
 
 export const willThink = ({ supports, traits }: Model, think?: Think): boolean =>
   supports.thinking && (think !== false || traits?.alwaysThinks === true);
+
+const SMALL_PARAMETERS = 5e9;
+
+/** A larger model knows when it needs a tool, and makes its own calls. */
+export const isSmall = ({ parameters = Infinity }: Model): boolean => parameters < SMALL_PARAMETERS;
 
 /** The port that a model fills. */
 export interface Model {

@@ -4,6 +4,7 @@ import { hasOwnApprover, predictApproval } from "./call/predict.ts";
 import { generate } from "./generate.ts";
 import type { Context, GenerateRequest, Plugin } from "./plugin.ts";
 import type { RunContext } from "./run-context.ts";
+import type { Tool } from "./tools.ts";
 
 const MAX_CALL_DEPTH = 8;
 
@@ -33,6 +34,7 @@ export function contextFor(context: RunContext, plugin: Plugin): Context {
     model: { name: context.model.name, parameters: context.model.parameters },
     toolMode: run.isGuided ? "guided" : context.settings.toolMode,
     tools: toolbox.tools,
+    calls: run.calls,
     servers: toolbox.sources.map(({ info }) => info),
     get tokensLeft() {
       return Math.max(0, context.promptLimit - meter.request(conversation.messages, conversation.offered));
@@ -41,7 +43,7 @@ export function contextFor(context: RunContext, plugin: Plugin): Context {
     mask: context.mask,
     async ask(question) {
       const answer = await run.ask(question);
-      if (answer === undefined) context.onUnanswered?.();
+      context.onAsked?.(answer === undefined ? "nobody" : "person");
       return answer;
     },
     notice: (message, code = "plugin") => run.notice(code, String(message)),
@@ -56,6 +58,21 @@ export function contextFor(context: RunContext, plugin: Plugin): Context {
     },
     generate: (request: GenerateRequest) => generate(context, request) as Promise<never>,
     read: (input, way) => context.read(context, input, way),
+    async recorded(name, look) {
+      const tool = { name, server: plugin.name, tool: name, description: "", inputSchema: {} };
+      const traits = {
+        annotations: {},
+        effect: "read",
+        likelyEffect: "read",
+        roles: { places: [] },
+      } satisfies Partial<Tool>;
+      const call = { ...tool, ...traits, id: "", arguments: {}, caller: callers.at(-1) };
+      const options = { signal: run.signal, onSend() {}, progress() {}, ask: async () => undefined };
+      const taped = await context.aroundCall?.({ ...tool, ...traits }, call, options, async () => ({
+        text: await look(),
+      }));
+      return taped && !taped.isError ? taped.text : look();
+    },
     runsAtOnce(tool) {
       const source = toolbox.sources.find(({ info }) => info.name === tool.server);
       // A plugin's own approver may ask about anything, unless `--yes` answers for it.

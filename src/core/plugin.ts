@@ -1,5 +1,6 @@
 import type { ErrorCode } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
+import type { CallRecord } from "./call/record.ts";
 import type { AgentEvent, CallStatus } from "./events.ts";
 import type { Input, Message } from "./messages.ts";
 import type { ModelReply, ModelRequest, Send } from "./model.ts";
@@ -35,6 +36,8 @@ export interface Context<State = unknown> {
   /** Every tool that the run may use. */
   readonly tools: Tool[];
   readonly servers: ServerInfo[];
+  /** The calls of this run that have ended, in order. In `onCallEnd`, the last is the one that it hears of. */
+  readonly calls: readonly Readonly<CallRecord>[];
   /** What the context can still take, after keeping room for the answer. */
   readonly tokensLeft: number;
   countTokens(text: string): number;
@@ -56,6 +59,8 @@ export interface Context<State = unknown> {
   generate(request: GenerateRequest): Promise<string>;
   /** Searches, folds or queries a long text, as `way` says or its form suggests. Gives nothing if no way would serve. */
   read(input: LongInput, way?: Way): Promise<(Excerpt & { way: string }) | undefined>;
+  /** What `look` gives, such as the content of a file. A recording keeps that, and a replay takes it from there. */
+  recorded(name: string, look: () => string | Promise<string>): Promise<string>;
   /** Whether a call of the tool would run at once: with no question, no server to start, and not in a dry run. */
   runsAtOnce(tool: Tool): boolean;
   /** Calls a tool through every gate. A `quiet` call is heard by plugins, but is not in the output or the result. */
@@ -123,7 +128,9 @@ export interface CallOutcome {
 export type Verdict = "allow" | "ask" | "deny";
 export type Denial = { deny: string };
 /** A person must judge this very call, for this reason. Neither `--yes` nor an earlier "always" covers it. */
-export type Concern = { ask: string };
+export type Concern = { ask: string; unlessAllowedByName?: boolean };
+/** A result in place of the tool's. `held` says why, in the call's record. */
+export type Hold = { result: ToolResult; held?: string };
 
 export interface Plugin<State = unknown> {
   name: string;
@@ -147,13 +154,18 @@ export interface Plugin<State = unknown> {
   beforeToolCall?(
     call: ToolCall,
     ctx: Context<State>,
-  ): Maybe<{ arguments: JsonObject } | { preview: string } | Denial | { result: ToolResult }>;
-  /** Among all plugins a denial wins, then "ask", then "allow". */
-  approveToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | "ask" | Concern | Denial>;
+  ): Maybe<{ arguments: JsonObject } | Pick<ToolCall, "preview" | "lines"> | Denial | Hold>;
+  /** Among all plugins a denial wins, then "ask", then "allow". "allow-by-name" is that of a rule for this tool alone. */
+  approveToolCall?(
+    call: Readonly<ToolCall>,
+    ctx: Context<State>,
+  ): Maybe<"allow" | "allow-by-name" | "ask" | Concern | Denial>;
   /** What the two approval hooks say of any call of a tool. With it, `agent tools` can tell that ahead. */
   predictApproval?(tool: Tool): Verdict | undefined;
   /** Puts a call that needs a person to one. The first plugin with an answer decides. */
   confirmToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | Denial>;
+  /** A last look at a call that has waited for its approval, since the world may have changed meanwhile. */
+  afterApproval?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<Denial | Hold>;
   afterToolCall?(result: ToolResult, call: ToolCall, ctx: Context<State>): Maybe<Partial<ToolResult>>;
   /** Hears how each call ended, denied and unknown ones too. A text that it returns is added for the model. */
   onCallEnd?(outcome: CallOutcome, call: ToolCall, ctx: Context<State>): Maybe<string>;

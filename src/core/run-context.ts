@@ -8,6 +8,7 @@ import type { Middleware, Model, Think } from "./model.ts";
 import type { Plugin } from "./plugin.ts";
 import type { Excerpt, LongInput, Way } from "./reader.ts";
 import type { Run } from "./run.ts";
+import type { PlannedRequest, ReviewedReply } from "./step.ts";
 import type { Uses } from "./techniques.ts";
 import type { Toolbox } from "./toolbox.ts";
 import type { CallOptions, Tool, ToolCall, ToolResult } from "./tools.ts";
@@ -63,6 +64,8 @@ export interface RunContext extends Runtime {
   callTool(context: RunContext, name: string, args: JsonObject): Promise<ToolResult & { status: CallStatus }>;
   /** For `ctx.read`, and handed in likewise. */
   read(context: RunContext, input: LongInput, way?: Way): Promise<(Excerpt & { way: string }) | undefined>;
+  /** The other way to take a step, handed in so that it is loaded only when needed. */
+  guidedTurn(context: RunContext, planned: Omit<PlannedRequest, "messages">): Promise<ReviewedReply>;
   /** The plugins whose `ctx.callTool` lies around this work, the innermost last. */
   callers: string[];
   /** The events of its calls reach only the plugins. */
@@ -70,6 +73,6 @@ export interface RunContext extends Runtime {
   aroundCall?: CallMiddleware;
   /** What the model writes is not shown as it comes. */
   isMuted?: boolean;
-  /** Hears that a question found nobody to answer it. */
-  onUnanswered?(): void;
+  /** Hears whom a plugin's question found. */
+  onAsked?(whom: "person" | "nobody"): void;
 }

@@ -1,8 +1,10 @@
 import { AbortScope, timedOut, untilAborted, within } from "../base/abort.ts";
 import { AgentError, decidingFailure, toAgentError } from "../base/errors.ts";
+import type { CallRecord } from "./call/record.ts";
 import type { AgentEvent, ResultEvent } from "./events.ts";
 import type { Usage } from "./model.ts";
 import type { Ask, Question } from "./question.ts";
+import type { TaskMemory } from "./task.ts";
 
 export interface RunOptions {
   publish(event: AgentEvent): void;
@@ -14,6 +16,8 @@ export interface RunOptions {
   line?: number;
   /** How often the person has asked for another answer to this prompt. */
   attempt?: number;
+  /** The records of a batch share one, so that the model is asked once for all. */
+  task?: TaskMemory;
   /** Why nobody can be asked, where a terminal is not the way to ask. */
   whyNobody?: string;
   /** Hears that a call which is not read-only is about to leave. */
@@ -38,15 +42,18 @@ export class Run {
   readonly usage: Usage = { input: 0, output: 0 };
   step = 0;
   /** The calls that are not read-only and may have reached their tool. */
-  changes = 0;
+  sentChanges = 0;
   /** The calls of the model's that were not settled by a hook. */
   attempts = 0;
   /** The model's next reply has no tools. */
   mustAnswer = false;
   /** The host leads the model from step to step. */
   isGuided = false;
-  /** The model's own calls that succeeded, by how it came to make them. */
-  readonly successes = { guided: 0, unguided: 0 };
+  /** Every call that has ended, in order. */
+  readonly calls: CallRecord[] = [];
+  hasTools = false;
+  /** What the model says that the prompt needs, once it has been asked. */
+  readonly task: TaskMemory;
   /** The day, as 2026-01-31. A replay has the recorded one. */
   date?: string;
   model?: string;
@@ -57,7 +64,7 @@ export class Run {
   readonly #scope: AbortScope;
   readonly #started = performance.now();
   readonly #failures: AgentError[] = [];
-  readonly #calls = { ok: 0, error: 0, denied: 0 };
+  readonly #statuses = { ok: 0, error: 0, denied: 0 };
   readonly #notices = new Set<string>();
   /** Notices from start-up wait here, so that `start` is the first event. */
   #early?: AgentEvent[] = [];
@@ -68,6 +75,7 @@ export class Run {
 
   constructor(readonly options: RunOptions) {
     const { signal, timeout } = options;
+    this.task = options.task ?? {};
     this.#scope = new AbortScope(signal);
     this.signal = this.#scope.signal;
     if (timeout) this.#scope.abortAfter(timeout, () => timedOut(timeout));
@@ -78,7 +86,7 @@ export class Run {
     if (isQuiet) return void this.#observe(event);
     if (event.type === "notice" && this.#early) return void this.#early.push(event);
     if (event.type === "notice") this.#notices.add(event.code);
-    if (event.type === "tool_result") this.#calls[event.status]++;
+    if (event.type === "tool_result") this.#statuses[event.status]++;
     this.options.publish(event);
     this.#observe(event);
     if (event.type === "start") this.#releaseEarly();
@@ -171,9 +179,10 @@ export class Run {
       ...(failure && { error: { code: failure.code, message: failure.message } }),
       ...this.#answer,
       ...(this.reading && { reading: this.reading }),
+      ...(this.hasTools && { changes: this.calls.flatMap(({ change }) => change ?? []) }),
       model: this.model,
       steps: this.step,
-      calls: { ...this.#calls },
+      calls: { ...this.#statuses },
       notices: [...this.#notices],
       usage: { ...this.usage },
       ms: Math.round(performance.now() - this.#started),

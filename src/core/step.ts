@@ -17,17 +17,29 @@ export type PlannedRequest = Omit<ModelRequest, "listener"> & { isOpen?: boolean
 /** A reply after every `afterModel`. `retry` is what a plugin wants the model told before it tries again. */
 export type ReviewedReply = Omit<ModelReply, "calls"> & { calls: ModelCall[]; retry?: string };
 
+/** Gets a reply to a request that has passed the hooks. The native way is to send it as it is. */
+export type Asker = (request: ModelRequest, narrowing: Narrowing) => Promise<ModelReply>;
+
 /** A step on the conversation as it stands. */
-export function takeTurn(context: RunContext, planned: Omit<PlannedRequest, "messages">): Promise<ReviewedReply> {
+export function takeTurn(
+  context: RunContext,
+  planned: Omit<PlannedRequest, "messages">,
+  asker?: Asker,
+): Promise<ReviewedReply> {
   const { messages } = context.conversation;
-  return withinBudget(context, planned.tools.length > 0, () => takeStep(context, { ...planned, messages }));
+  return withinBudget(context, planned.tools.length > 0, () => takeStep(context, { ...planned, messages }, asker));
 }
 
-/** One request to the model, with the hooks around it. */
-export async function takeStep(context: RunContext, { isOpen, ...planned }: PlannedRequest): Promise<ReviewedReply> {
+/** One reply of the model's, with the hooks around it. */
+export async function takeStep(
+  context: RunContext,
+  { isOpen, ...planned }: PlannedRequest,
+  asker: Asker = (request) => context.model.reply(request),
+): Promise<ReviewedReply> {
   const { run, settings, model, plugins } = context;
   run.step++;
-  const { messages, tools, mustCall, mayCall, seeksFact } = await beforeModel(context, planned);
+  const { messages, tools, ...narrowing } = await beforeModel(context, planned);
+  const { mustCall } = narrowing;
   context.conversation.offered = tools;
   await run.checkpoint();
   // An old server would cut it, whatever we ask. The margin is for the estimate's error, where a refusal can be expected.
@@ -40,19 +52,16 @@ export async function takeStep(context: RunContext, { isOpen, ...planned }: Plan
   if (settings.answerFormat || context.isMuted) live.text = () => {};
   const asOffered = (tool: Tool): Tool => tools.find(({ name }) => name === tool.name) ?? tool;
   const decoding = planned.decoding ?? (mustCall?.length && tools.length > 0 ? { mustCall } : undefined);
-  const raw = await model.reply({
+  const request: ModelRequest = {
     think: settings.think,
     ...planned,
     messages,
     tools,
     decoding: typeof decoding === "object" ? { mustCall: decoding.mustCall.map(asOffered) } : decoding,
-    isGuided: run.isGuided,
-    mayCall,
-    seeksFact,
-    instruction: context.conversation.instruction,
     isTool: (name) => resolveName(context, name) !== undefined,
     listener: isReviewed ? muted(live) : live,
-  });
+  };
+  const raw = await asker(request, narrowing);
   const resolved = { ...raw, calls: raw.calls.map((call) => resolveCall(context, call)) };
   if (!isReviewed) return resolved;
 

@@ -9,8 +9,6 @@ export const TECHNIQUES = [
   "grammar",
   "repeats",
   "selection",
-  // No longer done. The name stays, so that a config which has it still loads.
-  "doubt",
   "follow-up",
   "orientation",
   "careful-writes",

@@ -1,5 +1,6 @@
 import { looseName } from "../base/text.ts";
 import type { LocalTool, Plugin } from "./plugin.ts";
+import { traitsOf } from "./tool-traits.ts";
 import { matchesTool, type Tool, type ToolDefinition, type ToolSource } from "./tools.ts";
 
 export type Provider = { source: ToolSource } | { plugin: Plugin; local: LocalTool };
@@ -85,15 +86,15 @@ export class Toolbox {
     );
   }
 
-  /** The one tool whose name differs only in case, separators or a prefix. Tools that may not be used count as rivals. */
+  /** The one tool whose name differs only in case, separators or a prefix. Tools that may not be used count too. */
   findLookalike(name: string): Tool | undefined {
     const [, prefix = "", last = name] = /^(.*)(?:__|[./:])(.+)$/s.exec(name) ?? [];
     const namesServer = this.known.some(({ server }) => looseName(prefix).endsWith(looseName(server)));
     const full = looseName(name.replace(/^(mcp|functions?|tools?)(__|[./:])/, ""));
     const exact = this.known.filter(({ server, tool }) => [tool, `${server}_${tool}`].map(looseName).includes(full));
     const unprefixed = namesServer ? [] : this.known.filter(({ tool }) => looseName(tool) === looseName(last));
-    const [match, ...rivals] = exact.length > 0 ? exact : unprefixed;
-    return match && rivals.length === 0 && this.tools.includes(match) ? match : undefined;
+    const [match, ...others] = exact.length > 0 ? exact : unprefixed;
+    return match && others.length === 0 && this.tools.includes(match) ? match : undefined;
   }
 
   providerOf(tool: Tool): Provider {
@@ -106,7 +107,16 @@ export class Toolbox {
       matchesTool(glob, { server, tool: name }),
     );
     const description = replaced?.[1] ?? definition.description;
-    const tool = { name, server, tool: name, description, inputSchema, annotations, ...(onDemand && { onDemand }) };
+    const tool = {
+      name,
+      server,
+      tool: name,
+      description,
+      inputSchema,
+      annotations,
+      ...traitsOf(definition),
+      ...(onDemand && { onDemand }),
+    };
     this.#providers.set(tool, provider);
     return tool;
   }
@@ -119,10 +129,10 @@ function giveDistinctNames(tools: Tool[]): void {
   const taken = new Set<string>();
   for (const tool of tools) {
     // A helper that is seldom offered gives way, and renames nobody.
-    const rivals = namesakes
+    const clashing = namesakes
       .get(plainName(tool.tool))
       ?.filter(({ server, onDemand }) => server !== tool.server && !onDemand);
-    const wanted = plainName(rivals?.length ? `${tool.server}__${tool.tool}` : tool.tool);
+    const wanted = plainName(clashing?.length ? `${tool.server}__${tool.tool}` : tool.tool);
     tool.name = wanted;
     for (let copy = 2; taken.has(tool.name); copy++) tool.name = `${wanted}_${copy}`;
     taken.add(tool.name);

@@ -1,8 +1,9 @@
 import { AgentError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
-import { canonicalJson } from "../base/json.ts";
+import { canonicalJson, scalarsIn } from "../base/json.ts";
 import type { Image } from "./messages.ts";
 import type { Question } from "./question.ts";
+import type { ToolTraits } from "./tool-traits.ts";
 
 /** MCP's hints. They are the server's own claim. */
 export interface ToolAnnotations {
@@ -20,7 +21,7 @@ export interface ToolDefinition {
   annotations?: ToolAnnotations;
 }
 
-export interface Tool {
+export interface Tool extends ToolTraits {
   /** What the model calls it: the tool's own name, or `server__tool` on a clash. */
   name: string;
   server: string;
@@ -33,7 +34,7 @@ export interface Tool {
   isNameOnly?: boolean;
 }
 
-export interface ToolCall {
+export interface ToolCall extends ToolTraits {
   id: string;
   server: string;
   tool: string;
@@ -44,6 +45,8 @@ export interface ToolCall {
   caller?: string;
   /** What the call would change, for the person who approves it. */
   preview?: string;
+  /** How many lines of a file it would add and remove. */
+  lines?: { added: number; removed: number };
   /** Only in `confirmToolCall`: why a plugin wants a person to judge this very call. */
   concern?: string;
 }
@@ -117,9 +120,17 @@ export function matchesTool(glob: string, { server, tool }: { server: string; to
 export const restrictsTool = (glob: string, { server, tool }: { server: string; tool: string }): boolean =>
   matchesTool(glob, { server, tool }) || matchesTool(glob, { server, tool: tool.replace(/[^\w-]/g, "_") });
 
-/** Whether a tool runs without approval when no plugin has an opinion. */
-export const runsUnasked = ({ readOnlyHint, openWorldHint }: ToolAnnotations): boolean =>
-  readOnlyHint === true && openWorldHint !== true;
+/** Whether a tool runs without approval when no plugin has an opinion. One that is given an address may send data out. */
+export function runsUnasked({
+  annotations,
+  roles,
+  arguments: args = {},
+}: Pick<Tool, "annotations" | "roles"> & { arguments?: JsonObject }): boolean {
+  const reachesOut = (): boolean =>
+    !!roles.address || scalarsIn(args).some((value) => /^\s*(https?|ftp|wss?):\/\//i.test(value));
+  return annotations.readOnlyHint === true && !(annotations.openWorldHint ?? reachesOut());
+}
 
 /** The same for two calls of one tool with equal arguments, in whatever order. */
-export const callKey = ({ server, tool, arguments: args }: ToolCall): string => canonicalJson([server, tool, args]);
+export const callKey = ({ server, tool, arguments: args }: Pick<ToolCall, "server" | "tool" | "arguments">): string =>
+  canonicalJson([server, tool, args]);

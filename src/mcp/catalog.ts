@@ -28,7 +28,8 @@ export const RESOURCE_TOOLS: ToolDefinition[] = [
     name: "read_resource",
     description: "Read one of this server's resources.",
     inputSchema: { type: "object", properties: { uri: { type: "string" } }, required: ["uri"] },
-    annotations: { readOnlyHint: true },
+    // A web address is read only if the server has listed it.
+    annotations: { readOnlyHint: true, openWorldHint: false },
   },
 ];
 

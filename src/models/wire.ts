@@ -12,7 +12,7 @@ interface Logprob {
 export const fromLogprob = ({ token, logprob, top_logprobs: others = [] }: Logprob): WeighedToken => ({
   token,
   probability: Math.exp(logprob),
-  rivals: others.flatMap((other) =>
+  alternatives: others.flatMap((other) =>
     other.token === token ? [] : { token: other.token, probability: Math.exp(other.logprob) },
   ),
 });

@@ -3,6 +3,7 @@ import { AgentError } from "../base/errors.ts";
 import { isObject, type JsonObject, parseJson } from "../base/json.ts";
 import { trimAnswer } from "../base/text.ts";
 import { answerCut } from "../core/answer.ts";
+import { ATTEMPT_FORM, ATTEMPT_ORDER, readAttempt } from "../core/attempt.ts";
 import { Conversation } from "../core/conversation.ts";
 import { type Attachment, type Input, userMessage } from "../core/messages.ts";
 import type { ModelRequest } from "../core/model.ts";
@@ -12,8 +13,6 @@ import { type ReviewedReply, takeStep } from "../core/step.ts";
 export type AskOptions = Pick<ModelRequest, "maxTokens" | "format">;
 
 const ATTEMPT_TOKENS = 200;
-const UNKNOWN =
-  /^.{0,80}\bunknown\b|^.{0,60}\b(does not|doesn't|do not|is not|are not) (\w+ly )?(mention|say|specif|provide|contain|state|give)|^\W*(unbekannt|inconnu|desconocido|未知|不知道)/is;
 
 async function send(outer: RunContext, input: Input, options: AskOptions): Promise<ReviewedReply> {
   const conversation = new Conversation(outer.conversation.states);
@@ -53,18 +52,13 @@ function languageOf(question: string): string {
   return named || "the language of the question";
 }
 
-/**
- * Tries for the answer. A small model cannot say whether a text holds it, but asked for it, says when it has none.
- * Gives nothing then. A reply that ran long is no draft.
- */
+/** Tries for the answer. Gives nothing if the model says that it is not there. */
 export async function attempt(
   context: RunContext,
   attachments: Attachment[],
   question: string,
 ): Promise<{ draft?: string } | undefined> {
-  const prompt = `Answer this from the input above, in ${languageOf(question)}. If the answer is not there, say only "unknown".\n${question}`;
+  const prompt = `Answer this from the input above, in ${languageOf(question)}. ${ATTEMPT_ORDER}\n${question}`;
   const maxTokens = Math.min(ATTEMPT_TOKENS, context.settings.maxTokens ?? Infinity);
-  const { text, isCut } = await send(context, { prompt, attachments }, { maxTokens });
-  if (!text.trim() || UNKNOWN.test(text)) return undefined;
-  return { draft: isCut ? undefined : trimAnswer(text) };
+  return readAttempt(await send(context, { prompt, attachments }, { maxTokens, format: ATTEMPT_FORM }));
 }

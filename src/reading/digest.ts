@@ -1,5 +1,6 @@
 import type { Attachment, Input } from "../core/messages.ts";
 import type { RunContext } from "../core/run-context.ts";
+import type { Scope } from "../core/task.ts";
 
 /** What code has made of a long input, for the model to answer from. */
 export interface Digest {
@@ -7,7 +8,7 @@ export interface Digest {
   /** Says how much was read, and how. */
   note: string;
   /** Follows the prompt, where the model needs telling how to answer from such a text. */
-  manner?: string;
+  answerAdvice?: string;
   /** Whether it accounts for every line, as a count does and a few passages do not. */
   isWhole: boolean;
   /** The tokens of the input that went to the model, where that is more than the attachments. */
@@ -25,8 +26,8 @@ export interface Digest {
 /** `room` is the most tokens that a digest may take. */
 export interface Reduction {
   /** A digest made with as few requests as can be, and none that tries for the answer. */
-  glance(context: RunContext, input: Input, room: number): Promise<Digest | undefined>;
-  read(context: RunContext, input: Input, room: number): Promise<Digest>;
+  excerpt(context: RunContext, input: Input, room: number): Promise<Digest | undefined>;
+  read(context: RunContext, input: Input, room: number, scope?: Scope): Promise<Digest>;
 }
 
 export const textsOf = ({ attachments }: Input): Attachment[] => attachments.filter(({ text }) => text.trim() !== "");

@@ -1,24 +1,31 @@
 import type { Attachment, Input } from "../core/messages.ts";
 import type { RunContext } from "../core/run-context.ts";
+import { taskOf } from "../core/task.ts";
 
 const PAGE = /^\s*(<\?xml[^>]*>\s*)?(<!--[\s\S]*?-->\s*)*<(!doctype html|html)[\s>]/i;
-const ABOUT_MARKUP =
-  /<\w+|\b(html|markup|tags?|css|scripts?|javascript|attributes?|elements?|selectors?|xpath|dom|source code|meta|seo|accessib\w+|template)\b/i;
+/** A hint only, since the markup holds the text too. */
+const ABOUT_MARKUP = /<\w+|(?<!\.)\b(html|markup|tags?|css)\b/i;
+/** A shorter page costs less to read than to ask about. */
+const SHORTEST_CONVERTED_TOKENS = 400;
 
 const isPage = ({ name, text }: Attachment): boolean => /\.x?html?$/i.test(name) || PAGE.test(text.slice(0, 2000));
 
-/** A web page as its text, which is a fraction of its tokens, unless the prompt is about the markup. */
-export async function withoutMarkup({ run }: RunContext, input: Input): Promise<Input> {
+/** A web page as its text, which is a fraction of its tokens, if the model is sure that the prompt needs no more. */
+export async function withoutMarkup(context: RunContext, input: Input): Promise<Input> {
+  const { run, meter, settings } = context;
   const pages = input.attachments.filter(isPage);
-  if (pages.length === 0 || ABOUT_MARKUP.test(input.prompt.replace(/\S+\.x?html?\b|\bhtml (page|file|document)/gi, "")))
-    return input;
+  const tokens = pages.reduce((sum, { text }) => sum + meter.text(text), 0);
+  if (tokens < SHORTEST_CONVERTED_TOKENS || ABOUT_MARKUP.test(input.prompt)) return input;
+  const scope = settings.overflow === "auto" ? (await taskOf(context, "text", input.prompt)).scope : undefined;
+  const onlyReads = /^(search|pick|combine)$/.test(settings.overflow) || (scope && scope !== "rewrite");
+  if (!onlyReads) return input;
   const { compile } = await import("html-to-text");
   const convert = compile({
     wordwrap: false,
     baseElements: { selectors: ["html"] },
     limits: { maxInputLength: 0, maxDepth: 1000 },
     selectors: [
-      { selector: "a", options: { ignoreHref: !/\b(links?|urls?|hrefs?)\b/i.test(input.prompt) } },
+      { selector: "a", options: { ignoreHref: scope === "overview" } },
       { selector: "img", format: "skip" },
       { selector: "svg", format: "skip" },
       { selector: "title", format: "paragraph" },

@@ -73,12 +73,7 @@ export function picking({ prompt }: Input, partSize: number): Reading {
       // The grammar has cut the list short, so the rest must not be dropped.
       if (picked.size >= MOST_PICKED)
         for (const line of lines.slice(lines.findLastIndex((line) => picked.has(line)))) picked.add(line);
-      const ranked = await rank(
-        lines,
-        ({ text }) => text,
-        prompt.replace(/^\S+( (all|every|each))?|\b\p{L}{1,3}\b/gu, ""),
-        context.run.signal,
-      );
+      const ranked = await rank(lines, ({ text }) => text, prompt.replace(/\b\p{L}{1,3}\b/gu, ""), context.run.signal);
       for (const { item, score } of ranked.slice(0, Math.ceil(lines.length * MOST_MARKED_SHARE)))
         if (score > LEAST_MARKING_SCORE) picked.add(item);
       const kept = lines.filter((line) => picked.has(line));

@@ -4,8 +4,10 @@ import { type Input, userMessage } from "../core/messages.ts";
 import { WAYS, type Way } from "../core/reader.ts";
 import type { RunContext } from "../core/run-context.ts";
 import { beforeModel } from "../core/step.ts";
+import type { Scope } from "../core/task.ts";
 import type { Tool } from "../core/tools.ts";
 import type { Part } from "./pieces.ts";
+import type { Route } from "./ways.ts";
 
 /** For what is said around a part or the findings. */
 const FRAME_TOKENS = 80;
@@ -17,6 +19,7 @@ export const CHOICES = "--overflow head or --overflow tail to keep one end, a la
 /** How an input is read that is not sent as it came. */
 export interface Overflow {
   way: Way;
+  scope?: Scope;
   /** The most tokens that the last request may have of it. */
   room: number;
   /** It could be sent whole, and is only better read this way. */
@@ -40,9 +43,12 @@ function checkWay({ settings, plugins }: RunContext): void {
   throw new AgentError("usage", `--overflow takes ${ways.join(", ")}, and not "${settings.overflow}".${hint}`);
 }
 
-/** `tightness` below 1 leaves more room, for when the server has refused what the estimate allowed. */
-export async function planInput(context: RunContext, input: Input, tightness = 1): Promise<Plan> {
-  const { conversation, meter, model, settings, toolbox } = context;
+/**
+ * Gives one plan, or in a dry run each that may be taken. `tightness` below 1 leaves more room, for when the server has
+ * refused what the estimate allowed.
+ */
+export async function planInput(context: RunContext, input: Input, tightness = 1): Promise<[Plan, ...Plan[]]> {
+  const { conversation, meter, settings, toolbox } = context;
   checkWay(context);
   const system = conversation.messages.filter(({ role }) => role === "system");
   const limit = Math.floor(context.promptLimit * tightness);
@@ -53,14 +59,29 @@ export async function planInput(context: RunContext, input: Input, tightness = 1
     ? toolbox.offered
     : (await beforeModel(context, { messages: [...system, userMessage(input)], tools: toolbox.offered })).tools;
   const plan = { tokens: whole + sizeOf(tools), tools };
-  if (input.attachments.every(({ text }) => text === "")) return plan;
-  const fits = plan.tokens <= limit;
-  const way = await (await import("./ways.ts")).chooseWay(context, input, fits);
+  if (input.attachments.every(({ text }) => text === "")) return [plan];
+  const routes = await (await import("./ways.ts")).chooseRoutes(context, input, plan.tokens <= limit);
+  const plans: Plan[] = [];
+  for (const route of routes)
+    if (route === routes.find(({ way }) => way === route.way))
+      plans.push(await planRoute(context, input, plan, route, limit));
+  return plans as [Plan];
+}
+
+async function planRoute(
+  context: RunContext,
+  input: Input,
+  plan: Plan,
+  { way, scope }: Route,
+  limit: number,
+): Promise<Plan> {
   if (!way) return plan;
+  const { conversation, meter, model, settings } = context;
+  const system = conversation.messages.filter(({ role }) => role === "system");
   const pictures = input.attachments.filter(({ images }) => images?.length);
   const bare = { ...input, attachments: pictures.map((attachment) => ({ ...attachment, text: "" })) };
   const forPart = limit - FRAME_TOKENS - meter.request([...system, userMessage(bare)], []);
-  const room = forPart - sizeOf(tools);
+  const room = forPart - meter.request([], plan.tools);
   // When it is not the material that is too long, cutting that cannot help. The server has the last word then.
   if (room < LEAST_ROOM && plan.tokens <= model.contextSize) return plan;
   if (room < LEAST_ROOM)
@@ -73,7 +94,7 @@ export async function planInput(context: RunContext, input: Input, tightness = 1
   const parts = ["pick", "combine", "map"].includes(way)
     ? await (await import("./pieces.ts")).splitIntoParts(input.attachments, partSize, meter, context.run.signal)
     : [];
-  return { ...plan, overflow: { way, room, fits, partSize, parts } };
+  return { ...plan, overflow: { way, scope, room, fits: plan.tokens <= limit, partSize, parts } };
 }
 
 function tooLong({ model, promptLimit }: RunContext, { tokens }: Plan, advice: string): AgentError {
@@ -86,7 +107,8 @@ export function checkPlan(context: RunContext, input: Input, plan: Plan): void {
   const { maxParts } = context.settings;
   const { way: mode, parts: { length: count } = [] } = plan.overflow ?? {};
   if (mode === undefined || mode === "head" || mode === "tail") return;
-  if (mode === "fail") throw tooLong(context, plan, `Use --overflow combine to read it in parts, ${CHOICES}.`);
+  if (mode === "fail")
+    throw tooLong(context, plan, `Use --overflow auto to have it searched or read in parts, ${CHOICES}.`);
   if (mode === "map" && context.settings.answerFormat) {
     const advice = "Use --overflow combine for one answer, or --each for one a line.";
     throw new AgentError(

@@ -22,10 +22,10 @@ function notFound({ run, toolbox }: RunContext, { isWhole }: Digest): string {
 }
 
 /** Has code reduce the input, and says how much of it the model gets. */
-export async function reduce(context: RunContext, input: Input, { way, room, fits }: Overflow): Promise<Fitted> {
+export async function reduce(context: RunContext, input: Input, { way, room, fits, scope }: Overflow): Promise<Fitted> {
   const { run, settings, toolbox } = context;
   const reduction = (await reductionOf(context, way)) as Reduction;
-  const digest = await reduction.read(context, input, room).catch((error) => {
+  const digest = await reduction.read(context, input, room, scope).catch((error) => {
     // Nobody asked for this way, and the model can still have the input as it came.
     if (
       !(fits && settings.overflow === "auto" && error instanceof AgentError && /^(input|model_failed)/.test(error.code))
@@ -33,13 +33,15 @@ export async function reduce(context: RunContext, input: Input, { way, room, fit
       throw error;
     run.notice(
       "query_failed",
-      `${error.message.split("\n")[0]} The model gets the input whole, and must reckon by itself.`,
+      `${error.message.split("\n")[0]} The model gets the input whole, and must calculate by itself.`,
     );
   });
   if (!digest) return input;
   const tokens = tokensIn(context, input.attachments);
   run.reading = { way, tokens, read: digest.read ?? tokensIn(context, digest.attachments), isWhole: digest.isWhole };
-  run.notice("input_reduced", `The input is about ${tokens} tokens. ${digest.note}`);
+  const wayBack =
+    way === "search" && scope && !digest.isWhole ? " To have all of it read, add --overflow pick or map." : "";
+  run.notice("input_reduced", `The input is about ${tokens} tokens. ${digest.note}${wayBack}`);
 
   const isPlain = toolbox.offered.length === 0 && !settings.answerFormat;
   const pictures = input.attachments
@@ -54,7 +56,9 @@ export async function reduce(context: RunContext, input: Input, { way, room, fit
     run.notice("result_cut", "The model gets only the first rows of the result.");
   // A tool may need the rows themselves.
   const isKept = fits && toolbox.offered.length > 0 && tokens + tokensIn(context, digest.attachments) <= room;
-  const added = verdict ? `A search of the input gave this: ${verdict}` : isPlain && input.prompt && digest.manner;
+  const added = verdict
+    ? `A search of the input gave this: ${verdict}`
+    : isPlain && input.prompt && digest.answerAdvice;
   const prompt = added ? `${input.prompt}\n\n(${added})` : input.prompt;
   return { prompt, attachments: [...(isKept ? input.attachments : pictures), ...digest.attachments], draft };
 }

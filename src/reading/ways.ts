@@ -1,16 +1,19 @@
 // Which way an input is read, and the ways that reduce it by code. Each of those is loaded when it is needed.
 import { asPatch } from "../base/fields.ts";
 import { runHook } from "../core/hooks.ts";
-import type { Input } from "../core/messages.ts";
+import type { Attachment, Input } from "../core/messages.ts";
 import type { Plugin } from "../core/plugin.ts";
 import type { Excerpt, LongInput, Reader, Way } from "../core/reader.ts";
 import type { RunContext } from "../core/run-context.ts";
+import { type Scope, taskOf } from "../core/task.ts";
 import { asAttachments, type Digest, type Reduction, textsOf, tokensIn } from "./digest.ts";
 import { hasProse, isLog, isStructuredLog, tableForm } from "./forms.ts";
-import { asksForGist, reckons, wantOf } from "./wants.ts";
 
 /** A way that is named reduces even an input that fits, unless that is as short as the result would be. */
 const SHORTEST_REDUCED_TOKENS = 1000;
+
+/** A dry run's own figures are those of the first. */
+const SCOPES: Scope[] = ["overview", "fact", "every", "figure", "rewrite"];
 
 const BUILT_IN: Record<string, (() => Promise<Reduction>) | undefined> = {
   search: async () => (await import("./search/index.ts")).search,
@@ -36,7 +39,7 @@ function ofPlugin(plugin: Plugin, reader: Reader): Reduction {
     });
     return excerpt as Digest;
   }
-  return { glance: read, read };
+  return { excerpt: read, read };
 }
 
 export async function reductionOf(context: RunContext, way: Way): Promise<Reduction | undefined> {
@@ -44,34 +47,56 @@ export async function reductionOf(context: RunContext, way: Way): Promise<Reduct
   return own ? ofPlugin(...own) : Object.hasOwn(BUILT_IN, way) ? BUILT_IN[way]?.() : undefined;
 }
 
-async function suitedWay(context: RunContext, input: Input): Promise<Way> {
+async function pluginWay(context: RunContext, input: Input): Promise<Way | undefined> {
   for (const [plugin, reader] of readersOf(context))
     if (await runHook(context, plugin, "readers", (ctx) => reader.suits?.(input, ctx))) return reader.name;
-  const { prompt } = input;
-  const [texts, want] = [textsOf(input), wantOf(prompt)];
-  const hasImages = input.attachments.some(({ images }) => images?.length);
-  if (want === "copy") return context.settings.answerFormat || hasImages ? "combine" : "map";
-  if (texts.every(tableForm)) {
-    if (texts.every(isStructuredLog)) return reckons(prompt) && !asksForGist(prompt) ? "query" : "fold";
-    if (reckons(prompt) || !texts.some(hasProse)) return "query";
-  }
-  if (tokensIn(context, texts.filter(isLog)) > tokensIn(context, texts) * 0.9) return "fold";
-  return want === "fact" ? "search" : want === "every" ? "pick" : "combine";
+  return undefined;
 }
 
-/** Gives nothing for an input that is best sent whole. */
-export async function chooseWay(context: RunContext, input: Input, fits: boolean): Promise<Way | undefined> {
-  const { overflow } = context.settings;
+const areLogs = (context: RunContext, texts: Attachment[]): boolean =>
+  tokensIn(context, texts.filter(isLog)) > tokensIn(context, texts) * 0.9;
+
+/** The way for an input of this form that does not fit. With no scope, it is one that accounts for all of the input. */
+function wayFor(context: RunContext, input: Input, scope?: Scope): Way {
   const texts = textsOf(input);
-  if (!fits) return overflow === "auto" ? suitedWay(context, input) : overflow;
-  if (texts.length === 0 || !input.prompt) return undefined;
+  const mayMap = !context.settings.answerFormat && !input.attachments.some(({ images }) => images?.length);
+  if (scope === "rewrite") return mayMap ? "map" : "pick";
+  if (texts.every(tableForm)) {
+    if (texts.every(isStructuredLog)) return scope === "figure" ? "query" : "fold";
+    if (scope === "figure" || !texts.some(hasProse)) return "query";
+  }
+  if (areLogs(context, texts)) return "fold";
+  if (scope) return scope === "fact" ? "search" : scope === "overview" ? "combine" : "pick";
+  return mayMap && context.toolbox.offered.length === 0 ? "map" : "pick";
+}
+
+export interface Route {
+  /** None for an input that is best sent whole. */
+  way?: Way;
+  scope?: Scope;
+}
+
+/** Gives one route, or in a dry run each that the model's answer may lead to. */
+export async function chooseRoutes(context: RunContext, input: Input, fits: boolean): Promise<Route[]> {
+  const { overflow, isDryRun } = context.settings;
+  const texts = textsOf(input);
+  if (fits && (texts.length === 0 || !input.prompt)) return [{}];
+  if (overflow !== "auto") {
+    const isReduction =
+      Object.hasOwn(BUILT_IN, overflow) || readersOf(context).some(([, { name }]) => name === overflow);
+    const isWorthIt = isReduction && (overflow === "query" || tokensIn(context, texts) > SHORTEST_REDUCED_TOKENS);
+    return [{ way: !fits || isWorthIt ? overflow : undefined }];
+  }
   // What must be judged, such as how many reviews are unkind, is nothing for SQL.
-  if (overflow === "auto")
-    return reckons(input.prompt) && texts.every((text) => tableForm(text) && !hasProse(text)) ? "query" : undefined;
-  const isReduction = Object.hasOwn(BUILT_IN, overflow) || readersOf(context).some(([, { name }]) => name === overflow);
-  return isReduction && (overflow === "query" || tokensIn(context, texts) > SHORTEST_REDUCED_TOKENS)
-    ? overflow
-    : undefined;
+  if (fits && !texts.every((text) => tableForm(text) && !hasProse(text))) return [{}];
+  const own = !fits && (await pluginWay(context, input));
+  if (own) return [{ way: own }];
+  const isRows = texts.every(tableForm) || areLogs(context, texts);
+  const scopes = isDryRun ? SCOPES : [(await taskOf(context, isRows ? "rows" : "text", input.prompt)).scope];
+  return scopes.map((scope) => ({
+    scope,
+    way: fits ? (scope === "figure" ? "query" : undefined) : wayFor(context, input, scope),
+  }));
 }
 
 /** `ctx.read`. With `--overflow` set to a way from before the readers, only one that is asked for by name is used. */
@@ -83,8 +108,9 @@ export async function excerptOf(
   if (textsOf(input).length === 0) return undefined;
   if (!wanted && context.settings.overflow !== "auto" && !(await reductionOf(context, context.settings.overflow)))
     return undefined;
-  const way = wanted && wanted !== "auto" ? wanted : await suitedWay(context, input);
-  const digest = await (await reductionOf(context, way))?.glance(context, input, maxTokens);
+  const way =
+    wanted && wanted !== "auto" ? wanted : ((await pluginWay(context, input)) ?? wayFor(context, input, "fact"));
+  const digest = await (await reductionOf(context, way))?.excerpt(context, input, maxTokens);
   return (
     digest && {
       way,

@@ -153,7 +153,7 @@ test("after a kill the whole lines can be shown, and a replay says that it is to
 test.each([
   ["is torn", (text) => text.slice(0, -20)],
   ["is torn", (text) => text.slice(0, 30)],
-  ["newer agent", (text) => text.replace('"v":1', '"v":2')],
+  ["newer agent", (text) => text.replace('"v":2', '"v":3')],
   ["no recording", () => '{"v":1,"messages":[]}\n'],
   ["no recording", () => ""],
   ["line 3", (text) => text.replace('{"type":"request"', "{")],

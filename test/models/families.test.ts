@@ -50,7 +50,7 @@ test("a model that thinks keeps its sampling with a fixed seed, and has room for
 test("there is no thinking in parts, nor in the step that formats an answer", async () => {
   const box = on(SWITCHABLE, ['"a"']).serve();
   await box.run(["--num-ctx", "2048", "--choice", "a,b", "pick"], { input: "word ".repeat(1200) });
-  expect(box.ollama.requests.map(({ think }) => think)).toEqual([false, false, undefined, false]);
+  expect(box.ollama.requests.map(({ think }) => think)).toEqual([false, false, false, undefined, false]);
 });
 
 test("a model that always thinks gets room for it in doctor, and a cut inside thinking says so", async () => {
@@ -84,7 +84,7 @@ test.each([
   [{ weights: 8e9, template: "{{ if .Tools }}{{ .Tools }}{{ end }}{{ range .Messages }}{{ end }}" }, "tool"],
 ])("on %j the last message after a result has the role %s", async (model, role) => {
   const box = on(model, [ADDING, calls(call("add", { a: 5, b: 1 })), "6"]).serve();
-  await box.run(["add"]);
+  await box.run(["--tool-mode", "native", "add"]);
   const [, second, third] = box.ollama.requests.map(({ messages }) => messages);
   expect([second.at(-1).role, third.at(-1).role, third.slice(0, second.length)]).toEqual([role, role, second]);
 });
@@ -186,7 +186,7 @@ test("agent models lists them, and marks the one that would be used", async () =
 
 test("a very small model that makes its last call again is asked for the answer", async () => {
   const box = on({ weights: 1.7e9 }, [({ tools }) => (tools ? ADDING : "It is 5.")]).serve();
-  expect([await box.run(["-q", "add"]), box.serverCalls().length]).toEqual([
+  expect([await box.run(["-q", "--tool-mode", "native", "add"]), box.serverCalls().length]).toEqual([
     { code: 0, stdout: "It is 5.\n", stderr: "" },
     1,
   ]);

@@ -178,12 +178,6 @@ test("a technique can be turned off", async () => {
   expect((await box.run(["add"])).stdout).toBe(`${AS_JSON}\n`);
 });
 
-test("a hesitant call is not questioned, and a config that turns that off still loads", async () => {
-  const box = sandbox([GOOD, "done"]).serve([RISKY_ADD], "", { without: ["doubt"] });
-  expect([(await box.run(["--yes", "Who won the cup?"])).code, box.serverCalls().length]).toEqual([0, 1]);
-  expect(box.ollama.requests[0]).not.toHaveProperty("logprobs");
-});
-
 test("an engine that refuses logprobs is asked without them", async () => {
   const box = sandbox([({ logprobs }) => (logprobs ? { status: 400, error: "logprobs is not supported" } : "ok")]);
   box.configure({}, `{ name: "p", wrapModel: (request, next) => next({ ...request, logprobs: 1 }) }`);

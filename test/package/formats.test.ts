@@ -100,14 +100,10 @@ test("the caches of 0.2.0 are read", async () => {
     added("models.json").replace("VERSION", version),
   );
   box.write(`${CACHE}/speeds/${sha256(`${box.ollama.url} tiny`)}.json`, added("speeds.json"));
-  // It lapses after 30 days.
-  box.write(`${CACHE}/tool-modes/${sha256("tiny false")}.json`, added("tool-modes.json").replace(/\d{13}/, Date.now()));
   expect((await box.json(["--dry-run", "hi"])).result.plan).toMatchObject({
     context: 4000,
     seconds: expect.any(Number),
   });
-  await box.run(["add"]);
-  expect(box.ollama.requests[0].format.required).toEqual(["next", "tool"]);
 });
 
 test("a batch of 0.1.0 resumes past the empty lines of its CSV", async () => {
@@ -117,4 +113,25 @@ test("a batch of 0.1.0 resumes past the empty lines of its CSV", async () => {
   const { code } = await box.run(["--each", "--input", "csv", "--out", "out.jsonl", "Label it"], { input });
   expect([code, box.ollama.requests.length]).toEqual([0, 1]);
   expect(parseLines(box.read("out.jsonl")).map(({ text }) => text)).toEqual(["ok", "", "ok", "", "bug"]);
+});
+
+test("a guided recording of 0.2.0 is shown whole, and gives its answer", async () => {
+  const path = join(import.meta.dir, "formats/recording-1/guided.jsonl");
+  const box = sandbox();
+  expect(await box.run(["replay", path])).toMatchObject({
+    code: 0,
+    stdout: "It is odd.\n",
+    stderr: expect.stringContaining("older agent"),
+  });
+  expect((await box.run(["replay", path, "--show"])).stdout).toMatch(/first step.*Call of math\/add.*It is odd/s);
+  expect((await box.run(["replay", path, "--check"])).code).toBe(1);
+});
+
+test("a choice that 0.2.0 recorded keeps its confidence", async () => {
+  const { stdout } = await sandbox().run([
+    "replay",
+    join(import.meta.dir, "formats/recording-1/choice.jsonl"),
+    "--check",
+  ]);
+  expect(parseLines(stdout).at(-1)).toMatchObject({ exitCode: 0, text: "yes", confidence: 0.75 });
 });

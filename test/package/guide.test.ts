@@ -25,15 +25,16 @@ test("every link in the docs leads to a file, and to a heading that it has", () 
         .replace(/[^\w -]/g, "")
         .replaceAll(" ", "-"),
     );
-  const broken = ["README.md", "CONTRIBUTING.md", ...new Bun.Glob("docs/*.md").scanSync(ROOT)].flatMap((page) =>
-    [...readFileSync(join(ROOT, page), "utf8").matchAll(/\]\((?!http)([^)#]*)#?([^)]*)\)/g)].flatMap(
-      ([link, file, anchor]) => {
-        const target = join(ROOT, file ? join(dirname(page), file) : page);
-        return existsSync(target) && (!anchor || anchorsOf(readFileSync(target, "utf8")).includes(anchor))
-          ? []
-          : `${page} ${link}`;
-      },
-    ),
+  const broken = ["README.md", "CONTRIBUTING.md", "CHANGELOG.md", ...new Bun.Glob("docs/*.md").scanSync(ROOT)].flatMap(
+    (page) =>
+      [...readFileSync(join(ROOT, page), "utf8").matchAll(/\]\((?!http)([^)#]*)#?([^)]*)\)/g)].flatMap(
+        ([link, file, anchor]) => {
+          const target = join(ROOT, file ? join(dirname(page), file) : page);
+          return existsSync(target) && (!anchor || anchorsOf(readFileSync(target, "utf8")).includes(anchor))
+            ? []
+            : `${page} ${link}`;
+        },
+      ),
   );
   expect(broken).toEqual([]);
 });

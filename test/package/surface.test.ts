@@ -1,4 +1,4 @@
-// surface.json lists what programs may rely on. A release can add to it, and never takes from it.
+// surface.json lists what programs may rely on. What is taken from it needs an upgrade step in CHANGELOG.md.
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";

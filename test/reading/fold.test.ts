@@ -1,16 +1,17 @@
 import { expect, test } from "bun:test";
 import { log4j, nginx, python, sshd } from "../../bench/reading/logs.ts";
 import { call, calls } from "../support/ollama.ts";
-import { readOnly, sandbox } from "../support/sandbox.ts";
+import { sandbox as anySandbox, readOnly } from "../support/sandbox.ts";
 
+const sandbox = (replies, task = "fact") => anySandbox(replies, { task });
 const sent = ({ messages }) => messages.map(({ content }) => content).join("\n");
 const count = (text, pattern) => text.match(pattern).length;
 const words = (text) => JSON.stringify({ words: text });
 const [AUTH, WEB] = [sshd(), nginx()];
 
-async function shown(input, prompt = "what went wrong?") {
-  const box = sandbox();
-  const { result } = await box.json([prompt], { input });
+async function shown(input) {
+  const box = sandbox(["ok"], "overview");
+  const { result } = await box.json(["what went wrong?"], { input });
   expect([result.reading.way, box.ollama.requests.length]).toEqual(["fold", 1]);
   return sent(box.ollama.requests[0]);
 }
@@ -98,14 +99,16 @@ test("a tool's long log is folded too, unless --overflow names an older way", as
 });
 
 test("a list gets every value that the lines have", async () => {
-  const box = sandbox([words("Invalid user"), "ok"]);
+  const box = sandbox([words("Invalid user"), "ok"], "every");
   await box.run(["list every name that was tried"], { input: AUTH });
   for (const [, name] of AUTH.matchAll(/Invalid user (\w+)/g))
     expect(sent(box.ollama.requests[1])).toContain(`${name} ×`);
 });
 
-test("a prompt for the errors gets the overview, and no search for one word", async () => {
-  expect(await shown(log4j(), "list the errors")).toMatch(/OutOfMemoryError.*Charge failed/s);
+test("a list gets the overview too, since no one word finds all that is wrong", async () => {
+  const box = sandbox([words("Charge"), "ok"], "every");
+  await box.run(["list the errors"], { input: log4j() });
+  expect(sent(box.ollama.requests[1])).toMatch(/OutOfMemoryError.*Charge failed/s);
 });
 
 test("the count of the question's own words is told beside the model's narrower one", async () => {

@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
 import { sales } from "../../bench/reading/questions.ts";
-import { sandbox } from "../support/sandbox.ts";
+import { sandbox as anySandbox } from "../support/sandbox.ts";
 
+const sandbox = (replies, task = "calculate") => anySandbox(replies, { task });
 const sql = (text) => JSON.stringify({ sql: text });
 const sent = ({ messages }) => messages.map(({ content }) => content).join("\n");
 const resultIn = (request) => sent(request).split("exact:\n")[1].split("\n")[1];
@@ -121,7 +122,7 @@ test("a table that fits goes to the model whole if no query runs, or if its rows
 });
 
 test("a summary of a long table gets each column's statistics", async () => {
-  const box = sandbox();
+  const box = sandbox(["ok"], "overview");
   await box.run(["summarize"], { input: sales().text });
   expect(sent(box.ollama.requests[0])).toMatch(/5000 rows.*quantity: from 1 to 6, mean 3\.\d+/s);
 });

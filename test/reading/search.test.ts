@@ -1,6 +1,5 @@
 import { expect, test } from "bun:test";
-import { wantOf } from "../../src/reading/wants.ts";
-import { call, calls } from "../support/ollama.ts";
+import { call, calls, found, NOT_FOUND } from "../support/ollama.ts";
 import { readOnly, sandbox } from "../support/sandbox.ts";
 
 const SMALL = ["--num-ctx", "2048"];
@@ -12,10 +11,17 @@ const sent = ({ messages }) => messages.map(({ content }) => content).join("\n")
 const knowing =
   (fact, words = "") =>
   (request) =>
-    request.format ? JSON.stringify({ words }) : sent(request).includes(fact) ? fact : "unknown";
+    request.format?.properties.words
+      ? JSON.stringify({ words })
+      : sent(request).includes(fact)
+        ? request.format
+          ? found(fact)
+          : fact
+        : NOT_FOUND;
+const FACT = { task: "fact" };
 
 test("a question gets the best passages with their lines, in one request, and the run says how much was read", async () => {
-  const box = sandbox([knowing("5120")]);
+  const box = sandbox([knowing("5120")], FACT);
   const input = book({ 70: "The gardener changed the gate's code to 5120." });
   const { result, stderr } = await box.json([...SMALL, "-q", "what are the codes for gates?"], { input });
   expect(result).toMatchObject({ exitCode: 0, text: "5120", reading: { way: "search", isWhole: false } });
@@ -31,13 +37,13 @@ test.each([
   ["Chinese", "园丁把大门的密码改成了5120。", "大门密码是多少？"],
   ["a compound", "Der Gärtner änderte den Gartentorschlüssel auf 5120.", "wie lautet der schlussel"],
 ])("%s is found", async (_name, fact, prompt) => {
-  const box = sandbox([knowing("5120")]);
+  const box = sandbox([knowing("5120")], FACT);
   expect((await box.run([...SMALL, prompt], { input: book({ 99: fact }) })).stdout).toBe("5120\n");
   expect(box.ollama.requests).toHaveLength(1);
 });
 
 test("with no answer in the first passages, the model's other words are searched for", async () => {
-  const box = sandbox([knowing("5120", "combination lock")]);
+  const box = sandbox([knowing("5120", "combination lock")], FACT);
   const input = book({ 120: "The combination of the lock is 5120." });
   expect((await box.run([...SMALL, "which PIN opens the castle?"], { input })).stdout).toBe("5120\n");
   expect(box.ollama.requests).toHaveLength(3);
@@ -47,7 +53,7 @@ test.each([
   [[], 0, "Not found. The whole input was read."],
   [["--max-parts", "3"], 7, "Not found in the passages that were read. They are not the whole input."],
 ])("with %j, an answer that is nowhere is exit %i", async (flags, exitCode, text) => {
-  const box = sandbox([knowing("5120")]);
+  const box = sandbox([knowing("5120")], FACT);
   const { result, all } = await box.json([...SMALL, ...flags, "which PIN?"], { input: book({}) });
   expect(result).toMatchObject({ exitCode, text, reading: { isWhole: exitCode === 0 } });
   expect(box.ollama.texts.join().match(/until night fell/g).length === 150).toBe(exitCode === 0);
@@ -55,7 +61,7 @@ test.each([
 });
 
 test("an answer in a format is taken from the same passages", async () => {
-  const box = sandbox(["It is blue.", '"blue"']);
+  const box = sandbox([found("It is blue."), '"blue"'], FACT);
   const input = book({ 30: "The gate is painted blue." });
   expect((await box.run([...SMALL, "--choice", "red,blue", "what colour is the gate?"], { input })).stdout).toBe(
     "blue\n",
@@ -63,19 +69,56 @@ test("an answer in a format is taken from the same passages", async () => {
   expect(sent(box.ollama.requests[1])).toContain("painted blue");
 });
 
+test("an answer that denies something is printed", async () => {
+  const answer = "No, the warranty does not provide cover for water damage.";
+  const outcome = await sandbox([found(answer)], FACT).run([...SMALL, "is water covered?"], { input: book({}) });
+  expect(outcome).toMatchObject({ code: 0, stdout: `${answer}\n`, stderr: expect.stringContaining("--overflow pick") });
+});
+
+const weighed = (shares) => ({
+  chunks: [
+    {
+      message: { content: '{"needs": "single fact"}' },
+      logprobs: [
+        {
+          token: "single",
+          logprob: Math.log(shares.single),
+          top_logprobs: Object.entries(shares).map(([token, share]) => ({ token, logprob: Math.log(share) })),
+        },
+      ],
+      done: true,
+    },
+  ],
+});
+
 test.each([
-  ["summarize", "gist"],
-  ["what is this about?", "gist"],
-  ["What are the main points?", "gist"],
-  ["Worum geht es hier?", "gist"],
-  ["这篇文章讲了什么？", "gist"],
-  ["write a review of it", "gist"],
-  ["Can you list every name?", "every"],
-  ["which people are mentioned?", "every"],
-  ["please translate to French", "copy"],
-  ["who built the bridge", "fact"],
-  ["What was the main idea of her lecture?", "fact"],
-])("%j wants %s", (prompt, want) => expect(wantOf(prompt)).toBe(want));
+  ["rewrite", "map"],
+  ["every", "pick"],
+  ["overview", "combine"],
+  ["fact", "search"],
+  ["something else", "map"],
+  [weighed({ single: 0.9, list: 0.1 }), "search"],
+  [weighed({ single: 0.5, list: 0.45 }), "pick"],
+])("where the model says %j, a long text is read by %s, and it is asked once", async (task, way) => {
+  const box = sandbox([({ format }) => (format ? found("ok") : "ok")], { task });
+  const { result } = await box.json([...SMALL, "Kannst du mal?"], { input: book({}) });
+  expect([result.exitCode, result.reading.way, box.ollama.questions.length]).toEqual([0, way, 1]);
+  expect(JSON.stringify(box.ollama.questions)).toContain("Kannst du mal?");
+});
+
+test("the model is asked once for a batch, and not where nothing depends on it", async () => {
+  const box = sandbox([found("ok")], FACT);
+  await box.run(["who?"], { input: book({}, 3) });
+  await box.run([...SMALL, "--overflow", "search", "who?"], { input: book({}) });
+  expect(box.ollama.questions).toEqual([]);
+  box.write("a.txt", book({}));
+  const batch = [...SMALL, "--record", "r.jsonl", "--each", "-j", "2", "--input", "files", "who?"];
+  expect([(await box.run(batch, { input: "a.txt\n".repeat(3) })).stdout, box.ollama.questions.length]).toEqual([
+    "ok\n".repeat(3),
+    1,
+  ]);
+  expect((await box.run(["replay", "r.jsonl", "--check"])).code).toBe(0);
+});
 
 test("for a list, the model points to lines in every part, and code copies them", async () => {
   const pointing = (request) =>
@@ -84,7 +127,7 @@ test("for a list, the model points to lines in every part, and code copies them"
           lines: [9999, ...[...sent(request).matchAll(/\[(\d+)\] Ring/g)].map(([, number]) => Number(number))],
         })
       : /<input>\n(.*)\n<\/input>/s.exec(sent(request))[1];
-  const box = sandbox([pointing]);
+  const box = sandbox([pointing], { task: "every" });
   const input = book({
     0: "Ring Ada on 555-0101.",
     75: "The telephone of Bo is 555-0102.",
@@ -98,14 +141,20 @@ test("for a list, the model points to lines in every part, and code copies them"
   expect(box.ollama.texts.join().match(/until night fell/g)).toHaveLength(147);
 });
 
-test.each([
-  ["summarize", "combine"],
-  ["translate to French", "map"],
-  ["who built the bridge?", "search"],
-])("--dry-run names the way for %j", async (prompt, way) => {
+test("--dry-run asks nothing, and gives the cost of each way that may be taken", async () => {
   const box = sandbox();
-  const { plan } = (await box.json([...SMALL, "--dry-run", "--max-parts", "99", prompt], { input: book({}) })).result;
-  expect([plan.way, plan.read < plan.tokens / 4, box.ollama.requests]).toEqual([way, way === "search", []]);
+  const { plan, text } = (await box.json([...SMALL, "--dry-run", "who built the bridge?"], { input: book({}) })).result;
+  expect(plan.ways.map(({ way, read }) => [way, read < plan.tokens / 4])).toEqual([
+    ["combine", false],
+    ["search", true],
+    ["pick", false],
+    ["map", false],
+  ]);
+  expect([text, box.ollama.requests, box.ollama.questions]).toEqual([
+    expect.stringMatching(/or search: about \d+ tokens/),
+    [],
+    [],
+  ]);
 });
 
 test("--dry-run gives the time once the model has been measured", async () => {

@@ -34,7 +34,7 @@ test("a PDF's text is read from -f and from stdin, and a page with none is named
 });
 
 test("a passage of a PDF is cited by its page", async () => {
-  const box = sandbox();
+  const box = sandbox(["ok"], { task: "fact" });
   const pages = Array.from({ length: 200 }, (_, at) =>
     at === 41 ? "The deposit is 900." : "Nothing of note stands on this sheet of paper.",
   );
@@ -53,15 +53,17 @@ test.each([
   });
 });
 
-const PAGE = `<!DOCTYPE html><html><head><title>Shop</title><style>p{color:red}</style><script>track()</script></head>
+const PAGE = `<!DOCTYPE html><html><head><title>Shop</title><style>${"p{color:red}".repeat(100)}</style><script>track()</script></head>
 <body><h1>Hours</h1><p>Open 9&ndash;17. <a href="/map">Find us</a></p></body></html>`;
 
 test.each([
-  ["when is it open?", "<input>\nShop\n\n\nHours\n\nOpen 9–17. Find us\n</input>"],
-  ["list the links", "Find us [/map]"],
-  ["fix the markup", "<script>track()</script>"],
-])("for %j, a web page is sent as %j", async (prompt, text) => {
-  const box = sandbox();
+  ["what is this?", "overview", "<input>\nShop\n\n\nHours\n\nOpen 9–17. Find us\n</input>"],
+  ["list the links", "every", "Find us [/map]"],
+  ["fix the typos", "rewrite", '<a href="/map">'],
+  ["hm", "nothing that is offered", '<a href="/map">'],
+  ["is the markup valid?", "fact", "<script>track()</script>"],
+])("for %j, taken as %s, a web page is sent as %j", async (prompt, task, text) => {
+  const box = sandbox(["ok"], { task });
   await box.run([prompt], { input: PAGE });
   expect(sent(box)).toContain(text);
 });

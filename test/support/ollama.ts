@@ -2,7 +2,11 @@ import { later } from "./cleanup.ts";
 
 export const call = (name, args = {}) => ({ function: { name, arguments: args } });
 export const calls = (...list) => ({ calls: list });
+export const found = (answer) => JSON.stringify({ answer, found: true });
+export const NOT_FOUND = JSON.stringify({ answer: "It does not say.", found: false });
 export const never = () => new Promise(() => {});
+
+const TASK_WORDS = { rewrite: "rewritten", every: "list", calculate: "count", overview: "summary" };
 
 const line = (object) => `${JSON.stringify(object)}\n`;
 
@@ -27,12 +31,13 @@ function toResponse(given) {
 /**
  * An Ollama that gives these replies in turn, and the last one from then on. A reply is a text,
  * `{ text, thinking, calls, reason }`, `{ chunks }`, `{ status, error }`, a Response, or a function of the request.
+ * Asked what a prompt needs, it gives the choice that `task` stands for, or none, and uses up no reply.
  */
 export function scriptedOllama(
   replies = ["ok"],
-  { models = { tiny: {} }, loaded = [], version = "0.24.0", token } = {},
+  { models = { tiny: {} }, loaded = [], version = "0.24.0", token, task } = {},
 ) {
-  const [requests, texts, preloads] = [[], [], []];
+  const [requests, texts, preloads, questions] = [[], [], [], []];
   const server = Bun.serve({
     hostname: "127.0.0.1",
     port: 0,
@@ -78,6 +83,16 @@ export function scriptedOllama(
         preloads.push(body);
         return Response.json({ done: true, done_reason: "load" });
       }
+      const needs = body.format?.properties?.needs?.enum;
+      if (needs) {
+        questions.push(body);
+        const said = typeof task === "function" ? task(body) : task;
+        return toResponse(
+          said?.chunks
+            ? said
+            : JSON.stringify({ needs: needs.find((words) => words.includes(TASK_WORDS[said] ?? said)) }),
+        );
+      }
       const reply = replies[Math.min(requests.length, replies.length - 1)];
       requests.push(body);
       texts.push(text);
@@ -92,6 +107,8 @@ export function scriptedOllama(
     /** The requests as they were written. */
     texts,
     preloads,
+    /** The requests that asked what a prompt needs. */
+    questions,
     stop: () => void server.stop(true),
     /** The tool results in the last request. */
     results: () =>

@@ -68,7 +68,7 @@ export async function runRecord(batch: Batch, record: BatchRecord): Promise<Reco
       beforeChange() {
         const error = { code: "interrupted", message: "The run ended after a call that may have written." };
         const stopped = { ...run.result, status: "error" as const, exitCode: 130, error, line, input: shown };
-        if (run.changes === 0) out?.append(stopped, identity, true);
+        if (run.sentChanges === 0) out?.append(stopped, identity, true);
       },
     },
     record.fields,
@@ -80,6 +80,6 @@ export async function runRecord(batch: Batch, record: BatchRecord): Promise<Reco
     return host.answer(run, given, { settings: batch.settings, fields });
   });
   const result = { ...ended, line, input: shown };
-  out?.append(result, identity, run.changes > 0);
+  out?.append(result, identity, run.sentChanges > 0);
   return { result, failure: run.failure, row };
 }

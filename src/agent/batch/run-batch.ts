@@ -47,10 +47,11 @@ export async function runBatch(
     : undefined;
   using scope = new AbortScope(options.signal);
   const { signal } = scope;
+  const task = {};
   const batch: Batch = {
     ...options,
     out,
-    optionsFor: (line) => ({ line, publish: options.publisherFor(line), signal, ask, timeout }),
+    optionsFor: (line) => ({ line, publish: options.publisherFor(line), signal, ask, timeout, task }),
   };
   const running = new Set<Promise<unknown>>();
   let [last, streak] = [0, { code: "", count: 0 }];

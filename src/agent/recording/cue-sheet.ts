@@ -19,10 +19,13 @@ interface Cue {
 
 const contentOf = (asked: Asked): Content => (asked as unknown as Record<Kind, Content>)[asked.type];
 const toolOf = (content: Content): string => ("tool" in content ? `${content.server}/${content.tool}` : "");
+const formOf = (content: Content): string => String("messages" in content && content.format?.required);
 
 /** What one recorded run asked of the world and got, for a replay to take in turn. */
 export class CueSheet {
   readonly #pending: Cue[];
+  /** The run has taken another way, so that the recorded replies are not to its requests. */
+  isAstray = false;
 
   constructor(
     private readonly entries: Entry[],
@@ -56,6 +59,7 @@ export class CueSheet {
         this.differs(`${cue.label} differs ${describeDifference(cue.content, copyJson(content))}`);
       else this.differs(`there is now ${now}, where the recording has ${due?.label ?? "its end"}.`);
     }
+    this.isAstray ||= kind === "request" && (!cue || formOf(cue.content) !== formOf(content));
     if (cue) pending.splice(pending.indexOf(cue), 1);
     return cue?.answered;
   }
@@ -69,6 +73,7 @@ export class CueSheet {
 
   requireAllTaken(): void {
     const left = this.#pending.find(({ kind }) => kind !== "question");
+    this.isAstray ||= left?.kind === "request";
     if (left) this.differs(`the run has ended, where the recording goes on with ${left.label}.`);
   }
 }

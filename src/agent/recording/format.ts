@@ -8,7 +8,7 @@ import type { CallOptions, ServerFailure, ServerInfo, ToolCall, ToolDefinition, 
 
 import type { Row } from "../../input/records.ts";
 
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 /** The keys that shape a run. No other is read from a recording, so that it can start nothing and touch no file. */
 const RECORDED_KEYS = [

@@ -14,8 +14,8 @@ import type { Taps } from "../tap.ts";
 import { CueSheet } from "./cue-sheet.ts";
 import { describeDifference } from "./difference.ts";
 import type { Answered, Failure, Opening } from "./format.ts";
-import { sentPart, type Toolset } from "./format.ts";
-import type { RecordedRun } from "./read.ts";
+import { FORMAT_VERSION, sentPart, type Toolset } from "./format.ts";
+import type { RecordedRun, Recording } from "./read.ts";
 
 const nothingReal = (): never => {
   throw new AgentError("internal", "A replay reaches no model and no tool.");
@@ -51,11 +51,15 @@ export class Player {
   difference?: string;
   readonly host: Host;
   readonly #openings: Opening[];
+  readonly #isOlder: boolean;
+  /** That of a batch's records. */
+  readonly #task = {};
   #conversation = new Conversation();
   #cues?: CueSheet;
   #present: string[] = [];
 
-  constructor(runs: RecordedRun[], config: MergedConfig) {
+  constructor({ header, runs }: Recording, config: MergedConfig) {
+    this.#isOlder = header.v < FORMAT_VERSION;
     this.#openings = runs.flatMap(({ opening }) => opening ?? []);
     const { toolsets = [] } = this.#openings[0] ?? {};
     // Calls that are not made do not belong in an audit log.
@@ -77,7 +81,21 @@ export class Player {
   }
 
   /** Runs one again, and gives its result. With `isCheck`, a difference fails it. */
-  async play({ opening, entries, end }: RecordedRun, options: RunOptions, isCheck: boolean): Promise<ResultEvent> {
+  async play(recorded: RecordedRun, options: RunOptions, isCheck: boolean): Promise<ResultEvent> {
+    if (!this.#isOlder || isCheck) return this.#play(recorded, options, isCheck);
+    // An older release may have asked the model other things. Its run is then shown as it was.
+    const events: AgentEvent[] = [];
+    const played = await this.#play(recorded, { ...options, publish: (event) => events.push(event) }, false);
+    const result = (this.#cues?.isAstray && recorded.end?.result) || played;
+    const message =
+      "An older agent made this run in another way, so its recorded answer is given. --show has every step.";
+    const start = events.filter(({ type }) => type === "start");
+    const asRecorded: AgentEvent[] = [...start, { type: "notice", code: "replay_differs", message }, result];
+    for (const event of result === played ? events : asRecorded) options.publish(event);
+    return result;
+  }
+
+  async #play({ opening, entries, end }: RecordedRun, options: RunOptions, isCheck: boolean): Promise<ResultEvent> {
     if (!end) throw new AgentError("input", "The recording has a run with no end.");
     if (!opening) {
       options.publish(end.result);
@@ -101,6 +119,7 @@ export class Player {
     const run: Run = new Run({
       ...options,
       line: opening.line,
+      task: opening.line === undefined ? undefined : this.#task,
       publish: (event) => options.publish(timed(event)),
       ask: ({ call: _inMessage, ...question }) => cues.take("question", maskEntry(question, this.host.mask))?.answer,
     });

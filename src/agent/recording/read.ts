@@ -38,6 +38,14 @@ function isEntry(value: unknown): value is Entry & { run: number } {
   return NEEDED[value.type as Entry["type"]].every((key) => value[key] !== undefined && value[key] !== null);
 }
 
+/** Version 1 knew a technique that did nothing, and had another name for a token's alternatives. */
+function upgrade({ flags, files }: Header, entries: Entry[]): void {
+  for (const config of [flags, files].filter((config) => Array.isArray(config?.without)))
+    config.without = config.without?.filter((name: string) => name !== "doubt");
+  for (const token of entries.flatMap((entry) => (entry.type === "reply" && entry.reply?.tokens) || []))
+    token.alternatives = Reflect.get(token, "rivals") ?? [];
+}
+
 export async function readRecording(path: string): Promise<Recording> {
   const refusal = (reason: string): AgentError => new AgentError("input", `${path} ${reason}`);
   const torn = (where: string): AgentError =>
@@ -58,6 +66,7 @@ export async function readRecording(path: string): Promise<Recording> {
   if (isCut) values.pop();
   const damaged = values.findIndex((value) => !isEntry(value));
   if (damaged >= 0) throw refusal(`is damaged: its line ${damaged + 2} is no whole entry of a recording.`);
+  if (header.v === 1) upgrade(header as unknown as Header, values as Entry[]);
   const byRun = Map.groupBy(values.filter(isEntry), ({ run }) => run);
   const runs = [...byRun]
     .sort(([a], [b]) => a - b)

@@ -60,7 +60,7 @@ export default async function replay(line: CommandLine, shell: Shell): Promise<n
   if (line.has("show")) return 0;
 
   const { config } = await readConfig(line, shell, (layers) => withRecorded(layers, line, recording.header));
-  const player = new Player(recording.runs, config);
+  const player = new Player(recording, config);
   const { host } = player;
   const [only, ...others] = recording.runs;
   if (only && others.length === 0 && !config.each) {

@@ -22,6 +22,9 @@ const WEATHER: Tool = {
   description: "Get the current weather in a city.",
   inputSchema: { type: "object", properties: { city: { type: "string" } }, required: ["city"] },
   annotations: {},
+  effect: "read",
+  likelyEffect: "read",
+  roles: { places: [] },
 };
 const SHORT_REPLY = 300;
 

@@ -1,12 +1,22 @@
 import { isatty } from "node:tty";
 import type { Mask } from "../../base/secrets.ts";
-import { shorten, summarizeArguments } from "../../base/text.ts";
-import type { EventOf } from "../../core/events.ts";
+import { counted, shorten, summarizeArguments } from "../../base/text.ts";
+import type { Change, EventOf } from "../../core/events.ts";
 import { isLoud } from "../../core/notices.ts";
 import type { Log } from "../log.ts";
 import type { Renderer } from "./answer.ts";
 
 const nameOf = ({ server, tool }: { server: string; tool: string }): string => (server ? `${server}/${tool}` : tool);
+
+function describeChange(change: Change): string {
+  const { targets, isCertain, verb, rows, lines } = change;
+  const sizes = [
+    lines && `${counted(lines.added, "line")} added, ${lines.removed} removed`,
+    verb && (rows === undefined ? verb : `${verb} of ${counted(rows, "row")}`),
+  ];
+  const what = [shorten(targets.join(", "), 200), ...sizes].filter(Boolean).join(": ");
+  return `${isCertain ? what || "Something" : `Perhaps ${what || "something"}`}, by ${nameOf(change)}`;
+}
 
 /** Tells on stderr what the run does: a line for each call, notice and failure, and what it waits for. */
 export function renderActivity(log: Pick<Log, "line" | "waitFor" | "progress">, mask: Mask): Renderer {
@@ -44,6 +54,7 @@ export function renderActivity(log: Pick<Log, "line" | "waitFor" | "progress">, 
         return log.line(isLoud(event.code) ? "warn" : "info", "note", mask(event.message));
       case "result":
         log.waitFor();
+        for (const change of event.changes ?? []) log.line("info", "changed", describeChange(change));
         if (event.error && event.error.code !== "output_closed") log.line("error", "error", mask(event.error.message));
     }
   };
@@ -53,5 +64,5 @@ export function renderActivity(log: Pick<Log, "line" | "waitFor" | "progress">, 
 export function renderRecordActivity(log: Log, mask: Mask, record: number): Renderer {
   const line: Log["line"] = (type, tag, message) => log.line(type, tag, `Record ${record}: ${message}`);
   const activity = renderActivity({ line, waitFor() {}, progress() {} }, mask);
-  return (event) => (event.type === "result" ? undefined : activity(event));
+  return (event) => activity(event.type === "result" ? { ...event, error: undefined } : event);
 }

@@ -1,63 +1,80 @@
 import { AgentError } from "../../base/errors.ts";
+import { asPatch } from "../../base/fields.ts";
 import { copyJson, deepFreeze, isObject } from "../../base/json.ts";
 import { runHook } from "../hooks.ts";
 import type { Concern, Denial, Plugin } from "../plugin.ts";
 import type { RunContext } from "../run-context.ts";
 import { runsUnasked, type ToolCall } from "../tools.ts";
+import { asStop, STOP_FIELDS, type Stop, type StopPatch } from "./prepare.ts";
 
-type Verdict = "allow" | "ask" | Concern | Denial;
+type Verdict = "allow" | "allow-by-name" | "ask" | Concern | Denial;
 
 function asVerdict(returned: unknown): Verdict | undefined {
   if (returned === undefined || returned === null) return undefined;
-  if (returned === "allow" || returned === "ask") return returned;
+  if (returned === "allow" || returned === "allow-by-name" || returned === "ask") return returned;
   if (isObject(returned) && typeof returned.deny === "string") return { deny: returned.deny };
-  if (isObject(returned) && typeof returned.ask === "string") return { ask: returned.ask };
+  if (isObject(returned) && typeof returned.ask === "string")
+    return { ask: returned.ask, unlessAllowedByName: returned.unlessAllowedByName === true };
   throw new Error(`it returned ${JSON.stringify(returned)}, not "allow", "ask", { ask: "why" } or { deny: "why" }`);
 }
 
 const isDenial = (verdict: Verdict | undefined): verdict is Denial => isObject(verdict) && "deny" in verdict;
 
-/** Decides whether a call may run. Gives the denial if it may not. */
-export async function approve(outer: RunContext, final: ToolCall): Promise<Denial | undefined> {
-  let foundNobody = false;
-  const context: RunContext = { ...outer, onUnanswered: () => (foundNobody = true) };
+/** Decides whether a call may run. Gives the reason if it may not. */
+export async function approve(outer: RunContext, final: ToolCall): Promise<Stop | undefined> {
+  let asked: "nobody" | "person" | undefined;
+  const context: RunContext = { ...outer, onAsked: (whom) => (asked = whom) };
   const { yes, projectPlugins } = context.settings;
   let call: ToolCall = Object.freeze({ ...final, arguments: deepFreeze(copyJson(final.arguments)) });
   const consult = (plugin: Plugin, hook: "approveToolCall" | "confirmToolCall"): Promise<Verdict | undefined> =>
     runHook(context, plugin, hook, async (ctx) => asVerdict(await plugin[hook]?.(call, ctx)));
 
-  let isAllowed = runsUnasked(call.annotations);
-  let concern: string | undefined;
-  const askers: Plugin[] = [];
+  const verdicts = new Map<Plugin, Exclude<Verdict, Denial>>();
   for (const plugin of context.plugins) {
     const verdict = await consult(plugin, "approveToolCall");
-    if (isDenial(verdict)) return foundNobody ? nobodyToAsk(context, call) : verdict;
-    if (verdict === "allow") isAllowed = true;
-    else if (verdict) askers.push(plugin);
-    if (isObject(verdict)) concern ??= verdict.ask;
+    if (isDenial(verdict))
+      return asked === "nobody" ? nobodyToAsk(context, call) : { ...verdict, held: asked ? "refused" : "forbidden" };
+    if (verdict) verdicts.set(plugin, verdict);
   }
-  const isUsersRule = askers.some((plugin) => !projectPlugins.has(plugin));
-  const isWaived = yes === "user" || (yes === "project" && !isUsersRule) || (isAllowed && askers.length === 0);
-  if (isWaived && concern === undefined) return undefined;
+  const isNamed = [...verdicts.values()].includes("allow-by-name");
+  const isAllowed = isNamed || [...verdicts.values()].includes("allow") || runsUnasked(call);
+  const objections = [...verdicts].filter(
+    ([, verdict]) => verdict === "ask" || (isObject(verdict) && !(isNamed && verdict.unlessAllowedByName)),
+  );
+  const [concern] = objections.flatMap(([, verdict]) => (isObject(verdict) ? verdict : []));
+  const isUsersRule = objections.some(([plugin]) => !projectPlugins.has(plugin));
+  const isWaived = yes === "user" || (yes === "project" && !isUsersRule) || (isAllowed && objections.length === 0);
+  if (isWaived && !concern) return asked && afterApproval(context, call);
 
-  if (concern !== undefined) call = Object.freeze({ ...call, concern });
+  if (concern) call = Object.freeze({ ...call, concern: concern.ask });
   // A project's plugin cannot answer in the user's place.
   for (const plugin of context.plugins.filter((plugin) => !(isUsersRule && projectPlugins.has(plugin)))) {
     const verdict = await consult(plugin, "confirmToolCall");
-    if (verdict === "allow") return undefined;
-    if (isDenial(verdict)) return verdict;
+    if (verdict === "allow") return afterApproval(context, call);
+    if (isDenial(verdict)) return { ...verdict, held: "refused" };
   }
-  return nobodyToAsk(context, call, askers.length > 0);
+  return nobodyToAsk(context, call, objections.length > 0, concern);
 }
 
-function nobodyToAsk({ run }: RunContext, { server, tool, concern }: ToolCall, isByRule = false): Denial {
+async function afterApproval(context: RunContext, call: ToolCall): Promise<Stop | undefined> {
+  for (const plugin of context.plugins) {
+    const stop = await runHook(context, plugin, "afterApproval", async (ctx) =>
+      asStop(asPatch<StopPatch>(await plugin.afterApproval?.(call, ctx), STOP_FIELDS)),
+    );
+    if (stop) return stop;
+  }
+  return undefined;
+}
+
+function nobodyToAsk({ run }: RunContext, { server, tool }: ToolCall, isByRule = false, concern?: Concern): Stop {
   const name = `${server}/${tool}`;
-  const advice =
-    concern ??
-    (isByRule
+  const byName = concern?.unlessAllowedByName ? ` --yes does not cover that, but --allow ${name} does.` : "";
+  const advice = concern
+    ? concern.ask + byName
+    : isByRule
       ? "A rule asks about it. Only --yes, or `yes` in your own config, lifts that."
-      : `To run it unasked, add --allow ${name}, or --yes for every call.`);
+      : `To run it unasked, add --allow ${name}, or --yes for every call.`;
   const { whyNobody = "there is no terminal to ask on" } = run.options;
   run.fail(new AgentError("needs_approval", `${name} needs approval, and ${whyNobody}. ${advice}`));
-  return { deny: "It needs a person's approval, and nobody is there to give it." };
+  return { deny: "It needs a person's approval, and nobody is there to give it.", held: "unapproved" };
 }

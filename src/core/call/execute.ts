@@ -29,7 +29,7 @@ export async function execute(context: RunContext, tool: Tool, call: ToolCall): 
     }
     signal.throwIfAborted();
     isCounted = true;
-    run.changes++;
+    run.sentChanges++;
   }
   async function invoke(options: CallOptions): Promise<ToolResult> {
     const provider = context.toolbox.providerOf(tool);
@@ -47,6 +47,6 @@ export async function execute(context: RunContext, tool: Tool, call: ToolCall): 
       return { text: messageOf(error), isError: true };
     },
   );
-  if (isCounted && failure?.fate === "unsent") run.changes--;
+  if (isCounted && failure?.fate === "unsent") run.sentChanges--;
   return { result, failure, ms: Math.round(performance.now() - started) };
 }

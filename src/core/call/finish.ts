@@ -6,6 +6,7 @@ import type { RunContext } from "../run-context.ts";
 import type { ToolCall, ToolResult } from "../tools.ts";
 import type { Execution } from "./execute.ts";
 import { RESULT_FIELDS, type Stop } from "./prepare.ts";
+import { recordOf } from "./record.ts";
 
 /** `isMalformed` means that the model got the name or the arguments wrong. */
 export type Outcome = ToolResult & { status: CallStatus; isMalformed?: boolean };
@@ -26,7 +27,7 @@ async function outcomeOf(context: RunContext, call: ToolCall, end: Stop | Execut
     : await patchThrough(context, "afterToolCall", end.result, RESULT_FIELDS, (plugin, result, ctx) =>
         plugin.afterToolCall?.(result, call, ctx),
       ).catch((error) => ({ text: `The result was withheld. ${hookFailed(context, error)}`, isError: true }));
-  return { ...result, status: result.isError ? "error" : "ok", isMalformed: "isMalformed" in end && end.isMalformed };
+  return { ...result, status: result.isError ? "error" : "ok", isMalformed: "held" in end && end.held === "invalid" };
 }
 
 /** Takes a call's end through the hooks, and reports it. `written` is the arguments as the model wrote them. */
@@ -41,6 +42,12 @@ export async function finish(
   const { status } = outcome;
   const { ms = 0, failure, result } = end as Partial<Execution>;
   const ended = { status, rawText: result?.text ?? "", wasMade: "ms" in end };
+  const held = "held" in end ? end.held : undefined;
+  // A change has happened even if a hook withholds its result.
+  const hasHappened = ended.wasMade && !result?.isError && call.effect === "change";
+  run.calls.push(
+    recordOf(call, { step: run.step, status: hasHappened ? "ok" : status, held, text: ended.rawText }, context.mask),
+  );
   for (const plugin of context.plugins) {
     const note = await runHook(context, plugin, "onCallEnd", (ctx) => plugin.onCallEnd?.(ended, call, ctx)).catch(
       (error) => void hookFailed(context, error),
@@ -48,7 +55,6 @@ export async function finish(
     if (typeof note === "string") outcome.text += `\n${note}`;
   }
   const { id, server, tool, caller } = call;
-  if (status === "ok" && !caller) run.successes[run.isGuided ? "guided" : "unguided"]++;
   // Masked, since a hook may have added a credential.
   const changed = canonicalJson(written) !== canonicalJson(call.arguments) && {
     arguments: context.mask(call.arguments),

@@ -9,7 +9,7 @@ export function predictApproval({ plugins, settings }: Runtime, tool: Tool): Ver
   const askers = saying("ask");
   const isUsersRule = askers.some((plugin) => !settings.projectPlugins.has(plugin));
   if (settings.yes === "user" || (settings.yes === "project" && !isUsersRule)) return "allow";
-  return askers.length === 0 && (saying("allow").length > 0 || runsUnasked(tool.annotations)) ? "allow" : "ask";
+  return askers.length === 0 && (saying("allow").length > 0 || runsUnasked(tool)) ? "allow" : "ask";
 }
 
 /** Whether a plugin's own code takes part in approvals, so that nothing can be predicted for sure. */

@@ -1,6 +1,5 @@
 import { messageOf } from "../../base/errors.ts";
 import { asPatch } from "../../base/fields.ts";
-import type { JsonObject } from "../../base/json.ts";
 import { canonicalJson, copyJson } from "../../base/json.ts";
 import { coerceArguments } from "../../schema/coerce.ts";
 import { findFaults } from "../../schema/validate.ts";
@@ -8,9 +7,10 @@ import { runHook } from "../hooks.ts";
 import type { Denial } from "../plugin.ts";
 import type { RunContext, Settings } from "../run-context.ts";
 import type { ToolCall, ToolResult } from "../tools.ts";
+import type { HoldReason } from "./record.ts";
 
 /** Why a call is not made: it was denied, or it already has its result. */
-export type Stop = Denial | { result: ToolResult; isMalformed?: boolean };
+export type Stop = (Denial | { result: ToolResult }) & { held: HoldReason };
 
 const CALLS_PER_STEP = 5;
 const FEWEST_MAX_CALLS = 60;
@@ -24,24 +24,32 @@ export function asResult(returned: unknown): ToolResult {
   return { text: "", ...asPatch<ToolResult>(returned, RESULT_FIELDS) };
 }
 
+export const STOP_FIELDS = { deny: "string", result: "object", held: "string" } as const;
+export type StopPatch = { deny: string; result: ToolResult; held: string };
+
+export function asStop({ deny, result, held = "plugin" }: Partial<StopPatch>): Stop | undefined {
+  if (deny !== undefined) return { deny, held: "forbidden" };
+  return result && { result: asResult(result), held };
+}
+
 /** Settles a call's arguments: they are coerced, changed by hooks, and validated. */
 export async function prepare(context: RunContext, call: ToolCall): Promise<Stop | undefined> {
   if (context.settings.uses("coercion")) coerceCall(context, call);
   for (const plugin of context.plugins) {
-    const patch = await runHook(context, plugin, "beforeToolCall", async (ctx) => {
-      const fields = { arguments: "object", deny: "string", result: "object", preview: "string" } as const;
-      type Patch = { arguments: JsonObject; deny: string; result: ToolResult; preview: string };
+    const stop = await runHook(context, plugin, "beforeToolCall", async (ctx) => {
+      const fields = { ...STOP_FIELDS, arguments: "object", preview: "string", lines: "object" } as const;
+      type Patch = StopPatch & Pick<ToolCall, "arguments" | "preview" | "lines">;
       const patch = asPatch<Patch>(await plugin.beforeToolCall?.(call, ctx), fields);
       // What is checked and approved must be exactly what goes over the wire.
       call.arguments = copyJson(patch.arguments ?? call.arguments);
       if (patch.preview) call.preview = patch.preview;
-      return { deny: patch.deny, result: patch.result && asResult(patch.result) };
+      if (patch.lines) call.lines = patch.lines;
+      return asStop(patch);
     });
-    if (patch?.deny !== undefined) return { deny: patch.deny };
-    if (patch?.result) return { result: patch.result };
+    if (stop) return stop;
   }
   if (!call.caller && ++context.run.attempts > maxCalls(context.settings))
-    return { result: { text: "Not run: there have been too many calls.", isError: true } };
+    return { result: { text: "Not run: there have been too many calls.", isError: true }, held: "limit" };
   return checkArguments(context, call);
 }
 
@@ -59,7 +67,7 @@ function checkArguments({ run }: RunContext, call: ToolCall): Stop | undefined {
     const faults = findFaults(call.inputSchema, call.arguments);
     if (faults.length === 0) return undefined;
     const text = [`Invalid arguments for ${call.tool}:`, ...faults, "Correct them and call it again."].join("\n");
-    return { result: { text, isError: true }, isMalformed: true };
+    return { result: { text, isError: true }, held: "invalid" };
   } catch (error) {
     const reason = messageOf(error).split("\n")[0];
     run.notice("schema_unusable", `Only the server can check the arguments of ${call.server}/${call.tool}: ${reason}`);

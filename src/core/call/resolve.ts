@@ -1,9 +1,10 @@
 import { untilAborted } from "../../base/abort.ts";
 import { toAgentError } from "../../base/errors.ts";
-import { copyJson } from "../../base/json.ts";
+import { copyJson, mapValues } from "../../base/json.ts";
 import { suggestion } from "../../base/text.ts";
 import type { ModelCall, WrittenCall } from "../messages.ts";
 import type { RunContext } from "../run-context.ts";
+import { traitsOf } from "../tool-traits.ts";
 import type { Tool, ToolCall, ToolResult } from "../tools.ts";
 
 export function resolveName({ toolbox, settings }: RunContext, name: string): string | undefined {
@@ -26,6 +27,12 @@ export async function wakeFor({ run, toolbox }: RunContext, { name }: ModelCall)
 }
 
 export function toToolCall(written: ModelCall, tool: Tool | undefined): ToolCall {
+  // Where a schema names no argument, those that were given stand in.
+  const inputSchema = { properties: mapValues(written.arguments, () => ({})) };
+  const isNamed = tool && (tool.inputSchema.properties || Object.keys(written.arguments).length === 0);
+  const { effect, likelyEffect, roles } = isNamed
+    ? tool
+    : traitsOf({ description: "", ...tool, name: tool?.tool ?? "", inputSchema });
   return {
     id: written.id,
     server: tool?.server ?? "",
@@ -33,6 +40,9 @@ export function toToolCall(written: ModelCall, tool: Tool | undefined): ToolCall
     arguments: copyJson(written.arguments),
     inputSchema: tool?.inputSchema ?? {},
     annotations: Object.freeze(tool?.annotations ?? {}),
+    effect,
+    likelyEffect,
+    roles,
   };
 }
 

@@ -33,10 +33,10 @@ async function start(context: RunContext, written: ModelCall): Promise<() => Pro
       run.signal.throwIfAborted();
       end = stop ?? execute(context, tool, call);
     } else {
-      end = { result: unknownTool(written.name, toolbox.offered), isMalformed: true };
+      end = { result: unknownTool(written.name, toolbox.offered), held: "invalid" };
     }
   } catch (error) {
-    end = { deny: hookFailed(context, error) };
+    end = { deny: hookFailed(context, error), held: "forbidden" };
   }
   return async () => finish(context, call, written.arguments, await end);
 }

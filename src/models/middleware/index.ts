@@ -13,15 +13,11 @@ import { strayCall } from "./stray-call.ts";
 import { thinkTags } from "./think-tags.ts";
 import { thinkingRoom } from "./thinking-room.ts";
 
-const guidedSteps: Middleware = async (request, next) =>
-  request.isGuided ? (await import("./guided-steps.ts")).guidedSteps(request, next) : next(request);
-
 /** What is done to each request so that the loop sees only answers and calls. The first is the outermost. */
 export function middlewareFor(model: Model, meter: TokenMeter, uses: Uses, toolMode = "auto"): Middleware[] {
   const isPrompted = toolMode === "prompt" || (toolMode !== "native" && !model.supports.tools);
   const list = [
     retries(uses),
-    guidedSteps,
     promptedTools(isPrompted),
     model.traits?.needsFollowUp === true && !isPrompted && uses("follow-up") && followUp,
     uses("leaks") && leakedCalls,

@@ -1,4 +1,4 @@
-import { hearing, type Middleware, type ModelReply, type ModelRequest, UnreadableCall } from "../../core/model.ts";
+import { type Middleware, type ModelReply, type ModelRequest, UnreadableCall, withTextTo } from "../../core/model.ts";
 import { findLeak } from "../written-calls/find.ts";
 import { CallHolder } from "../written-calls/starts.ts";
 
@@ -26,5 +26,5 @@ export const knowsTools = ({ tools, messages }: ModelRequest): boolean =>
 export const leakedCalls: Middleware = async (request, next) => {
   if (request.isVerbatim || !knowsTools(request)) return next(request);
   const holder = new CallHolder(request.listener.text);
-  return takeLeak(request, await next(hearing(request, (delta) => holder.push(delta))), holder);
+  return takeLeak(request, await next(withTextTo(request, (delta) => holder.push(delta))), holder);
 };

@@ -1,7 +1,7 @@
 import { type JsonObject, parseJson } from "../../base/json.ts";
 import type { Message } from "../../core/messages.ts";
 import type { ModelRequest } from "../../core/model.ts";
-import { hearing, type Middleware } from "../../core/model.ts";
+import { type Middleware, withTextTo } from "../../core/model.ts";
 import type { Tool } from "../../core/tools.ts";
 import { boundedGrammar, grammarOf } from "../../schema/grammar.ts";
 import { lowerParameters } from "../../schema/lower.ts";
@@ -58,7 +58,7 @@ export const promptedTools =
     if (!request.usesGrammar && !(isPrompted && tools.length > 0)) return next(request);
 
     const required = typeof decoding === "object" ? decoding.mustCall : undefined;
-    const reply = await next(hearing(constrainedRequest(request, required ?? tools, !!required), () => {}));
+    const reply = await next(withTextTo(constrainedRequest(request, required ?? tools, !!required), () => {}));
     if (reply.isCut || reply.calls.length > 0) return { ...reply, text: "" };
     const calls = callsInJson(parseJson(reply.text));
     // Where it can write nothing but calls, a small model that is done makes its last ones again.

@@ -55,7 +55,6 @@ export const retries =
       const mayBeCall =
         !isBadCall &&
         retries === 0 &&
-        !request.isGuided &&
         !usesGrammar &&
         canConstrain() &&
         uses("retries") &&

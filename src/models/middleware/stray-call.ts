@@ -1,6 +1,6 @@
 import { AgentError } from "../../base/errors.ts";
 import type { Message } from "../../core/messages.ts";
-import { hearing, type Middleware } from "../../core/model.ts";
+import { type Middleware, withTextTo } from "../../core/model.ts";
 import { TAGS } from "../written-calls/starts.ts";
 import { knowsTools } from "./leaked-calls.ts";
 
@@ -31,7 +31,7 @@ export const strayCall: Middleware = async (request, next) => {
     request.listener.text(opening);
     opening = undefined;
   }
-  const reply = await next(hearing(request, hear));
+  const reply = await next(withTextTo(request, hear));
   if (opening) request.listener.text(opening);
   return reply;
 };

@@ -1,9 +1,9 @@
 import { counted } from "../../base/text.ts";
 import type { Input } from "../../core/messages.ts";
 import type { RunContext } from "../../core/run-context.ts";
+import type { Scope } from "../../core/task.ts";
 import { askFor, attempt } from "../ask.ts";
 import { asAttachments, type Digest, type Reduction, textsOf } from "../digest.ts";
-import { asksForGist, reckons, wantOf } from "../wants.ts";
 import { whole } from "./describe.ts";
 import { type Pattern, patternsOf } from "./log.ts";
 import { lookUp, wordsIn } from "./lookup.ts";
@@ -20,14 +20,6 @@ const MOST_RARE = 2;
 /** Left alone, a small model walks through every heading, and adds a page of general advice. */
 const BRIEFLY =
   "Unless I have asked for more, answer in a few sentences: say what the most serious entries are, in their own words, and how often they came.";
-
-/** No one word finds all that is wrong, and the overview has that. */
-const ASKS_FOR_TROUBLE = /\b(the|all|any|every|which|what) (errors?|warnings?|problems?|issues?|failures?)\b/i;
-
-const seeksLines = (prompt: string): boolean =>
-  !asksForGist(prompt) &&
-  (reckons(prompt) || !ASKS_FOR_TROUBLE.test(prompt)) &&
-  (wantOf(prompt) !== "gist" || reckons(prompt));
 
 /** An address, a code or a quotation in the prompt is sure to be meant as it is written. */
 const literalsIn = (prompt: string): string[] => [
@@ -46,14 +38,12 @@ function digestOf(patterns: Pattern[], shown: number, text: string, searches: st
   return { attachments: asAttachments(text), note, isWhole: shown === patterns.length };
 }
 
-async function glance(context: RunContext, input: Input, room: number): Promise<Digest> {
+async function excerpt(context: RunContext, input: Input, room: number): Promise<Digest> {
   const { prompt } = input;
   const patterns = await patternsOf(textsOf(input), context.run.signal);
   const words = literalsIn(prompt);
   const found =
-    words.length > 0
-      ? await lookUp(context, patterns, { words, prompt }, Math.min(LOOKUP_TOKENS, room / 3))
-      : undefined;
+    words.length > 0 ? await lookUp(context, patterns, { words }, Math.min(LOOKUP_TOKENS, room / 3)) : undefined;
   const budget = Math.min(OVERVIEW_TOKENS, room) - context.meter.text(found?.text ?? "");
   const { text, shown } = await overview(context, patterns, prompt, budget);
   return digestOf(patterns, shown, found ? `${text}\n\n${found.text}` : text, found && [found.said]);
@@ -65,15 +55,16 @@ async function rareMatch({ run }: RunContext, patterns: Pattern[], prompt: strin
   return best && best.entries.length <= MOST_RARE ? best.entries.map(whole) : [];
 }
 
-async function read(context: RunContext, input: Input, room: number): Promise<Digest> {
+async function read(context: RunContext, input: Input, room: number, scope?: Scope): Promise<Digest> {
   const { prompt } = input;
-  if (!seeksLines(prompt))
-    return { ...(await glance(context, input, room)), manner: asksForGist(prompt) ? BRIEFLY : undefined };
+  if (scope === "overview") return { ...(await excerpt(context, input, room)), answerAdvice: BRIEFLY };
   const patterns = await patternsOf(textsOf(input), context.run.signal);
   const { text: guide, shown } = await overview(context, patterns, prompt, Math.min(GUIDE_TOKENS, room * 0.6));
   const searches: string[] = [];
-  const listsAll = wantOf(prompt) === "every" && !reckons(prompt);
-  const rare = reckons(prompt) ? [] : await rareMatch(context, patterns, prompt);
+  const listsAll = scope === "every";
+  const rare = scope === "figure" ? [] : await rareMatch(context, patterns, prompt);
+  // No one word finds all that is wrong, and the overview has that.
+  const opening = scope === "fact" || scope === "figure" ? "" : `${guide}\n\n`;
   let tried = "";
   while (searches.length < MOST_SEARCHES) {
     const order = `To answer the question below, you can search this log for the lines that contain some words. Give the few words that every line it asks about contains, spelt as in the log, as {"words":"…"}.${tried}\nQuestion: ${prompt}`;
@@ -83,14 +74,14 @@ async function read(context: RunContext, input: Input, room: number): Promise<Di
     const found = await lookUp(
       context,
       patterns,
-      { words, prompt, listsAll, sure },
-      Math.min(listsAll ? LIST_TOKENS : LOOKUP_TOKENS, room),
+      { words, listsAll, sure },
+      Math.min(listsAll ? LIST_TOKENS : LOOKUP_TOKENS, room - context.meter.text(opening)),
     );
     searches.push(found.said);
     const digest = digestOf(
       patterns,
       shown,
-      `A search of the whole log:\n${found.text}${rare
+      `${opening}A search of the whole log:\n${found.text}${rare
         .filter((line) => !found.text.includes(line))
         .map((line) => `\nAnother entry: ${line}`)
         .join("")}`,
@@ -115,4 +106,4 @@ async function read(context: RunContext, input: Input, room: number): Promise<Di
   );
 }
 
-export const fold: Reduction = { glance, read };
+export const fold: Reduction = { excerpt, read };

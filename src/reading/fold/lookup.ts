@@ -10,7 +10,6 @@ const MOST_VALUES = 4;
 const MOST_LISTED = 6;
 const MOST_VALUES_OF_LIST = 80;
 const MOST_TALLIED = 50;
-const SEEKS_EXTREME = /\b(slowest|longest|largest|biggest|highest|peak|max(imum)?)\b/i;
 
 /** Plain words, never a pattern: a model's regular expression could run for ever. */
 export const wordsIn = (text: string): string[] =>
@@ -79,7 +78,7 @@ function acrossPatterns(tallied: [Pattern, Map<number, Tally>][], mostValues: nu
 export async function lookUp(
   { meter, run }: RunContext,
   patterns: Pattern[],
-  { words, prompt, listsAll, sure = [] }: { words: string[]; prompt: string; listsAll?: boolean; sure?: string[] },
+  { words, listsAll, sure = [] }: { words: string[]; listsAll?: boolean; sure?: string[] },
   budget: number,
 ): Promise<{ text: string; said: string; isCut?: boolean }> {
   const wanted = [...new Map(words.map((word) => [word.toLowerCase(), word])).values()].slice(0, MOST_WORDS);
@@ -119,8 +118,7 @@ export async function lookUp(
     const [peak] = tallied
       .flatMap(([{ entries }]) => peaks.findLast(({ holder }) => entries.includes(holder)) ?? [])
       .sort((a, b) => b.most - a.most);
-    if (peak && SEEKS_EXTREME.test(prompt))
-      lines.push(`The one with the largest value, ${peak.mostText}: ${whole(peak.holder)}`);
+    if (peak) lines.push(`The one with the largest value, ${peak.mostText}: ${whole(peak.holder)}`);
     if (found.length <= MOST_TALLIED) lines.push(...acrossPatterns(tallied, mostValues));
     lines.push(...tallied.map(([pattern, tallies]) => describe(pattern, tallies, mostValues)));
   }

@@ -6,7 +6,7 @@ export interface CellReader {
   /** Gives undefined for a cell that is not of the column's kind. */
   read(cell: string): Cell | undefined;
   /** What had to be assumed. */
-  doubt?: string;
+  assumption?: string;
 }
 
 const LEAST_SHARE = 0.8;
@@ -47,7 +47,7 @@ function numbers(name: string, cells: string[], delimiter: string): CellReader |
   return {
     kind: "number",
     read,
-    doubt: unsure
+    assumption: unsure
       ? `In ${name}, ${unsure} is read as ${read(unsure)}. Write it with no thousands mark if that is wrong.`
       : undefined,
   };
@@ -76,7 +76,7 @@ function dates(name: string, cells: string[]): CellReader | undefined {
   return {
     kind: "date",
     read,
-    doubt: isSure
+    assumption: isSure
       ? undefined
       : `In ${name}, ${example} is read as ${read(example)}. Write dates year first if that is wrong.`,
   };

@@ -3,11 +3,11 @@ import { AgentError } from "../../base/errors.ts";
 import { counted } from "../../base/text.ts";
 import type { Input } from "../../core/messages.ts";
 import type { RunContext } from "../../core/run-context.ts";
+import type { Scope } from "../../core/task.ts";
 import { askFor } from "../ask.ts";
 import { asAttachments, type Digest, type Reduction, textsOf } from "../digest.ts";
 import { tableForm } from "../forms.ts";
 import { partEnd } from "../split.ts";
-import { asksForGist, reckons } from "../wants.ts";
 import { loadTable, plainName, type Table } from "./load.ts";
 import { columnsOf, statisticsOf } from "./profile.ts";
 import { rowsOf } from "./rows.ts";
@@ -76,11 +76,11 @@ async function writeAndRun(
   if (barren) return barren;
   throw new AgentError(
     "model_failed",
-    `The model wrote no query that runs, in ${MOST_TRIES} tries. The last: ${fault}\nName the columns in the prompt, or use --overflow combine.`,
+    `The model wrote no query that runs, in ${MOST_TRIES} tries. The last: ${fault}\nName the columns in the prompt, or use --overflow pick.`,
   );
 }
 
-async function read(context: RunContext, input: Input, room: number): Promise<Digest> {
+async function read(context: RunContext, input: Input, room: number, scope?: Scope): Promise<Digest> {
   const { run, meter, settings } = context;
   const { prompt } = input;
   using database = new Database(":memory:");
@@ -91,7 +91,7 @@ async function read(context: RunContext, input: Input, room: number): Promise<Di
     "row",
   );
   const fitted = (text: string): string => text.slice(0, partEnd(text, 0, room, meter));
-  if (asksForGist(prompt) && !reckons(prompt)) {
+  if (scope === "overview") {
     const parts: string[] = [];
     for (const table of tables) parts.push(await statisticsOf(database, table, run.signal));
     const [text, shown] = [parts.join("\n\n"), fitted(parts.join("\n\n"))];
@@ -125,4 +125,4 @@ async function read(context: RunContext, input: Input, room: number): Promise<Di
   };
 }
 
-export const query: Reduction = { glance: read, read };
+export const query: Reduction = { excerpt: read, read };

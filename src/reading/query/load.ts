@@ -55,7 +55,7 @@ export async function loadTable(
       const column = plainName(database, given || `column ${at + 1}`, table.columns);
       const definition = `${column} ${reader.kind === "number" ? "NUMERIC" : "TEXT COLLATE NOCASE"}`;
       database.run(at === 0 ? `CREATE TABLE ${name} (${definition})` : `ALTER TABLE ${name} ADD ${definition}`);
-      if (reader.doubt) warn(reader.doubt);
+      if (reader.assumption) warn(reader.assumption);
       readers.push(reader);
       table.columns.push(column);
     }

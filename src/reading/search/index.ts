@@ -73,7 +73,7 @@ function otherWords(context: RunContext, question: string): Promise<string> {
 }
 
 export const search: Reduction = {
-  async glance(context, input, room) {
+  async excerpt(context, input, room) {
     const found = await Search.of(context, input, room);
     const ranked = await found.rank(input.prompt);
     return ranked[0]?.score ? found.digest(found.take(ranked, Math.min(FIRST_TOKENS, room), LEAST_SHARE)) : undefined;

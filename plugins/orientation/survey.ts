@@ -1,7 +1,6 @@
 // Looks at what the servers reach, with their own listing tools.
-import type { Context, Tool } from "#plugin-api";
-import { isSmall } from "./job.ts";
-import { isErrorText, lists, looks, wordsOfName } from "./tool-kinds.ts";
+import { type Context, shorten, type Tool, wordsOf } from "#plugin-api";
+import { requiredOf } from "../local-files.ts";
 
 const HEADING = "What the tools reach.";
 const MOST_NAMES = 40;
@@ -14,14 +13,10 @@ const SAMPLE_ROWS = 3;
 const LONGEST_SAMPLE = 200;
 const PLACE = /^(path|dir(ectory)?|folder|repo(sitory)?_?(path|dir))$/i;
 
-const requiredOf = ({ inputSchema }: Tool): string[] =>
-  Array.isArray(inputSchema.required) ? inputSchema.required : [];
 const placeOf = ({ inputSchema }: Tool): string | undefined =>
   Object.keys(inputSchema.properties ?? {}).find((key) => PLACE.test(key));
-const isAbout = (tool: Tool, noun: RegExp): boolean => noun.test(wordsOfName(tool).at(-1) ?? "");
-const cut = (text: string, most = LONGEST_TEXT): string =>
-  text.length > most ? `${text.slice(0, most).toWellFormed()}…` : text;
-const mayBeGuided = (ctx: Context): boolean => ctx.toolMode === "guided" || (ctx.toolMode === "auto" && isSmall(ctx));
+const isAbout = (tool: Tool, noun: RegExp): boolean => noun.test(wordsOf(tool.tool).at(-1) ?? "");
+const isGuided = (ctx: Context): boolean => ctx.toolMode === "guided";
 
 /** The names in a listing: the `name` fields of data, or else its lines. A folder's ends with a slash. */
 function namesIn(text: string): string[] {
@@ -42,51 +37,45 @@ function joined(names: string[]): string {
   return names.slice(0, MOST_NAMES).join(", ") + more || "none";
 }
 
-/** Tools that have no more to tell, by name. One with a text is kept for a prompt that has a word of that. */
-type Covered = Map<string, string | undefined>;
-
 export interface Survey {
   text: string;
-  covered: Covered;
+  files: { server: string; path: string }[];
+  /** The names of the tools that have no more to tell. */
+  covered: Set<string>;
 }
 
 /** Gives nothing if the call fails. */
-async function look(tool: Tool, args: Record<string, string>, ctx: Context): Promise<string | undefined> {
+async function tryCall(tool: Tool, args: Record<string, string>, ctx: Context): Promise<string | undefined> {
   const { status, text } = await ctx.callTool(`${tool.server}/${tool.tool}`, args, { quiet: true });
-  return status === "ok" && !isErrorText(tool, text) ? text : undefined;
+  return status === "ok" && ctx.calls.at(-1)?.status === "ok" ? text : undefined;
 }
 
 /** Once every file is named, other ways to find one only lead a small model astray. */
-async function coverFinders(tools: Tool[], names: string[], ctx: Context, covered: Covered): Promise<void> {
+async function coverFinders(tools: Tool[], ctx: Context, { covered }: Survey): Promise<void> {
   const roots = tools.find((tool) => requiredOf(tool).length === 0 && isAbout(tool, /^(directories|folders|roots)$/));
-  const rootLines = (roots && (await look(roots, {}, ctx)))?.split("\n") ?? [];
+  const rootLines = (roots && (await tryCall(roots, {}, ctx)))?.split("\n") ?? [];
   if (rootLines.filter((line) => /[/\\]/.test(line)).length > 1) return;
-  for (const tool of ctx.tools.filter((tool) => tool.server === tools[0]?.server && looks(tool))) {
-    const words = wordsOfName(tool);
-    const findsByName =
-      words.includes("search") && requiredOf(tool).includes("pattern") && !/content|lines?\b/i.test(tool.description);
-    if (words.includes("media") && !names.some((name) => /^(image|audio)/.test(Bun.file(name).type)))
-      covered.set(tool.name, "image picture photo audio");
-    else if ((lists(tool) && words.some((word) => /^(director|folder|dir$|tree|files$)/.test(word))) || findsByName)
-      covered.set(tool.name, "list files hidden folder directory tree size large small");
+  for (const tool of ctx.tools.filter((tool) => tool.server === tools[0]?.server && tool.effect === "read")) {
+    const findsByName = requiredOf(tool).includes("pattern") && !/content|lines?\b/i.test(tool.description);
+    if (findsByName || wordsOf(tool.tool).some((word) => /^(list|tree|media)$/.test(word))) covered.add(tool.name);
   }
 }
 
 /** A server that works as a shell does lists where it stands. */
 async function presentFolder(tools: Tool[], ctx: Context): Promise<string | undefined> {
   const lister = tools.find((tool) => isAbout(tool, /^ls$/) && requiredOf(tool).length === 0);
-  const text = lister && (await look(lister, {}, ctx));
-  return text && `${lister?.name} gives: ${cut(text)}`;
+  const text = lister && (await tryCall(lister, {}, ctx));
+  return text && `${lister?.name} gives: ${shorten(text, LONGEST_TEXT)}`;
 }
 
-async function folders(tools: Tool[], ctx: Context, covered: Covered): Promise<string | undefined> {
+async function folders(tools: Tool[], ctx: Context, found: Survey): Promise<string | undefined> {
   const lister = tools.find(
     (tool) =>
-      isAbout(tool, /^(director(y|ies)|dir|folder|files)$/) && placeOf(tool) && wordsOfName(tool).includes("list"),
+      isAbout(tool, /^(director(y|ies)|dir|folder|files)$/) && placeOf(tool) && wordsOf(tool.tool).includes("list"),
   );
   if (!lister) return presentFolder(tools, ctx);
   const list = async (path: string): Promise<string[]> =>
-    namesIn((await look(lister, { [placeOf(lister) ?? ""]: path }, ctx)) ?? "");
+    namesIn((await tryCall(lister, { [placeOf(lister) ?? ""]: path }, ctx)) ?? "");
   const top = await list(".");
   const names: string[] = [];
   const opened = top.length < MOST_NAMES / 2 ? top.filter((name) => name.endsWith("/")).slice(0, MOST_FOLLOWED) : [];
@@ -98,8 +87,9 @@ async function folders(tools: Tool[], ctx: Context, covered: Covered): Promise<s
         : [name]),
     );
   }
-  if (mayBeGuided(ctx) && top.length > 0 && names.length <= MOST_NAMES && !names.some((name) => name.endsWith("/")))
-    await coverFinders(tools, names, ctx, covered);
+  if (isGuided(ctx) && top.length > 0 && names.length <= MOST_NAMES && !names.some((name) => name.endsWith("/")))
+    await coverFinders(tools, ctx, found);
+  found.files.push(...names.filter((name) => !name.endsWith("/")).map((path) => ({ server: lister.server, path })));
   return top.length > 0 ? `Files: ${joined(names)}` : undefined;
 }
 
@@ -108,42 +98,46 @@ async function sample(table: string, server: string, ctx: Context): Promise<stri
   const reader = ctx.tools.find(
     (tool) =>
       tool.server === server &&
-      looks(tool) &&
+      tool.effect === "read" &&
       /^(query|sql)$/.test(requiredOf(tool).join()) &&
       /\b(SQL|SELECT)/.test(tool.description),
   );
   // A plain name needs no quotes, which differ from one database to the next.
-  if (!reader || !mayBeGuided(ctx) || !ctx.runsAtOnce(reader) || !/^[a-z_]\w*$/i.test(table)) return [];
-  const rows = await look(reader, { [requiredOf(reader).join()]: `SELECT * FROM ${table} LIMIT ${SAMPLE_ROWS}` }, ctx);
+  if (!reader || !isGuided(ctx) || !ctx.runsAtOnce(reader) || !/^[a-z_]\w*$/i.test(table)) return [];
+  const rows = await tryCall(
+    reader,
+    { [requiredOf(reader).join()]: `SELECT * FROM ${table} LIMIT ${SAMPLE_ROWS}` },
+    ctx,
+  );
   const values = rows
     ?.replace(/\s+/g, " ")
     .replace(/(?<=[{,] ?)(["'])\w+\1: ?/g, "")
     .replace(/^\[|\]$/g, "")
     .replaceAll("{", "(")
     .replaceAll("}", ")");
-  return values ? [`${table} has rows such as ${cut(values, LONGEST_SAMPLE)}`] : [];
+  return values ? [`${table} has rows such as ${shorten(values, LONGEST_SAMPLE)}`] : [];
 }
 
 /** A list of things that takes no arguments, where another tool describes one of them by its name. */
-async function collections(tools: Tool[], ctx: Context, covered: Covered): Promise<string | undefined> {
+async function collections(tools: Tool[], ctx: Context, found: Survey): Promise<string | undefined> {
   for (const lister of tools.filter((tool) => requiredOf(tool).length === 0)) {
-    const noun = wordsOfName(lister).at(-1) ?? "";
+    const noun = wordsOf(lister.tool).at(-1) ?? "";
     const describer = tools.find(
       (tool) =>
         requiredOf(tool).length === 1 &&
-        wordsOfName(tool).includes("describe") &&
-        `${wordsOfName(tool).at(-1)}s` === noun,
+        wordsOf(tool.tool).includes("describe") &&
+        `${wordsOf(tool.tool).at(-1)}s` === noun,
     );
-    const text = describer && (await look(lister, {}, ctx));
+    const text = describer && (await tryCall(lister, {}, ctx));
     if (!describer || text === undefined) continue;
     const names = namesIn(text);
     const samples: string[] = [];
     for (const [index, name] of names.slice(0, MOST_FOLLOWED).entries()) {
-      const parts = await look(describer, { [requiredOf(describer)[0] ?? ""]: name }, ctx);
-      if (parts) names[index] = `${name}(${cut(joined(namesIn(parts)))})`;
+      const parts = await tryCall(describer, { [requiredOf(describer)[0] ?? ""]: name }, ctx);
+      if (parts) names[index] = `${name}(${shorten(joined(namesIn(parts)), LONGEST_TEXT)})`;
       samples.push(...(await sample(name, lister.server, ctx)));
     }
-    if (names.length <= MOST_FOLLOWED) covered.set(lister.name, undefined).set(describer.name, undefined);
+    if (names.length <= MOST_FOLLOWED) found.covered.add(lister.name).add(describer.name);
     return [`${noun.replace(/^./, (letter) => letter.toUpperCase())}: ${joined(names)}`, ...samples].join("\n");
   }
   return undefined;
@@ -151,15 +145,16 @@ async function collections(tools: Tool[], ctx: Context, covered: Covered): Promi
 
 async function repository(tools: Tool[], ctx: Context): Promise<string | undefined> {
   const tool = tools.find((tool) => isAbout(tool, /^status$/) && placeOf(tool));
-  const text = tool && (await look(tool, { [placeOf(tool) ?? ""]: ctx.cwd }, ctx));
+  const text = tool && (await tryCall(tool, { [placeOf(tool) ?? ""]: ctx.cwd }, ctx));
   // A line in brackets is advice for a person at a shell.
   return (
     text &&
-    cut(
+    shorten(
       text
         .replace(/\(use [^\n]*/g, "")
         .replace(/\s*\n\s*/g, "\n")
         .trim(),
+      LONGEST_TEXT,
     )
   );
 }
@@ -167,41 +162,35 @@ async function repository(tools: Tool[], ctx: Context): Promise<string | undefin
 /** The newest entries of a log of commits, each as its short id and its message. */
 async function commits(tools: Tool[], ctx: Context): Promise<string | undefined> {
   const tool = tools.find((tool) => isAbout(tool, /^log$/) && placeOf(tool));
-  const text = tool && mayBeGuided(ctx) ? await look(tool, { [placeOf(tool) ?? ""]: ctx.cwd }, ctx) : undefined;
+  const text = tool && isGuided(ctx) ? await tryCall(tool, { [placeOf(tool) ?? ""]: ctx.cwd }, ctx) : undefined;
   const entries = [...(text ?? "").matchAll(/\b([0-9a-f]{7})[0-9a-f]{33}\b[\s\S]*?(?:message\W+|\n\n +)(.+)/gi)];
-  const lines = entries.slice(0, MOST_COMMITS).map(([, id, message = ""]) => `${id} ${cut(message, LONGEST_SUBJECT)}`);
+  const lines = entries
+    .slice(0, MOST_COMMITS)
+    .map(([, id, message = ""]) => `${id} ${shorten(message, LONGEST_SUBJECT)}`);
   return lines.length > 0 ? `The newest commits, the latest first:\n${lines.join("\n")}` : undefined;
 }
 
 /** Told only that a tool reads resources, a small model takes it for a way to read anything. */
-async function resources(tools: Tool[], ctx: Context, covered: Covered): Promise<undefined> {
+async function resources(tools: Tool[], ctx: Context, found: Survey): Promise<undefined> {
   const lister = tools.find(({ tool }) => tool === "list_resources");
   const reader = ctx.tools.find(({ tool, server }) => tool === "read_resource" && server === lister?.server);
-  const text = lister && reader && mayBeGuided(ctx) ? await look(lister, {}, ctx) : undefined;
-  if (lister && reader && text && text.length <= LONGEST_RESOURCES)
-    covered.set(lister.name, `resource ${text}`).set(reader.name, `resource ${text}`);
+  const text = lister && reader && isGuided(ctx) ? await tryCall(lister, {}, ctx) : undefined;
+  if (lister && reader && text && text.length <= LONGEST_RESOURCES) found.covered.add(lister.name).add(reader.name);
 }
 
+/** It calls only what is declared read-only, or has a form that is known exactly. */
 export async function survey(ctx: Context): Promise<Survey> {
-  const covered: Covered = new Map();
+  const found: Survey = { text: "", files: [], covered: new Set() };
   const lines: string[] = [];
   for (const [server, all] of Map.groupBy(ctx.tools, ({ server }) => server)) {
-    const free = all.filter((tool) => lists(tool) && requiredOf(tool).length <= 1 && ctx.runsAtOnce(tool));
+    const isListing = ({ effect, tool }: Tool): boolean =>
+      effect === "read" && wordsOf(tool).some((word) => /^(list|ls|tree|describe|status|log)$/.test(word));
+    const free = all.filter((tool) => isListing(tool) && requiredOf(tool).length <= 1 && ctx.runsAtOnce(tool));
     const said = ctx.servers.find(({ name }) => name === server)?.instructions;
-    if (said) lines.push(`${server}: ${cut(said.replace(/\s+/g, " ").trim())}`);
+    if (said) lines.push(`${server}: ${shorten(said.replace(/\s+/g, " ").trim(), LONGEST_TEXT)}`);
     for (const part of [folders, collections, repository, commits, resources])
-      lines.push((await part(free, ctx, covered)) ?? "");
+      lines.push((await part(free, ctx, found)) ?? "");
   }
-  const found = lines.filter(Boolean);
-  return { covered, text: found.length > 0 ? [`${HEADING} Today is ${ctx.date}.`, ...found].join("\n") : "" };
-}
-
-export const isOrientation = (text: string): boolean => text.startsWith(HEADING);
-
-/** The names of files and tables in what `orientation` has told the model. */
-export function knownNames(texts: string[]): string[] {
-  const listed = texts.find(isOrientation)?.match(/^[A-Z]\w+s: .*/gm) ?? [];
-  return listed
-    .flatMap((line) => line.replace(/^\w+: |\([^)]*\)/g, "").split(/, |\//))
-    .filter((name) => name.length > 2);
+  const told = lines.filter(Boolean);
+  return { ...found, text: told.length > 0 ? [`${HEADING} Today is ${ctx.date}.`, ...told].join("\n") : "" };
 }

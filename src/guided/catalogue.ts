@@ -1,8 +1,8 @@
-import { mapValues } from "../../base/json.ts";
-import { shorten } from "../../base/text.ts";
-import type { Tool } from "../../core/tools.ts";
-import { describeSchema } from "../../schema/lower.ts";
-import { type NormalSchema, normalizeArguments } from "../../schema/normalize.ts";
+import { mapValues } from "../base/json.ts";
+import { shorten } from "../base/text.ts";
+import type { Tool } from "../core/tools.ts";
+import { describeSchema } from "../schema/lower.ts";
+import { type NormalSchema, normalizeArguments } from "../schema/normalize.ts";
 
 const LONGEST_LINE = 110;
 const LONGEST_NOTE = 160;
@@ -18,28 +18,24 @@ function withoutSharedOpening({ description, server }: Tool, all: Tool[]): strin
 }
 
 /** The first sentence of what the tool's server says of it. */
-export function summaryOf(tool: Tool, all: Tool[]): string {
+function summaryOf(tool: Tool, all: Tool[]): string {
   const text = withoutSharedOpening(tool, all).replace(DEFAULT_FOLDER, "").replace(/\s+/g, " ").trim();
   return shorten(text.split(/(?<=[.!?]) (?=[A-Z])/)[0] ?? "", LONGEST_LINE);
 }
 
-/** One line for each of the `listed` tools. */
-export function catalogue(listed: Tool[], all = listed): string {
-  const { described = [], named = [] } = Object.groupBy(listed, (tool) => (tool.isNameOnly ? "named" : "described"));
+/** One line for each tool. */
+export function catalogue(all: Tool[]): string {
+  const { described = [], named = [] } = Object.groupBy(all, (tool) => (tool.isNameOnly ? "named" : "described"));
   // Shown the arguments too, a model writes a call where it is to say what it wants, and reads a third more.
   const lines = described.map((tool) => `${tool.name}: ${summaryOf(tool, all)}`);
   return [...lines, ...(named.length > 0 ? [`More tools: ${named.map(({ name }) => name).join(" ")}`] : [])].join("\n");
 }
 
 /** What the tool's server says of each argument. */
-export const notesOf = ({ inputSchema }: Tool): Record<string, string> =>
+const notesOf = ({ inputSchema }: Tool): Record<string, string> =>
   mapValues(normalizeArguments(inputSchema).properties ?? {}, (schema) =>
     shorten(describeSchema(schema).replace(/\s+/g, " "), LONGEST_NOTE),
   );
-
-/** The arguments that the model must think of. A folder that the host supplies is none. */
-export const neededBy = ({ inputSchema, description }: Tool): string[] =>
-  normalizeArguments(inputSchema).required.filter((key) => !description.includes(`(default ${key}: `));
 
 function describeType({ types, enum: values, items, properties }: NormalSchema): string {
   if (values) return values.map((value) => JSON.stringify(value)).join(" or ");

@@ -1,0 +1,85 @@
+// What a new text does to an old one.
+import type { ToolCall } from "#plugin-api";
+
+const LONGEST_DIFF_MS = 300;
+const BOM = "\ufeff";
+
+export const plain = (text: string): string => text.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
+
+const linesOf = (text: string): string[] => (text ? plain(text).replace(/\n$/, "").split("\n") : []);
+
+/** Gives a test that says yes to each item as often as the list has it. */
+function drawFrom(items: string[]): (item: string) => boolean {
+  const left = new Map<string, number>();
+  for (const item of items) left.set(item, (left.get(item) ?? 0) + 1);
+  return (item) => (left.set(item, (left.get(item) ?? 0) - 1).get(item) ?? 0) >= 0;
+}
+
+/** The lines of `before` that `after` lacks, wherever they have moved. */
+export function removedLines(before: string, after: string): string[] {
+  const isKept = drawFrom(linesOf(after));
+  return linesOf(before).filter((line) => !isKept(line));
+}
+
+/** Whether most of the lines or of the words go. A line that keeps half of its words was changed, and is not lost. */
+export function losesMost(before: string, after: string): boolean {
+  const piecesOf = (line: string): string[] => line.match(/\p{sc=Han}|(?:(?!\p{sc=Han})[\p{L}\p{N}])+|\S/gu) ?? [];
+  const isKept = drawFrom(removedLines(after, before).flatMap(piecesOf));
+  const removed = removedLines(before, after).map(piecesOf);
+  const lost = removed.map((pieces) => pieces.filter((piece) => !isKept(piece)).length);
+  const all = linesOf(before)
+    .map((line) => piecesOf(line).length)
+    .filter(Boolean);
+  const sum = (counts: number[]): number => counts.reduce((total, count) => total + count, 0);
+  const lostLines = removed.filter(({ length }, at) => (lost[at] ?? 0) * 2 > length);
+  return lostLines.length * 2 > all.length || sum(lost) * 2 > sum(all);
+}
+
+/** A model drops a file's BOM, its carriage returns and its last line break. That stands only if it is the whole change. */
+export function withLineEndsOf(old: string, content: string): string {
+  if (!old || !content || plain(old).trimEnd() === plain(content).trimEnd()) return content;
+  const ends = new Map([...old.replace(BOM, "").matchAll(/^([^\r\n]*)(\r?\n)/gm)].map(([, line, end]) => [line, end]));
+  const usual = /\r?\n/.exec(old)?.[0] ?? "\n";
+  const ended = old.endsWith("\n") ? plain(content).replace(/(?<!\n)$/, "\n") : plain(content);
+  const lines = ended
+    .split("\n")
+    .map((line, at, all) => (at === all.length - 1 ? line : line + (ends.get(line) ?? usual)));
+  return (old.startsWith(BOM) ? BOM : "") + lines.join("");
+}
+
+/** The text that a call's edits would leave, or why they cannot be made as they are meant. */
+export function tryEdits({ roles, arguments: args }: ToolCall, old: string): { text: string } | { fault: string } {
+  const { list, before = "", after = "" } = roles.edit ?? {};
+  let text = plain(old);
+  for (const edit of (list ? [args[list] ?? []].flat() : [args]) as Record<string, unknown>[]) {
+    const [from = "", to = ""] = [before, after].map((key) => plain(String(edit?.[key] ?? "")));
+    // A server may match an empty text at the very start, and join the new one to the first line.
+    if (!from && text)
+      return {
+        fault: `this edit has no ${before}. To add a line, give the line before it as ${before}, and both lines as ${after}.`,
+      };
+    const pieces = from ? text.split(from) : ["", ""];
+    const isForAll = Object.keys({ ...args, ...edit }).some((key) => /all$|replacements|occurrences/i.test(key));
+    if (pieces.length === 1) return { fault: `this ${before} is not in the file.` };
+    if (pieces.length > 2 && !isForAll)
+      return { fault: `this ${before} fits in ${pieces.length - 1} places. Give it with the lines around it.` };
+    text = pieces.join(to);
+  }
+  return { text };
+}
+
+export async function diffOf(before: string, after: string): Promise<Pick<ToolCall, "preview" | "lines">> {
+  const { structuredPatch } = await import("diff");
+  const patch = structuredPatch("", "", before, after, "", "", { context: 2, timeout: LONGEST_DIFF_MS });
+  const shown = patch?.hunks.flatMap(({ oldStart, lines }) => [
+    `@@ line ${oldStart}`,
+    ...lines.filter((line) => !line.startsWith("\\")).map((line) => line.replace(/\r$/, "")),
+  ]);
+  const [added, removed] = shown
+    ? ["+", "-"].map((sign) => shown.filter((line) => line.startsWith(sign)).length)
+    : [linesOf(after).length, linesOf(before).length];
+  return {
+    preview: shown?.join("\n") || (patch ? "Nothing changes." : `Its ${removed} lines are replaced by ${added}.`),
+    lines: { added: added ?? 0, removed: removed ?? 0 },
+  };
+}

@@ -1,0 +1,25 @@
+// Asks for an answer in a form, so that "it is not there" is a field and no phrase.
+import { isObject, parseJson } from "../base/json.ts";
+import { trimAnswer } from "../base/text.ts";
+import type { ModelReply } from "./model.ts";
+
+/** The answer comes first: a small model cannot say whether a text holds it, but knows once it has tried. */
+export const ATTEMPT_FORM = {
+  type: "object",
+  properties: { answer: { type: "string" }, found: { type: "boolean" } },
+  required: ["answer", "found"],
+};
+
+export const ATTEMPT_ORDER =
+  'Reply as JSON: the "answer", and then "found", which is true if the answer was there and false if not.';
+
+/** Gives nothing if the answer was not found. One that ran long is found, but is no draft. */
+export function readAttempt({ text, isCut }: Pick<ModelReply, "text" | "isCut">): { draft?: string } | undefined {
+  const form = parseJson(text);
+  // An engine may ignore the grammar.
+  if (!isObject(form))
+    return text.trim() ? { draft: isCut || text.includes('"answer"') ? undefined : trimAnswer(text) } : undefined;
+  return form.found !== false && String(form.answer ?? "").trim()
+    ? { draft: trimAnswer(String(form.answer)) }
+    : undefined;
+}

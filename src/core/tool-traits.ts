@@ -1,0 +1,99 @@
+// What a tool does, worked out once from what its server lists. Only `likelyEffect` is a guess.
+import { wordsOf } from "../base/text.ts";
+import { type NormalSchema, normalizeArguments } from "../schema/normalize.ts";
+import type { ToolDefinition } from "./tools.ts";
+
+export type Effect = "read" | "change" | "unknown";
+
+/** Which arguments play which part, by their names. */
+export interface ArgumentRoles {
+  /** They name a file or a folder. */
+  places: string[];
+  /** The text that is put in the place. */
+  content?: string;
+  /** The text that is replaced in the place, and its replacement. They may be the keys of each item of a `list`. */
+  edit?: { list?: string; before: string; after: string };
+  /** It may hold SQL. */
+  statement?: string;
+  /** It may name another machine. */
+  address?: string;
+}
+
+export interface ToolTraits {
+  /** From its annotations, its arguments, or a form that is known exactly. */
+  effect: Effect;
+  /** The same, but from its name where that is unknown. It steers, and no guard rests on it. */
+  likelyEffect: Effect;
+  roles: ArgumentRoles;
+}
+
+/** Reads that common servers do not declare, each with its required arguments. */
+const KNOWN_READS = new Set(
+  `ls() list_files() list_files(path) list_directory(path) list_allowed_directories() read_file(path) read_text_file(path)
+  obsidian_get_file_contents(filepath) get_file_contents(owner,repo,path) list_tables() describe_table(table)
+  describe_table(table_name) read_query(query) git_status(repo_path) git_log(repo_path)`.split(/\s+/),
+);
+const READ_VERB =
+  /^(read|get|list|ls|search|find|describe|show|view|fetch|lookup|retrieve|compute|calculate|estimate|snapshot|check)$/;
+const CHANGE_VERB =
+  /^(write|create|delete|remove|drop|update|insert|append|add|set|clear|edit|move|rename|send|post|commit|reset|cancel|rm|mv|mkdir)$/;
+
+const PLACE = /^(?!repo)(\w+_)?(path|file|file_?(path|name)|dir|directory|folder)s?$|^(source|destination)$/;
+const CONTENT = /^((file|new)_)?(contents?|text|body|data|markdown)$/;
+const BEFORE = /^(old_?(text|str|string|content)|search|find)$/;
+const AFTER = /^(new_?(text|str|string|content)|replace|replacement)$/;
+const STATEMENT = /(^|_)(sql|statements?|query|queries)(_|$)/;
+const ADDRESS = /(^|_)(urls?|uris?|href|links?|endpoint|host|hostname|domain|address|webhook|website|site)$/;
+
+type Properties = Record<string, NormalSchema>;
+
+const keysLike = (properties: Properties, name: RegExp): string[] =>
+  Object.keys(properties).filter((key) => name.test(wordsOf(key).join("_")));
+
+function editIn(properties: Properties, list?: string): ArgumentRoles["edit"] {
+  const [[before], [after]] = [keysLike(properties, BEFORE), keysLike(properties, AFTER)];
+  return before && after ? { list, before, after } : undefined;
+}
+
+const holdsAddress = (key: string, schema: NormalSchema): boolean =>
+  ADDRESS.test(wordsOf(key).join("_")) ||
+  /^(ur[il]|iri|hostname|ipv\d)/.test(String(schema.keywords.format)) ||
+  Object.entries((schema.items ?? schema).properties ?? {}).some((entry) => holdsAddress(...entry));
+
+function rolesOf({ description }: ToolDefinition, { properties = {}, required }: NormalSchema): ArgumentRoles {
+  const entries = Object.entries(properties);
+  const places = keysLike(properties, PLACE);
+  const edits = [editIn(properties), ...entries.map(([key, { items }]) => editIn(items?.properties ?? {}, key))];
+  const edit = places.length > 0 ? edits.find(Boolean) : undefined;
+  // Beside other needed arguments, a `body` or a `text` is a comment or a caption.
+  const isContent = (key: string): boolean =>
+    key !== edit?.after && (/content|file/i.test(key) || required.every((one) => one === key || places.includes(one)));
+  const speaksOfSql = (key: string): boolean =>
+    /\bSQL\b/.test(properties[key]?.description ?? "") || (required.join() === key && /SQL/.test(description));
+  return {
+    places,
+    content: places.length > 0 ? keysLike(properties, CONTENT).find(isContent) : undefined,
+    edit,
+    statement: keysLike(properties, STATEMENT)[0] ?? Object.keys(properties).find(speaksOfSql),
+    address: entries.find((entry) => holdsAddress(...entry))?.[0],
+  };
+}
+
+export function traitsOf(definition: ToolDefinition): ToolTraits {
+  const { name, annotations: { readOnlyHint, destructiveHint } = {} } = definition;
+  const schema = normalizeArguments(definition.inputSchema);
+  const roles = rolesOf(definition, schema);
+  const isChange = readOnlyHint === false || destructiveHint || roles.content || roles.edit;
+  const isRead = readOnlyHint || (!isChange && KNOWN_READS.has(`${name}(${schema.required})`));
+  const effect = isRead ? "read" : isChange ? "change" : "unknown";
+  const has = (verb: RegExp): boolean => wordsOf(name).some((word) => verb.test(word));
+  const byName = has(CHANGE_VERB) ? "change" : has(READ_VERB) ? "read" : "unknown";
+  return { effect, likelyEffect: effect === "unknown" ? byName : effect, roles };
+}
+
+/**
+ * By its name, a tool that is called until something else has finished.
+ * @example isPolled({ tool: "job_status", likelyEffect: "read" }) // true
+ */
+export const isPolled = ({ tool, likelyEffect }: { tool: string; likelyEffect: Effect }): boolean =>
+  likelyEffect !== "change" && /^(poll|wait|watch)\b|\b(status|progress)$/.test(wordsOf(tool).join(" "));

@@ -1,0 +1,76 @@
+// What the records of the calls so far say of the next one.
+import { type JsonObject, scalarsIn } from "../base/json.ts";
+import { wordsOf } from "../base/text.ts";
+import { type CallRecord, repeatsOf } from "../core/call/record.ts";
+import { isPolled } from "../core/tool-traits.ts";
+import { callKey, type Tool } from "../core/tools.ts";
+import type { Progress } from "./transcript.ts";
+
+const LONGEST_REWRITTEN = 600;
+/** A model that is never stopped finds a lead in every result. */
+const MOST_FOLLOWED = 1;
+
+export type NextCall = Pick<CallRecord, "server" | "tool" | "arguments">;
+
+export const isSetback = (call?: CallRecord): boolean => !!call && (call.status === "error" || call.isEmpty);
+
+/** A model that stops at its first error or empty result has tried nothing. After a second in a row, it may give up. */
+export const mayGiveUp = ({ calls }: Progress): boolean => !isSetback(calls.at(-1)) || isSetback(calls.at(-2));
+
+/** An earlier call that shows this one to be in vain. */
+export function precedentOf(next: NextCall, tool: Tool, { calls }: Progress): CallRecord | undefined {
+  const [before, latest] = [undefined, undefined, ...repeatsOf(next, calls)].slice(-2);
+  if (isPolled(tool) && latest?.status === "ok" && latest.text !== before?.text) return undefined;
+  const made = calls.find((call) => call.change && callKey(call) === callKey(next));
+  // A small model makes its change again after a look at it. Only a look that shows something new is a reason to.
+  const last = calls.at(-1) as CallRecord;
+  const hasMovedOn = (): boolean =>
+    last.likelyEffect === "read" && calls.some((call) => callKey(call) === callKey(last) && call.text !== last.text);
+  if (made && (tool.roles.statement || tool.roles.places.length > 0 || !hasMovedOn())) return made;
+  // A write that the model insists on may be meant, and is then for a person or a rule to decide.
+  return !before && (latest?.held === "loss" || latest?.held === "unread") ? undefined : latest;
+}
+
+/** Whether the call takes back a change of this run: it reverses that move or edit, or writes back what was read before. */
+export function undoes(next: NextCall, { roles }: Tool, { calls }: Progress): boolean {
+  const values = scalarsIn(next.arguments);
+  return calls.some((call, at) => {
+    const place = call.change && call.targets.find((target) => values.includes(target));
+    if (!place) return false;
+    if (call.tool === next.tool && Bun.deepEquals(scalarsIn(call.arguments).toSorted(), values.toSorted())) return true;
+    const content = String(next.arguments[roles.content ?? ""]).trim();
+    return calls
+      .slice(0, at)
+      .some((read) => read.effect === "read" && read.targets.includes(place) && read.text.trim() === content);
+  });
+}
+
+/** Whether the arguments use something that only the last result has told, such as an id or a path. */
+export function followsLead(args: JsonObject, { calls, task }: Progress): boolean {
+  if (calls.length > MOST_FOLLOWED) return false;
+  const had = new Set(wordsOf(JSON.stringify([task, calls.map((call) => call.arguments)])));
+  const told = new Set(wordsOf(calls.at(-1)?.text ?? "")).difference(had);
+  return wordsOf(JSON.stringify(Object.values(args).filter((value) => value !== 0))).some((word) => told.has(word));
+}
+
+/** A small model quotes badly, and loses the line that it means to add to. A short file that it has read, it can write anew. */
+export function rewriterAmong(tools: Tool[], { calls }: Progress): Tool | undefined {
+  const reads = calls.filter(
+    ({ effect, status, targets }) => effect === "read" && status === "ok" && targets.length > 0,
+  );
+  const areShort = reads.length > 0 && reads.every(({ text }) => text.length <= LONGEST_REWRITTEN);
+  return areShort && tools.some(({ roles }) => roles.edit) ? tools.find(({ roles }) => roles.content) : undefined;
+}
+
+/** Once it has looked, a model that is asked for a next step would go on to every other way of looking. */
+export function towardsChange(tools: Tool[], { calls }: Progress): Tool[] {
+  const isUsed = ({ server, tool }: Tool): boolean =>
+    calls.some((call) => call.server === server && call.tool === tool);
+  return tools.filter(
+    (tool) =>
+      tool.likelyEffect !== "read" ||
+      tool.onDemand ||
+      isUsed(tool) ||
+      !calls.some(({ server }) => server === tool.server),
+  );
+}

@@ -1,0 +1,215 @@
+import { expect, test } from "bun:test";
+import { edit, FINISH, onFiles, pick, read, step, takes, write } from "../support/files.ts";
+import { call, calls, found, NOT_FOUND } from "../support/ollama.ts";
+import { ADD, RISKY_ADD, readOnly, sandbox, tool } from "../support/sandbox.ts";
+
+const GUIDED = ["--tool-mode", "guided"];
+const YES = [...GUIDED, "--yes"];
+const models = { tiny: { weights: 3e9 } };
+const ADDING = step(call("add", { a: 2, b: 3 }));
+const choices = (box, index) => box.ollama.requests[index].format.properties.tool.enum;
+const answered = (isIt) => JSON.stringify({ answered: isIt });
+
+test("a step is a choice and then its arguments, each under a grammar, and the prompt only grows", async () => {
+  const box = sandbox([...ADDING, FINISH, "It is 5."]).serve([ADD, readOnly("other")]);
+  const { result, all } = await box.json([...GUIDED, "add 2 and 3"]);
+  expect(result).toMatchObject({ exitCode: 0, text: "It is 5.", steps: 2 });
+  expect(all("tool_call")).toMatchObject([{ tool: "add", arguments: { a: 2, b: 3 } }]);
+  const [choice, filling, second, answer] = box.ollama.requests;
+  expect([choices(box, 0), filling.format.required]).toEqual([
+    ["add", "other", "finish"],
+    ["a", "b"],
+  ]);
+  expect(choice.messages[0].content).toContain("add: Add two numbers");
+  expect(second.messages.slice(0, filling.messages.length)).toEqual(filling.messages);
+  expect([answer.messages, answer.format, box.ollama.questions.length]).toEqual([
+    [{ role: "user", content: expect.stringMatching(/gave:\n5/) }],
+    undefined,
+    1,
+  ]);
+});
+
+test("a guided call meets the same gates", async () => {
+  const box = sandbox([...ADDING, FINISH, "no"]).serve([RISKY_ADD]);
+  expect([(await box.run([...GUIDED, "add 2 and 3"])).code, box.serverCalls()]).toEqual([6, []]);
+});
+
+test("the tool mode follows from the model's size and the flags, run after run", async () => {
+  const box = sandbox([({ format }) => (format ? FINISH : "ok")], {
+    models: { ...models, large: { weights: 8e9 } },
+  }).serve();
+  const isGuided = async (...flags) => {
+    box.ollama.requests.length = 0;
+    await box.run([...flags, "hi"]);
+    return !box.ollama.requests[0].tools;
+  };
+  expect([
+    await isGuided(),
+    await isGuided("-m", "large"),
+    await isGuided("--tool-mode", "native"),
+    await isGuided(),
+  ]).toEqual([true, false, false, true]);
+});
+
+test("a model of unknown size that only speaks of a tool goes on in guided steps", async () => {
+  const box = sandbox(["You could use look_up for that.", pick("look_up"), FINISH, "found"]).serve([
+    readOnly("look_up"),
+  ]);
+  expect((await box.json(["find it"])).result).toMatchObject({ text: "found", calls: { ok: 1 }, notices: ["guided"] });
+});
+
+test("a model that makes its own calls keeps its words beside one, where its template allows", async () => {
+  const models = { tiny: { template: "{{ range .Messages }}{{ .Content }}{{ .ToolCalls }}{{ end }}" } };
+  const box = sandbox([{ text: "Adding.", ...calls(call("add", { a: 2, b: 3 })) }, "5"], { models }).serve();
+  await box.run(["add 2 and 3"]);
+  expect([box.ollama.requests.length, box.ollama.requests[1].messages[1].content]).toEqual([2, "Adding."]);
+});
+
+test("a small model that can answer by itself is shown no tool and no file", async () => {
+  const box = onFiles(["Paris", answered(true)], { models, task: "general" });
+  expect(await box.run(["Capital of France?"])).toMatchObject({ code: 0, stdout: "Paris\n" });
+  expect(box.ollama.texts.join()).not.toMatch(/read_text_file|list\.txt/);
+});
+
+test("one that then finds that it needs the user's data gets the tools after all", async () => {
+  const box = onFiles(["Das weiß ich nicht.", answered(false), ...step(read("notes/b.md")), FINISH, "77"], {
+    models,
+    task: "general",
+  });
+  expect(await box.run(["Wie lautet mein Code?"])).toMatchObject({ code: 0, stdout: "77\n" });
+});
+
+test("a change that was taken for a question is made if the model insists", async () => {
+  const box = onFiles([pick("write_file"), ...step(write("list.txt", "rice\neggs\n")), FINISH, "Sorted."], {
+    task: "read",
+  });
+  expect([(await box.run([...YES, "Open list.txt and sort it"])).code, box.read("list.txt")]).toEqual([
+    0,
+    "rice\neggs\n",
+  ]);
+  expect(box.ollama.texts[1]).toContain("only if the task asks for a change");
+});
+
+test("each of several changes is made", async () => {
+  const renames = ["a", "b"].flatMap((name) =>
+    step(call("move_file", { source: `notes/${name}.md`, destination: `${name}.txt` })),
+  );
+  const box = onFiles([...renames, FINISH, "Renamed."], { task: "change" });
+  const { result } = await box.json([...YES, "Rename a.md to a.txt, b.md to b.txt"]);
+  expect([result.exitCode, result.changes.length, box.exists("b.txt")]).toEqual([0, 2, true]);
+});
+
+test.each([
+  [{}, 7],
+  [{ without: ["unfinished"] }, 0],
+])("with %j, a job that the model took for a change, and in which it made none, is exit %i", async (config, code) => {
+  const box = onFiles([FINISH, "Done."], { task: "change" }, config);
+  expect(await box.run([...YES, "tidy up"])).toMatchObject({ code, stdout: "Done.\n" });
+});
+
+test("a question ends when the results hold the answer, and not before", async () => {
+  const box = onFiles(
+    [
+      ...step(read("notes/a.md")),
+      FINISH,
+      NOT_FOUND,
+      ...step(read("notes/b.md")),
+      FINISH,
+      found("It is not unknown: 77"),
+    ],
+    { task: "read" },
+  );
+  expect(await box.run([...YES, "what is the code?"])).toMatchObject({ code: 0, stdout: "It is not unknown: 77\n" });
+  expect(choices(box, 4)).not.toContain("finish");
+});
+
+test("a question whose steps end with no answer is exit 7", async () => {
+  const box = onFiles([FINISH, NOT_FOUND, ...step(read("list.txt")), "Keine Ahnung."], { task: "read" });
+  const { result } = await box.json([...YES, "Was kostet Tee laut list.txt?"]);
+  expect(result).toMatchObject({ exitCode: 7, text: "Keine Ahnung.", notices: ["not_found"] });
+});
+
+test.each([{ throws: "no such column" }, { text: "Database error: no such column" }, { text: "[]" }])(
+  "after %j the model may not answer at once, and is not let make the same call",
+  async (ending) => {
+    const [a, b] = ["SELECT a", "SELECT b"].map((sql) => ({ sql }));
+    const box = sandbox([...step(call("query", a)), ...step(call("query", a)), JSON.stringify(b), FINISH, "none"]);
+    await box.serve([tool("query", { inputSchema: takes("sql"), ...ending })]).run([...YES, "look it up"]);
+    expect([choices(box, 2), choices(box, 5), box.serverCalls()]).toEqual([["query"], ["query", "finish"], [a, b]]);
+  },
+);
+
+test("an order that went through is not placed again after other calls", async () => {
+  const order = step(call("place_order", { item: "tea" }));
+  const box = sandbox([...order, pick("get_orders"), ...order, "Bought."]);
+  await box
+    .serve([tool("place_order", { inputSchema: takes("item") }), readOnly("get_orders")])
+    .run([...YES, "buy tea"]);
+  expect(box.serverCalls()).toEqual([{ item: "tea" }, {}]);
+});
+
+test("a status is asked for again for as long as it changes", async () => {
+  const callsTo = async (more) => {
+    const box = sandbox([...Array(4).fill(pick("get_status")), FINISH, "ok"]).serve([readOnly("get_status", more)]);
+    return (await box.json([...YES, "my build's status"])).all("tool_call").length;
+  };
+  expect([await callsTo({ counts: 1 }), await callsTo({ text: "passed" })]).toEqual([4, 2]);
+});
+
+test.each([
+  [
+    "an edit that takes the first back",
+    [edit("list.txt", "rice", "milk"), edit("list.txt", "milk", "rice")],
+    "eggs\nmilk\n",
+  ],
+  [
+    "a write that takes it back",
+    [read("list.txt"), write("list.txt", "eggs\nmilk"), write("list.txt", "eggs\nrice")],
+    "eggs\nmilk\n",
+  ],
+  ["another edit", [edit("list.txt", "rice", "milk"), edit("list.txt", "milk", "milk\ntea")], "eggs\nmilk\ntea\n"],
+])("a second change that is %s leaves the file as it should", async (_name, made, left) => {
+  const box = onFiles([...made.flatMap(step), FINISH, "Done."]);
+  await box.run([...YES, "swap rice for milk"]);
+  expect(box.read("list.txt")).toBe(left);
+});
+
+test("a read's idle filter is left out", async () => {
+  const box = sandbox([...step(call("list_orders", { order: "desc", tag: "" })), FINISH, "ok"]);
+  await box
+    .serve([tool("list_orders", { inputSchema: { ...takes("order", "tag"), required: ["order"] } })])
+    .run([...YES, "my orders"]);
+  expect(box.serverCalls()).toEqual([{ order: "desc" }]);
+});
+
+test("where the model only mangles the tool's name, the task says what the arguments are for", async () => {
+  const box = sandbox([pick("post_note", "postnote , tool="), '{"channel":"C42"}', FINISH, "Posted."]);
+  await box.serve([tool("post_note", { inputSchema: takes("channel") })]).run([...YES, "a note for C42 please"]);
+  expect(box.ollama.requests[1].messages.at(-1).content).toEndWith("to do this: a note for C42 please");
+});
+
+test("a few dozen tools are all offered, and of more, the best get a line and the next their names", async () => {
+  const systemWith = async (length) => {
+    const box = sandbox([FINISH, "ok"]).serve(
+      Array.from({ length }, (_, at) => readOnly(`t${at}`, { description: `Topic${at}` })),
+    );
+    await box.run([...GUIDED, "topic119"]);
+    return box.ollama.requests[0].messages[0].content;
+  };
+  expect((await systemWith(36)).match(/^t\d+: /gm)).toHaveLength(36);
+  const system = await systemWith(120);
+  expect([system.match(/^t\d+: /gm).length, /^More tools: (.*)/m.exec(system)[1].split(" ").length]).toEqual([16, 64]);
+  expect(system).toContain("t119: Topic119");
+});
+
+test("an answer in a format follows guided steps", async () => {
+  const box = sandbox([...ADDING, FINISH, "It is 5.", '"odd"']).serve();
+  expect(await box.run([...GUIDED, "--choice", "odd,even", "2 and 3"])).toMatchObject({ code: 0, stdout: "odd\n" });
+});
+
+test("a guided run replays", async () => {
+  const box = onFiles([FINISH, found("Eggs.")], { task: "read" });
+  await box.run([...GUIDED, "--record", "../run.jsonl", "What is first in list.txt?"]);
+  box.write("list.txt", "word ".repeat(1000));
+  expect(await box.run(["replay", "../run.jsonl", "--check"])).toMatchObject({ code: 0, stdout: "Eggs.\n" });
+});
