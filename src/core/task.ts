@@ -52,6 +52,13 @@ const FACT: Choice = [
   "is parking included?",
   "他在哪里出生？",
 ];
+const TROUBLE: Choice = [
+  OVERVIEW[0],
+  "in short?",
+  "what happened, and is anything wrong?",
+  "Gibt es Probleme?",
+  "what is the matter with it",
+];
 const FIGURE: Choice = ["count, total or ranking", "sum per week", "¿quién vendió más?", "how many were sent back?"];
 
 const QUESTIONS: { text: Question<Exclude<Scope, "figure">>; rows: Question<Scope>; tools: Question<Need> } = {
@@ -62,7 +69,7 @@ const QUESTIONS: { text: Question<Exclude<Scope, "figure">>; rows: Question<Scop
   },
   rows: {
     setting: "A user hands over a long table or log, with a request. Say what kind of reply the request needs.",
-    choices: { rewrite: REWRITE, figure: FIGURE, every: EVERY, overview: OVERVIEW, fact: FACT },
+    choices: { rewrite: REWRITE, figure: FIGURE, every: EVERY, overview: TROUBLE, fact: FACT },
   },
   tools: {
     setting:

@@ -45,12 +45,13 @@ export function undoes(next: NextCall, { roles }: Tool, { calls }: Progress): bo
   });
 }
 
-/** Whether the arguments use something that only the last result has told, such as an id or a path. */
+/** Whether the arguments use a name that only the last result has told, such as an id or a path. */
 export function followsLead(args: JsonObject, { calls, task }: Progress): boolean {
   if (calls.length > MOST_FOLLOWED) return false;
   const had = new Set(wordsOf(JSON.stringify([task, calls.map((call) => call.arguments)])));
   const told = new Set(wordsOf(calls.at(-1)?.text ?? "")).difference(had);
-  return wordsOf(JSON.stringify(Object.values(args).filter((value) => value !== 0))).some((word) => told.has(word));
+  const names = scalarsIn(args).filter((value) => value !== "0" && !/\s/.test(value));
+  return names.flatMap(wordsOf).some((word) => told.has(word));
 }
 
 /** A small model quotes badly, and loses the line that it means to add to. A short file that it has read, it can write anew. */

@@ -13,7 +13,7 @@ export async function followGuide(path, count = Infinity) {
     waiting.length > 0
       ? new Response(`${JSON.stringify(waiting.shift()).replaceAll(SHOWN_FOLDER, box.dir)}\n`)
       : { status: 400, error: "The guide has no more replies" };
-  const box = sandbox([next], { models: { tiny: model } });
+  const box = sandbox([next], { models: { tiny: model }, task: next });
   cpSync(GUIDE_FILES, box.dir, { recursive: true });
   // The same server, with no registry.
   const { command, args } = realServer("filesystem");

@@ -88,7 +88,7 @@ export function scriptedOllama(
         questions.push(body);
         const said = typeof task === "function" ? task(body) : task;
         return toResponse(
-          said?.chunks
+          typeof said === "object"
             ? said
             : JSON.stringify({ needs: needs.find((words) => words.includes(TASK_WORDS[said] ?? said)) }),
         );
