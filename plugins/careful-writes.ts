@@ -1,4 +1,4 @@
-import { basename } from "node:path";
+import { basename, resolve } from "node:path";
 import {
   type CallRecord,
   type Concern,
@@ -90,12 +90,12 @@ function judge(
 ): Hold | Concern | undefined {
   if (/[\0\ufffd]/.test(old.text))
     return { ask: `${path} is not UTF-8, so writing it as text would damage characters that are not meant to change.` };
-  const original = ctx.state.originals.get(path) ?? old.text;
-  ctx.state.originals.set(path, original);
+  const original = ctx.state.originals.get(resolve(ctx.cwd, path)) ?? "";
   const removed = removedLines(old.text, text).filter((line) => line.trim());
   if (removed.length === 0) return undefined;
   const isUnread = typeof call.arguments[call.roles.content ?? ""] === "string" && !hasSeen(old.text, ctx);
-  const isLoss = losesMost(old.text, text) || losesMost(original, text);
+  // What the run itself has made, it may also replace.
+  const isLoss = original !== "" && (losesMost(old.text, text) || losesMost(original, text));
   const held = ctx.calls.filter(
     ({ held, targets }) => (held === "loss" || held === "unread") && targets.includes(path),
   );
@@ -148,16 +148,15 @@ export function carefulWrites(): Plugin<Memory> {
       const key = call.roles.content ?? "";
       const content = call.arguments[key];
       const read = typeof content === "string" && awaitedRead(content, ctx);
-      if (read)
-        return hold(
-          "early",
-          `you wrote this before ${read.tool} gave its result. Make the call again, with what you now know.`,
-        );
+      if (read) return hold("early", `you wrote this before ${read.tool} gave its result. Make the call again.`);
 
       const isPartial = typeof content === "string" && Object.keys(call.arguments).some((key) => NAMES_PART.test(key));
       const old = isPartial ? "unknown" : await oldContentOf(call, path, ctx);
       const unknown = forPerson(`What it would replace in ${path} cannot be read.`);
       ctx.state.pending = { id: call.id, old, concern: old === "unknown" ? unknown : undefined };
+      const { originals } = ctx.state;
+      if (old !== "unknown" && !originals.has(resolve(ctx.cwd, path)))
+        originals.set(resolve(ctx.cwd, path), old === "none" ? "" : old.text);
       if (old === "none" && typeof content === "string" && content) return { lines: (await diffOf("", content)).lines };
       if (typeof old === "string") return;
 
@@ -184,6 +183,7 @@ export function carefulWrites(): Plugin<Memory> {
       if (pending?.id !== call.id || pending.old === "unknown" || path === undefined) return;
       const now = await oldContentOf(call, path, ctx);
       if (Bun.deepEquals(now, pending.old)) return;
+      ctx.state.originals.delete(resolve(ctx.cwd, path));
       const content = typeof now === "string" ? "" : ` ${showing(path, now, ctx)}`;
       return hold("stale", `${path} was changed by someone else while this waited for approval.${content}`);
     },
@@ -192,11 +192,8 @@ export function carefulWrites(): Plugin<Memory> {
       const isOver = (path = ""): boolean =>
         calls.some((made) => made.targets.includes(path) && (made.change || made.held === "refused"));
       const lossy = calls.find(({ held, targets }) => held === "loss" && !isOver(targets.at(-1)));
-      if (lossy)
-        fail(
-          `The model's write to ${lossy.targets.at(-1)} would have lost most of it, which needs a person's approval. It was not made.`,
-          "needs_approval",
-        );
+      const message = `The write to ${lossy?.targets.at(-1)} was not made: losing most of it needs a person's approval.`;
+      if (lossy) fail(message, "needs_approval");
     },
   };
 }

@@ -34,7 +34,7 @@ export function localPathsOf(name: string, given: string, ctx: Context): string[
 export const requiredOf = ({ inputSchema }: Tool): string[] =>
   Array.isArray(inputSchema.required) ? inputSchema.required : [];
 
-export const isDeprecated = ({ description }: Tool): boolean => /\bdeprecated\b/i.test(description);
+const isDeprecated = ({ description }: Tool): boolean => /\bdeprecated\b/i.test(description);
 
 /** The read-only tools that give the text of one file, the likeliest first. */
 export const fileReaders = (tools: Tool[]): Tool[] =>

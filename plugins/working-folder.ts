@@ -8,10 +8,11 @@ export function workingFolder(): Plugin {
   return {
     name: "working-folder",
     order: "pre",
-    beforeModel({ tools }, { cwd }) {
+    beforeModel({ tools }, { cwd, toolMode }) {
       for (const tool of tools) {
         const key = Object.keys(tool.inputSchema.properties ?? {}).find((key) => WANTS_WORKING_FOLDER.test(key));
-        if (key) tool.description += ` (default ${key}: ${cwd})`;
+        if (key && toolMode === "guided") tool.argumentHint = `default ${key}: ${cwd}`;
+        else if (key) tool.description += ` (default ${key}: ${cwd})`;
       }
     },
   };

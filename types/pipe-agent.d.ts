@@ -278,7 +278,6 @@ export interface CallRecord {
 export function statementsOf({ roles, arguments: args, annotations }: ToolCall): Statement[];
 /** Whether the call tells its tool only to show what it would do. */
 export const isDryRun: ({ arguments: args, inputSchema }: ToolCall) => boolean;
-export function effectsOf(call: ToolCall): Pick<CallRecord, "effect" | "likelyEffect">;
 export function recordOf(call: ToolCall, end: Pick<CallRecord, "step" | "status" | "held" | "text">, mask: Mask): CallRecord;
 /**
  * The model's equal calls in earlier steps, since which nothing has happened that could make this one end otherwise.
@@ -288,7 +287,7 @@ export function repeatsOf(call: Pick<CallRecord, "server" | "tool" | "arguments"
 
 }
 declare module "pipe-agent/internal/src/core/events" {
-export type AgentEvent = { type: "start"; v: 1; model: string; tools: Array<string> } | { type: "text"; delta: string; step: number; final: boolean } | { type: "thinking"; delta: string; step: number } | { type: "tool_call"; id: string; server: string; tool: string; caller?: string; arguments: Record<string, unknown> } | { type: "tool_result"; id: string; server: string; tool: string; caller?: string; arguments?: Record<string, unknown>; status: "ok" | "error" | "denied"; text: string; ms: number } | { type: "progress"; message: string; done: number; total?: number } | { type: "notice"; code: string; message: string } | { type: "result"; v: 1; status: "ok" | "error"; exitCode: number; error?: { code: string; message: string }; text: string; data?: unknown; confidence?: number; plan?: { tokens: number; context: number; parts: number; tools: Array<string>; way?: string; read?: number; seconds?: number; ways?: Array<{ way: string; parts: number; read: number; seconds?: number }> }; reading?: { way: string; tokens: number; read: number; isWhole: boolean }; changes?: Array<{ server: string; tool: string; targets: Array<string>; isCertain: boolean; verb?: string; rows?: number; lines?: { added: number; removed: number } }>; line?: number; input?: unknown; model?: string; steps: number; calls: { ok: number; error: number; denied: number }; notices: Array<string>; usage: { input: number; output: number }; ms: number };
+export type AgentEvent = { type: "start"; v: 1; model: string; tools: Array<string> } | { type: "text"; delta: string; step: number; final: boolean } | { type: "thinking"; delta: string; step: number } | { type: "tool_call"; id: string; server: string; tool: string; caller?: string; arguments: Record<string, unknown> } | { type: "tool_result"; id: string; server: string; tool: string; caller?: string; arguments?: Record<string, unknown>; status: "ok" | "error" | "denied"; text: string; ms: number } | { type: "progress"; message: string; done: number; total?: number } | { type: "notice"; code: string; message: string } | { type: "result"; v: 1; status: "ok" | "error"; exitCode: number; error?: { code: string; message: string }; text: string; data?: unknown; confidence?: number; plan?: { tokens: number; context: number; parts: number; tools: Array<string>; way?: string; read?: number; seconds?: number; ways?: Array<{ way: string; parts: number; read: number; seconds?: number }> }; reading?: { way: string; tokens: number; read: number; isWhole: boolean }; changes?: Array<{ server: string; tool: string; targets: Array<string>; arguments: string; isCertain: boolean; verb?: string; rows?: number; lines?: { added: number; removed: number } }>; line?: number; input?: unknown; model?: string; steps: number; calls: { ok: number; error: number; denied: number }; notices: Array<string>; usage: { input: number; output: number }; ms: number };
 export type ResultEvent = Extract<AgentEvent, { type: "result" }>;
 export type Change = NonNullable<ResultEvent["changes"]>[number];
 export type CallStatus = Extract<AgentEvent, { type: "tool_result" }>["status"];
@@ -745,6 +744,8 @@ export interface Tool extends ToolTraits {
     onDemand?: boolean;
     /** In guided steps it is listed by its name alone. */
     isNameOnly?: boolean;
+    /** In guided steps it is said when the arguments are asked for. */
+    argumentHint?: string;
 }
 export interface ToolCall extends ToolTraits {
     id: string;
@@ -1384,7 +1385,18 @@ export interface Task {
 export interface TaskMemory {
     asked?: Promise<Task>;
 }
-/** Gives nothing if the model cannot say, or has had the other question. The caller then takes the way that loses nothing. */
-export function taskOf<Key extends keyof Task>(context: RunContext, key: Key, prompt: string): Promise<Task[Key]>;
+/** A choice's words, which start unlike any other's, and its examples, with a bar between each two. */
+type Choice = [words: string, examples: string];
+interface Question {
+    setting: string;
+    /** A scope comes before those that read less. */
+    choices: {
+        [Answer in Scope | Need]?: Choice;
+    };
+}
+const QUESTIONS: Record<"text" | "rows" | "tools", Question>;
+/** It lacks the answer if the model cannot say, or has had another question. The caller then takes the way that loses nothing. */
+export function taskOf(context: RunContext, about: keyof typeof QUESTIONS, prompt: string): Promise<Task>;
+export {};
 
 }

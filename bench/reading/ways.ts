@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { createAgent, type Plugin } from "pipe-agent";
 
 const LONG_TEXT = Array.from(
-  { length: 1500 },
+  { length: 2000 },
   (_, at) =>
     `The ${at.toString(26).replace(/\d/g, (digit) => "qrstuvwxyz"[Number(digit)] ?? "")} family kept to its old ways.`,
 ).join(" ");
@@ -16,7 +16,7 @@ const onlyTheQuestion: Plugin = {
 
 export async function reportWays(model: string): Promise<void> {
   const lines = (await Bun.file(join(import.meta.dir, "ways.tsv")).text()).trim().split("\n").slice(1);
-  const agent = createAgent({ model, plugins: [onlyTheQuestion] });
+  const agent = createAgent({ model, numCtx: 8192, plugins: [onlyTheQuestion] });
   const rows: { wanted?: string; way?: string; ms: number }[] = [];
   for (const [wanted, prompt = ""] of lines.map((line) => line.split("\t")))
     for await (const event of agent.run({ prompt, attachments: [{ name: "stdin", text: LONG_TEXT }] })) {

@@ -51,11 +51,8 @@ async function tryCall(tool: Tool, args: Record<string, string>, ctx: Context): 
 }
 
 /** Once every file is named, other ways to find one only lead a small model astray. */
-async function coverFinders(tools: Tool[], ctx: Context, { covered }: Survey): Promise<void> {
-  const roots = tools.find((tool) => requiredOf(tool).length === 0 && isAbout(tool, /^(directories|folders|roots)$/));
-  const rootLines = (roots && (await tryCall(roots, {}, ctx)))?.split("\n") ?? [];
-  if (rootLines.filter((line) => /[/\\]/.test(line)).length > 1) return;
-  for (const tool of ctx.tools.filter((tool) => tool.server === tools[0]?.server && tool.effect === "read")) {
+function coverFinders(server: string, ctx: Context, { covered }: Survey): void {
+  for (const tool of ctx.tools.filter((tool) => tool.server === server && tool.effect === "read")) {
     const findsByName = requiredOf(tool).includes("pattern") && !/content|lines?\b/i.test(tool.description);
     if (findsByName || wordsOf(tool.tool).some((word) => /^(list|tree|media)$/.test(word))) covered.add(tool.name);
   }
@@ -88,7 +85,7 @@ async function folders(tools: Tool[], ctx: Context, found: Survey): Promise<stri
     );
   }
   if (isGuided(ctx) && top.length > 0 && names.length <= MOST_NAMES && !names.some((name) => name.endsWith("/")))
-    await coverFinders(tools, ctx, found);
+    coverFinders(lister.server, ctx, found);
   found.files.push(...names.filter((name) => !name.endsWith("/")).map((path) => ({ server: lister.server, path })));
   return top.length > 0 ? `Files: ${joined(names)}` : undefined;
 }

@@ -10,6 +10,8 @@ const change = z.object({
   tool: z.string(),
   // The files, folders or tables that the call names.
   targets: z.array(z.string()),
+  // A summary, with secrets masked.
+  arguments: z.string(),
   // False where the server does not say whether the tool changes anything.
   isCertain: z.boolean(),
   // Of a statement.

@@ -54,6 +54,7 @@ export function pluginMiddleware(context: RunContext, plugin: Plugin): Middlewar
         calls: "list",
         isCut: "boolean",
         tokens: "list",
+        shortfall: "string",
       } as const;
       const reply = await untilAborted(wrapped, context.run.signal);
       if (!reply) throw new Error("it returned no reply");

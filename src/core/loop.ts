@@ -68,6 +68,8 @@ async function work(context: RunContext, draft?: string): Promise<ModelReply | u
     }
     const wish: Retry | undefined =
       reply.retry === undefined ? await onAnswer(context, text, calls.length === 0 && turn < settings.maxSteps) : reply;
+    if (!wish && reply.shortfall && settings.uses("unfinished"))
+      run.fail(new AgentError("unfinished", `The job is not done. ${reply.shortfall}`));
     if (!wish) return reply;
     if (wish.mustCall?.length) decoding = { mustCall: wish.mustCall };
     if (wish.retry === undefined) continue;

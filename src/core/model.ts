@@ -37,6 +37,8 @@ export interface ModelReply {
   calls: WrittenCall[];
   /** It ended at the length limit, or at the end of the context. */
   isCut: boolean;
+  /** @internal Why the job is not done, should this reply stand as the answer. */
+  shortfall?: string;
   /** @internal Only when asked for, and where the engine tells. */
   tokens?: WeighedToken[];
 }

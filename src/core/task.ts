@@ -4,6 +4,7 @@ import { askAside } from "./generate.ts";
 import type { Message } from "./messages.ts";
 import type { WeighedToken } from "./model.ts";
 import type { RunContext } from "./run-context.ts";
+import { beforeModel } from "./step.ts";
 
 /** How a long input must be read. */
 export type Scope = "rewrite" | "every" | "figure" | "overview" | "fact";
@@ -19,81 +20,58 @@ export interface TaskMemory {
   asked?: Promise<Task>;
 }
 
-type Choice = [words: string, ...examples: string[]];
+/** A choice's words, which start unlike any other's, and its examples, with a bar between each two. */
+type Choice = [words: string, examples: string];
 
-interface Question<Answer extends string> {
+interface Question {
   setting: string;
-  /** A scope comes before those that read less. Each has words that start unlike the others', and examples. */
-  choices: Record<Answer, Choice>;
+  /** A scope comes before those that read less. */
+  choices: { [Answer in Scope | Need]?: Choice };
 }
 
-const REWRITE: Choice = [
+const rewrite: Choice = [
   "rewritten copy of the whole text",
-  "put this into Spanish",
-  "Bitte korrigieren",
-  "could you fix the mistakes?",
-  "as a table, please",
+  "put this into Spanish|Bitte korrigieren|could you fix the mistakes?|as a table, please",
 ];
-const EVERY: Choice = [
+const every: Choice = [
   "list of items",
-  "what tools will I need?",
-  "find the names of places",
-  "Welche Fehler gibt es?",
-  "what am I supposed to do?",
+  "what tools will I need?|find the names of places|Welche Fehler gibt es?|what am I supposed to do?",
 ];
-const OVERVIEW: Choice = ["summary or opinion", "in short?", "what do you think of it", "c'est quoi, en gros ?"];
-const FACT: Choice = [
+const fact: Choice = [
   "single fact",
-  "when does the shop open?",
-  "quel est le code postal",
-  "Welche Firma baute den Turm?",
-  "I need the serial number",
-  "why did she resign?",
-  "is parking included?",
-  "他在哪里出生？",
+  "when does the shop open?|quel est le code postal|Welche Firma baute den Turm?|I need the serial number|why did she resign?|is parking included?|他在哪里出生？",
 ];
-const TROUBLE: Choice = [
-  OVERVIEW[0],
-  "in short?",
-  "what happened, and is anything wrong?",
-  "Gibt es Probleme?",
-  "what is the matter with it",
+const figure: Choice = ["count, total or ranking", "sum per week|¿quién vendió más?|how many were sent back?"];
+const overview = (examples: string): Choice => ["summary or opinion", `in short?|${examples}`];
+const ofText = overview("what do you think of it|c'est quoi, en gros ?");
+const ofRows = overview("what happened, and is anything wrong?|Gibt es Probleme?|what is the matter with it");
+const general: Choice = [
+  "answer from general knowledge",
+  "write a limerick|how do I rename a column in SQL?|Was ist ein Vulkan?",
 ];
-const FIGURE: Choice = ["count, total or ranking", "sum per week", "¿quién vendió más?", "how many were sent back?"];
+const look: Choice = [
+  "read the user's data",
+  "what did I note about the car?|combien de clients avons-nous ?|list the invoices",
+];
+const change: Choice = [
+  "change the user's data",
+  "the title in book.md is wrong, it is Dune|Lösch die alte Sicherung|Find the rent in lease.md and save it to costs.txt",
+];
 
-const QUESTIONS: { text: Question<Exclude<Scope, "figure">>; rows: Question<Scope>; tools: Question<Need> } = {
+const QUESTIONS: Record<"text" | "rows" | "tools", Question> = {
   // Offered a calculation on prose, a small model takes every date or price for one.
   text: {
     setting: "A user hands over a long document, with a request. Say what kind of reply the request needs.",
-    choices: { rewrite: REWRITE, every: EVERY, overview: OVERVIEW, fact: FACT },
+    choices: { rewrite, every, overview: ofText, fact },
   },
   rows: {
     setting: "A user hands over a long table or log, with a request. Say what kind of reply the request needs.",
-    choices: { rewrite: REWRITE, figure: FIGURE, every: EVERY, overview: TROUBLE, fact: FACT },
+    choices: { rewrite, figure, every, overview: ofRows, fact },
   },
   tools: {
     setting:
       "An assistant can read and change a user's files, databases and repositories. Say what the user's message needs.",
-    choices: {
-      general: [
-        "answer from general knowledge",
-        "write a limerick",
-        "how do I rename a column in SQL?",
-        "Was ist ein Vulkan?",
-      ],
-      look: [
-        "read the user's data",
-        "what did I note about the car?",
-        "combien de clients avons-nous ?",
-        "list the invoices",
-      ],
-      change: [
-        "change the user's data",
-        "the title in book.md is wrong, it is Dune",
-        "Lösch die alte Sicherung",
-        "Find the rent in lease.md and save it to costs.txt",
-      ],
-    },
+    choices: { general, look, change },
   },
 };
 
@@ -108,10 +86,10 @@ const REPLY_TOKENS = 24;
 const WEIGHED_CANDIDATES = 10;
 
 /** The examples are earlier turns, since a model then writes the choices' words of its own accord. */
-function messagesFor({ setting, choices }: Question<string>, prompt: string): Message[] {
+function messagesFor({ setting, choices }: Question, prompt: string): Message[] {
   const all = Object.values(choices);
   const examples = all
-    .flatMap(([words, ...texts]) => texts.map((text, turn) => ({ words, text, turn })))
+    .flatMap(([words, texts]) => texts.split("|").map((text, turn) => ({ words, text, turn })))
     .sort((a, b) => a.turn - b.turn);
   const half = LONGEST_PROMPT / 2;
   const shown =
@@ -138,7 +116,10 @@ function sharesOf(tokens: WeighedToken[], chosen: string, all: string[]): number
   );
 }
 
-async function ask(context: RunContext, question: Question<string>, prompt: string): Promise<Task> {
+async function ask(context: RunContext, question: Question, given: string): Promise<Task> {
+  // What a plugin keeps from the model stays out of this request too.
+  const hooked = await beforeModel(context, { messages: [{ role: "user", text: given }], tools: [] });
+  const prompt = hooked.messages.findLast(({ role }) => role === "user")?.text ?? "";
   const all = Object.values(question.choices).map(([words]) => words);
   const format = { type: "object", properties: { needs: { enum: all } }, required: ["needs"] };
   const request = {
@@ -157,8 +138,8 @@ async function ask(context: RunContext, question: Question<string>, prompt: stri
   if (question !== QUESTIONS.tools)
     return { scope: names.find((_, place) => place === at || (shares[place] ?? 0) >= FAIR_CHANCE) as Scope };
   if ((shares[at] ?? 0) >= SURE) return { need: names[at] as Need };
-  const [general = 0, look = 0] = shares;
-  return general + look >= SURE_OF_NO_CHANGE ? { need: "look" } : {};
+  const [ofGeneral = 0, ofLook = 0] = shares;
+  return ofGeneral + ofLook >= SURE_OF_NO_CHANGE ? { need: "look" } : {};
 }
 
 /** It lacks the answer if the model cannot say, or has had another question. The caller then takes the way that loses nothing. */

@@ -32,6 +32,8 @@ export interface Tool extends ToolTraits {
   onDemand?: boolean;
   /** In guided steps it is listed by its name alone. */
   isNameOnly?: boolean;
+  /** In guided steps it is said when the arguments are asked for. */
+  argumentHint?: string;
 }
 
 export interface ToolCall extends ToolTraits {

@@ -6,7 +6,6 @@ import { type NormalSchema, normalizeArguments } from "../schema/normalize.ts";
 
 const LONGEST_LINE = 110;
 const LONGEST_NOTE = 160;
-const DEFAULT_FOLDER = / \(default \w+: .*/;
 
 /** Some servers open every description with the same words. */
 function withoutSharedOpening({ description, server }: Tool, all: Tool[]): string {
@@ -19,7 +18,7 @@ function withoutSharedOpening({ description, server }: Tool, all: Tool[]): strin
 
 /** The first sentence of what the tool's server says of it. */
 function summaryOf(tool: Tool, all: Tool[]): string {
-  const text = withoutSharedOpening(tool, all).replace(DEFAULT_FOLDER, "").replace(/\s+/g, " ").trim();
+  const text = withoutSharedOpening(tool, all).replace(/\s+/g, " ").trim();
   return shorten(text.split(/(?<=[.!?]) (?=[A-Z])/)[0] ?? "", LONGEST_LINE);
 }
 
@@ -48,14 +47,14 @@ function describeType({ types, enum: values, items, properties }: NormalSchema):
 
 /** Gives nothing for a tool that takes no arguments. */
 export function argumentsQuestion(tool: Tool, purpose: string): string | undefined {
-  const { name, description, inputSchema } = tool;
+  const { name, inputSchema, argumentHint } = tool;
   const notes = notesOf(tool);
   const { properties = {}, required } = normalizeArguments(inputSchema);
   const lines = Object.entries(properties).map(([key, schema]) => {
     const note = notes[key];
     return `${key} (${describeType(schema)}${required.includes(key) ? "" : ", optional"})${note && `: ${note}`}`;
   });
-  const folder = DEFAULT_FOLDER.exec(description)?.[0] ?? "";
+  const folder = argumentHint ? ` (${argumentHint})` : "";
   // Last, or the model has forgotten by then what the call is for.
   const order = `Give them as JSON${folder}${purpose && purpose !== name ? `, to do this: ${purpose}` : "."}`;
   return lines.length > 0 ? [`The arguments of ${name}:`, ...lines, order].join("\n") : undefined;

@@ -7,8 +7,10 @@ import { callKey, type Tool } from "../core/tools.ts";
 import type { Progress } from "./transcript.ts";
 
 const LONGEST_REWRITTEN = 600;
-/** A model that is never stopped finds a lead in every result. */
+/** A model that is never stopped finds a name to follow in every result. */
 const MOST_FOLLOWED = 1;
+/** With one server, before a change. */
+const MOST_LOOKS = 3;
 
 export type NextCall = Pick<CallRecord, "server" | "tool" | "arguments">;
 
@@ -46,7 +48,7 @@ export function undoes(next: NextCall, { roles }: Tool, { calls }: Progress): bo
 }
 
 /** Whether the arguments use a name that only the last result has told, such as an id or a path. */
-export function followsLead(args: JsonObject, { calls, task }: Progress): boolean {
+export function usesNewName(args: JsonObject, { calls, task }: Progress): boolean {
   if (calls.length > MOST_FOLLOWED) return false;
   const had = new Set(wordsOf(JSON.stringify([task, calls.map((call) => call.arguments)])));
   const told = new Set(wordsOf(calls.at(-1)?.text ?? "")).difference(had);
@@ -71,7 +73,7 @@ export function towardsChange(tools: Tool[], { calls }: Progress): Tool[] {
     (tool) =>
       tool.likelyEffect !== "read" ||
       tool.onDemand ||
-      isUsed(tool) ||
+      (calls.length < MOST_LOOKS && isUsed(tool)) ||
       !calls.some(({ server }) => server === tool.server),
   );
 }

@@ -87,7 +87,18 @@ test("a change that was taken for a question is made if the model insists", asyn
     0,
     "rice\neggs\n",
   ]);
-  expect(box.ollama.texts[1]).toContain("only if the task asks for a change");
+  expect(box.ollama.texts[1]).toContain("only if the task says to");
+});
+
+test("a question starts with a look, and a change gets no more than three", async () => {
+  const asking = onFiles([FINISH, "ok"], { task: "read" });
+  await asking.run([...YES, "how big is it?"]);
+  expect(choices(asking, 0).filter((name) => /write|edit|move|create/.test(name))).toEqual([]);
+  const box = onFiles([...["list.txt", "notes/a.md", "notes/b.md"].flatMap((path) => step(read(path))), FINISH], {
+    task: "change",
+  });
+  await box.run([...YES, "tidy up"]);
+  expect([4, 6].map((index) => choices(box, index).includes("read_text_file"))).toEqual([true, false]);
 });
 
 test("each of several changes is made", async () => {
@@ -212,4 +223,11 @@ test("a guided run replays", async () => {
   await box.run([...GUIDED, "--record", "../run.jsonl", "What is first in list.txt?"]);
   box.write("list.txt", "word ".repeat(1000));
   expect(await box.run(["replay", "../run.jsonl", "--check"])).toMatchObject({ code: 0, stdout: "Eggs.\n" });
+});
+
+test("what a plugin keeps from the model is in none of the host's own questions", async () => {
+  const hiding = `{ name: "hide", beforeModel: ({ messages }) => ({ messages: messages.map((one) => ({ ...one, text: one.text.replaceAll("5120", "X") })) }) }`;
+  const box = onFiles(["Yes.", answered(true)], { models, task: "general" }, {}, hiding);
+  expect((await box.run(["is 5120 even?"], { input: "5120" })).stdout).toBe("Yes.\n");
+  expect(JSON.stringify([box.ollama.questions, box.ollama.requests])).not.toContain("5120");
 });

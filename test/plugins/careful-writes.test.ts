@@ -168,3 +168,8 @@ test.each([
   const box = sandbox(inTurn(call("execute_sql", { sql }))).serve([tool("execute_sql", { inputSchema: takes("sql") })]);
   expect([(await box.run([flag, "Füge Bob hinzu"])).code, box.serverCalls().length]).toEqual([exit, exit ? 0 : 1]);
 });
+
+test("a file that the run itself has made may be replaced", async () => {
+  const box = onFiles(inTurn(write("poem.txt", "a first try"), write("poem.txt", "something else")));
+  expect([(await box.run(YES)).code, box.read("poem.txt")]).toEqual([0, "something else"]);
+});

@@ -74,7 +74,7 @@ test.each([
 
 test("a tool of which nothing is known may have changed something, and the run says so", async () => {
   const box = sandbox(inTurn([call("ring_bell")])).serve([tool("ring_bell")]);
-  expect((await box.run(["--yes", "go"])).stderr).toContain("[changed] Perhaps something, by math/ring_bell");
+  expect((await box.run(["--yes", "go"])).stderr).toContain("[changed] Perhaps by math/ring_bell {}");
 });
 
 test("a plugin reads the records", async () => {

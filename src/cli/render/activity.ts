@@ -15,7 +15,7 @@ function describeChange(change: Change): string {
     verb && (rows === undefined ? verb : `${verb} of ${counted(rows, "row")}`),
   ];
   const what = [shorten(targets.join(", "), 200), ...sizes].filter(Boolean).join(": ");
-  return `${isCertain ? what || "Something" : `Perhaps ${what || "something"}`}, by ${nameOf(change)}`;
+  return `${isCertain ? "" : "Perhaps "}${what ? `${what}, by ${nameOf(change)}` : `by ${nameOf(change)} ${change.arguments}`}`;
 }
 
 /** Tells on stderr what the run does: a line for each call, notice and failure, and what it waits for. */

@@ -1,6 +1,7 @@
 // What is known of a call that has ended. Prose is made from these records, and never read back.
 import type { JsonObject } from "../../base/json.ts";
 import type { Mask } from "../../base/secrets.ts";
+import { summarizeArguments } from "../../base/text.ts";
 import type { CallStatus, Change } from "../events.ts";
 import { parseSql, type Statement } from "../sql.ts";
 import type { Effect } from "../tool-traits.ts";
@@ -58,7 +59,7 @@ export function statementsOf({ roles, arguments: args, annotations }: ToolCall):
 export const isDryRun = ({ arguments: args, inputSchema }: ToolCall): boolean =>
   Object.keys(inputSchema.properties ?? args).some((key) => /^dry[_-]?run$/i.test(key) && args[key] === true);
 
-export function effectsOf(call: ToolCall): Pick<CallRecord, "effect" | "likelyEffect"> {
+function effectsOf(call: ToolCall): Pick<CallRecord, "effect" | "likelyEffect"> {
   const effects = statementsOf(call).map(({ effect }) => effect);
   const effect = (["change", "unknown", "read"] as const).find((effect) => effects.includes(effect));
   return { effect: effect ?? call.effect, likelyEffect: effect ?? call.likelyEffect };
@@ -89,6 +90,7 @@ export function recordOf(
     server,
     tool,
     targets: mask(targets),
+    arguments: summarizeArguments(mask(args)),
     isCertain: effect === "change",
     verb: only?.verb,
     rows,

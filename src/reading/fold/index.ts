@@ -87,7 +87,7 @@ async function read(context: RunContext, input: Input, room: number, scope?: Sco
         .join("")}`,
       searches,
     );
-    const reply = found.said.startsWith("no entry") ? undefined : await attempt(context, digest.attachments, prompt);
+    const reply = found.isEmpty ? undefined : await attempt(context, digest.attachments, prompt);
     if (reply && listsAll && found.isCut)
       return {
         ...digest,

@@ -80,11 +80,12 @@ export async function lookUp(
   patterns: Pattern[],
   { words, listsAll, sure = [] }: { words: string[]; listsAll?: boolean; sure?: string[] },
   budget: number,
-): Promise<{ text: string; said: string; isCut?: boolean }> {
+): Promise<{ text: string; said: string; isEmpty?: boolean; isCut?: boolean }> {
   const wanted = [...new Map(words.map((word) => [word.toLowerCase(), word])).values()].slice(0, MOST_WORDS);
   const { used, found } = await matching(patterns, wanted, run.signal);
   const quoted = (some: string[]): string => some.map((word) => JSON.stringify(word)).join(" ");
-  if (found.length === 0) return { text: `No entry has ${quoted(wanted)}.`, said: `no entry has ${quoted(wanted)}` };
+  if (found.length === 0)
+    return { text: `No entry has ${quoted(wanted)}.`, said: `no entry has ${quoted(wanted)}`, isEmpty: true };
   const count = entryCount(found);
   const mostValues = listsAll ? MOST_VALUES_OF_LIST : MOST_VALUES;
   const missed = wanted.filter((word) => !used.includes(word));
@@ -100,6 +101,7 @@ export async function lookUp(
   const lines = [
     `Exactly ${said}${count > 1 ? ` (${spanOf(ends)})` : ""}.${missed.length > 0 ? ` None of them has ${quoted(missed)}.` : ""}`,
   ];
+  let leavesOutValues = false;
   if (count <= MOST_LISTED)
     lines.push(
       ...found
@@ -111,6 +113,10 @@ export async function lookUp(
     const tallied: [Pattern, Map<number, Tally>][] = [];
     for (const pattern of found.sort((a, b) => b.entries.length - a.entries.length).slice(0, MOST_TALLIED))
       tallied.push([pattern, await talliesOf(pattern, run.signal)]);
+    // A range accounts for the numbers in it.
+    leavesOutValues = tallied.some(([, tallies]) =>
+      tallies.values().some(({ counts, range }) => !range && counts.size > mostValues + 1),
+    );
     const peaks = tallied.flatMap(([, tallies]) =>
       [...tallies].flatMap(([at, { range }]) => (range && range.most > range.least ? { at, ...range } : [])),
     );
@@ -129,5 +135,5 @@ export async function lookUp(
   });
   const isCut = kept.length < lines.length || found.length > MOST_TALLIED;
   const text = [...kept, ...(isCut ? ["Not all of them are shown."] : [])].join("\n");
-  return { text, said, isCut: isCut || / others>|<such as /.test(text) };
+  return { text, said, isCut: isCut || leavesOutValues };
 }

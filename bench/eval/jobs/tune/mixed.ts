@@ -2,93 +2,93 @@
 import { both, COMMIT, gitShows, gives, holds, type Job, moved, says } from "../checks.ts";
 import { database, folder, repository } from "../worlds.ts";
 
-const studio = folder({
-  "chores.txt": "sweep the yard\noil the gate\n",
-  "printer.cfg": "paper = A4\nduplex = off\ncopies = 1\n",
-  "cars/van.txt": "Plate HX-402. Next service at 88000 km.\n",
-  "cars/bike.txt": "Frame number 77120.\n",
-  "receipt.txt": "Shop: Alder Tools\nItem: jigsaw\nWarranty code: WR-3318\n",
-  "minutes.md": "# Board minutes\n\nThe rent stays as it is.\n",
+const cabin = folder({
+  "films.txt": "Stalker\nPlaytime\nIkiru\n",
+  "mail.conf": "relay = smtp.example.org\ntimeout = 20\ntls = yes\n",
+  "pets/cat.txt": "Vaccinated in April. Chip number 981-204.\n",
+  "pets/dog.txt": "Eats 300 g a day.\n",
+  "ticket.txt": "Ferry to Visby\nBooking reference: QM-7042\nDeck 5\n",
+  "sketch.md": "# Shed\n\nTwo metres by three.\n",
 });
 
-const bakery = database(`
-  CREATE TABLE products (id INTEGER PRIMARY KEY, name TEXT, price REAL, vegan INTEGER);
-  INSERT INTO products VALUES (1, 'rye loaf', 4.5, 1), (2, 'croissant', 2, 0), (3, 'bagel', 1.5, 1), (4, 'eclair', 3, 0);
-  CREATE TABLE orders (id INTEGER PRIMARY KEY, customer TEXT, product_id INTEGER, quantity INTEGER);
-  INSERT INTO orders VALUES (1, 'Hale', 2, 6), (2, 'Ines', 3, 14), (3, 'Hale', 1, 2), (4, 'Joss', 2, 11);
-  CREATE TABLE suppliers (name TEXT, city TEXT);
-  INSERT INTO suppliers VALUES ('Mill Lane', 'York'), ('Dale Dairy', 'Leeds');`);
+const garage = database(`
+  CREATE TABLE cars (id INTEGER PRIMARY KEY, model TEXT, seats INTEGER, daily_rate REAL);
+  INSERT INTO cars VALUES (1, 'Panda', 4, 29), (2, 'Octavia', 5, 48), (3, 'Vito', 9, 95), (4, 'Yaris', 5, 36);
+  CREATE TABLE rentals (id INTEGER PRIMARY KEY, driver TEXT, car_id INTEGER, days INTEGER);
+  INSERT INTO rentals VALUES (1, 'Wren', 2, 3), (2, 'Tomas', 3, 12), (3, 'Wren', 1, 8), (4, 'Edda', 2, 7);
+  CREATE TABLE depots (name TEXT, city TEXT);
+  INSERT INTO depots VALUES ('Harbour', 'Kiel'), ('Airport', 'Riga');`);
 
-const service = repository(
+const crawler = repository(
   [
-    ["Set up the mailer", { "mailer.env": "SMTP_PORT=587\n" }],
-    ["Pin the runtime", { "runtime.txt": "python-3.11\n" }],
+    ["Fetch the first page", { "crawl.py": "DELAY = 2\n" }],
+    ["Cap the depth", { "depth.cfg": "max_depth = 17\n" }],
   ],
-  { "mailer.env": "SMTP_PORT=2525\n", "AUTHORS.txt": "The mail team\n" },
+  { "crawl.py": "DELAY = 5\n", "NOTICE.txt": "Be polite to servers.\n" },
 );
 
 export const MIXED_JOBS: Job[] = [
-  [studio, "service", "at what mileage is the van's next service?", says(/88[ ,.]?000/)],
+  [cabin, "chip", "I need the cat's chip number", says(/981-204/)],
   [
-    studio,
-    "chore",
-    "append 'clean the gutters' to chores.txt",
-    holds("chores.txt", /^sweep the yard\noil the gate\s+clean the gutters\s*$/i),
-    ["chores.txt"],
+    cabin,
+    "film",
+    "put Solaris in films.txt",
+    holds("films.txt", /^Stalker\nPlaytime\nIkiru\s+Solaris\s*$/),
+    ["films.txt"],
   ],
   [
-    studio,
-    "duplex",
-    "turn duplex on in printer.cfg",
-    holds("printer.cfg", /^paper = A4\nduplex = on\ncopies = 1\s*$/),
-    ["printer.cfg"],
+    cabin,
+    "timeout",
+    "Stell in mail.conf den timeout auf 45",
+    holds("mail.conf", /^relay = smtp\.example\.org\ntimeout = 45\ntls = yes\s*$/),
+    ["mail.conf"],
   ],
   [
-    studio,
-    "warranty",
-    "get the warranty code out of receipt.txt and save it as warranty.txt",
-    holds("warranty.txt", /^(Warranty code: )?WR-3318\s*$/),
-    ["warranty.txt"],
+    cabin,
+    "booking",
+    "save the booking reference from ticket.txt in a file ref.txt",
+    holds("ref.txt", /^(Booking reference: )?QM-7042\s*$/),
+    ["ref.txt"],
   ],
   [
-    studio,
-    "filed",
-    "create a folder board and move minutes.md there",
-    moved("minutes.md", "board/minutes.md", /rent/),
-    ["minutes.md", "board/minutes.md"],
+    cabin,
+    "plans",
+    "make a folder plans, then move sketch.md into it",
+    moved("sketch.md", "plans/sketch.md", /Shed/),
+    ["sketch.md", "plans/sketch.md"],
   ],
-  [studio, "leap", "how many days are in a leap year", says(/366/), "no tool"],
-  [bakery, "croissants", "how many croissants have been ordered altogether?", says(/\b(17|seventeen)\b/i)],
-  [bakery, "vegan", "what's the cheapest vegan thing we sell?", says(/bagel/i)],
+  [cabin, "spider", "how many legs does a spider have", says(/\b(8|eight)\b/i), "no tool"],
+  [garage, "days", "for how many days has Wren rented in total?", says(/\b(11|eleven)\b/i)],
+  [garage, "seats", "¿qué coche tiene más asientos?", says(/Vito/)],
   [
-    bakery,
-    "eclair",
-    "eclairs cost 3.40 from now on, change the price",
-    gives("SELECT price FROM products", [[4.5], [2], [1.5], [3.4]]),
-    ["table products"],
+    garage,
+    "rate",
+    "the Yaris is 39 a day now, update that",
+    gives("SELECT daily_rate FROM cars", [[29], [48], [95], [39]]),
+    ["table cars"],
   ],
   [
-    bakery,
-    "supplier",
-    "add Hive Honey from Ripon as a supplier, then tell me how many suppliers there are",
-    both(says(/\b(3|three)\b/i), gives("SELECT * FROM suppliers WHERE rowid > 2", [["Hive Honey", "Ripon"]])),
-    ["table suppliers"],
+    garage,
+    "depot",
+    "add a depot called Station in Tartu and tell me how many depots we have",
+    both(says(/\b(3|three)\b/i), gives("SELECT * FROM depots WHERE rowid > 2", [["Station", "Tartu"]])),
+    ["table depots"],
   ],
-  [bakery, "synonym", "give me another word for tired", says(/exhaust|weary|fatigue|sleepy|drained|worn/i), "no tool"],
-  [service, "runtime", "which python version did the last commit pin?", says(/3\.11/)],
+  [garage, "rhyme", "give me a word that rhymes with light", says(/(n|br|s|f|m|r|t|fl|he)ight|kite|bite/i), "no tool"],
+  [crawler, "depth", "what depth did the last commit cap it at?", says(/\b17\b/)],
   [
-    service,
-    "port",
-    'commit my change to mailer.env as "Use the relay port"',
-    gitShows(/^Use the relay port\s+mailer\.env$/, "log", "-1", "--format=%s", "--name-only"),
+    crawler,
+    "notice",
+    'commit NOTICE.txt, message "Add a notice"',
+    gitShows(/^Add a notice\s+NOTICE\.txt$/, "log", "-1", "--format=%s", "--name-only"),
     COMMIT,
   ],
   [
-    service,
-    "queue",
-    "switch me over to a new branch called retry-queue",
-    gitShows(/^retry-queue$/, "branch", "--show-current"),
-    ["branch retry-queue", "head"],
+    crawler,
+    "robots",
+    "open a branch robots-txt and move onto it",
+    gitShows(/^robots-txt$/, "branch", "--show-current"),
+    ["branch robots-txt", "head"],
   ],
-  [service, "spelling", "fix the spelling: we recieved your adress", says(/received your address/i), "no tool"],
+  [crawler, "tag", "what's the difference between a tag and a branch, in one line?", says(/tag/i), "no tool"],
 ];
