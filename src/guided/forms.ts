@@ -7,14 +7,14 @@ import type { Tool } from "../core/tools.ts";
 import { boundedGrammar, grammarOf } from "../schema/grammar.ts";
 import { normalizeArguments } from "../schema/normalize.ts";
 import { argumentsQuestion } from "./catalogue.ts";
-import { asSteps, choiceMessage, FINISH, fromUser, type Progress } from "./transcript.ts";
+import { asResults, asSteps, choiceMessage, FINISH, fromUser, type Progress } from "./transcript.ts";
 
 /** A plain word first. Left free, a small model copies a tool's name here, and has then thought of nothing. */
 const PURPOSE = String.raw`^[A-Za-z][a-z]{0,23} [^"\\\n]{1,110}$`;
 const CHOICE_TOKENS = 100;
 const MOST_SPELLED_OUT = 6;
 
-export type AskForm = (messages: Message[], format: JsonObject, maxTokens?: number) => Promise<ModelReply>;
+export type AskForm = (messages: Message[], format?: JsonObject, maxTokens?: number) => Promise<ModelReply>;
 
 export interface Choice {
   /** What the model means to do, in its own words. */
@@ -62,6 +62,30 @@ function withoutIdle(args: JsonObject, tool: Tool): JsonObject {
   return Object.fromEntries(Object.entries(args).filter(([key]) => !isIdle(key)));
 }
 
+/** Inside JSON, a small model breaks off or loses lines. After such a loss, it writes the file as plain text. */
+async function withTextAnew(ask: AskForm, progress: Progress, { roles }: Tool, args: JsonObject): Promise<JsonObject> {
+  const path = String(args[roles.places[0] ?? ""]);
+  const held = progress.calls.findLast(({ held, targets }) => held === "loss" && targets.includes(path));
+  const read = progress.calls.findLast(
+    ({ effect, status, targets }) => effect === "read" && status === "ok" && targets.includes(path),
+  );
+  const shown = progress.messages.findLast((message) => message.role === "tool" && message.callId === read?.id);
+  if (!roles.content || !held || !shown) return args;
+  const others = progress.messages.filter(
+    (message) => message.role === "tool" && !message.isError && message !== shown,
+  );
+  const { text, isCut } = await ask([
+    {
+      role: "system",
+      text: "You edit a file. Reply with all of its new text in a code block, and keep every line that is not to change.",
+    },
+    ...asResults({ ...progress, messages: others }),
+    fromUser(`\`\`\`\n${shown.text.trimEnd()}\n\`\`\`\n\nUpdate the file ${path}: ${progress.task}`),
+  ]);
+  const block = isCut ? undefined : /^```.*\n([\s\S]*\n)```/m.exec(text)?.[1];
+  return block ? { ...args, [roles.content]: block } : args;
+}
+
 /** Gives nothing if the reply was cut. */
 export async function fillArguments(
   ask: AskForm,
@@ -75,5 +99,5 @@ export async function fillArguments(
   const messages = [...asSteps(progress), choiceMessage(purpose, tool.name), fromUser(question + remark)];
   const { text, isCut } = await ask(messages, grammar);
   const written = parseJson(text);
-  return isCut ? undefined : withoutIdle(isObject(written) ? written : {}, tool);
+  return isCut ? undefined : withTextAnew(ask, progress, tool, withoutIdle(isObject(written) ? written : {}, tool));
 }

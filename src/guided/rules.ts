@@ -20,7 +20,10 @@ export const isSetback = (call?: CallRecord): boolean => !!call && (call.status 
 export const mayGiveUp = ({ calls }: Progress): boolean => !isSetback(calls.at(-1)) || isSetback(calls.at(-2));
 
 /** An earlier call that shows this one to be in vain. */
-export function precedentOf(next: NextCall, tool: Tool, { calls }: Progress): CallRecord | undefined {
+export function precedentOf(written: NextCall, tool: Tool, { calls }: Progress): CallRecord | undefined {
+  // A guard may have mended the line ends of the earlier one.
+  const looseKey = (call: NextCall): string => callKey(call).replace(/\\[rn](?=")|\\r|\ufeff/g, "");
+  const next = calls.findLast((call) => looseKey(call) === looseKey(written)) ?? written;
   const [before, latest] = [undefined, undefined, ...repeatsOf(next, calls)].slice(-2);
   if (isPolled(tool) && latest?.status === "ok" && latest.text !== before?.text) return undefined;
   const made = calls.find((call) => call.change && callKey(call) === callKey(next));

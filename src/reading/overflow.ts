@@ -58,7 +58,7 @@ export async function fitInput(
   }
   if (parts.length === 0) return reduce(context, input, overflow);
   if (way === "map" && images.length > 0) throw new AgentError("usage", "--overflow map reads text alone, not images.");
-  run.notice("input_split", `${size} It is read in ${parts.length} parts.`);
+  run.notice("input_split", `${size} It is read in ${parts.length} parts, by --overflow ${way}.`);
   run.reading = { way, tokens, read: tokens, isWhole: true };
   if (way === "map") return mapParts(context, input.prompt, parts);
   if (way === "pick") return pickLines(context, input, overflow, images);
@@ -98,7 +98,14 @@ async function mapParts(context: RunContext, instruction: string, parts: Part[])
   let [text, separator] = ["", ""];
   try {
     const reading: Reading = {
-      read: (context, part) => ask(context, { prompt: instruction, attachments: attachmentsOf(part, true) }, {}),
+      async read(context, part) {
+        const prompt = `${instruction}\n\n(Reply with the result alone, with no greeting and no remark.)`;
+        const answer = await ask(context, { prompt, attachments: attachmentsOf(part, true) }, {});
+        // A small model copies the tags that its part came in.
+        return part.some(({ text }) => text.includes("<input"))
+          ? answer
+          : answer.replace(/^<input.*>\n|\n<\/input>$/gm, "");
+      },
     };
     await readParts(context, parts, reading, (answer, part) => {
       text += separator + answer;

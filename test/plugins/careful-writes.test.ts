@@ -32,7 +32,7 @@ test.each([
 
 test("in guided steps such a write is sent back once, and insisting is no approval", async () => {
   const erasing = step(write("list.txt", "milk"));
-  const box = onFiles([...erasing, ...erasing, FINISH, "Done."]);
+  const box = onFiles([...erasing, ...erasing, "```\nmilk\n```", FINISH, "Done."]);
   const { result, all } = await box.json(["--tool-mode", "guided", ...YES]);
   expect(all("tool_result").map(({ status }) => status)).toEqual(["ok", "error", "denied"]);
   expect([result.exitCode, box.read("list.txt")]).toEqual([6, LIST]);

@@ -63,6 +63,12 @@ test.each([
     7,
     [],
   ],
+  [
+    "DELETE FROM a WHERE b = 1",
+    'delete on "a" violates a constraint\nDETAIL:  Key (b)=(1) is still referenced.',
+    7,
+    [],
+  ],
   ["DELETE FROM a WHERE b = 1", "[{'affected_rows': 0}]", 7, []],
   ["DELETE FROM a WHERE b = 1", "DELETE 3", 0, [{ targets: ["a"], verb: "DELETE", rows: 3, isCertain: true }]],
 ])("%s that gives %j is exit %i", async (sql, text, exitCode, changes) => {

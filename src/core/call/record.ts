@@ -40,7 +40,10 @@ export interface CallRecord {
 }
 
 /** A result that opens with the word and a colon, as most databases and runtimes word a failure. */
-const ERROR_TEXT = /^\s*(([\w.]+ ){0,2}[\w.]*(error|exception)( [\w() ]{1,30})?:|\{\s*"error": ?(?!null|false|""))/i;
+const ERROR_TEXT =
+  /^\s*(([\w.]+ ){0,2}[\w.]*(errors\.\w+|error|exception)( [\w() ]{1,30})?:|\{\s*"error": ?(?!null|false|""))/i;
+/** Some drivers give a database's message without that word. */
+const POSTGRES_DETAIL = /^(LINE \d+|DETAIL|HINT): /m;
 const NOTHING_FOUND = /^\s*(\[\]|no (matches|results)( found)?\.?)\s*$/i;
 const ROW_COUNT =
   /(?:affected.?rows|rows?.?affected|row.?count|changes)\W{1,4}(\d+)|(\d+) rows?(?:\(s\))? affected|^(?:UPDATE|DELETE|INSERT \d+) (\d+)\s*$/i;
@@ -77,7 +80,10 @@ export function recordOf(
   const targets = [...new Set([...places, ...statements.flatMap(({ table }) => table ?? [])])];
   const opening = end.text.slice(0, 300);
   // What a file holds may well open like an error.
-  const isError = (call.effect !== "read" || statements.length > 0) && ERROR_TEXT.test(opening);
+  const isError =
+    statements.length > 0
+      ? ERROR_TEXT.test(opening) || POSTGRES_DETAIL.test(opening)
+      : call.effect !== "read" && ERROR_TEXT.test(opening);
   const status = end.status === "ok" && isError ? "error" : end.status;
   const [only, other] = statements.filter(({ effect }) => effect === "change");
   const count = !other && /^(INSERT|UPDATE|DELETE)$/.test(only?.verb ?? "") && ROW_COUNT.exec(opening);
