@@ -77,12 +77,16 @@ async function withTextAnew(ask: AskForm, progress: Progress, { roles }: Tool, a
   const { text, isCut } = await ask([
     {
       role: "system",
-      text: "You edit a file. Reply with all of its new text in a code block, and keep every line that is not to change.",
+      text: "You change a file as little as the request allows. Reply with nothing but the whole new file, in one code block.",
     },
     ...asResults({ ...progress, messages: others }),
-    fromUser(`\`\`\`\n${shown.text.trimEnd()}\n\`\`\`\n\nUpdate the file ${path}: ${progress.task}`),
+    fromUser(
+      `\`\`\`\n${shown.text.trimEnd()}\n\`\`\`\n\nUpdate the file: ${progress.task.replaceAll(path, "the file")}`,
+    ),
   ]);
-  const block = isCut ? undefined : /^```.*\n([\s\S]*\n)```/m.exec(text)?.[1];
+  // Without a fence, only a reply that opens as the file does is sure to be no remark.
+  const bare = text.startsWith(shown.text.split("\n")[0] || "\0") ? text : undefined;
+  const block = isCut ? undefined : (/^```.*\n([\s\S]*\n)```/m.exec(text)?.[1] ?? bare);
   return block ? { ...args, [roles.content]: block } : args;
 }
 

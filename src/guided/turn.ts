@@ -2,11 +2,13 @@ import { isObject, parseJson } from "../base/json.ts";
 import { askAside } from "../core/generate.ts";
 import type { Message } from "../core/messages.ts";
 import type { RunContext } from "../core/run-context.ts";
-import { type Asker, beforeModel, takeTurn } from "../core/step.ts";
+import { type Asker, takeTurn } from "../core/step.ts";
 import { taskOf } from "../core/task.ts";
 import { Step } from "./step.ts";
 import { fromUser } from "./transcript.ts";
 
+/** A hint only: with its tools in view, the model may still just answer. */
+const FILE_NAME = /\w\.[a-z][a-z\d]{1,4}\b/;
 const CHECK = fromUser(
   'Did you answer my request, or do you need access to my data for it? Reply as {"answered": true} or {"answered": false}.',
 );
@@ -30,9 +32,10 @@ export const guidedTurn: RunContext["guidedTurn"] = async (context, planned) => 
   // A later turn of a chat means what the earlier ones make it mean, and the records of a batch may differ in their need.
   const standsAlone = messages.find(({ role }) => role !== "system") === prompt && run.options.line === undefined;
   const { need } = standsAlone ? await taskOf(context, "tools", instruction) : {};
-  const isGeneral = need === "general" && messages.at(-1) === prompt && !planned.decoding;
-  // A small model that sees a tool uses it. But a plugin may know better, as when the prompt names a file that is there.
-  if (isGeneral && !(await beforeModel(context, { messages, tools: planned.tools })).mustCall?.length) {
+  const isGeneral =
+    need === "general" && !FILE_NAME.test(instruction) && messages.at(-1) === prompt && !planned.decoding;
+  // A small model that sees a tool uses it.
+  if (isGeneral) {
     const unaided = { ...planned, tools: [], think: settings.think ?? false, isOpen: true };
     const reply = await takeTurn(context, unaided, answerUnaided(context));
     if (!reply.shortfall) return reply;

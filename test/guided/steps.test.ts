@@ -242,3 +242,8 @@ test("after a write that would lose lines, the model writes the file as plain te
   ]);
   expect(box.ollama.requests[4].format).toBeUndefined();
 });
+
+test("a prompt with a file name keeps its tools, though the model takes it for a general one", async () => {
+  const box = onFiles([...step(write("out.txt", "hello")), FINISH, "Done."], { models, task: "general" });
+  expect([(await box.run(["--yes", "hello into out.txt"])).code, box.read("out.txt")]).toEqual([0, "hello"]);
+});

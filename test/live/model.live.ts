@@ -30,7 +30,7 @@ test("the model reads a file, and gets the result that a hook changed", async ()
 test("a write through the real filesystem server needs a person", async () => {
   const box = live({ mcpServers: { fs: realServer("filesystem", ".") } });
   // A model that explains a denial at length must not be cut off, which is another exit code.
-  const flags = ["--tools", "write_file", "--max-tokens", "800"];
+  const flags = ["--tools", "write_file", "--require-tool", "write_file", "--max-tokens", "800"];
   const { code } = await box.run([...flags, "Write the word hello to the file out.txt"]);
   expect([code, box.exists("out.txt")]).toEqual([6, false]);
 });
