@@ -16,7 +16,7 @@ const { values, positionals } = parseArgs({
   },
   allowPositionals: true,
 });
-const [given = [], all = []] = await Promise.all(positionals.map(readRowFile));
+const [given = [], all = []] = await Promise.all(positionals.map((path) => readRowFile(path, console.error)));
 const records = values.tune ? all.filter((_row, at) => at % HELD_OUT === 0) : given;
 const asLines = (rows: object[]): string => rows.map((row) => `${JSON.stringify(row)}\n`).join("");
 const examples = join(scratchFolder(), "examples.jsonl");

@@ -3,10 +3,12 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { type Config, createAgent, type Plugin, type ResultEvent } from "pipe-agent";
 import { instantOllama } from "../support/instant-ollama.ts";
-import { logQuestions, type Question, tableQuestions, textQuestions } from "./questions.ts";
+import { reportPublicFiles } from "./public-files.ts";
+import { publicLogQuestions } from "./public-logs.ts";
+import { csvQuestions, logQuestions, type Question, tableQuestions, textQuestions } from "./questions.ts";
 import { reportWays } from "./ways.ts";
 
-const USAGE = `Usage: npm run bench:reading -- logs | table | ways | FOLDER [options]
+const USAGE = `Usage: npm run bench:reading -- logs | table | ways | FOLDER | TABLES.jsonl | public-logs FOLDER | public-files FOLDER [options]
   --model NAME     without it, a FOLDER's questions show only whether the answer's passage is sent
   --overflow WAY   default auto
   --only REGEX     the questions whose id matches
@@ -22,15 +24,18 @@ const { values, positionals } = parseArgs({
     timeout: { type: "string", default: "300" },
   },
 });
-const [what] = positionals;
+const [what, where = what] = positionals;
 const isChosen = ({ id }: Question): boolean => new RegExp(values.only).test(id);
-const folder = (): string => resolve(process.env.INIT_CWD ?? ".", what ?? "");
+const folder = (): string => resolve(process.env.INIT_CWD ?? ".", where ?? "");
 
-async function run(config: Config, { prompt, text }: Question): Promise<ResultEvent> {
+async function run(config: Config, { id, prompt, text }: Question): Promise<ResultEvent> {
   const agent = createAgent({ overflow: values.overflow, temperature: 0, timeout: Number(values.timeout), ...config });
   try {
-    for await (const event of agent.run({ prompt, attachments: [{ name: "stdin", text }] }))
+    for await (const event of agent.run({ prompt, attachments: [{ name: "stdin", text }] })) {
+      if (event.type === "notice" && event.code === "query_retry" && id.startsWith("tune"))
+        console.error(event.message);
       if (event.type === "result") return event;
+    }
     throw new Error("The run gave no result.");
   } finally {
     await agent.close();
@@ -69,13 +74,14 @@ async function reportAnswers(questions: Question[]): Promise<void> {
   console.log("| Question | Right | Way | Exit | Prompt tokens | Seconds |\n|---|---|---|---|---|---|");
   let right = 0;
   for (const question of questions) {
-    const { text, reading, exitCode, usage, ms } = await run({ model: values.model, maxTokens: 400 }, question);
+    const { text, reading, exitCode, usage, ms } = await run({ model: values.model, maxTokens: 200 }, question);
     const isRight = question.isRight(text);
     right += Number(isRight);
     console.log(
       `| ${question.id} | ${isRight ? "yes" : "no"} | ${reading?.way} | ${exitCode} | ${usage.input} | ${Math.round(ms / 1000)} |`,
     );
-    if (question.id.startsWith("tune")) console.error(`${question.prompt}\n${text}\n`);
+    if (question.id.startsWith("tune"))
+      console.error(`${question.prompt}\n${reading?.sql ?? ""}\n${text.slice(0, 400)}\n`);
   }
   console.log(`${right} of ${questions.length} are right.`);
 }
@@ -86,5 +92,8 @@ if (!what || ((own[what] || what === "ways") && !values.model)) {
   process.exit(2);
 }
 if (what === "ways") await reportWays(values.model ?? "");
+else if (what === "public-files") await reportPublicFiles(folder());
+else if (what === "public-logs") await reportAnswers((await publicLogQuestions(folder())).filter(isChosen));
+else if (what.endsWith(".jsonl")) await reportAnswers((await csvQuestions(folder())).filter(isChosen));
 else if (values.model) await reportAnswers((own[what]?.() ?? (await textQuestions(folder()))).filter(isChosen));
 else await reportPassages();

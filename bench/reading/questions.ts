@@ -1,4 +1,5 @@
 // A model wrote these. The right answers are worked out from the input by code. Only the `tune` ones' failures are read.
+import { basename } from "node:path";
 import { journal, kubelet, log4j, logfmt, nginx, pino, postfix, postgres, python, sshd } from "./logs.ts";
 import { seeded } from "./random.ts";
 
@@ -9,7 +10,7 @@ export interface Question {
   isRight(answer: string): boolean;
 }
 
-const has =
+export const has =
   (...wanted: (string | number | RegExp)[]) =>
   (answer: string): boolean =>
     wanted.every((one) =>
@@ -20,7 +21,7 @@ const has =
         : (typeof one === "string" ? new RegExp(`${RegExp.escape(one)}(?!\\d)`, "i") : one).test(answer),
     );
 
-const count = (text: string, pattern: RegExp): number => text.match(pattern)?.length ?? 0;
+export const count = (text: string, pattern: RegExp): number => text.match(pattern)?.length ?? 0;
 
 const bestOf = <T>(items: T[], key: (item: T) => string, worth: (item: T) => number = () => 1): string[] =>
   [...Map.groupBy(items, key)]
@@ -28,10 +29,10 @@ const bestOf = <T>(items: T[], key: (item: T) => string, worth: (item: T) => num
     .sort((a, b) => b.sum - a.sum)
     .map(({ name }) => name);
 
-const commonest = (text: string, pattern: RegExp): string =>
+export const commonest = (text: string, pattern: RegExp): string =>
   bestOf([...text.matchAll(pattern)], ([, value = ""]) => value)[0] ?? "";
 
-const listed = (
+export const listed = (
   half: string,
   rows: [text: string, id: string, prompt: string, isRight: Question["isRight"]][],
 ): Question[] => rows.map(([text, id, prompt, isRight]) => ({ id: `${half}_${id}`, text, prompt, isRight }));
@@ -196,4 +197,22 @@ export async function textQuestions(folder: string): Promise<(Question & { near:
     })),
   );
   return Promise.all(questions);
+}
+
+const LONGEST_ANSWER = 600;
+const plain = (text: string): string => text.toLowerCase().replace(/(?<=\d),(?=\d{3})/g, "");
+
+/** A file of `{ id, question, answers, csv }`. A short output is right if it has each answer as whole words. */
+export async function csvQuestions(path: string): Promise<Question[]> {
+  type Row = Record<"id" | "question" | "csv", string> & { answers: string[] };
+  const isIn = (said: string, answer: string): boolean =>
+    new RegExp(String.raw`(?<![\p{L}\p{N}]|\d\.)${RegExp.escape(plain(answer))}(?![\p{L}\p{N}]|\.\d)`, "u").test(
+      plain(said),
+    );
+  return (Bun.JSONL.parse(await Bun.file(path).text()) as Row[]).map(({ id, question, answers, csv }) => ({
+    id: `${basename(path, ".jsonl")}_${id}`,
+    text: csv,
+    prompt: question,
+    isRight: (said) => said.length < LONGEST_ANSWER && answers.every((answer) => isIn(said, answer)),
+  }));
 }

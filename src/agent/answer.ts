@@ -108,7 +108,7 @@ function readAndLoop(context: RunContext, input: Input): Promise<Answer> {
       const [plan] = await planInput(context, input, TIGHTENING ** refusals);
       if (!plan.overflow) return runLoop(context, input);
       const fitted = await (await import("../reading/overflow.ts")).fitInput(context, input, plan, plan.overflow);
-      return "prompt" in fitted ? runLoop(context, fitted, fitted.draft) : fitted;
+      return "prompt" in fitted ? runLoop(context, fitted) : fitted;
     },
     // Until the model has replied, the input can be taken back and cut smaller.
     () =>

@@ -34,7 +34,7 @@ async function pluginFromFlag(file: string): Promise<Plugin> {
   return loadPlugin(pluginPath(process.cwd(), file));
 }
 
-async function configFromFlags(line: CommandLine): Promise<Config> {
+async function configFromFlags(line: CommandLine, warnings: string[]): Promise<Config> {
   const config: JsonObject = {};
   for (const name of line.given) {
     if (name === "no-think") config.think = false;
@@ -50,7 +50,7 @@ async function configFromFlags(line: CommandLine): Promise<Config> {
   }
   const plugins: Plugin[] = [];
   for (const file of line.list("plugin")) plugins.push(await pluginFromFlag(file));
-  return anchorConfig({ ...config, plugins }, process.cwd());
+  return anchorConfig({ ...config, plugins }, process.cwd(), warnings);
 }
 
 export async function readLayers(line: CommandLine, shell: Shell): Promise<Layer[]> {
@@ -63,17 +63,15 @@ export async function readLayers(line: CommandLine, shell: Shell): Promise<Layer
     "pipe-agent/plugins": () => import("../../plugins/index.ts"),
     "pipe-agent/testing": () => import("../testing.ts"),
   });
+  const unused = Object.entries(MCPHOST_UNUSED).filter(([name]) => line.mcphostFlags.has(name));
+  const warnings = unused.map(([name, reason]) => `--${name} is not used: ${reason}`);
   const layers = await gatherLayers({
-    flags: await configFromFlags(line),
+    flags: await configFromFlags(line, warnings),
     file: !line.has("no-config") && line.text("config"),
     script: line.script && { ...line.script, args: line.scriptArguments },
     ask,
   });
-  const unused = Object.entries(MCPHOST_UNUSED).filter(([name]) => line.mcphostFlags.has(name));
-  return [
-    { source: "flags", config: {}, warnings: unused.map(([name, reason]) => `--${name} is not used: ${reason}`) },
-    ...layers,
-  ];
+  return [{ source: "flags", config: {}, warnings }, ...layers];
 }
 
 /** The flags, the environment or a script, as opposed to a config file. */

@@ -8,7 +8,7 @@ import { pluginFolders } from "./plugins.ts";
 import type { Config, ServerConfig } from "./schema.ts";
 
 /** Makes a layer independent of the working folder: its paths are relative to `folder`. */
-export async function anchorConfig(config: Config, folder: string): Promise<Config> {
+export async function anchorConfig(config: Config, folder: string, warnings: string[] = []): Promise<Config> {
   for (const plugin of config.plugins ?? []) if (!pluginFolders.has(plugin)) pluginFolders.set(plugin, folder);
   const { audit, examples } = config;
   return {
@@ -18,7 +18,9 @@ export async function anchorConfig(config: Config, folder: string): Promise<Conf
     schema: typeof config.schema === "string" ? await readSchema(config.schema, folder) : config.schema,
     examples:
       typeof examples === "string"
-        ? await (await import("../input/row-file.ts")).readRowFile(resolvePath(folder, examples))
+        ? await (await import("../input/row-file.ts")).readRowFile(resolvePath(folder, examples), (message) =>
+            warnings.push(message),
+          )
         : examples,
     audit: Array.isArray(audit) ? audit.map((file) => resolvePath(folder, file)) : audit && resolvePath(folder, audit),
     systemPrompt: config.systemPrompt && (await textOrFile(config.systemPrompt, folder, "The system prompt")),

@@ -65,7 +65,18 @@ export const eventSchema = z.discriminatedUnion("type", [
       }),
     ),
     // Where the input was not sent as it came. The model was given `read` tokens in place of its `tokens`.
-    reading: z.optional(z.object({ way: z.string(), tokens: z.int(), read: z.int(), isWhole: z.boolean() })),
+    reading: z.optional(
+      z.object({
+        way: z.string(),
+        tokens: z.int(),
+        read: z.int(),
+        isWhole: z.boolean(),
+        // Where a query gave the answer. The cells are as they are printed.
+        sql: z.optional(z.string()),
+        columns: z.optional(z.array(z.string())),
+        rows: z.optional(z.array(z.array(z.nullable(z.string())))),
+      }),
+    ),
     // In a run with tools.
     changes: z.optional(z.array(change)),
     // With `--each`.

@@ -16,8 +16,15 @@ const ANSWER_NOW = "Do not call any more tools. Answer now, with what you know."
 const nextTurn: RunContext["guidedTurn"] = (context, planned) =>
   (context.run.isGuided ? context.guidedTurn : takeTurn)(context, planned);
 
-/** Takes an input that fits the context to its answer. A `draft` stands for the model's first reply. */
-export async function runLoop(context: RunContext, input: Input, draft?: string): Promise<Answer> {
+/** An input that fits the context. */
+export interface Fitted extends Input {
+  /** Stands for the model's first reply. */
+  draft?: string;
+  /** Gives the answer for a reply that rests on the input alone, where code knows the figures. */
+  settle?(reply: string): string;
+}
+
+export async function runLoop(context: RunContext, input: Fitted): Promise<Answer> {
   const { run, conversation, toolbox } = context;
   const { answerFormat } = context.settings;
   // A grammar forbids calls, so where there are tools, an answer in a format has a step of its own after them.
@@ -28,25 +35,27 @@ export async function runLoop(context: RunContext, input: Input, draft?: string)
   conversation.instruction = input.prompt;
   conversation.messages.push(conversation.prompt);
 
-  const reply = isFormattedAtOnce ? undefined : await work(context, draft);
+  const reply = isFormattedAtOnce ? undefined : await work(context, input);
   return answerFormat ? formattedAnswer(context, answerFormat, reply) : plainAnswer(context, reply as ModelReply);
 }
 
 /** Goes back and forth between the model and the tools until a reply stands as the answer. */
-async function work(context: RunContext, draft?: string): Promise<ModelReply | undefined> {
+async function work(context: RunContext, { draft, settle }: Fitted): Promise<ModelReply | undefined> {
   const { run, settings, toolbox } = context;
   const { messages } = context.conversation;
-  const isOpen = context.plugins.some((plugin) => plugin.onAnswer);
+  const isOpen = settle !== undefined || context.plugins.some((plugin) => plugin.onAnswer);
   let decoding: ModelRequest["decoding"];
 
   for (let turn = 1; turn <= settings.maxSteps; turn++) {
     await untilAborted(toolbox.refresh(), run.signal);
     if (hasReachedLimit(context, turn)) return settings.answerFormat ? undefined : answerNow(context);
 
-    const reply =
+    let reply =
       turn === 1 && draft !== undefined
         ? asReply(context, draft)
         : await nextTurn(context, { tools: toolbox.offered, decoding, isOpen });
+    if (settle && turn === 1 && reply.calls.length === 0 && !reply.isCut)
+      reply = { ...reply, text: settle(reply.text) };
     const { text, thinking, calls, isCut } = reply;
     decoding = undefined;
     if (calls.length > 0 && !isCut) {

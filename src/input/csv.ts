@@ -1,21 +1,14 @@
-import { pipeline } from "node:stream";
-import { CsvError, parse } from "csv-parse";
+// The rows of a table as the records of a batch, each as soon as it has come.
 import { AgentError } from "../base/errors.ts";
 import { onlyLookalike, suggestion } from "../base/text.ts";
-import { findDelimiter, optionsFor } from "./csv-delimiter.ts";
 import type { BatchRecord, Layout, RecordFormat } from "./records.ts";
+import { isBlankRow, SAMPLED_CHARACTERS } from "./table/layout.ts";
+import { TableReader } from "./table/reader.ts";
 
-const MOST_SAMPLED_CHARACTERS = 2 ** 16;
-/** Empty rows, and Excel's own way to name the delimiter. */
-const PREAMBLE = /^(?:[ \t,;|]*\n)*(?:"?sep=(.)"?[ ,;]*\n(?:[ \t,;|]*\n)*)?/i;
-/**
- * The parser holds its last bytes back until more come, so a row would wait for the next. These follow each piece that
- * ends with a line. The text has no CR of its own by now, so they are easy to take out again.
- */
-const PADDING = "\r".repeat(4);
+const FEWEST_TELLING_ROWS = 8;
 
 function checkHeader(names: string[], wanted: string[]): void {
-  const listed = `The header, which must be the first row, has: ${names.join(", ")}`;
+  const listed = `The header has: ${names.join(", ")}`;
   if (names.filter(Boolean).length * 2 < names.length)
     throw new AgentError("input", `Most columns have no name. ${listed}`);
   const twice = names.find((name, index) => name && names.indexOf(name) !== index);
@@ -27,7 +20,7 @@ function checkHeader(names: string[], wanted: string[]): void {
 function toRecord(line: number, names: string[], cells: string[], isFirst: boolean): BatchRecord {
   const entries = cells.map((cell, index) => [names[index] || `column ${index + 1}`, cell.trim()] as const);
   const fields = Object.fromEntries(entries.filter(([, cell], index) => cell || names[index]));
-  const isBlank = entries.every(([, cell]) => !cell);
+  const isBlank = isBlankRow(cells);
   const text = isBlank
     ? ""
     : Object.entries(fields)
@@ -35,44 +28,31 @@ function toRecord(line: number, names: string[], cells: string[], isFirst: boole
         .join("\n");
   const named = names.findLastIndex(Boolean) + 1;
   const isRagged = !isBlank && (cells.length < named || entries.slice(names.length).some(([, cell]) => cell));
-  const fault = isRagged ? `It has ${cells.length} fields, and the header in the first row has ${named}.` : undefined;
+  const fault = isRagged ? `It has ${cells.length} fields, and the header has ${named}.` : undefined;
   // An unnamed first column is the row number that many programs write.
   const unnamed = isFirst ? names.findIndex((name, index) => index > 0 && !name && cells[index]?.trim()) : -1;
-  const warning =
-    unnamed > 0 ? `Column ${unnamed + 1} has no name. The header must be one row, and the first.` : undefined;
+  const warning = unnamed > 0 ? `Column ${unnamed + 1} has no name. The header must be one row.` : undefined;
   return { line, input: fields, text, fields, fault, warning };
 }
 
-const quoted = (cell: string): string => `"${cell.replaceAll('"', '""')}"`;
-
-const unclosedQuote = (line: number): AgentError =>
-  new AgentError("input", `A quote in line ${line} of the CSV is never closed. Close it, or write it twice.`);
-
-/** The parser hands over a cell with its quotes if anything follows the closing one. `raw` is the row as written. */
-function mend(cell: string, raw: string, line: number): string {
-  if (!cell.startsWith('"') || raw.includes(quoted(cell))) return cell;
-  const inner = /^"(.*)"[ \t]+$/s.exec(cell)?.[1];
-  if (inner !== undefined && raw.includes(quoted(inner))) return inner;
-  // It ran on to some later row's quote.
-  if (cell.includes("\n")) throw unclosedQuote(line);
-  return cell;
-}
-
-/** Reads until the delimiter is known. Gives the text from the header on, and the number of lines before it. */
+/** Reads until the layout is known. A row that may be slow to come is waited for only if the first ones leave a doubt. */
 async function readOpening(
   texts: AsyncIterator<string>,
-  wanted: string[],
-): Promise<{ delimiter: string; text: string; skipped: number; isDeclared: boolean }> {
+  { wanted, limit }: RecordFormat,
+): Promise<[TableReader, string]> {
   for (let read = ""; ; ) {
     const { done, value = "" } = await texts.next();
     read += value;
-    const [preamble = "", declared] = PREAMBLE.exec(read) ?? [];
-    const text = read.slice(preamble.length);
-    const isAll = done || text.length > MOST_SAMPLED_CHARACTERS;
-    const start = text.slice(0, MOST_SAMPLED_CHARACTERS);
-    const sample = done ? start : start.slice(0, start.lastIndexOf("\n") + 1);
-    const delimiter = declared ?? findDelimiter(sample, wanted, isAll);
-    if (delimiter) return { delimiter, text, skipped: preamble.split("\n").length - 1, isDeclared: !!declared };
+    if (!done && !value.includes("\n")) {
+      if (read.length > limit.bytes) throw limit.exceededBy("A row");
+      continue;
+    }
+    const lines = done ? read : read.slice(0, read.lastIndexOf("\n") + 1);
+    const reader = new TableReader(lines, wanted);
+    const { rows, width, header, titles } = reader.layout;
+    const isPlain = titles === 0 && rows.length > Number(!header) && rows[0]?.length === width;
+    if (done || isPlain || rows.length > FEWEST_TELLING_ROWS || lines.length > SAMPLED_CHARACTERS)
+      return [reader, read];
   }
 }
 
@@ -83,45 +63,33 @@ export async function* readRows(
 ): AsyncGenerator<BatchRecord> {
   const { wanted, limit } = format;
   const texts = source[Symbol.asyncIterator]();
-  const { delimiter, text: opening, skipped, isDeclared } = await readOpening(texts, wanted);
-  async function* padded(): AsyncGenerator<string> {
-    for (let next: IteratorResult<string> = { value: opening }; !next.done; next = await texts.next())
-      if (next.value) yield next.value.endsWith("\n") ? next.value + PADDING : next.value;
-  }
-  const parser = parse({
-    ...optionsFor(delimiter),
-    record_delimiter: ["\n", "\r", format.separator],
-    max_record_size: limit.bytes,
-    raw: true,
-    // An error would destroy the stream with the rows before it still inside, so it goes out in their order.
-    skip_records_with_error: true,
-    on_skip: (error) => void parser.push(error),
-  });
+  const [reader, opening] = await readOpening(texts, format);
+  if (reader.names.length === 0) return;
+  const assumed = reader.assumptions("the CSV");
+  const names = reader.names.map((name) => onlyLookalike(name.trim(), wanted) ?? name.trim());
+  checkHeader(names, wanted);
+  const { delimiter = ",", isFramed, isDeclared = false } = reader.layout;
+  const layout: Layout = { header: reader.names, delimiter: isFramed ? "," : delimiter, isDeclared, hasBom: hasBom() };
+  format.onLayout?.(layout);
 
-  let names: string[] | undefined;
-  const layout: Layout = { header: [], delimiter, isDeclared, hasBom: hasBom() };
-  let [records, line, isFirst] = [0, skipped + 1, true];
-  const rows: AsyncIterable<{ record: string[]; raw: string } | CsvError> = pipeline(padded(), parser, () => {});
-  for await (const row of rows) {
-    if (row instanceof CsvError) {
-      if (row.code === "CSV_MAX_RECORD_SIZE")
-        throw limit.exceededBy(`The row in line ${line}, which may have an unclosed quote,`);
-      if (row.code === "CSV_QUOTE_NOT_CLOSED") throw unclosedQuote(line);
-      throw new AgentError("input", `Line ${line} of the CSV cannot be read: ${row.message}`);
-    }
-    const raw = row.raw.replaceAll("\r", "");
-    if (raw === "") continue;
-    const cells = row.record.map((cell) => mend(cell.replaceAll("\r", ""), raw, line));
-    line += raw.split("\n").length - 1;
-    if (names) {
+  let [text, records, linesBefore, isFirst] = [opening, 0, 0, true];
+  for (let isAll = false; ; ) {
+    for (let cells = reader.next(text, isAll, linesBefore); cells; cells = reader.next(text, isAll, linesBefore)) {
       const record = toRecord(++records, names, cells, isFirst);
+      const notes = isFirst && record.text ? assumed : undefined;
       isFirst &&= !record.text;
-      yield { ...record, row: { layout, cells } };
-    } else {
-      names = cells.map((name) => onlyLookalike(name.trim(), wanted) ?? name.trim());
-      checkHeader(names, wanted);
-      layout.header = cells;
-      format.onLayout?.(layout);
+      yield { ...record, notes, row: { layout, cells } };
     }
+    if (isAll) return;
+    linesBefore += text.slice(0, reader.position).split("\n").length - 1;
+    [text, reader.position] = [text.slice(reader.position), 0];
+    if (text.length > limit.bytes)
+      throw limit.exceededBy(`The row in line ${linesBefore + 1}, which may have an unclosed quote,`);
+    // A long row is read again only once it has grown by half, which keeps the time linear.
+    const enough = text.length > SAMPLED_CHARACTERS ? Math.min(text.length * 1.5, limit.bytes) : 0;
+    do {
+      const { done = false, value = "" } = await texts.next();
+      [text, isAll] = [text + value, done];
+    } while (!isAll && text.length <= enough);
   }
 }

@@ -11,12 +11,13 @@ export const decoded = (bytes: AsyncIterable<Uint8Array>): AsyncIterable<string>
 const opensAsBinary = (text: string): boolean => text.includes("\0") && /^[^\r\n\0]*(\ufffd|\0[^\r\n\0]*\0)/.test(text);
 
 /** Makes an LF of each line end: CRLF, a bare CR, and the CR CR LF of a file that was converted twice. */
-export async function* withPlainLineEnds(texts: AsyncIterable<string>): AsyncGenerator<string> {
+export async function* withPlainLineEnds(texts: AsyncIterable<string>, otherEnd = "\n"): AsyncGenerator<string> {
   const plain = (text: string): string =>
     text.replace(/\r+\n?/g, (end) => (end.endsWith("\n") ? "\n" : "\n".repeat(end.length)));
   /** The CRs that ended the last piece. One LF has gone out for them, so that their line need not wait. */
   let held: string | undefined;
-  for await (const text of texts) {
+  for await (const piece of texts) {
+    const text = otherEnd === "\n" ? piece : piece.replaceAll(otherEnd, "\n");
     if (held === undefined && opensAsBinary(text)) throw binaryInput("stdin");
     const joined = (held ?? "") + text;
     const sent = held ? 1 : 0;

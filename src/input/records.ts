@@ -31,6 +31,8 @@ export interface BatchRecord {
   /** Why it cannot be run. */
   fault?: string;
   warning?: string;
+  /** What was assumed of the whole input. They come with its first record. */
+  notes?: string[];
 }
 
 export interface RecordFormat {
@@ -77,8 +79,11 @@ export async function* readRecords(
       yield chunk;
     }
   }
+  if (kind === "csv") {
+    const lines = withPlainLineEnds(decoded(watched()), separator);
+    return yield* (await import("./csv.ts")).readRows(lines, format, () => BOM.test(firstBytes));
+  }
   const texts = separator === "\0" ? decoded(watched()) : withPlainLineEnds(decoded(watched()));
-  if (kind === "csv") return yield* (await import("./csv.ts")).readRows(texts, format, () => BOM.test(firstBytes));
   const field = kind === "files" ? "path" : "line";
   const unknown = wanted.find((name) => name !== field);
   if (unknown && kind !== "jsonl") {

@@ -9,7 +9,7 @@ const refuse = (_code: string, message: string): never => {
 };
 
 /** Every row of a file of CSV or JSON lines. One that is faulty fails them all. */
-export async function readRowFile(path: string): Promise<JsonObject[]> {
+export async function readRowFile(path: string, warn: (message: string) => void): Promise<JsonObject[]> {
   const text = checkedText(await readText(path, "input"), path, refuse);
   const kind = /^\s*[{[]/.test(text) ? "jsonl" : "csv";
   const rows: JsonObject[] = [];
@@ -20,10 +20,11 @@ export async function readRowFile(path: string): Promise<JsonObject[]> {
       limit: new SizeLimit(),
       wanted: [],
     });
-    for await (const { line, input, text, fault, warning } of records) {
+    for await (const { line, input, text, fault, warning, notes = [] } of records) {
       if (!text) continue;
       if (fault || warning || !isObject(input))
         throw new Error(`Record ${line}: ${fault ?? warning ?? "It is no object."}`);
+      for (const note of notes) warn(`${path}: ${note}`);
       rows.push(input);
     }
     if (rows.length === 0) throw new Error("It has no rows.");

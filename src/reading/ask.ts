@@ -5,7 +5,7 @@ import { trimAnswer } from "../base/text.ts";
 import { answerCut } from "../core/answer.ts";
 import { ATTEMPT_FORM, ATTEMPT_ORDER, readAttempt } from "../core/attempt.ts";
 import { Conversation } from "../core/conversation.ts";
-import { type Attachment, type Input, userMessage } from "../core/messages.ts";
+import { type Attachment, type Input, type Message, userMessage } from "../core/messages.ts";
 import type { ModelRequest } from "../core/model.ts";
 import type { RunContext } from "../core/run-context.ts";
 import { type ReviewedReply, takeStep } from "../core/step.ts";
@@ -14,9 +14,18 @@ export type AskOptions = Pick<ModelRequest, "maxTokens" | "format">;
 
 const ATTEMPT_TOKENS = 200;
 
-async function send(outer: RunContext, input: Input, options: AskOptions): Promise<ReviewedReply> {
+async function send(
+  outer: RunContext,
+  input: Input,
+  options: AskOptions,
+  earlier: Message[] = [],
+): Promise<ReviewedReply> {
   const conversation = new Conversation(outer.conversation.states);
-  conversation.messages = [...outer.conversation.messages.filter(({ role }) => role === "system"), userMessage(input)];
+  conversation.messages = [
+    ...outer.conversation.messages.filter(({ role }) => role === "system"),
+    ...earlier,
+    userMessage(input),
+  ];
   const context: RunContext = { ...outer, conversation, isMuted: true };
   const reply = await takeStep(context, { messages: conversation.messages, tools: [], think: false, ...options });
   if (reply.retry !== undefined) throw new AgentError("model_failed", `A plugin sent the reply back: ${reply.retry}`);
@@ -30,10 +39,16 @@ export async function ask(context: RunContext, input: Input, options: AskOptions
   return trimAnswer(reply.text);
 }
 
-/** One text under a grammar. It is empty if the model runs on. */
-export async function askFor(context: RunContext, input: Input, key: string, maxTokens: number): Promise<string> {
+/** One text under a grammar. It is empty if the model runs on. `earlier` are turns that go before the question. */
+export async function askFor(
+  context: RunContext,
+  input: Input,
+  key: string,
+  maxTokens: number,
+  earlier?: Message[],
+): Promise<string> {
   const format: JsonObject = { type: "object", properties: { [key]: { type: "string" } }, required: [key] };
-  const data = parseJson((await send(context, input, { format, maxTokens })).text);
+  const data = parseJson((await send(context, input, { format, maxTokens }, earlier)).text);
   return isObject(data) && typeof data[key] === "string" ? data[key].trim() : "";
 }
 

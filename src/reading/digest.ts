@@ -13,11 +13,16 @@ export interface Digest {
   isWhole: boolean;
   /** The tokens of the input that went to the model, where that is more than the attachments. */
   read?: number;
-  /** The model's reply to it, or a result that needs no words. It stands if no tool or format wants more. */
+  /** The model's reply to it. It stands if no tool, format or thinking wants more. */
   draft?: string;
-  /** The draft is code's, and no thinking could better it. */
-  isExact?: boolean;
-  /** The attachments hold only the start of the draft. */
+  /** Gives the answer from a result that code has computed, which no thinking could better. */
+  answer?(): Promise<string>;
+  /** The same, for a reply that the model has worded by itself. */
+  settle?(reply: string): string;
+  query?: { sql: string; columns: string[]; rows: (string | null)[][] };
+  /** Says how the result rests on a guess. An input that fits is then sent whole. */
+  guess?: string;
+  /** The attachments hold only the start of the result. */
   isCut?: boolean;
   /** Nothing that was read holds the answer. */
   isUnanswered?: boolean;

@@ -1,29 +1,18 @@
-// What form a text has, by a sample of it. These run on every input, so they load no parser.
+// What form a text has, by a sample of it.
+import { isObject, parseJson } from "../base/json.ts";
 import type { Attachment } from "../core/messages.ts";
-import { tableHeader } from "./pieces.ts";
+import { findLayout, isTable, kindOf } from "../input/table/layout.ts";
+import { openingOf } from "../input/table/reader.ts";
+import { levelOf } from "./fold/levels.ts";
+import { timeIn } from "./stamps.ts";
 
 const SAMPLE_CHARACTERS = 40_000;
 const SAMPLES = 8;
 const FEWEST_LOG_LINES = 10;
-const MOST_TITLE_LINES = 6;
-const LONGEST_STAMPED_START = 300;
+const FEWEST_STAMPS = 2;
 const ROUTINE_SHARE = 0.6;
 const PROSE_WORDS = 8;
-
-const CLOCK = String.raw`\d\d:\d\d:\d\d(?:[.,]\d+)?`;
-const TIME = new RegExp(
-  [
-    String.raw`\d{4}[-/]\d\d[-/]\d\d[T _-]\d\d[:.]\d\d[:.]\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d\b| UTC)?`,
-    String.raw`\d\d[/ ][A-Z][a-z]{2}[/ ]\d{4}[: ]${CLOCK}(?: [+-]\d{4})?`,
-    String.raw`(?:[A-Z][a-z]{2} )?[A-Z][a-z]{2} +\d\d? ${CLOCK}(?: \d{4}\b)?`,
-    String.raw`(?:\d[\d/.-]{3,9} )?${CLOCK}`,
-    String.raw`^\[ *\d+\.\d{6}\]`,
-    String.raw`\b1\d{9}(?:\d{3}|\.\d+)?\b`,
-  ].join("|"),
-);
-
-/** The time that a line of a log is stamped with, as it is written. */
-export const timeIn = (line: string): string | undefined => TIME.exec(line.slice(0, LONGEST_STAMPED_START))?.[0];
+const DEEPEST_LIST = 5;
 
 /** Whole lines from all through the text, since a log's start is unlike the rest of it. */
 function sampleOf(text: string): string[] {
@@ -41,50 +30,111 @@ function sampleOf(text: string): string[] {
   return lines.filter((line) => line.trim());
 }
 
+/** A form is asked for several times in a run. */
+function once<Result>(work: (source: Attachment) => Result): (source: Attachment) => Result {
+  const known = new WeakMap<Attachment, Result>();
+  return (source) => {
+    if (!known.has(source)) known.set(source, work(source));
+    return known.get(source) as Result;
+  };
+}
+
+/** The lists of objects in a JSON document, the longest first. */
+export function listsIn(value: unknown, path = "", depth = 0): { path: string; records: unknown[] }[] {
+  if (Array.isArray(value)) return value.some(isObject) ? [{ path, records: value }] : [];
+  if (!isObject(value) || depth === DEEPEST_LIST) return [];
+  return Object.entries(value)
+    .flatMap(([key, inner]) => listsIn(inner, path ? `${path}.${key}` : key, depth + 1))
+    .sort((a, b) => b.records.length - a.records.length);
+}
+
+function isMostlyLists(text: string): boolean {
+  const document = parseJson(text);
+  const lists = new Set<unknown>(listsIn(document).flatMap(({ records }) => (records.length > 1 ? [records] : [])));
+  const rest = JSON.stringify(document ?? null, (_key, value) => (lists.has(value) ? undefined : value));
+  return lists.size > 0 && rest.length < text.length / 2;
+}
+
+/** JSON lines with a level and a message. */
+const isStructuredLog = (start: string): boolean =>
+  start.split("\n", 3).some((line) => levelOf(line) && /"(msg|message|event|log)" ?:/i.test(line));
+
+/** JSON as it is pasted, without a code block's fence or the comments above it. Its lines keep their numbers. */
+export function bareJson(text: string): string {
+  const [above = ""] = /^(?:[ \t]*(?:(?:```|#|\/\/).*)?\n)+/.exec(text.slice(0, 2000)) ?? [];
+  if (!above.trim()) return text;
+  const end = above.includes("```") ? text.lastIndexOf("\n```") : -1;
+  return above.replace(/.+/g, "") + text.slice(above.length, end > above.length ? end : undefined);
+}
+
+export type TableForm = "csv" | "json" | "jsonl";
+
+const formOf = once(({ text }): TableForm | "log" | undefined => {
+  const start = bareJson(text.slice(0, SAMPLE_CHARACTERS)).trimStart();
+  if (/^\[\s*\{\s*"/.test(start)) return "json";
+  if (/^\{\s*".*\}\s*\n\s*\{\s*"/.test(start)) return isStructuredLog(start) ? "log" : "jsonl";
+  if (/^\{\s*"/.test(start)) return /:\s*\[\s*\{/.test(start) && isMostlyLists(bareJson(text)) ? "json" : undefined;
+  const layout = findLayout(Bun.stripANSI(openingOf(text)));
+  if (!isTable(layout)) return undefined;
+  if (layout.header) return "csv";
+  // Lines of a log may have as many commas or bars each.
+  const [first = []] = layout.rows;
+  const isRow =
+    layout.delimiter !== "|" &&
+    first.some((cell) => kindOf(cell) === "number") &&
+    !/:\d\d,\d{3}\b[^,]/.test(first.join());
+  return isRow || stampedShare(text) <= 0.5 ? "csv" : undefined;
+});
+
+/** `isCalledOne` is for a text that the user has said to be a table, which may then have one column. */
+export function tableForm(source: Attachment, isCalledOne = false): TableForm | undefined {
+  const form = formOf(source);
+  if (form) return form === "log" ? undefined : form;
+  if (/\.[ct]sv$/i.test(source.name)) return "csv";
+  const layout = isCalledOne ? findLayout(openingOf(source.text)) : undefined;
+  return layout && (layout.width > 1 || layout.rows.some(([cell]) => kindOf(cell) !== "text")) ? "csv" : undefined;
+}
+
 /** The share of the lines that have a time. Indented ones belong to another. */
 export function stampedShare(text: string): number {
   const lines = sampleOf(text).filter((line) => !/^\s/.test(line));
   return lines.filter(timeIn).length / (lines.length || 1);
 }
 
-/** A log has a time on most lines, or else most lines come again once the numbers and paths are out. */
-export function isLog({ name, text }: Attachment): boolean {
+/** A log has a time on many lines, or else most lines come again once the numbers and paths are out. A table is none. */
+export const isLog = once((source): boolean => {
+  const { name, text } = source;
+  if (formOf(source) === "log") return true;
+  if (tableForm(source)) return false;
   const lines = sampleOf(text);
+  if (/\.log(\.\d+)?$/i.test(name) || stampedShare(text) * lines.length > Math.max(FEWEST_STAMPS, lines.length * 0.3))
+    return true;
   if (lines.length < FEWEST_LOG_LINES) return false;
-  if (/\.log(\.\d+)?$/i.test(name)) return true;
-  const shapes = [...Map.groupBy(lines, (line) => line.replace(/\S*[\d/]\S*/g, "").trim()).values()];
+  const shapes = [
+    ...Map.groupBy(lines, (line) => line.replace(/\S+/g, (word) => (/[\d/]/.test(word) ? "" : word)).trim()).values(),
+  ];
   const routine = shapes.flatMap((alike) => (alike.length > 1 ? alike : alike.filter(timeIn)));
   return (
-    stampedShare(text) > 0.5 ||
-    (routine.length > lines.length * ROUTINE_SHARE && lines.filter((line) => /\d/.test(line)).length > lines.length / 2)
+    routine.length > lines.length * ROUTINE_SHARE && lines.filter((line) => /\d/.test(line)).length > lines.length / 2
   );
-}
-
-export type TableForm = { kind: "json" | "jsonl" } | { kind: "csv"; titleLines: number };
-
-export function tableForm({ name, text }: Attachment): TableForm | undefined {
-  const start = text.slice(0, SAMPLE_CHARACTERS).trimStart();
-  if (/^\[\s*\{\s*"/.test(start)) return { kind: "json" };
-  if (/^\{\s*".*\}\s*\n\s*\{\s*"/.test(start)) return { kind: "jsonl" };
-  const lines = `${text.slice(0, SAMPLE_CHARACTERS)}\n`.split("\n");
-  for (let titleLines = 0; titleLines <= MOST_TITLE_LINES; titleLines++) {
-    const [header = "", ...rows] = lines.slice(titleLines);
-    const cells = header.split(/[,;\t|]/);
-    const isNamed = cells.filter((cell) => cell.trim()).length * 2 > cells.length;
-    const rest = [header, ...rows.filter((row) => /[^\s,;|]/.test(row)), ""].join("\n");
-    if (isNamed && !timeIn(header) && tableHeader({ name: "", text: rest })) return { kind: "csv", titleLines };
-  }
-  return /\.[ct]sv$/i.test(name) ? { kind: "csv", titleLines: 0 } : undefined;
-}
+});
 
 /** Whether most rows have a cell that must be read, and cannot be counted. */
 export function hasProse({ text }: Attachment): boolean {
   const lines = sampleOf(text).slice(1);
-  const prose = new RegExp(String.raw`(?:\p{L}[\p{L}'’-]*[.,!]? ){${PROSE_WORDS - 1}}\p{L}|\p{sc=Han}{16}`, "u");
-  return lines.filter((line) => prose.test(line)).length > lines.length / 3;
+  return lines.filter(isProse).length > lines.length / 3;
 }
 
-/** JSON lines with a level and a message. */
-export const isStructuredLog = ({ text }: Attachment): boolean =>
-  [/"(level|severity|priority|lvl)" ?:/i, /"(msg|message|event)" ?:/i].every((key) => key.test(text.slice(0, 2000))) &&
-  text.trimStart().startsWith("{");
+const PROSE = new RegExp(
+  String.raw`(?<!\p{L})(?:\p{L}[\p{L}'’-]{0,30}[.,!]? ){${PROSE_WORDS - 1}}\p{L}|\p{sc=Han}{16}`,
+  "u",
+);
+
+export const isProse = (text: string): boolean => PROSE.test(text);
+
+/** The lines that name a table's columns, which each part of it repeats. */
+export function tableHeader(source: Attachment): string | undefined {
+  if (tableForm(source) !== "csv") return undefined;
+  const { header, headerStart, start } = findLayout(openingOf(source.text));
+  return header && source.text.slice(headerStart, start).replace(/\n$/, "");
+}

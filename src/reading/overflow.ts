@@ -2,16 +2,18 @@ import { AgentError, toAgentError } from "../base/errors.ts";
 import { shorten } from "../base/text.ts";
 import type { TokenMeter } from "../context/tokens.ts";
 import { onAnswer } from "../core/answer.ts";
+import type { Fitted } from "../core/loop.ts";
 import type { Attachment, Image, Input } from "../core/messages.ts";
 import type { Answer } from "../core/run.ts";
 import type { RunContext } from "../core/run-context.ts";
 import { ask } from "./ask.ts";
 import { asAttachments, tokensIn } from "./digest.ts";
+import { tableHeader } from "./forms.ts";
 import { type Reading, readParts } from "./parts.ts";
 import { picking } from "./pick.ts";
-import { attachmentsOf, lengthOf, type Part, splitIntoParts, tableHeader } from "./pieces.ts";
+import { attachmentsOf, lengthOf, type Part, splitIntoParts } from "./pieces.ts";
 import { CHOICES, checkPlan, type Overflow, type Plan } from "./plan.ts";
-import { type Fitted, reduce } from "./reduce.ts";
+import { reduce } from "./reduce.ts";
 import { partEnd, tailOf } from "./split.ts";
 
 /** A part's findings may take this share of a part, so that each round leaves less to read. */

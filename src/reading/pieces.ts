@@ -1,6 +1,7 @@
 import { breathe } from "../base/abort.ts";
 import type { TokenMeter } from "../context/tokens.ts";
 import type { Attachment } from "../core/messages.ts";
+import { tableHeader } from "./forms.ts";
 import { partEnd } from "./split.ts";
 
 /** A stretch of one attachment. */
@@ -15,20 +16,7 @@ export type Part = Piece[];
 const LABEL_TOKENS = 12;
 const MOST_HEADER_SHARE = 0.25;
 
-/** The first line, if the text is a table and that line names its columns. */
-export function tableHeader({ name, text }: Attachment): string | undefined {
-  const [header = "", ...rows] = text.slice(0, 20_000).split("\n", 7).slice(0, -1);
-  const cellsOf = (line: string, delimiter: string): string[] => line.replace(/"[^"]*"/g, "x").split(delimiter);
-  const isTable = [",", ";", "\t", "|"].some((delimiter) => {
-    const names = cellsOf(header, delimiter);
-    const fitting = rows.filter((row) => cellsOf(row, delimiter).length === names.length);
-    const areNames = names.every((cell) => cell.length <= 40 && !/^\s*[-\d[{]|[.!?]$/.test(cell));
-    return names.length > 1 && areNames && fitting.length > rows.length / 2 && !rows.includes(header);
-  });
-  return isTable || /\.[ct]sv$/i.test(name) ? header : undefined;
-}
-
-/** Runtime that each fit the budget. Small attachments share a part, and each piece keeps its attachment's name. */
+/** Parts that each fit the budget. Small attachments share a part, and each piece keeps its attachment's name. */
 export async function splitIntoParts(
   attachments: Piece[],
   budget: number,

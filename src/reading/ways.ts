@@ -7,7 +7,7 @@ import type { Excerpt, LongInput, Reader, Way } from "../core/reader.ts";
 import type { RunContext } from "../core/run-context.ts";
 import { type Scope, taskOf } from "../core/task.ts";
 import { asAttachments, type Digest, type Reduction, textsOf, tokensIn } from "./digest.ts";
-import { hasProse, isLog, isStructuredLog, tableForm } from "./forms.ts";
+import { hasProse, isLog, tableForm } from "./forms.ts";
 
 /** A way that is named reduces even an input that fits, unless that is as short as the result would be. */
 const SHORTEST_REDUCED_TOKENS = 1000;
@@ -53,6 +53,8 @@ async function pluginWay(context: RunContext, input: Input): Promise<Way | undef
   return undefined;
 }
 
+const areTables = (texts: Attachment[]): boolean => texts.every((text) => tableForm(text));
+
 const areLogs = (context: RunContext, texts: Attachment[]): boolean =>
   tokensIn(context, texts.filter(isLog)) > tokensIn(context, texts) * 0.9;
 
@@ -61,10 +63,7 @@ function wayFor(context: RunContext, input: Input, scope?: Scope): Way {
   const texts = textsOf(input);
   const mayMap = !context.settings.answerFormat && !input.attachments.some(({ images }) => images?.length);
   if (scope === "rewrite") return mayMap ? "map" : "pick";
-  if (texts.every(tableForm)) {
-    if (texts.every(isStructuredLog)) return scope === "figure" ? "query" : "fold";
-    if (scope === "figure" || !texts.some(hasProse)) return "query";
-  }
+  if (areTables(texts) && (scope === "figure" || !texts.some(hasProse))) return "query";
   if (areLogs(context, texts)) return "fold";
   if (scope) return scope === "fact" ? "search" : scope === "overview" ? "combine" : "pick";
   return mayMap && context.toolbox.offered.length === 0 ? "map" : "pick";
@@ -87,15 +86,14 @@ export async function chooseRoutes(context: RunContext, input: Input, fits: bool
     const isWorthIt = isReduction && (overflow === "query" || tokensIn(context, texts) > SHORTEST_REDUCED_TOKENS);
     return [{ way: !fits || isWorthIt ? overflow : undefined }];
   }
-  // What must be judged, such as how many reviews are unkind, is nothing for SQL.
-  if (fits && !texts.every((text) => tableForm(text) && !hasProse(text))) return [{}];
+  const isRows = areTables(texts) || areLogs(context, texts);
+  if (fits && !isRows) return [{}];
   const own = !fits && (await pluginWay(context, input));
   if (own) return [{ way: own }];
-  const isRows = texts.every(tableForm) || areLogs(context, texts);
   const scopes = isDryRun ? SCOPES : [(await taskOf(context, isRows ? "rows" : "text", input.prompt)).scope];
   return scopes.map((scope) => ({
     scope,
-    way: fits ? (scope === "figure" ? "query" : undefined) : wayFor(context, input, scope),
+    way: fits ? (scope === "figure" ? wayFor(context, input, scope) : undefined) : wayFor(context, input, scope),
   }));
 }
 

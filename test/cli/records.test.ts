@@ -112,10 +112,19 @@ test.each(["lines", "csv", "jsonl", "files"])("a NUL in one record of %s fails i
 });
 
 test.each([
-  ["Details,,Values,\nid,name,price,note\n1,a,2,b\n", 0, "Column 2 has no name"],
-  ["Report,,,\nid,name,price,note\n1,a,2,b\n", 2, "must be the first row"],
-  ["```csv\nid,name\n1,a\n```\n", 1, "the header in the first row has 1"],
-])("what stands above the header of %j is named", async (input, code, cause) => {
+  ["Details,,Values,\nid,name,price,note\n1,a,2,b\n", "1 line above the table"],
+  ["Report,,,\nid,name,price,note\n1,a,2,b\n", "1 line above the table"],
+  ["```csv\nid,name\n1,a\n```\n", ""],
+  [" id | name\n----+------\n  1 | a\n(1 row)\n", ""],
+  ["1,a,2.50\n", "it is read as data"],
+])("%j is one record, and what was assumed is said", async (input, notice) => {
   const outcome = await sandbox().run(["-q", "--each", "--input", "csv", "go"], { input });
-  expect(outcome).toMatchObject({ code, stderr: expect.stringContaining(cause) });
+  expect(outcome).toMatchObject({ code: 0, stdout: "ok\n", stderr: expect.stringContaining(notice) });
+});
+
+test("a stray quote in a TSV swallows no record, however it arrives", async () => {
+  const items = ["bolt", '"12 pipe', "nut", "rod", '5" nail', "tap"];
+  const text = `item\tx\n${items.map((item) => `${item}\t1\n`).join("")}`;
+  for (const size of [1, 7, 1e6])
+    expect(await read("csv", text, { size })).toEqual(items.map((item) => ({ item, x: "1" })));
 });

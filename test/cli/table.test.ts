@@ -140,7 +140,7 @@ test("confidence weighs only the tokens that lead to a choice", async () => {
 
 test("a title above an empty row and the header gets a warning", async () => {
   const { stderr } = await sandbox().run([...CSV, "label"], { input: "Report,\n,\nid,text\n1,a\n" });
-  expect(stderr).toContain("The header must be one row, and the first.");
+  expect(stderr).toContain("1 line above the table");
 });
 
 test.each([

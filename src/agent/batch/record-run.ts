@@ -54,7 +54,8 @@ export async function runRecord(batch: Batch, record: BatchRecord): Promise<Reco
   await breathe();
   const { host, out } = batch;
   const { line, input: shown, row } = record;
-  const notices: Parameters<Notice>[] = record.warning ? [["shell_slip", record.warning]] : [];
+  const notices: Parameters<Notice>[] = (record.notes ?? []).map((note) => ["table_assumed", note]);
+  if (record.warning) notices.push(["shell_slip", record.warning]);
   const input = record.text ? inputFor(batch, record, (...notice) => notices.push(notice)) : undefined;
   const content = await input?.catch(() => undefined);
   const identity = [shown, batch.kind === "files" && content];

@@ -1,8 +1,10 @@
 // Patterns in words, with exact counts.
 import { breathe } from "../../base/abort.ts";
 import { shorten } from "../../base/text.ts";
-import { timeIn } from "../forms.ts";
-import { type Entry, type Pattern, piecesOf, textOf, VARIES } from "./log.ts";
+import { MEASURES } from "../../input/table/numbers.ts";
+import { timeIn } from "../stamps.ts";
+import { type Entry, withoutTime } from "./entries.ts";
+import { type Pattern, piecesOf, shownText, VARIES } from "./patterns.ts";
 
 const LONGEST_LINE = 400;
 const LONGEST_VALUE = 60;
@@ -10,37 +12,32 @@ const TRACE_ENDS = 4;
 const MOST_COUNTED_VALUES = 20_000;
 /** Up to this many entries of a pattern come whole. */
 const MOST_WHOLE = 2;
+const MOST_WEIGHED_VALUES = 12;
+const RARER = 20;
 
 /** How often each value stands in one place. */
-export class Tally {
+class Tally {
   readonly counts = new Map<string, number>();
   total = 0;
   isFull = false;
   /** Only while every value is a number, perhaps with a unit. */
-  range?: { least: number; most: number; leastText: string; mostText: string; holder: Entry } | null;
+  range?: { least: number; most: number; leastText: string; mostText: string } | null;
 
-  add(value: string, entry: Entry): void {
+  add(value: string): void {
     const count = this.counts.get(value);
     this.total++;
     if (count || this.counts.size < MOST_COUNTED_VALUES) this.counts.set(value, (count ?? 0) + 1);
     else this.isFull = true;
     if (this.range === null || count) return;
-    const number = /^:?(-?\d+(?:\.\d+)?)[a-z%]{0,3}$/i.exec(value)?.[1];
+    const [, number, unit = ""] = /^:?(-?\d+(?:\.\d+)?)([a-zµ%]{0,3})$/i.exec(value) ?? [];
     if (number === undefined) {
       this.range = null;
       return;
     }
-    const amount = Number(number);
-    this.range ??= { least: amount, most: amount, leastText: value, mostText: value, holder: entry };
+    const amount = Number(number) * (MEASURES.get(unit)?.factor ?? 1);
+    this.range ??= { least: amount, most: amount, leastText: value, mostText: value };
     if (amount < this.range.least) Object.assign(this.range, { least: amount, leastText: value });
-    if (amount > this.range.most) Object.assign(this.range, { most: amount, mostText: value, holder: entry });
-  }
-
-  absorb(other: Tally): void {
-    for (const [value, count] of other.counts) this.counts.set(value, (this.counts.get(value) ?? 0) + count);
-    this.total += other.total;
-    this.isFull ||= other.isFull;
-    this.range = this.range === null || !other.range ? null : (this.range ?? other.range);
+    if (amount > this.range.most) Object.assign(this.range, { most: amount, mostText: value });
   }
 
   /** A value that stands out is counted. Of others only the range, or one example, is worth its tokens. */
@@ -52,7 +49,9 @@ export class Tally {
     const isSpread = counts.size > most + 1 && (top < 3 || (range ? top < total / 4 : top < total / 50));
     if (isSpread)
       return range ? `<${range.leastText} to ${range.mostText}>` : `<such as ${shorten(first, LONGEST_VALUE)}>`;
-    const shown = values.slice(0, counts.size > most + 1 ? most : undefined);
+    // A value that hardly ever comes, among a few that always do, is the news.
+    const odd = counts.size <= MOST_WEIGHED_VALUES ? values.slice(most).filter(([, count]) => count * RARER < top) : [];
+    const shown = counts.size > most + 1 ? [...values.slice(0, most), ...odd.slice(-most)] : values;
     const others = counts.size - shown.length;
     const listed = shown.map(([value, count]) => `${shorten(value, LONGEST_VALUE)} ×${count}`);
     return `<${listed.join(", ")}${others > 0 ? `, ${this.isFull ? "many" : others} others` : ""}>`;
@@ -66,7 +65,7 @@ export async function talliesOf({ pieces, entries }: Pattern, signal: AbortSigna
   for (const [index, entry] of entries.entries()) {
     if (index % 1024 === 0) await breathe(signal);
     const own = piecesOf(entry);
-    for (const [at, tally] of tallies) tally.add(own[at] ?? "", entry);
+    for (const [at, tally] of tallies) tally.add(own[at] ?? "");
   }
   return tallies;
 }
@@ -75,9 +74,10 @@ const placeOf = ({ source, line }: Entry): string => `${source.name === "stdin" 
 
 /** As it is written. A long trace keeps both ends, since its cause may stand at either. */
 export function whole(entry: Entry): string {
-  const lines = textOf(entry)
+  const lines = shownText(entry)
     .split("\n")
-    .map((line) => shorten(line, LONGEST_LINE));
+    .map((line, at) => shorten(at > 0 && entry.level ? withoutTime(line) : line, LONGEST_LINE))
+    .filter((line) => /[^\s^~]/.test(line));
   const dropped = lines.length - 2 * TRACE_ENDS;
   const causes = lines
     .slice(TRACE_ENDS, -TRACE_ENDS)
@@ -88,7 +88,7 @@ export function whole(entry: Entry): string {
 }
 
 const whenOf = (entry?: Entry): string =>
-  entry ? (timeIn(textOf(entry))?.replace(/(?<=:\d\d)[.,]\d+| ?[+-]\d\d:?\d\d$/g, "") ?? placeOf(entry)) : "";
+  entry ? (timeIn(shownText(entry))?.replace(/(?<=:\d\d)[.,]\d+| ?[+-]\d\d:?\d\d$/g, "") ?? placeOf(entry)) : "";
 
 /** The day is not said twice. */
 export function spanOf(entries: Entry[]): string {
@@ -101,6 +101,6 @@ export function describe({ pieces, entries }: Pattern, tallies: Map<number, Tall
   if (entries.length <= MOST_WHOLE) return entries.map(whole).join("\n");
   const template = pieces.map((piece, at) => tallies.get(at)?.describe(mostValues) ?? piece).join("");
   const [first] = entries;
-  const trace = first && textOf(first).includes("\n") ? `\nThe first of them: ${whole(first)}` : "";
+  const trace = first && shownText(first).includes("\n") ? `\nThe first of them: ${whole(first)}` : "";
   return `${entries.length} times (${spanOf(entries)}): ${template}${trace}`;
 }

@@ -1,59 +1,143 @@
 import { counted } from "../../base/text.ts";
 import type { RunContext } from "../../core/run-context.ts";
 import { rank } from "../search/rank.ts";
-import { describe, spanOf, talliesOf } from "./describe.ts";
-import { type Entry, type Pattern, textOf } from "./log.ts";
-import { SEVERITIES, type Severity } from "./severity.ts";
+import { describe, spanOf, talliesOf, whole } from "./describe.ts";
+import { type Entry, textOf } from "./entries.ts";
+import { SEVERITIES, type Severity } from "./levels.ts";
+import type { Log, Pattern } from "./patterns.ts";
 
 const MOST_RELEVANT = 4;
 const MOST_FREQUENT = 3;
 const MOST_SKIPPED = 5;
 const MOST_VALUES = 2;
 const CLOSING_TOKENS = 40;
+/** Of each pattern, this many entries are matched against a prompt by themselves. */
+const MOST_RANKED = 20_000;
+const MOST_LAST_FAILURES = 3;
+const ENDING_SHARE = 0.4;
 
 const HEADINGS: Record<Severity, string> = {
   fatal: "Fatal",
   error: "Errors",
+  dire: "Entries that speak of a crash",
   warning: "Warnings",
-  suspect: "Other failures",
-  other: "Ordinary entries",
+  suspect: "Entries that speak of a failure",
+  other: "Other entries",
 };
 
-export const entryCount = (patterns: Pattern[]): number =>
-  patterns.reduce((sum, { entries }) => sum + entries.length, 0);
+const entryCount = (patterns: Pattern[]): number => patterns.reduce((sum, { entries }) => sum + entries.length, 0);
 
-export const byPlace = (a: Entry, b: Entry): number => (a.source === b.source ? a.start - b.start : 0);
-
-export async function relevantTo(patterns: Pattern[], prompt: string, signal: AbortSignal): Promise<Pattern[]> {
-  const ranked = await rank(patterns, ({ entries }) => textOf(entries[0] as Entry), prompt, signal);
-  return ranked.slice(0, MOST_RELEVANT).flatMap(({ item, score }) => (score > 0 ? item : []));
+/** The patterns that have words of the prompt, each with its entry that fits best. A rare pattern's words count for more. */
+export async function byRelevance(
+  patterns: Pattern[],
+  prompt: string,
+  signal: AbortSignal,
+): Promise<[Entry, Pattern][]> {
+  const fixed = await rank(patterns, ({ entries }) => textOf(entries[0] as Entry), prompt, signal);
+  // A number or a name of the prompt may be in any entry.
+  const literals = prompt.match(/[\w.:/@-]*\d[\w.:/@-]*\w/g)?.filter(({ length }) => length > 2) ?? [];
+  const all = patterns.flatMap((pattern) =>
+    (pattern.entries.length > MOST_RANKED
+      ? pattern.entries.filter((entry, at) => at < MOST_RANKED || literals.some((text) => textOf(entry).includes(text)))
+      : pattern.entries
+    )
+      .slice(0, 2 * MOST_RANKED)
+      .map((entry): [Entry, Pattern] => [entry, pattern]),
+  );
+  const scores = new Map(fixed.map(({ item, score }) => [item, score]));
+  const best = new Map<Pattern, { row: [Entry, Pattern]; score: number }>();
+  for (const { item: row, score } of await rank(all, ([entry]) => textOf(entry), prompt, signal))
+    if (score > 0 && !best.has(row[1])) best.set(row[1], { row, score: score + (scores.get(row[1]) ?? 0) });
+  return [...best.values()].sort((a, b) => b.score - a.score).map(({ row }) => row);
 }
 
 /** What the prompt speaks of, what is severe, what the log mostly is, and then what is rare. */
 async function byWorth(patterns: Pattern[], prompt: string, signal: AbortSignal): Promise<Pattern[]> {
-  const relevant = await relevantTo(patterns, prompt, signal);
+  const relevant = (await rank(patterns, ({ entries }) => textOf(entries[0] as Entry), prompt, signal))
+    .slice(0, MOST_RELEVANT)
+    .flatMap(({ item, score }) => (score > 0 ? item : []));
   const frequent = patterns.toSorted((a, b) => b.entries.length - a.entries.length);
   // From both ends in turn, since the commonest failure and the one-off are each worth more than those between.
   const ofSeverity = (severity: Severity): Pattern[] =>
     frequent
       .filter((pattern) => pattern.severity === severity)
       .map((_, at, all) => (at % 2 === 0 ? all[at / 2] : all.at(-(at + 1) / 2)) as Pattern);
-  const [fatal = [], errors = [], ...others] = SEVERITIES.map(ofSeverity);
-  return [...new Set([relevant, fatal, errors, frequent.slice(0, MOST_FREQUENT), ...others].flat())];
+  const [fatal = [], errors = [], dire = [], warnings = [], suspect = [], others = []] = SEVERITIES.map(ofSeverity);
+  // Hundreds of harmless warnings must not crowd out the rest.
+  const mixed = Array.from({ length: patterns.length }, (_, at) => [warnings[at], suspect[at]])
+    .flat()
+    .filter((pattern) => pattern !== undefined);
+  return [
+    ...new Set(
+      [
+        fatal.slice(0, MOST_RELEVANT),
+        relevant,
+        fatal,
+        dire.slice(0, MOST_RELEVANT),
+        errors,
+        dire,
+        frequent.slice(0, MOST_FREQUENT),
+        mixed,
+        others,
+      ].flat(),
+    ),
+  ];
 }
 
-/** The log in at most `budget` tokens. It says what it leaves out. */
+/** The last entries of the last few kinds of failure, and the last entry of all. Routine errors are not what ended a run. */
+function endingOf({ meter }: RunContext, { entries, patterns }: Log, budget: number): Map<Entry, string> {
+  const lastOf = (isChosen: (pattern: Pattern) => boolean): Entry[] => {
+    const lasts = new Set(patterns.filter(isChosen).map((pattern) => pattern.entries.at(-1)));
+    return entries.filter((entry) => lasts.has(entry));
+  };
+  const late = new Set(entries.slice(-Math.max(50, entries.length / 4)));
+  const isRare = (pattern: Pattern): boolean =>
+    pattern.entries.length <= 10 || !pattern.entries.some((entry) => !late.has(entry));
+  const failures = lastOf((pattern) => /fatal|error|dire/.test(pattern.severity) && isRare(pattern));
+  const trace = failures.findLast((entry) => entry.level && textOf(entry).includes("\n"));
+  const hints = lastOf((pattern) => pattern.severity === "suspect" && isRare(pattern)).filter((entry) =>
+    late.has(entry),
+  );
+  const wanted = [
+    trace,
+    ...failures
+      .filter((entry) => late.has(entry))
+      .slice(-MOST_LAST_FAILURES)
+      .reverse(),
+    entries.at(-1),
+    ...hints.slice(-MOST_LAST_FAILURES).reverse(),
+  ];
+  const chosen = new Map<Entry, string>();
+  for (const entry of wanted) {
+    const text = entry && !chosen.has(entry) ? whole(entry) : "";
+    if (!entry || !text || meter.text(text) > budget) continue;
+    budget -= meter.text(text);
+    chosen.set(entry, text);
+  }
+  return new Map(entries.flatMap((entry) => (chosen.has(entry) ? [[entry, chosen.get(entry) as string]] : [])));
+}
+
+/** The log in at most `budget` tokens. It says what it leaves out, and never that all is well. */
 export async function overview(
-  { meter, run }: RunContext,
-  patterns: Pattern[],
+  context: RunContext,
+  log: Log,
   prompt: string,
   budget: number,
 ): Promise<{ text: string; shown: number }> {
-  const ends = patterns.flatMap(({ entries }) => [entries[0], entries.at(-1)] as Entry[]).sort(byPlace);
-  const opening = `A log of ${entryCount(patterns)} entries (${spanOf(ends)}). Like entries are counted together, and <…> shows the part that varies.`;
+  const { meter, run } = context;
+  const { entries, patterns } = log;
+  const ending = endingOf(context, log, budget * ENDING_SHARE);
+  const opening = [
+    `A log of ${entries.length} entries (${spanOf(entries)}). Like entries are counted together, and <…> shows the part that varies.`,
+    ...(ending.size > 0 ? [["How it ends:", ...ending.values()].join("\n")] : []),
+  ];
   const lines = new Map<Pattern, string>();
-  let [left, skipped] = [budget - meter.text(opening) - 2 * CLOSING_TOKENS, 0];
+  for (const pattern of patterns)
+    if (pattern.entries.length === 1 && ending.has(pattern.entries[0] as Entry))
+      lines.set(pattern, `(line ${pattern.entries[0]?.line}, above)`);
+  let [left, skipped] = [budget - meter.text([...opening, ...lines.values()].join("\n")) - 2 * CLOSING_TOKENS, 0];
   for (const pattern of await byWorth(patterns, prompt, run.signal)) {
+    if (lines.has(pattern)) continue;
     const line = describe(pattern, await talliesOf(pattern, run.signal), MOST_VALUES);
     const tokens = meter.text(line) + 1;
     if (tokens <= left) {
@@ -69,7 +153,5 @@ export async function overview(
     const listed = shown.sort((a, b) => b.entries.length - a.entries.length).map((pattern) => lines.get(pattern));
     return all.length > 0 ? [`${HEADINGS[severity]}, ${entryCount(all)} in all:`, ...listed, ...rest].join("\n") : [];
   });
-  const isCalm = patterns.every(({ severity }) => severity === "other");
-  const verdict = isCalm ? ["No entry is marked as an error or a warning, and none speaks of a failure."] : [];
-  return { text: [opening, ...sections, ...verdict].join("\n\n"), shown: lines.size };
+  return { text: [...opening, ...sections].join("\n\n"), shown: lines.size };
 }

@@ -1,32 +1,62 @@
 // SQLite cannot be interrupted from JavaScript, so a model's statement runs in a process that can be ended.
 import { devNull } from "node:os";
 import { parseJson } from "../../base/json.ts";
+import { addFunctions, foldCase } from "./functions.ts";
 
-export type Selection = { columns: string[]; rows: unknown[][]; isCut: boolean } | { error: string };
+/** An integer comes as its digits, so that none is lost. */
+export type Cell = string | number | null;
 
-export const MOST_ROWS = 10_000;
+export interface Selected {
+  /** With the table and the column that it is a plain copy of. */
+  columns: { name: string; table: string | null; column: string | null }[];
+  rows: Cell[][];
+}
+
+export type Selection = Selected | { error: string };
+
+export interface Request {
+  sql: string;
+  /** With 0 it is only checked. */
+  mostRows: number;
+}
+
 const MOST_SECONDS = 10;
 const MOST_CHARACTERS = 2 ** 24;
-const WORKING_BYTES = 2 ** 28;
 
-/** Only the first statement is compiled. Stdin has the statement as a line of JSON, and then the database. */
-const PROGRAM = `
-const input = await Bun.stdin.bytes(), end = input.indexOf(10);
-const sql = JSON.parse(new TextDecoder().decode(input.subarray(0, end)));
-try {
-  const database = require("bun:sqlite").Database.deserialize(input.subarray(end + 1), { readonly: true });
-  database.run("PRAGMA query_only = 1; PRAGMA temp_store = MEMORY; PRAGMA hard_heap_limit = " + (input.length + ${WORKING_BYTES}));
-  const statement = database.prepare("SELECT * FROM (" + sql + "\\n) LIMIT ${MOST_ROWS + 1}"), rows = statement.values();
-  await Bun.write(Bun.stdout, JSON.stringify({ columns: statement.columnNames, rows: rows.slice(0, ${MOST_ROWS}), isCut: rows.length > ${MOST_ROWS} }));
-} catch (error) {
-  await Bun.write(Bun.stdout, JSON.stringify({ error: error.message }));
-}`;
+/** Stdin has the requests as a line of JSON, and then the database. It may use nothing from outside itself. */
+async function answerRequests(prepare: typeof addFunctions, fold: typeof foldCase): Promise<void> {
+  const input = await Bun.stdin.bytes();
+  const end = input.indexOf(10);
+  const requests: Request[] = JSON.parse(new TextDecoder().decode(input.subarray(0, end)));
+  const database = new (process.getBuiltinModule("node:sqlite").DatabaseSync)(":memory:");
+  database.deserialize(input.subarray(end + 1));
+  database.exec(
+    `PRAGMA query_only = 1; PRAGMA temp_store = MEMORY; PRAGMA hard_heap_limit = ${input.length + 2 ** 28}`,
+  );
+  prepare(database, fold);
+  const selections = requests.map(({ sql, mostRows }): Selection => {
+    try {
+      const statement = database.prepare(sql);
+      // What compiles as a subquery can neither write, nor attach a file, nor set a pragma.
+      database.prepare(`SELECT * FROM (${sql}\n)`);
+      statement.setReadBigInts(true);
+      statement.setReturnArrays(true);
+      const rows = (mostRows > 0 ? statement.iterate().take(mostRows).toArray() : []) as unknown as unknown[][];
+      const cellOf = (value: unknown): Cell =>
+        value === null || Number.isFinite(value) ? (value as Cell) : String(value);
+      return { columns: statement.columns(), rows: rows.map((row) => row.map(cellOf)) };
+    } catch (error) {
+      return { error: (error as Error).message };
+    }
+  });
+  await Bun.write(Bun.stdout, JSON.stringify(selections));
+}
 
-/** Runs one SELECT on a copy of the database. As a subquery it can neither write, nor attach a file, nor set a pragma. */
-export async function select(database: Uint8Array, sql: string, signal: AbortSignal): Promise<Selection> {
-  if (!/^(select|with)\b/i.test(sql)) return { error: "Only a SELECT can be run." };
-  if (sql.replace(/'[^']*'|"[^"]*"/g, "").includes(";")) return { error: "Give one statement, not several." };
-  const child = Bun.spawn([process.execPath, "--no-env-file", `--config=${devNull}`, "--eval", PROGRAM], {
+/** Runs each SELECT on a copy of the database. Only the first statement of a text is compiled. */
+export async function select(database: Uint8Array, requests: Request[], signal: AbortSignal): Promise<Selection[]> {
+  if (requests.length === 0) return [];
+  const program = `await (${answerRequests})(${addFunctions}, ${foldCase})`;
+  const child = Bun.spawn([process.execPath, "--no-env-file", `--config=${devNull}`, "--eval", program], {
     // The compiled executable is then Bun itself.
     env: { BUN_BE_BUN: "1", SystemRoot: process.env.SystemRoot },
     stdio: ["pipe", "pipe", "ignore"],
@@ -36,11 +66,14 @@ export async function select(database: Uint8Array, sql: string, signal: AbortSig
     signal,
   });
   async function feed(): Promise<void> {
-    await child.stdin.write(`${JSON.stringify(sql)}\n`);
+    await child.stdin.write(`${JSON.stringify(requests)}\n`);
     await child.stdin.write(database);
     await child.stdin.end();
   }
   const [output] = await Promise.all([child.stdout.text(), feed().catch(() => {}), child.exited]);
   signal.throwIfAborted();
-  return (parseJson(output) as Selection | undefined) ?? { error: `It took over ${MOST_SECONDS} s, or gave too much.` };
+  return (
+    (parseJson(output) as Selection[] | undefined) ??
+    requests.map(() => ({ error: `It took over ${MOST_SECONDS} s, or gave too much.` }))
+  );
 }

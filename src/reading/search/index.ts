@@ -67,7 +67,7 @@ class Search {
   }
 }
 
-function otherWords(context: RunContext, question: string): Promise<string> {
+export function otherWords(context: RunContext, question: string): Promise<string> {
   const prompt = `A search with the words of this question has not found the answer: ${question}\nGive up to 8 other words that the passage with the answer may have, such as synonyms, as {"words":"…"}.`;
   return askFor(context, { prompt, attachments: [] }, "words", WORDS_TOKENS);
 }

@@ -1,0 +1,156 @@
+// A log as a table. The model sees the columns of a sample, and only those that its query names are read from all entries.
+import { Database } from "bun:sqlite";
+import { breathe } from "../../base/abort.ts";
+import { shorten } from "../../base/text.ts";
+import type { Input } from "../../core/messages.ts";
+import type { RunContext } from "../../core/run-context.ts";
+import { asAttachments, type Digest, textsOf } from "../digest.ts";
+import { hasProse } from "../forms.ts";
+import { LOG_LESSON } from "../query/examples.ts";
+import { type Column, loadTable, type Table } from "../query/load.ts";
+import { describeColumn } from "../query/profile.ts";
+import type { Store } from "../query/run.ts";
+import { partsOf, tokenize } from "../query/tokens.ts";
+import { digestOf, writeQuery } from "../query/write.ts";
+import { rank } from "../search/rank.ts";
+import { type Entry, withoutTime } from "./entries.ts";
+import { fieldsOf, timeOf } from "./fields.ts";
+import { byRelevance } from "./overview.ts";
+import { type Log, type Pattern, readLog, shownText, VARIES } from "./patterns.ts";
+
+const SAMPLED_ENTRIES = 2000;
+const MOST_FIELDS = 200;
+const SHOWN_FIELDS = 7;
+const KINDS_TOKENS = 480;
+const MOST_RELEVANT = 6;
+const TALK_SHARE = 0.8;
+const LONGEST_KIND = 170;
+
+type Row = [entry: Entry, pattern: Pattern];
+
+const OWN: Record<string, (row: Row) => string> = {
+  line: ([{ line }]) => String(line),
+  time: ([entry]) => timeOf(entry),
+  level: ([, { level }]) => level ?? "",
+  text: ([entry]) => shownText(entry),
+  pattern: ([, { pieces }]) => pieces.join("").replaceAll(VARIES, "*"),
+  file: ([{ source }]) => source.name,
+};
+
+async function load(database: Database, rows: Row[], labels: string[], signal: AbortSignal): Promise<Table> {
+  const isWanted = (name: string): boolean => labels.includes(name);
+  const hasFields = labels.some((label) => !Object.hasOwn(OWN, label));
+  const columns = labels.map((): string[] => []);
+  for (const [at, row] of rows.entries()) {
+    if (at % 1024 === 0) await breathe(signal);
+    const fields = hasFields ? fieldsOf(...row, isWanted) : undefined;
+    for (const [place, label] of labels.entries())
+      columns[place]?.push(Object.hasOwn(OWN, label) ? (OWN[label]?.(row) ?? "") : (fields?.get(label) ?? ""));
+  }
+  function* walk(): Generator<string[]> {
+    for (let at = 0; at < rows.length; at++) yield columns.map((cells) => cells[at] as string);
+  }
+  return loadTable(database, "log", { labels, walk }, () => {}, signal);
+}
+
+/** The fields that the question speaks of, and then those that most entries have and that tell them apart. */
+async function fieldsByWorth(sample: Row[], question: string, signal: AbortSignal): Promise<string[]> {
+  const values = new Map<string, string[]>();
+  for (const row of sample)
+    for (const [name, value] of fieldsOf(...row)) values.get(name)?.push(value) ?? values.set(name, [value]);
+  const worth = ([name, all]: [string, string[]]): number =>
+    all.length * (new Set(all).size > 1 ? 1 : 0.01) * (/^(ip|duration|size|status|user)$/.test(name) ? 5 : 1);
+  const common = [...values]
+    .map((field) => ({ name: field[0], worth: worth(field) }))
+    .sort((a, b) => b.worth - a.worth)
+    .slice(0, MOST_FIELDS);
+  const ranked = await rank(common, ({ name }) => name.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2"), question, signal);
+  return [...new Set([...ranked.slice(0, 3).flatMap(({ item, score }) => (score > 0 ? item : [])), ...common])].map(
+    ({ name }) => name,
+  );
+}
+
+/** How the entries are worded: one of each pattern that the question speaks of, and of the commonest. */
+async function kindsOf(
+  { meter, run }: RunContext,
+  { patterns }: Log,
+  question: string,
+  budget: number,
+): Promise<string[]> {
+  const relevant = (await byRelevance(patterns, question, run.signal)).slice(0, MOST_RELEVANT);
+  const frequent = patterns
+    .toSorted((a, b) => b.entries.length - a.entries.length)
+    .slice(0, 40)
+    .map((pattern): Row => [pattern.entries[0] as Entry, pattern]);
+  const lines = new Map<Pattern, string>();
+  for (const [entry, pattern] of [...relevant, ...frequent]) {
+    const text = withoutTime(shownText(entry).split("\n", 1)[0] ?? "")
+      .replace(/[\da-f-]{20,}/g, "…")
+      .replace(/\s+/g, " ")
+      .trim();
+    const line = `${pattern.entries.length}× ${shorten(text, LONGEST_KIND)}`;
+    if (lines.has(pattern) || meter.text(line) > budget) continue;
+    budget -= meter.text(line);
+    lines.set(pattern, line);
+  }
+  return [...lines].sort(([a], [b]) => b.entries.length - a.entries.length).map(([, line]) => line);
+}
+
+export async function queryLog(context: RunContext, input: Input, room: number, given?: Log): Promise<Digest> {
+  const { run, settings } = context;
+  const { prompt } = input;
+  const log = given ?? (await readLog(textsOf(input), run.signal));
+  const rows = log.patterns.flatMap((pattern) => pattern.entries.map((entry): Row => [entry, pattern]));
+  const places = new Map(textsOf(input).map(({ name }, place) => [name, place]));
+  rows.sort(([a], [b]) =>
+    a.source === b.source ? a.start - b.start : (places.get(a.source.name) ?? 0) - (places.get(b.source.name) ?? 0),
+  );
+  const stride = Math.ceil(rows.length / SAMPLED_ENTRIES);
+  const firsts = new Set(log.patterns.slice(0, SAMPLED_ENTRIES).map(({ entries }) => entries[0]));
+  const sample = rows.filter(([entry], at) => at % stride === 0 || firsts.has(entry));
+  const fields = await fieldsByWorth(sample, prompt, run.signal);
+
+  using database = new Database(":memory:");
+  const { columns } = await load(database, sample, [...Object.keys(OWN), ...fields], run.signal);
+  const shown = ["time", "level", ...(places.size > 1 ? ["file"] : []), ...fields.slice(0, SHOWN_FIELDS)];
+  const lines = columns
+    .filter(({ label }) => shown.includes(label))
+    .map((column) => describeColumn(database, column, prompt, column.label === "time" ? 1 : 2))
+    .filter((line) => !line.endsWith("always NULL"));
+  const kinds = await kindsOf(context, log, prompt, Math.min(KINDS_TOKENS, room / 3));
+  const description = [
+    `Table log, ${rows.length} rows`,
+    "text (text): the entry",
+    ...lines,
+    "Kinds of entry:",
+    ...kinds,
+  ].join("\n");
+  if (settings.isDryRun) return { attachments: asAttachments(description), note: "", isWhole: true };
+
+  async function storeFor(sql: string): Promise<Store> {
+    const tokens = (tokenize(sql) as string[]).flat(Infinity);
+    const named = new Set(tokens.map((token) => partsOf(token).at(-1)?.toLowerCase()));
+    const isNamed = ({ name, written, unitColumn }: Column): boolean =>
+      [name, written ?? name, unitColumn ?? name].some((one) => named.has(one));
+    const hasStar = tokens.some((token, at) => token === "*" && /^(select|,)$/i.test(tokens[at - 1] ?? ""));
+    const labels = columns.flatMap((column) =>
+      isNamed(column) || (hasStar && /^(line|text)$/.test(column.label)) ? column.label : [],
+    );
+    using all = new Database(":memory:");
+    return {
+      tables: [await load(all, rows, labels.length > 0 ? labels : ["line"], run.signal)],
+      bytes: all.serialize(),
+    };
+  }
+  const columnNames = columns.flatMap(({ label, name }) => (label === "text" || shown.includes(label) ? name : []));
+  const query = await writeQuery(context, { lesson: LOG_LESSON, description, columnNames, storeFor }, prompt, room);
+  const digest = await digestOf(context, query, prompt, room, `Its ${rows.length} entries were loaded into SQLite`);
+  // A conversation has times too, but what was said in it cannot be counted by a word.
+  const isTalk =
+    textsOf(input).every(hasProse) &&
+    log.patterns.length > rows.length * TALK_SHARE &&
+    log.patterns.every(({ level }) => !level);
+  return isTalk && query.uses.some(({ label }) => label === "text")
+    ? { ...digest, guess: "The query counts lines by their words." }
+    : digest;
+}

@@ -1,0 +1,20 @@
+import { Database } from "bun:sqlite";
+import { loadTables } from "../../src/reading/query/index.ts";
+import { notesOn } from "../../src/reading/query/load.ts";
+import { runQuery } from "../../src/reading/query/run.ts";
+
+const { signal } = new AbortController();
+
+/** Runs a statement on a text as a model's would be. `cells` has a row a line, with bars between its cells. */
+export async function queried(text, sql) {
+  using database = new Database(":memory:");
+  const notices = [];
+  const input = { prompt: "", attachments: [{ name: "stdin", text }] };
+  const tables = await loadTables(database, input, (message) => notices.push(message), signal);
+  const result = await runQuery({ tables, bytes: database.serialize() }, sql, signal);
+  notices.push(...(result.uses ?? []).flatMap(notesOn));
+  return { ...result, cells: result.rows?.map((row) => row.join("|")).join("\n"), notices: notices.join("\n") };
+}
+
+/** A table whose column `x` has these cells. */
+export const column = (...cells) => `name,x\n${cells.map((cell, at) => `n${at},"${cell}"\n`).join("")}`;
