@@ -164,6 +164,15 @@ test("a count within a range of time is computed, also in a log that fits", asyn
   }
 });
 
+test("a condition that the question does not name, and that leaves no row, is sent back", async () => {
+  const counting = "SELECT count(*) FROM log WHERE text LIKE '%served request {request}%'";
+  const box = sandbox([sql(`${counting} AND level = 'error'`), sql(counting), "{}"], "calculate");
+  expect(
+    (await box.run(["how many were served?"], { input: `${routine(20)}${stamp(30)} ERROR no disk\n` })).stdout,
+  ).toBe("20\n");
+  expect(sent(box.ollama.requests[1])).toContain("but some do without level = 'error'");
+});
+
 test("an access log has its columns, and a rank comes with its count", async () => {
   const [ip, all] = [...Map.groupBy(WEB.trim().split("\n"), (line) => line.split(" ")[0])].sort(
     (a, b) => b[1].length - a[1].length,

@@ -73,3 +73,9 @@ test.each([
 ])("whether %j may stand for %j is %s", (sentence, cells, stands) => {
   expect(bearsOut(sentence, cells, "total for Oslo in 2025?")).toBe(stands);
 });
+
+test("a ranking passes over rows with no value, and a figure of all rows has no one row's name", async () => {
+  const table = "who,x\nann,1\n,2\n,3\n";
+  expect((await queried(table, "SELECT who FROM data GROUP BY who ORDER BY count(*) DESC LIMIT 1")).cells).toBe("ann");
+  expect((await queried(table, "SELECT who, count(*) FROM data")).error).toContain("Add GROUP BY who");
+});

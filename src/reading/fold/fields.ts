@@ -58,7 +58,7 @@ function slotsOf(pattern: Pattern): [name: string, at: number][] {
         name ?? "",
       );
     return piece === VARIES && name && follows && name !== name.toUpperCase()
-      ? [[name === "time" ? "time taken" : name.toLowerCase(), at]]
+      ? [[name === "time" ? "time_taken" : name.toLowerCase(), at]]
       : [];
   });
   slotsByPattern.set(pattern, slots);

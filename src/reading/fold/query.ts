@@ -13,10 +13,10 @@ import type { Store } from "../query/run.ts";
 import { partsOf, tokenize } from "../query/tokens.ts";
 import { digestOf, writeQuery } from "../query/write.ts";
 import { rank } from "../search/rank.ts";
-import { type Entry, withoutTime } from "./entries.ts";
+import type { Entry } from "./entries.ts";
 import { fieldsOf, timeOf } from "./fields.ts";
 import { byRelevance } from "./overview.ts";
-import { type Log, type Pattern, readLog, shownText, VARIES } from "./patterns.ts";
+import { type Log, type Pattern, piecesOf, readLog, shownText, VARIES } from "./patterns.ts";
 
 const SAMPLED_ENTRIES = 2000;
 const MOST_FIELDS = 200;
@@ -24,7 +24,11 @@ const SHOWN_FIELDS = 7;
 const KINDS_TOKENS = 480;
 const MOST_RELEVANT = 6;
 const TALK_SHARE = 0.8;
-const LONGEST_KIND = 170;
+const MOST_KINDS = 30;
+const LONGEST_KIND = 130;
+const COUNT_TOKENS = 4;
+/** The host, the thread and the logger, which no question is about. */
+const PREAMBLE = /^[^"{}]{0,160}?(?:\S: |\] -? ?)(?=\S+ \S+)/;
 
 type Row = [entry: Entry, pattern: Pattern];
 
@@ -59,7 +63,9 @@ async function fieldsByWorth(sample: Row[], question: string, signal: AbortSigna
   for (const row of sample)
     for (const [name, value] of fieldsOf(...row)) values.get(name)?.push(value) ?? values.set(name, [value]);
   const worth = ([name, all]: [string, string[]]): number =>
-    all.length * (new Set(all).size > 1 ? 1 : 0.01) * (/^(ip|duration|size|status|user)$/.test(name) ? 5 : 1);
+    all.length *
+    Number(new Set(all).size > 1 || all.length < 3) *
+    (/^(ip|duration|size|status|user)$/.test(name) ? 5 : 1);
   const common = [...values]
     .map((field) => ({ name: field[0], worth: worth(field) }))
     .sort((a, b) => b.worth - a.worth)
@@ -70,30 +76,55 @@ async function fieldsByWorth(sample: Row[], question: string, signal: AbortSigna
   );
 }
 
-/** How the entries are worded: one of each pattern that the question speaks of, and of the commonest. */
+/** An entry's wording, with the name of each field in the place of its value. What the question has stays. */
+function wordingOf([entry, pattern]: Row, shown: string[], question: string): string {
+  const all = fieldsOf(entry, pattern);
+  const fields = [...all].filter(([name]) => shown.includes(name));
+  // All that an access log says is in its columns.
+  if (all.has("method") && all.has("status") && shownText(entry).includes('" '))
+    return `${all.get("method")} request: ${fields
+      .map(([name]) => `{${name}}`)
+      .sort()
+      .join(" ")}`;
+  const pieces = piecesOf(entry).map((piece, at) => {
+    const isNamed = piece.length > 2 && question.includes(piece);
+    if (pattern.pieces[at] !== VARIES || isNamed) return piece;
+    const [name] = fields.find(([, value]) => piece === value || (value.length > 3 && piece.includes(value))) ?? [];
+    return name ? `{${name}}` : /\d/.test(piece) ? "…" : piece;
+  });
+  return shorten(
+    pieces
+      .join("")
+      .replace(PREAMBLE, "")
+      .replace(/…[\s…,[\]-]*…/g, "…")
+      .replace(/\s+/g, " ")
+      .trim(),
+    LONGEST_KIND,
+  );
+}
+
+/** How the entries are worded: the patterns that the question speaks of, and then the commonest and the rarest in turn. */
 async function kindsOf(
   { meter, run }: RunContext,
   { patterns }: Log,
+  shown: string[],
   question: string,
   budget: number,
 ): Promise<string[]> {
   const relevant = (await byRelevance(patterns, question, run.signal)).slice(0, MOST_RELEVANT);
-  const frequent = patterns
-    .toSorted((a, b) => b.entries.length - a.entries.length)
-    .slice(0, 40)
-    .map((pattern): Row => [pattern.entries[0] as Entry, pattern]);
-  const lines = new Map<Pattern, string>();
-  for (const [entry, pattern] of [...relevant, ...frequent]) {
-    const text = withoutTime(shownText(entry).split("\n", 1)[0] ?? "")
-      .replace(/[\da-f-]{20,}/g, "…")
-      .replace(/\s+/g, " ")
-      .trim();
-    const line = `${pattern.entries.length}× ${shorten(text, LONGEST_KIND)}`;
-    if (lines.has(pattern) || meter.text(line) > budget) continue;
-    budget -= meter.text(line);
-    lines.set(pattern, line);
+  const frequent = patterns.toSorted((a, b) => b.entries.length - a.entries.length);
+  const others = frequent.slice(0, MOST_KINDS).flatMap((pattern, at) => [pattern, frequent.at(-at - 1) as Pattern]);
+  const counts = new Map<string, number>();
+  const seen = new Set<Pattern>();
+  for (const row of [...relevant, ...others.map((pattern): Row => [pattern.entries[0] as Entry, pattern])]) {
+    const [wording, [, pattern]] = [wordingOf(row, shown, question), row];
+    const tokens = counts.has(wording) ? 0 : meter.text(wording) + COUNT_TOKENS;
+    if (seen.has(pattern) || tokens > budget) continue;
+    budget -= tokens;
+    seen.add(pattern);
+    counts.set(wording, (counts.get(wording) ?? 0) + pattern.entries.length);
   }
-  return [...lines].sort(([a], [b]) => b.entries.length - a.entries.length).map(([, line]) => line);
+  return [...counts].sort(([, a], [, b]) => b - a).map(([wording, count]) => `${count}× ${wording}`);
 }
 
 export async function queryLog(context: RunContext, input: Input, room: number, given?: Log): Promise<Digest> {
@@ -112,12 +143,22 @@ export async function queryLog(context: RunContext, input: Input, room: number, 
 
   using database = new Database(":memory:");
   const { columns } = await load(database, sample, [...Object.keys(OWN), ...fields], run.signal);
-  const shown = ["time", "level", ...(places.size > 1 ? ["file"] : []), ...fields.slice(0, SHOWN_FIELDS)];
+  // Shown a level that few entries have, a model filters by it.
+  const levelled = log.patterns.filter(({ level }) => level);
+  const hasLevels =
+    levelled.reduce((sum, { entries }) => sum + entries.length, 0) * 2 > rows.length ||
+    levelled.some(({ level = "" }) => prompt.toLowerCase().includes(level));
+  const shown = [
+    "time",
+    ...(hasLevels ? ["level"] : []),
+    ...(places.size > 1 ? ["file"] : []),
+    ...fields.slice(0, SHOWN_FIELDS),
+  ];
   const lines = columns
     .filter(({ label }) => shown.includes(label))
     .map((column) => describeColumn(database, column, prompt, column.label === "time" ? 1 : 2))
     .filter((line) => !line.endsWith("always NULL"));
-  const kinds = await kindsOf(context, log, prompt, Math.min(KINDS_TOKENS, room / 3));
+  const kinds = await kindsOf(context, log, shown, prompt, Math.min(KINDS_TOKENS, room / 3));
   const description = [
     `Table log, ${rows.length} rows`,
     "text (text): the entry",
@@ -143,7 +184,14 @@ export async function queryLog(context: RunContext, input: Input, room: number, 
     };
   }
   const columnNames = columns.flatMap(({ label, name }) => (label === "text" || shown.includes(label) ? name : []));
-  const query = await writeQuery(context, { lesson: LOG_LESSON, description, columnNames, storeFor }, prompt, room);
+  const mend = (sql: string): string =>
+    sql.replace(/(?<=LIKE )'[^']*'/gi, (pattern) => pattern.replace(/\{[^{}]+\}|…/g, "%"));
+  const query = await writeQuery(
+    context,
+    { lesson: LOG_LESSON, description, columnNames, storeFor, mend },
+    prompt,
+    room,
+  );
   const digest = await digestOf(context, query, prompt, room, `Its ${rows.length} entries were loaded into SQLite`);
   // A conversation has times too, but what was said in it cannot be counted by a word.
   const isTalk =

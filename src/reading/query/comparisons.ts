@@ -19,6 +19,9 @@ export interface Term {
   /** It is a bracket, or a call with this name, around these. */
   call?: string;
   inner?: Term[];
+  /** It is a comparison, which the model wrote so. */
+  plain?: string;
+  sought?: Sought[];
 }
 
 /** A text that a query looks for in a column. `condition` finds the rows that have it. */

@@ -39,6 +39,14 @@ outcome (text): 'OK 2-0', 'Late 1-3', …`,
       "who carried the same as aurora?",
       "SELECT ship FROM data WHERE cargo = (SELECT cargo FROM data WHERE ship = 'Aurora') AND ship != 'Aurora'",
     ],
+    [
+      "how many carried more than nordlys?",
+      "SELECT count(*) FROM data WHERE cargo > (SELECT cargo FROM data WHERE ship LIKE 'Nordlys%')",
+    ],
+    [
+      "was there more cargo on trip 3 or 7?",
+      "SELECT row_no FROM data WHERE row_no IN (3, 7) ORDER BY cargo DESC LIMIT 1",
+    ],
     ["cargo per month", "SELECT strftime('%Y-%m', day) AS month, sum(cargo) FROM data GROUP BY month"],
   ],
 };
@@ -54,8 +62,8 @@ ip (text): '10.0.0.7', …
 printer (text): 'lobby', 'lab'
 duration (number, in ms): 120, …
 Kinds of entry:
-700× Job 17 printed on printer lobby for 10.0.0.7 in 120ms
-190× ERROR Paper jam in printer lab
+700× Job … printed on printer {printer} for {ip} in {duration}
+190× Paper jam in printer {printer}
 10× Toner replaced`,
   examples: [
     ["how often did the paper get stuck?", "SELECT count(*) FROM log WHERE text LIKE '%Paper jam%'"],
@@ -73,6 +81,7 @@ Kinds of entry:
       "when was the toner last changed?",
       "SELECT time FROM log WHERE text LIKE '%Toner replaced%' ORDER BY line DESC LIMIT 1",
     ],
+    ["failed jobs before 9am?", "SELECT count(*) FROM log WHERE text LIKE '%Paper jam%' AND time < '09:00'"],
     ["busiest hour", "SELECT hour(time) AS hour, count(*) FROM log GROUP BY hour ORDER BY count(*) DESC LIMIT 1"],
   ],
 };

@@ -1,35 +1,25 @@
-// Rewrites a model's SELECT so that it cannot be wrong in silence. What cannot be made right is refused.
+// Rewrites the expressions of a model's SELECT so that they cannot be wrong in silence. What cannot be made right is refused.
 import { looseName } from "../../base/text.ts";
 import { compare, isEquality, Refusal, type Sought, type Term } from "./comparisons.ts";
 import type { Column, Table } from "./load.ts";
-import { KEYWORDS, literal, partsOf, type Token, tokenize, wordOf } from "./tokens.ts";
-
-export interface Rewritten {
-  sql: string;
-  uses: Column[];
-  sought: Sought[];
-  /** What the statement selects, in order, unless it has a star. */
-  items?: Term[];
-  /** The places of the items whose cells, as they were written, follow all the items. */
-  echoed: number[];
-}
+import { KEYWORDS, literal, partsOf, type Token, wordOf } from "./tokens.ts";
 
 const COMPARISON = /^(==?|!=|<>|[<>]=?|LIKE)$/;
 const MIRRORED: Record<string, string> = { "<": ">", ">": "<", "<=": ">=", ">=": "<=" };
-const CLAUSE = /^(SELECT|FROM|WHERE|GROUP|HAVING|ORDER|LIMIT|ON|UNION|EXCEPT|INTERSECT)$/;
+export const CLAUSE = /^(SELECT|FROM|WHERE|GROUP|HAVING|ORDER|LIMIT|ON|UNION|EXCEPT|INTERSECT)$/;
 const ON_NUMBERS = /^(round|abs|ceil|ceiling|floor|sqrt|pow|power|median)$/;
 const ON_DATES = /^(strftime|date|time|datetime|julianday|unixepoch)$/;
 const AGGREGATES = /^(sum|total|avg|min|max|median)$/;
 
-const sqlOf = (terms: Term[]): string => terms.map(({ sql }) => sql).join(" ");
-const keywordOf = (term?: Term): string => (term && !term.isOperand ? term.sql.toUpperCase() : "");
+export const sqlOf = (terms: Term[]): string => terms.map(({ sql }) => sql).join(" ");
+export const keywordOf = (term?: Term): string => (term && !term.isOperand ? term.sql.toUpperCase() : "");
 const operand = (sql: string, ...parts: Term[]): Term => ({
   sql,
   isOperand: true,
   uses: parts.flatMap(({ uses = [] }) => uses),
 });
 
-function splitAtCommas(terms: Term[]): Term[][] {
+export function splitAtCommas(terms: Term[]): Term[][] {
   const parts: Term[][] = [[]];
   for (const term of terms) term.sql === "," ? parts.push([]) : parts.at(-1)?.push(term);
   return parts;
@@ -47,7 +37,7 @@ function joined(terms: Term[], operators: RegExp, join: (left: Term, operator: s
   return result;
 }
 
-class Rewriter {
+export class Rewriter {
   readonly sought: Sought[] = [];
   readonly uses = new Set<Column>();
   readonly #flat: string[];
@@ -228,42 +218,10 @@ class Rewriter {
       const before = this.sought.length;
       const [sql, length = 0] = this.#comparisonAt(terms, at) ?? [];
       // A search for a text is of the cells as they were written, and ranks no value.
-      if (sql)
-        terms.splice(at, length, operand(sql, ...(this.sought.length > before ? [] : terms.slice(at, at + length))));
+      if (!sql) continue;
+      const [parts, sought] = [terms.slice(at, at + length), this.sought.slice(before)];
+      terms.splice(at, length, { ...operand(sql, ...(sought.length > 0 ? [] : parts)), sought, plain: sqlOf(parts) });
     }
     return this.#inClauses(terms);
   }
-}
-
-/** Throws a `Refusal` that says what is wrong. `isNested` leaves out what a subquery may hide. */
-export function rewrite(given: string, tables: Table[], isNested: boolean): Rewritten {
-  const tokens = tokenize(given);
-  if (!/^(SELECT|WITH)$/.test(wordOf(tokens[0]))) throw new Refusal("Only a SELECT can be run.");
-  if ((tokens as string[]).flat(Infinity).includes(";")) throw new Refusal("Give one statement, not several.");
-  const rewriter = new Rewriter(tokens, tables, isNested);
-  const terms = rewriter.rewrite(tokens);
-  const words = terms.map(keywordOf);
-  const [start, from] = [words.indexOf("SELECT"), words.includes("FROM") ? words.indexOf("FROM") : words.length];
-  const isDistinct = words[start + 1] === "DISTINCT";
-  const items = splitAtCommas(terms.slice(start + 1 + Number(isDistinct), from)).map(([first]) => first as Term);
-
-  const ranked = terms
-    .slice(from)
-    .flatMap(({ uses = [] }) => uses)
-    .find(({ unitOf, unitColumn = "" }) => unitOf && !rewriter.names(unitColumn));
-  if (ranked)
-    throw new Refusal(
-      `${ranked.name} has several units, which cannot be compared. Choose one by ${ranked.unitColumn}, or group by that.`,
-    );
-
-  const hasStar = items.some((item) => item?.sql.endsWith("*"));
-  const isCompound = words.some((word) => /^(UNION|EXCEPT|INTERSECT)$/.test(word));
-  const mayEcho = ({ column, sql, cells }: Term): boolean =>
-    column !== undefined &&
-    cells !== sql &&
-    (!isDistinct || Boolean(column.keepsApart || column.misfits || column.unitOf));
-  const echoed = hasStar || isCompound ? [] : items.flatMap((item, at) => (item && mayEcho(item) ? at : []));
-  const echoes = echoed.map((at) => `, ${items[at]?.cells}`).join("");
-  const sql = `${sqlOf(terms.slice(0, from))}${echoes} ${sqlOf(terms.slice(from))}`;
-  return { sql, uses: [...rewriter.uses], sought: rewriter.sought, items: hasStar ? undefined : items, echoed };
 }

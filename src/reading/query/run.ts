@@ -1,14 +1,11 @@
 // Runs a model's statement, and gives its rows as a person is to see them.
-import { distance } from "fastest-levenshtein";
 import { AgentError } from "../../base/errors.ts";
-import { shorten } from "../../base/text.ts";
 import { NO_YEAR } from "../../input/table/dates.ts";
 import { isCurrency } from "../../input/table/numbers.ts";
 import { Refusal, type Sought, type Term } from "./comparisons.ts";
-import { foldCase } from "./functions.ts";
 import type { Column, Table } from "./load.ts";
-import { type Rewritten, rewrite } from "./rewrite.ts";
 import { type Cell, type Selected, type Selection, select } from "./select.ts";
+import { type Condition, type Statement, statementFor } from "./statement.ts";
 import { literal } from "./tokens.ts";
 
 export interface Store {
@@ -25,14 +22,13 @@ export interface Result {
   sought: Sought[];
   /** The texts that were looked for, and that no row has. */
   missing: Sought[];
+  conditions: Condition[];
 }
 
 export const MOST_ROWS = 10_000;
-const MOST_COMPARED = 20_000;
-const NEAREST = 3;
 const SUMS = /^(sum|total|avg)$/;
 
-const rowsIn = (selection?: Selection): Cell[][] => (selection && "rows" in selection ? selection.rows : []);
+export const rowsIn = (selection?: Selection): Cell[][] => (selection && "rows" in selection ? selection.rows : []);
 
 function figureOf(cell: string | number, unit = ""): string {
   // A quotient has noise in its last digits.
@@ -58,7 +54,7 @@ function sourceOf(item: Term | undefined, calls: RegExp): Column | undefined {
 async function asWritten(
   store: Store,
   given: string,
-  statement: Rewritten,
+  statement: Statement,
   selected: Selected,
   signal: AbortSignal,
 ): Promise<Pick<Result, "rows"> & { places: number[] }> {
@@ -122,14 +118,14 @@ export async function runQuery(
   signal: AbortSignal,
   isNested = false,
 ): Promise<Result | { error: string }> {
-  let statement: Rewritten;
+  let statement: Statement;
   try {
-    statement = rewrite(given, store.tables, isNested);
+    statement = statementFor(given, store.tables, isNested);
   } catch (error) {
     if (error instanceof Refusal) return { error: error.message };
     throw error;
   }
-  const { sql, uses, sought } = statement;
+  const { sql, uses, sought, conditions } = statement;
   requireReadable(uses);
   const probes = sought.map(({ column, condition }) => ({
     sql: `SELECT 1 FROM ${column.table} WHERE ${condition}`,
@@ -150,52 +146,13 @@ export async function runQuery(
   return {
     columns: places.map((at) => ("columns" in original ? original : selected).columns[at]?.name ?? ""),
     rows:
-      rows.length === 1 && rows[0]?.every((cell) => cell === null) && statement.items?.some(({ call }) => call)
+      rows.length === 1 && rows[0]?.every((cell) => cell === null) && /\b(sum|avg|min|max) ?\(/i.test(given)
         ? []
         : rows,
     isCut: selected.rows.length > MOST_ROWS,
     uses,
     sought,
+    conditions,
     missing: sought.filter((_, at) => rowsIn(probed[at]).length === 0),
-  };
-}
-
-/** Where a text that is not in its column may be meant: the values that are most like it, and the other columns that have it. */
-export async function nearestTo(
-  store: Store,
-  { column, text }: Sought,
-  signal: AbortSignal,
-): Promise<{ values: string[]; elsewhere: string[] }> {
-  const wanted = foldCase(text).replaceAll("%", " ").trim();
-  const others = store.tables
-    .flatMap(({ columns }) => columns)
-    .filter((other) => other !== column)
-    .slice(0, 30);
-  const [all, ...holders] = await select(
-    store.bytes,
-    [
-      {
-        sql: `SELECT DISTINCT ${column.written ?? column.name} AS cell FROM ${column.table} WHERE cell NOT NULL`,
-        mostRows: MOST_COMPARED,
-      },
-      ...others.map(({ table, name, written }) => ({
-        sql: `SELECT 1 FROM ${table} WHERE instr(${written ?? name}, ${literal(text.replaceAll("%", ""))})`,
-        mostRows: 1,
-      })),
-    ],
-    signal,
-  );
-  const words = wanted.split(/[^\p{L}\p{N}]+/u).filter(Boolean);
-  const ranked = rowsIn(all).map(([cell]) => {
-    const value = foldCase(String(cell)).slice(0, 300);
-    const shared = words.filter((word) => value.includes(word)).length / (words.length || 1);
-    return { cell: String(cell), farness: distance(wanted, value) / Math.max(wanted.length, value.length) - shared };
-  });
-  return {
-    values: ranked
-      .sort((a, b) => a.farness - b.farness)
-      .slice(0, NEAREST)
-      .map(({ cell }) => shorten(cell, 160)),
-    elsewhere: others.filter((_, at) => rowsIn(holders[at]).length > 0).map(({ name }) => name),
   };
 }

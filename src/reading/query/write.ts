@@ -6,11 +6,11 @@ import type { RunContext } from "../../core/run-context.ts";
 import { askFor } from "../ask.ts";
 import { asAttachments, type Digest } from "../digest.ts";
 import { partEnd } from "../split.ts";
-import type { Sought } from "./comparisons.ts";
+import { absence, doubtsOn } from "./doubts.ts";
 import type { Lesson } from "./examples.ts";
+import { foldCase } from "./functions.ts";
 import { notesOn } from "./load.ts";
-import { MOST_ROWS, nearestTo, type Result, runQuery, type Store } from "./run.ts";
-import { literal } from "./tokens.ts";
+import { MOST_ROWS, type Result, runQuery, type Store } from "./run.ts";
 import { asLines, settled, wordResult } from "./wording.ts";
 
 export interface Subject {
@@ -18,12 +18,16 @@ export interface Subject {
   /** What the model is told of the tables. */
   description: string;
   columnNames: string[];
+  /** Undoes what the description may have led the model to write. */
+  mend?(sql: string): string;
   /** The tables, with at least the columns that a statement names. */
   storeFor(sql: string): Store | Promise<Store>;
 }
 
 export interface Query extends Result {
   sql: string;
+  /** Says which texts no row has. */
+  absent: string[];
 }
 
 const MOST_TRIES = 3;
@@ -37,17 +41,9 @@ const turnsOf = ({ order, table, examples }: Lesson): Message[] =>
     asReply(sql),
   ]);
 
-const absence = ({ column, text }: Sought): string => `No row has ${literal(text)} in ${column.name}.`;
-
-async function adviceOn(store: Store, sought: Sought, signal: AbortSignal): Promise<string> {
-  const { values, elsewhere } = await nearestTo(store, sought, signal);
-  const other = elsewhere.length > 0 ? ` It is in ${elsewhere.join(", ")}.` : "";
-  return `${absence(sought)}${other} The nearest values: ${values.map(literal).join(", ") || "none"}.`;
-}
-
 export async function writeQuery(
   context: RunContext,
-  { lesson, description, columnNames, storeFor }: Subject,
+  { lesson, description, columnNames, storeFor, mend = String }: Subject,
   question: string,
   room: number,
 ): Promise<Query> {
@@ -56,21 +52,25 @@ export async function writeQuery(
   const isRoomy = meter.request(examples, []) + meter.text(description) + SQL_TOKENS < room;
   const earlier = isRoomy ? examples : [];
   let prompt = `${isRoomy ? "Now another one." : lesson.order}\n\n${description}\n\nQuestion: ${question}`;
-  /** A query that ran, and was sent back for a text that no row has. That may be the answer. */
+  /** A query that ran and was sent back. Its result may be the answer all the same. */
   let doubted: Query | undefined;
   for (let tries = 1; ; tries++) {
-    const sql = (await askFor(context, { prompt, attachments: [] }, "sql", SQL_TOKENS, earlier)).replace(/[\s;]+$/, "");
+    const written = await askFor(context, { prompt, attachments: [] }, "sql", SQL_TOKENS, earlier);
+    const sql = mend(written.replace(/[\s;}]+$/, ""));
     const store = await storeFor(sql);
     const result = await runQuery(store, sql, run.signal);
-    if ("rows" in result && (result.missing.length === 0 || doubted)) return { ...result, sql };
-    if ("rows" in result) doubted = { ...result, sql };
+    let fault: string;
+    if ("rows" in result) {
+      const doubts = !doubted && tries < MOST_TRIES && (await doubtsOn(store, result, question, run.signal));
+      // What the question itself names, and no row has, is told even if the model has put another value in its place.
+      const asked = doubted?.missing.filter(({ text }) => foldCase(question).includes(foldCase(text))) ?? [];
+      if (!doubts) return { ...result, sql, absent: [...asked, ...result.missing].map(absence) };
+      [doubted, fault] = [{ ...result, sql, absent: result.missing.map(absence) }, doubts];
+    } else
+      fault = /^no such column/.test(result.error)
+        ? `${result.error}. The columns are ${columnNames.join(", ")}.`
+        : result.error;
     if (tries === MOST_TRIES && doubted) return doubted;
-    const fault =
-      "error" in result
-        ? result.error + (/^no such column/.test(result.error) ? `. The columns are ${columnNames.join(", ")}.` : "")
-        : (await Promise.all(result.missing.slice(0, 2).map((sought) => adviceOn(store, sought, run.signal)))).join(
-            "\n",
-          );
     if (tries === MOST_TRIES)
       throw new AgentError(
         "model_failed",
@@ -78,7 +78,7 @@ export async function writeQuery(
       );
     run.notice("query_retry", `The query is written again. ${sql}: ${fault}`);
     earlier.push({ role: "user", text: prompt }, asReply(sql));
-    prompt = `${fault}\n${"error" in result ? "Write another query." : "Mend the query if one of those is meant. If not, keep it."}\nQuestion: ${question}`;
+    prompt = `${fault}${"error" in result ? "\nWrite another query." : ""}\nQuestion: ${question}`;
   }
 }
 
@@ -91,8 +91,8 @@ export async function digestOf(
   opening: string,
 ): Promise<Digest> {
   const { run, meter } = context;
-  const { sql, columns, rows, isCut, uses, missing } = query;
-  for (const note of [...uses.flatMap(notesOn), ...missing.map(absence)]) run.notice("table_assumed", note);
+  const { sql, columns, rows, isCut, uses, absent } = query;
+  for (const note of new Set([...uses.flatMap(notesOn), ...absent])) run.notice("table_assumed", note);
   if (isCut) run.notice("result_cut", `The query gives more than ${MOST_ROWS} rows, and only those are kept.`);
   const text = `This query was run on all the rows:\n${sql}\n\nIts result${rows.length === 0 ? " is empty: no row matches." : `:\n${asLines(query)}`}`;
   const shown = text.slice(0, partEnd(text, 0, room, meter));
