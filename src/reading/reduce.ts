@@ -32,7 +32,8 @@ export async function reduce(context: RunContext, input: Input, { way, room, fit
       `${error.message.split("\n")[0]} The model gets the input whole, and must calculate by itself.`,
     );
   });
-  if (!digest || (digest.guess && mayGoWhole)) return input;
+  const hasMissed = scope === "fact" && digest?.query?.rows.length === 0;
+  if (!digest || (mayGoWhole && (digest.guess || hasMissed))) return input;
   if (digest.guess)
     run.notice("table_assumed", `${digest.guess} To have each row judged, use --overflow pick or --each.`);
   const tokens = tokensIn(context, input.attachments);

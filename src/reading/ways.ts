@@ -11,6 +11,7 @@ import { hasProse, isLog, tableForm } from "./forms.ts";
 
 /** A way that is named reduces even an input that fits, unless that is as short as the result would be. */
 const SHORTEST_REDUCED_TOKENS = 1000;
+const SHORTEST_LOOKED_UP_TOKENS = 150;
 
 /** A dry run's own figures are those of the first. */
 const SCOPES: Scope[] = ["overview", "fact", "every", "figure", "rewrite"];
@@ -91,10 +92,10 @@ export async function chooseRoutes(context: RunContext, input: Input, fits: bool
   const own = !fits && (await pluginWay(context, input));
   if (own) return [{ way: own }];
   const scopes = isDryRun ? SCOPES : [(await taskOf(context, isRows ? "rows" : "text", input.prompt)).scope];
-  return scopes.map((scope) => ({
-    scope,
-    way: fits ? (scope === "figure" ? wayFor(context, input, scope) : undefined) : wayFor(context, input, scope),
-  }));
+  // A model misreads a long table even for one fact, and takes longer to read it than to query it.
+  const isLookedUp = areTables(texts) && !texts.some(hasProse) && tokensIn(context, texts) > SHORTEST_LOOKED_UP_TOKENS;
+  const isReduced = (scope?: Scope): boolean => !fits || scope === "figure" || (scope === "fact" && isLookedUp);
+  return scopes.map((scope) => ({ scope, way: isReduced(scope) ? wayFor(context, input, scope) : undefined }));
 }
 
 /** `ctx.read`. With `--overflow` set to a way from before the readers, only one that is asked for by name is used. */
