@@ -1,3 +1,4 @@
+import { readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import {
   type CallRecord,
@@ -5,15 +6,20 @@ import {
   type Context,
   callKey,
   counted,
+  diffOf,
+  EDIT_CALLER,
   type Hold,
   isDryRun,
   type Message,
   type Plugin,
+  plainText,
+  replaceFile,
   statementsOf,
   type ToolCall,
   wordsOf,
 } from "#plugin-api";
-import { diffOf, losesMost, plain, removedLines, tryEdits, withLineEndsOf } from "./careful-writes/difference.ts";
+import { damageTo } from "./careful-writes/damage.ts";
+import { losesMost, removedLines, tryEdits, withLineEndsOf } from "./careful-writes/difference.ts";
 import { type OldContent, oldContentOf } from "./careful-writes/old-content.ts";
 
 interface Memory {
@@ -23,7 +29,7 @@ interface Memory {
   /** What each file held when this run first came to it, so that several small losses add up. */
   originals: Map<string, string>;
   /** Of the write that is on its way. */
-  pending?: { id: string; old: Awaited<ReturnType<typeof oldContentOf>>; concern?: Concern };
+  pending?: { id: string; old: Awaited<ReturnType<typeof oldContentOf>>; concern?: Concern; meant?: string };
 }
 
 const LONGEST_SUGGESTED = 1000;
@@ -61,7 +67,7 @@ function fileOf(call: ToolCall): string | undefined {
 function hasSeen(text: string, { state }: Context<Memory>): boolean {
   const written = state.shown.flatMap((message) => (message.role === "assistant" ? (message.calls ?? []) : []));
   return [...state.shown.map(({ text }) => text), ...written.flatMap((call) => Object.values(call.arguments))].some(
-    (seen) => typeof seen === "string" && plain(seen).includes(plain(text).trim()),
+    (seen) => typeof seen === "string" && plainText(seen).includes(plainText(text).trim()),
   );
 }
 
@@ -93,7 +99,10 @@ function judge(
   const original = ctx.state.originals.get(resolve(ctx.cwd, path)) ?? "";
   const removed = removedLines(old.text, text).filter((line) => line.trim());
   if (removed.length === 0) return undefined;
-  const isUnread = typeof call.arguments[call.roles.content ?? ""] === "string" && !hasSeen(old.text, ctx);
+  const isByCode = ctx.calls.some(
+    ({ caller, step, targets }) => caller === EDIT_CALLER && step === ctx.step && targets.includes(path),
+  );
+  const isUnread = typeof call.arguments[call.roles.content ?? ""] === "string" && !isByCode && !hasSeen(old.text, ctx);
   // What the run itself has made, it may also replace.
   const isLoss = original !== "" && (losesMost(old.text, text) || losesMost(original, text));
   const held = ctx.calls.filter(
@@ -122,6 +131,14 @@ function judge(
   return wasReadInPart
     ? { ask: `${loss} The model has read only a part of it.` }
     : forPerson(isUnread ? `${loss} The model has not read it.` : loss);
+}
+
+/** Makes a file what its approved edit was to make it. Gives a text if it was not. */
+function mend(file: string, meant: string): string {
+  if (readFileSync(file).equals(Buffer.from(meant))) return "";
+  const stats = statSync(file);
+  replaceFile(realpathSync(file), meant, stats.mode, stats);
+  return "mended";
 }
 
 /** Keeps a call from losing most of a file or a whole table, or what the model has not read. On by default. */
@@ -167,8 +184,19 @@ export function carefulWrites(): Plugin<Memory> {
       if (isWhole) call.arguments = { ...call.arguments, [key]: tried.text };
       const verdict = judge(call, path, old, tried.text, ctx);
       if (verdict && "result" in verdict) return verdict;
-      ctx.state.pending.concern = verdict;
-      return diffOf(isWhole ? old.text : plain(old.text), tried.text);
+      const damage = damageTo(path, old.text, tried.text);
+      const isInsisting = ctx.calls.some((made) => made.held === "damage" && callKey(made) === callKey(call));
+      if (damage && !verdict && !isInsisting) return hold("damage", damage);
+      // Some servers' edits make every line end an LF, or take a dollar sign for a pattern.
+      const isAtRisk = !isWhole && (old.text.includes("\r") || /\$[$&'`]/.test(JSON.stringify(call.arguments)));
+      const risk =
+        isAtRisk && !old.file && `This server's edit may change more of ${path} than is shown, such as its line ends.`;
+      const concern = damage || risk;
+      Object.assign(ctx.state.pending, {
+        concern: verdict ?? (concern ? forPerson(concern) : undefined),
+        meant: isAtRisk ? tried.text : undefined,
+      });
+      return diffOf(old.text, tried.text);
     },
 
     approveToolCall(call, { state: { pending } }) {
@@ -186,6 +214,18 @@ export function carefulWrites(): Plugin<Memory> {
       ctx.state.originals.delete(resolve(ctx.cwd, path));
       const content = typeof now === "string" ? "" : ` ${showing(path, now, ctx)}`;
       return hold("stale", `${path} was changed by someone else while this waited for approval.${content}`);
+    },
+
+    async onCallEnd({ wasMade }, call, ctx) {
+      const { id, old, meant } = ctx.state.pending ?? {};
+      const file = typeof old === "object" && old.file;
+      const isOwn = ctx.tools.some(({ server, folders }) => server === call.server && folders);
+      if (id !== call.id || !wasMade || !ctx.calls.at(-1)?.change || meant === undefined || !file || isOwn) return;
+      if (await ctx.recorded("mended", () => mend(file, meant)))
+        ctx.notice(
+          `${call.server} changed more of ${fileOf(call)} than the edit said, such as its line ends. That was put back.`,
+          "edit_mended",
+        );
     },
 
     onAnswer(_draft, { calls, fail }) {

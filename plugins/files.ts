@@ -1,4 +1,5 @@
 import { checkOptions, type LocalTool, type Plugin } from "#plugin-api";
+import { deleteFile, editFile, moveFile, writeFile } from "./files/changes.ts";
 import { Fence } from "./files/fence.ts";
 import { listFiles, readFile, searchFiles } from "./files/operations.ts";
 import { whyTooWide } from "./wide-roots.ts";
@@ -8,6 +9,8 @@ export interface FilesOptions {
   dirs?: string[];
   /** Also show dotfiles and key files. */
   hidden?: boolean;
+  /** Also offer tools that edit, create, move and delete. */
+  write?: boolean;
 }
 
 function readOnlyTool(
@@ -28,15 +31,39 @@ function readOnlyTool(
   };
 }
 
+function changingTool(name: string, description: string, keys: string[], run: LocalTool["run"]): LocalTool {
+  const properties = Object.fromEntries(keys.map((key) => [key, { type: "string" }]));
+  const annotations = { readOnlyHint: false, openWorldHint: false };
+  return { name, description, inputSchema: { type: "object", properties, required: keys }, annotations, run };
+}
+
 /**
- * Read-only tools to list, read and search, held inside some folders. `--dir` turns it on.
+ * Tools to list, read and search, and with `write` to change files, held inside some folders. `--dir` turns it on.
  * @example files({ dirs: ["./notes"] })
  */
 export function files(options: FilesOptions = {}): Plugin {
-  checkOptions("files", options, { dirs: "list", hidden: "boolean" });
-  const { dirs = ["."], hidden = false } = options;
+  checkOptions("files", options, { dirs: "list", hidden: "boolean", write: "boolean" });
+  const { dirs = ["."], hidden = false, write = false } = options;
   let fence: Fence;
   let uncheckedRoots: string[] = [];
+  const folders: string[] = [];
+  const changing = [
+    changingTool("edit_file", "Change, add or remove lines of a file.", ["path", "old_text", "new_text"], (args) =>
+      editFile(fence, args.path, args.old_text, args.new_text),
+    ),
+    changingTool("write_file", "Create a file, or replace all of one.", ["path", "content"], ({ path, content }) =>
+      writeFile(fence, path, content),
+    ),
+    changingTool(
+      "move_file",
+      "Move or rename a file or a folder.",
+      ["source", "destination"],
+      ({ source, destination }) => moveFile(fence, source, destination),
+    ),
+    changingTool("delete_file", "Delete a whole file, or an empty folder.", ["path"], ({ path }) =>
+      deleteFile(fence, path),
+    ),
+  ];
 
   return {
     name: "files",
@@ -44,6 +71,7 @@ export function files(options: FilesOptions = {}): Plugin {
     async setup({ resolve }) {
       fence = await Fence.around(dirs.map(resolve), hidden);
       uncheckedRoots = [...fence.roots];
+      folders.splice(0, folders.length, ...fence.roots);
     },
 
     onInput(_input, ctx) {
@@ -67,6 +95,7 @@ export function files(options: FilesOptions = {}): Plugin {
         "The word",
         ({ text }, ctx) => searchFiles(fence, text, ctx),
       ),
-    ],
+      ...(write ? changing : []),
+    ].map((tool) => ({ ...tool, folders })),
   };
 }

@@ -1,8 +1,9 @@
-// Where a server's paths lie on this disk, and which of its tools reads them.
+// Where a server's paths lie on this disk, and how their bytes are read.
+import { isUtf8 } from "node:buffer";
 import { type Stats, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, isAbsolute, resolve } from "node:path";
-import { type Context, type ServerInfo, type Tool, wordsOf } from "#plugin-api";
+import { dirname, isAbsolute, resolve, sep } from "node:path";
+import type { Context, ServerInfo, Tool } from "#plugin-api";
 
 export const isElsewhere = ({ url, command = "", args = [] }: ServerInfo): boolean =>
   url !== undefined ||
@@ -16,10 +17,19 @@ export function statsOf(path: string): Stats | undefined {
   }
 }
 
+/** People name a file from the folder above, too: "notes/todo.txt" under --dir notes. */
+export const placesAmong = (folders: string[], given: string): string[] =>
+  [...folders, ...folders.map(dirname)].map((base) => resolve(base, given));
+
 /** Where on this disk a server may take a path to be. Gives none unless something shows that it works on this disk. */
 export function localPathsOf(name: string, given: string, ctx: Context): string[] {
   const server = ctx.servers.find((server) => server.name === name);
   if (server && isElsewhere(server)) return [];
+  const { folders } = ctx.tools.find((tool) => tool.server === name && tool.folders) ?? {};
+  if (folders)
+    return placesAmong(folders, given).filter((path) =>
+      folders.some((folder) => (path + sep).startsWith(folder.replace(/[\\/]?$/, sep))),
+    );
   const path = given.replace(/^~(?=\/)/, () => homedir());
   const folder = dirname(path);
   if (isAbsolute(path)) return folder !== dirname(folder) && statsOf(folder) ? [path] : [];
@@ -34,19 +44,23 @@ export function localPathsOf(name: string, given: string, ctx: Context): string[
 export const requiredOf = ({ inputSchema }: Tool): string[] =>
   Array.isArray(inputSchema.required) ? inputSchema.required : [];
 
-const isDeprecated = ({ description }: Tool): boolean => /\bdeprecated\b/i.test(description);
-
-/** The read-only tools that give the text of one file, the likeliest first. */
-export const fileReaders = (tools: Tool[]): Tool[] =>
-  tools
-    .filter(({ effect, roles: { places }, tool }) => {
-      const name = wordsOf(tool).join(" ");
-      const isOne = places.length === 1 && !/s$/.test(places[0] ?? "");
-      return (
-        effect === "read" &&
-        isOne &&
-        /\b(read|cat|contents?|get (file|note)$)\b/.test(name) &&
-        !/media|image|dir/.test(name)
-      );
-    })
-    .toSorted((a, b) => Number(isDeprecated(a)) - Number(isDeprecated(b)));
+/** A file's text, and the way back to its own encoding. Bytes that are not Unicode are taken for Windows-1252. */
+export function decodeFile(bytes: Buffer): { text: string; encode(text: string): Buffer } {
+  const mark = bytes.toString("hex", 0, 2);
+  if (/^(fffe|feff)$/.test(mark) && bytes.length % 2 === 0) {
+    const ordered = (units: Buffer): Buffer => (mark === "feff" ? Buffer.from(units).swap16() : units);
+    return {
+      text: ordered(bytes).toString("utf16le"),
+      encode: (text) => ordered(Buffer.from(text.replace(/^\ufeff?/, "\ufeff"), "utf16le")),
+    };
+  }
+  if (isUtf8(bytes)) return { text: bytes.toString(), encode: (text) => Buffer.from(text) };
+  const decoder = new TextDecoder("windows-1252");
+  const characters = decoder.decode(Uint8Array.from({ length: 256 }, (_, byte) => byte));
+  function byteOf(character: string): number {
+    if (!characters.includes(character))
+      throw new Error(`The file is not in UTF-8, and its encoding has no ${character}.`);
+    return characters.indexOf(character);
+  }
+  return { text: decoder.decode(bytes), encode: (text) => Buffer.from(Uint8Array.from(text, byteOf)) };
+}

@@ -1,6 +1,6 @@
 import { basename, extname, join } from "node:path/posix";
-import type { Context, Plugin, Tool } from "#plugin-api";
-import { fileReaders, localPathsOf, requiredOf, statsOf } from "./local-files.ts";
+import { type Context, fileReaders, type Plugin, type Tool } from "#plugin-api";
+import { localPathsOf, requiredOf, statsOf } from "./local-files.ts";
 import { type Survey, survey } from "./orientation/survey.ts";
 
 const MOST_READ_FIRST = 2;

@@ -1,4 +1,4 @@
-import { type Context, checkOptions, type Plugin } from "#plugin-api";
+import { type Context, checkOptions, EDIT_CALLER, type Plugin } from "#plugin-api";
 
 export interface TruncateOptions {
   /** The most that one result may take, however much room is left. */
@@ -81,7 +81,10 @@ export function truncate(options: TruncateOptions = {}): Plugin<Kept> {
 
     async afterToolCall({ text, isError }, call, ctx) {
       // That guard must judge by the whole, and shows the model only what fits.
-      const head = call.server === NAME || call.caller === "careful-writes" ? text : fitted(text, ctx);
+      const head =
+        call.server === NAME || call.caller === "careful-writes" || call.caller === EDIT_CALLER
+          ? text
+          : fitted(text, ctx);
       if (head === text) return;
       const id = ctx.state.results.push(text);
       // A plugin's own call is not for the prompt's sake.

@@ -1,5 +1,7 @@
 // What a plugin may use. `pipe-agent` exports all of it. The built-in plugins take it from here, since `createAgent`
 // imports them.
+
+export { diffOf, linesOf, plainText, replaced, withBytesOf } from "./base/difference.ts";
 export type { ErrorCode } from "./base/errors.ts";
 export { checkOptions } from "./base/fields.ts";
 export { counted, jsonLine, shorten, summarizeArguments, wordsOf } from "./base/text.ts";
@@ -26,7 +28,8 @@ export type {
 export { definePlugin } from "./core/plugin.ts";
 export type { Ask, Question } from "./core/question.ts";
 export type { Excerpt, LongInput, Reader } from "./core/reader.ts";
-export { isPolled } from "./core/tool-traits.ts";
+export { EDIT_CALLER, fileReaders, isPolled } from "./core/tool-traits.ts";
 export type { ServerInfo, Tool, ToolAnnotations, ToolCall, ToolResult } from "./core/tools.ts";
 export { callKey, matchesTool, restrictsTool } from "./core/tools.ts";
+export { replaceFile } from "./system/files.ts";
 export { type ProgramOptions, type ProgramOutcome, runProgram } from "./system/program.ts";

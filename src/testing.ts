@@ -25,7 +25,7 @@ export interface Transcript {
 }
 
 /** These would add calls to the script's own, hold one back, or judge what it says. */
-const UNSCRIPTED = ["orientation", "careful-writes", "unfinished"] as const;
+const UNSCRIPTED = ["orientation", "careful-writes", "unfinished", "undo"] as const;
 const DEFAULT_CONTEXT = 8192;
 
 function scriptedModel({ replies, generated = [] }: Script, requests: Request[], contextSize = DEFAULT_CONTEXT): Model {

@@ -9,6 +9,7 @@ import type { Config } from "pipe-agent/internal/src/config/schema";
 export { type Agent, type BatchRequest, createAgent, type RunRequest } from "pipe-agent/internal/src/agent/create";
 export type { RunSettings } from "pipe-agent/internal/src/agent/settings";
 export type { Config, ServerConfig } from "pipe-agent/internal/src/config/schema";
+export { diffOf, linesOf, plainText, replaced, withBytesOf } from "pipe-agent/internal/src/base/difference";
 export type { ErrorCode } from "pipe-agent/internal/src/base/errors";
 export { checkOptions } from "pipe-agent/internal/src/base/fields";
 export { counted, jsonLine, shorten, summarizeArguments, wordsOf } from "pipe-agent/internal/src/base/text";
@@ -20,9 +21,10 @@ export type { CallOutcome, Concern, Context, Draft, GenerateRequest, Hold, Local
 export { definePlugin } from "pipe-agent/internal/src/core/plugin";
 export type { Ask, Question } from "pipe-agent/internal/src/core/question";
 export type { Excerpt, LongInput, Reader } from "pipe-agent/internal/src/core/reader";
-export { isPolled } from "pipe-agent/internal/src/core/tool-traits";
+export { EDIT_CALLER, fileReaders, isPolled } from "pipe-agent/internal/src/core/tool-traits";
 export type { ServerInfo, Tool, ToolAnnotations, ToolCall, ToolResult } from "pipe-agent/internal/src/core/tools";
 export { callKey, matchesTool, restrictsTool } from "pipe-agent/internal/src/core/tools";
+export { replaceFile } from "pipe-agent/internal/src/system/files";
 export { type ProgramOptions, type ProgramOutcome, runProgram } from "pipe-agent/internal/src/system/program";
 
 /**
@@ -83,7 +85,7 @@ export function runScripted(config: Config, script: Script): Promise<Transcript>
 }
 declare module "pipe-agent/internal/src/config/schema" {
 import type { Plugin } from "pipe-agent/internal/src/core/plugin";
-export type Config = Omit<{ model?: string; host?: string; api?: "ollama" | "openai"; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; tools?: Array<string>; noTools?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt" | "guided"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "follow-up" | "orientation" | "careful-writes" | "unfinished" | "labels">; schema?: string | Record<string, unknown>; choice?: Array<string>; examples?: string | Array<Record<string, unknown>>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "auto" | "search" | "fold" | "query" | "pick" | "combine" | "map" | "head" | "tail" | "fail" | string; maxParts?: number; maxInput?: number | string; dryRun?: boolean; each?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; output?: "csv" | "jsonl"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean | "low" | "medium" | "high" | "max"; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
+export type Config = Omit<{ model?: string; host?: string; api?: "ollama" | "openai"; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; write?: boolean; tools?: Array<string>; noTools?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt" | "guided"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "follow-up" | "orientation" | "careful-writes" | "unfinished" | "labels" | "undo">; schema?: string | Record<string, unknown>; choice?: Array<string>; examples?: string | Array<Record<string, unknown>>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "auto" | "search" | "fold" | "query" | "pick" | "combine" | "map" | "head" | "tail" | "fail" | string; maxParts?: number; maxInput?: number | string; dryRun?: boolean; each?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; output?: "csv" | "jsonl"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean | "low" | "medium" | "high" | "max"; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
 export type ServerConfig = NonNullable<Config["mcpServers"]>[string];
 }
 declare module "pipe-agent/internal/src/agent/create" {
@@ -140,6 +142,33 @@ export const techniquesOf: ({ without }: Config) => Uses;
 export function settingsOf(config: MergedConfig, toolbox: Toolbox, isChat?: boolean): Settings;
 /** Says which of the globs match no tool. */
 export function unmatchedRules(rule: string, globs: (string | undefined)[], { known }: Toolbox): string[];
+
+}
+declare module "pipe-agent/internal/src/base/difference" {
+/** Without a byte order mark, and with plain line ends. */
+export const plainText: (text: string) => string;
+export const linesOf: (text: string) => string[];
+/**
+ * A text with each `before` replaced, whatever its line ends. All else keeps its bytes.
+ * @example replaced("a\r\nb\r\n", "a\n", "a\nc\n") // { text: "a\r\nc\r\nb\r\n", places: 1 }
+ */
+export function replaced(text: string, before: string, after: string): {
+    text: string;
+    places: number;
+};
+/** A plain text with the byte order mark and the line ends of the one that it replaces. A new line ends as its neighbour does. */
+export function withBytesOf(old: string, content: string): string;
+/**
+ * The lines that differ, each with its number, and how many they are.
+ * @example (await diffOf("a\n", "b\n")).preview // "1 -a\n1 +b"
+ */
+export function diffOf(before: string, after: string): Promise<{
+    preview: string;
+    lines: {
+        added: number;
+        removed: number;
+    };
+}>;
 
 }
 declare module "pipe-agent/internal/src/base/errors" {
@@ -287,7 +316,7 @@ export function repeatsOf(call: Pick<CallRecord, "server" | "tool" | "arguments"
 
 }
 declare module "pipe-agent/internal/src/core/events" {
-export type AgentEvent = { type: "start"; v: 1; model: string; tools: Array<string> } | { type: "text"; delta: string; step: number; final: boolean } | { type: "thinking"; delta: string; step: number } | { type: "tool_call"; id: string; server: string; tool: string; caller?: string; arguments: Record<string, unknown> } | { type: "tool_result"; id: string; server: string; tool: string; caller?: string; arguments?: Record<string, unknown>; status: "ok" | "error" | "denied"; text: string; ms: number } | { type: "progress"; message: string; done: number; total?: number } | { type: "notice"; code: string; message: string } | { type: "result"; v: 1; status: "ok" | "error"; exitCode: number; error?: { code: string; message: string }; text: string; data?: unknown; confidence?: number; plan?: { tokens: number; context: number; parts: number; tools: Array<string>; way?: string; read?: number; seconds?: number; ways?: Array<{ way: string; parts: number; read: number; seconds?: number }> }; reading?: { way: string; tokens: number; read: number; isWhole: boolean; sql?: string; columns?: Array<string>; rows?: Array<Array<string,null>> }; changes?: Array<{ server: string; tool: string; targets: Array<string>; arguments: string; isCertain: boolean; verb?: string; rows?: number; lines?: { added: number; removed: number } }>; line?: number; input?: unknown; model?: string; steps: number; calls: { ok: number; error: number; denied: number }; notices: Array<string>; usage: { input: number; output: number }; ms: number };
+export type AgentEvent = { type: "start"; v: 1; model: string; tools: Array<string> } | { type: "text"; delta: string; step: number; final: boolean } | { type: "thinking"; delta: string; step: number } | { type: "tool_call"; id: string; server: string; tool: string; caller?: string; arguments: Record<string, unknown> } | { type: "tool_result"; id: string; server: string; tool: string; caller?: string; arguments?: Record<string, unknown>; status: "ok" | "error" | "denied"; text: string; ms: number } | { type: "progress"; message: string; done: number; total?: number } | { type: "notice"; code: string; message: string } | { type: "result"; v: 1; status: "ok" | "error"; exitCode: number; error?: { code: string; message: string }; text: string; data?: unknown; confidence?: number; plan?: { tokens: number; context: number; parts: number; tools: Array<string>; way?: string; read?: number; seconds?: number; ways?: Array<{ way: string; parts: number; read: number; seconds?: number }> }; reading?: { way: string; tokens: number; read: number; isWhole: boolean; sql?: string; columns?: Array<string>; rows?: Array<Array<string,null>> }; changes?: Array<{ server: string; tool: string; targets: Array<string>; arguments: string; isCertain: boolean; verb?: string; rows?: number; lines?: { added: number; removed: number }; diff?: string; undo?: string }>; line?: number; input?: unknown; model?: string; steps: number; calls: { ok: number; error: number; denied: number }; notices: Array<string>; usage: { input: number; output: number }; ms: number };
 export type ResultEvent = Extract<AgentEvent, { type: "result" }>;
 export type Change = NonNullable<ResultEvent["changes"]>[number];
 export type CallStatus = Extract<AgentEvent, { type: "tool_result" }>["status"];
@@ -531,6 +560,8 @@ export interface SetupContext {
 export interface LocalTool<State = unknown> extends ToolDefinition {
     /** A helper that is offered only when a `beforeModel` adds it from `ctx.tools`. `--tools` does not filter it. */
     onDemand?: boolean;
+    /** The folders that its relative paths start from, if that is not the working one. */
+    folders?: string[];
     run(args: any, ctx: Context<State>): Maybe<string | ToolResult>;
 }
 export interface Request {
@@ -676,7 +707,7 @@ export type Way = (typeof WAYS)[number] | (string & {});
 
 }
 declare module "pipe-agent/internal/src/core/tool-traits" {
-import type { ToolDefinition } from "pipe-agent/internal/src/core/tools";
+import type { Tool, ToolDefinition } from "pipe-agent/internal/src/core/tools";
 export type Effect = "read" | "change" | "unknown";
 /** Which arguments play which part, by their names. */
 export interface ArgumentRoles {
@@ -711,6 +742,13 @@ export const isPolled: ({ tool, likelyEffect }: {
     tool: string;
     likelyEffect: Effect;
 }) => boolean;
+/** The `caller` of the read with which a guided edit begins. Code has the whole of that text, so it must not be cut. */
+export const EDIT_CALLER = "guided-edit";
+/**
+ * The read-only tools that give the text of one file, the likeliest first.
+ * @example const [reader] = fileReaders(ctx.tools)
+ */
+export const fileReaders: (tools: Tool[]) => Tool[];
 
 }
 declare module "pipe-agent/internal/src/core/tools" {
@@ -742,6 +780,8 @@ export interface Tool extends ToolTraits {
     inputSchema: JsonObject;
     annotations: ToolAnnotations;
     onDemand?: boolean;
+    /** Of a plugin's tool: the folders that its relative paths start from. */
+    folders?: string[];
     /** In guided steps it is listed by its name alone. */
     isNameOnly?: boolean;
     /** In guided steps it is said when the arguments are asked for. */
@@ -830,6 +870,32 @@ export function runsUnasked({ annotations, roles, arguments: args, }: Pick<Tool,
 export const callKey: ({ server, tool, arguments: args }: Pick<ToolCall, "server" | "tool" | "arguments">) => string;
 
 }
+declare module "pipe-agent/internal/src/system/files" {
+import { type ErrorCode } from "pipe-agent/internal/src/base/errors";
+/** "no such file or directory" rather than the runtime's "ENOENT: ..., open '...'". */
+export function systemReason(error: unknown): string;
+export function readText(path: string, code: ErrorCode): Promise<string>;
+export function kindOfPath(path: string): "folder" | "file" | undefined;
+export const draftOf: (path: string) => string;
+/** Removes what a kill has left beside a file. */
+export function removeDrafts(path: string): void;
+/** Writes a file's next content beside it, and gives that path. */
+export function writeDraft(path: string, content: string | Uint8Array, mode?: number, owner?: {
+    uid: number;
+    gid: number;
+}): string;
+/**
+ * Replaces a file in one step, so that a kill leaves it old or new.
+ * @example replaceFile("notes.txt", "milk\n", statSync("notes.txt").mode)
+ */
+export function replaceFile(path: string, content: string | Uint8Array, mode?: number, owner?: {
+    uid: number;
+    gid: number;
+}): void;
+/** The same, for a file that its owner alone may read. */
+export function writePrivately(path: string, text: string, folderVariable?: string): void;
+
+}
 declare module "pipe-agent/internal/src/system/program" {
 export interface ProgramOptions {
     cwd?: string;
@@ -909,9 +975,11 @@ export interface FilesOptions {
     dirs?: string[];
     /** Also show dotfiles and key files. */
     hidden?: boolean;
+    /** Also offer tools that edit, create, move and delete. */
+    write?: boolean;
 }
 /**
- * Read-only tools to list, read and search, held inside some folders. `--dir` turns it on.
+ * Tools to list, read and search, and with `write` to change files, held inside some folders. `--dir` turns it on.
  * @example files({ dirs: ["./notes"] })
  */
 export function files(options?: FilesOptions): Plugin;
@@ -1135,7 +1203,7 @@ export interface RunContext extends Runtime {
 }
 declare module "pipe-agent/internal/src/core/techniques" {
 /** What is done to help a small model. The config's `without` turns any of it off. */
-export const TECHNIQUES: readonly ["lowering", "coercion", "leaks", "names", "paths", "retries", "grammar", "repeats", "selection", "follow-up", "orientation", "careful-writes", "unfinished", "labels"];
+export const TECHNIQUES: readonly ["lowering", "coercion", "leaks", "names", "paths", "retries", "grammar", "repeats", "selection", "follow-up", "orientation", "careful-writes", "unfinished", "labels", "undo"];
 export type Technique = (typeof TECHNIQUES)[number];
 export type Uses = (technique: Technique) => boolean;
 

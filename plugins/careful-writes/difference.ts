@@ -1,12 +1,5 @@
-// What a new text does to an old one.
-import type { ToolCall } from "#plugin-api";
-
-const LONGEST_DIFF_MS = 300;
-const BOM = "\ufeff";
-
-export const plain = (text: string): string => text.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
-
-const linesOf = (text: string): string[] => (text ? plain(text).replace(/\n$/, "").split("\n") : []);
+// What a call does to a file's text.
+import { linesOf, plainText, replaced, type ToolCall, withBytesOf } from "#plugin-api";
 
 /** Gives a test that says yes to each item as often as the list has it. */
 function drawFrom(items: string[]): (item: string) => boolean {
@@ -37,49 +30,27 @@ export function losesMost(before: string, after: string): boolean {
 
 /** A model drops a file's BOM, its carriage returns and its last line break. That stands only if it is the whole change. */
 export function withLineEndsOf(old: string, content: string): string {
-  if (!old || !content || plain(old).trimEnd() === plain(content).trimEnd()) return content;
-  const ends = new Map([...old.replace(BOM, "").matchAll(/^([^\r\n]*)(\r?\n)/gm)].map(([, line, end]) => [line, end]));
-  const usual = /\r?\n/.exec(old)?.[0] ?? "\n";
-  const ended = old.endsWith("\n") ? plain(content).replace(/(?<!\n)$/, "\n") : plain(content);
-  const lines = ended
-    .split("\n")
-    .map((line, at, all) => (at === all.length - 1 ? line : line + (ends.get(line) ?? usual)));
-  return (old.startsWith(BOM) ? BOM : "") + lines.join("");
+  if (!old || !content || plainText(old).trimEnd() === plainText(content).trimEnd()) return content;
+  return withBytesOf(old, old.endsWith("\n") ? plainText(content).replace(/(?<!\n)$/, "\n") : plainText(content));
 }
 
 /** The text that a call's edits would leave, or why they cannot be made as they are meant. */
 export function tryEdits({ roles, arguments: args }: ToolCall, old: string): { text: string } | { fault: string } {
   const { list, before = "", after = "" } = roles.edit ?? {};
-  let text = plain(old);
+  let text = old;
   for (const edit of (list ? [args[list] ?? []].flat() : [args]) as Record<string, unknown>[]) {
-    const [from = "", to = ""] = [before, after].map((key) => plain(String(edit?.[key] ?? "")));
+    const [from = "", to = ""] = [before, after].map((key) => String(edit?.[key] ?? ""));
     // A server may match an empty text at the very start, and join the new one to the first line.
     if (!from && text)
       return {
         fault: `this edit has no ${before}. To add a line, give the line before it as ${before}, and both lines as ${after}.`,
       };
-    const pieces = from ? text.split(from) : ["", ""];
+    const result = replaced(text, from, to);
     const isForAll = Object.keys({ ...args, ...edit }).some((key) => /all$|replacements|occurrences/i.test(key));
-    if (pieces.length === 1) return { fault: `this ${before} is not in the file.` };
-    if (pieces.length > 2 && !isForAll)
-      return { fault: `this ${before} fits in ${pieces.length - 1} places. Give it with the lines around it.` };
-    text = pieces.join(to);
+    if (result.places === 0) return { fault: `this ${before} is not in the file.` };
+    if (result.places > 1 && !isForAll)
+      return { fault: `this ${before} fits in ${result.places} places. Give it with the lines around it.` };
+    text = result.text;
   }
   return { text };
-}
-
-export async function diffOf(before: string, after: string): Promise<Pick<ToolCall, "preview" | "lines">> {
-  const { structuredPatch } = await import("diff");
-  const patch = structuredPatch("", "", before, after, "", "", { context: 2, timeout: LONGEST_DIFF_MS });
-  const shown = patch?.hunks.flatMap(({ oldStart, lines }) => [
-    `@@ line ${oldStart}`,
-    ...lines.filter((line) => !line.startsWith("\\")).map((line) => line.replace(/\r$/, "")),
-  ]);
-  const [added, removed] = shown
-    ? ["+", "-"].map((sign) => shown.filter((line) => line.startsWith(sign)).length)
-    : [linesOf(after).length, linesOf(before).length];
-  return {
-    preview: shown?.join("\n") || (patch ? "Nothing changes." : `Its ${removed} lines are replaced by ${added}.`),
-    lines: { added: added ?? 0, removed: removed ?? 0 },
-  };
 }

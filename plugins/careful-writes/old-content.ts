@@ -1,5 +1,5 @@
-import type { Context, ToolCall } from "#plugin-api";
-import { fileReaders, localPathsOf, requiredOf, statsOf } from "../local-files.ts";
+import { type Context, fileReaders, type ToolCall } from "#plugin-api";
+import { decodeFile, localPathsOf, requiredOf, statsOf } from "../local-files.ts";
 
 const MAX_BYTES = 2 ** 24;
 /** A server has no other way to say it. */
@@ -9,6 +9,8 @@ export interface OldContent {
   text: string;
   /** As the hooks would let the model have it. */
   forModel: string;
+  /** Where it is, if that is on this disk. */
+  file?: string;
 }
 
 /**
@@ -39,8 +41,12 @@ export async function oldContentOf(
   const { text = "" } = ctx.calls.at(-1) ?? {};
   if (status !== "ok") return onDisk === "none" || (!onDisk && NOT_THERE.test(text)) ? "none" : "unknown";
   if (!/^\d/.test(onDisk)) return { text, forModel };
-  const exact = await ctx.recorded("content", async () => Buffer.from(await Bun.file(file ?? "").bytes()).toString());
+  const exact = await ctx.recorded("content", async () => {
+    const bytes = Buffer.from(await Bun.file(file ?? "").bytes());
+    // Only our own tools are known to write a file in the encoding that it has.
+    return reader.folders ? decodeFile(bytes).text : bytes.toString();
+  });
   // A file of that name may lie here by chance.
   const isSame = text.includes(/\w+/.exec(exact)?.[0] ?? "");
-  return { text: isSame ? exact : text, forModel };
+  return isSame ? { text: exact, forModel, file } : { text, forModel };
 }

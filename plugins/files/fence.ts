@@ -1,5 +1,7 @@
+import { lstatSync } from "node:fs";
 import { readdir, realpath, stat } from "node:fs/promises";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { placesAmong } from "../local-files.ts";
 
 const KEY_FILE = /\.(pem|key|p12|pfx|jks|keystore|kdbx|ppk|env)$|^id_(rsa|dsa|ecdsa|ed25519)|^credentials(\.json)?$/i;
 
@@ -29,8 +31,7 @@ export class Fence {
 
   /** The real path for one that the model gave. */
   async locate(given: string): Promise<string> {
-    // People name a file from the folder above, too: "notes/todo.txt" under --dir notes.
-    const candidates = [...this.roots, ...this.roots.map(dirname)].map((base) => resolve(base, given));
+    const candidates = placesAmong(this.roots, given);
     const reals = await Promise.all(candidates.map((path) => realpath(path).catch(() => undefined)));
     const inside = reals.find((path) => path && this.#holds(path));
     if (inside && this.#shows(inside)) return inside;
@@ -39,6 +40,24 @@ export class Fence {
       throw new Error(`${given} is outside the allowed folders. Use a relative path; "." is ${this.roots[0]}.`);
     }
     throw new Error(`There is no file ${given}.`);
+  }
+
+  /** The path of an entry that is to be made, moved or removed. It need not be there, and if it is a link it is not followed. */
+  async locateEntry(given: string): Promise<string> {
+    const candidates = placesAmong(this.roots, given);
+    // Of the readings, the one that leaves the least to be made.
+    const missing = (path: string): number =>
+      lstatSync(path, { throwIfNoEntry: false }) ? 0 : 1 + missing(dirname(path));
+    const [chosen = candidates[0] as string] = candidates
+      .filter((path) => this.#holds(path))
+      .sort((a, b) => missing(a) - missing(b));
+    const inRealFolder = async (path: string): Promise<string> =>
+      join(await realpath(dirname(path)).catch(() => inRealFolder(dirname(path))), basename(path));
+    const path = await inRealFolder(chosen);
+    if (!this.#holds(path) || this.roots.includes(path))
+      throw new Error(`${given} is outside the allowed folders. Use a relative path; "." is ${this.roots[0]}.`);
+    if (!this.#shows(path)) throw new Error(`${given} is a dotfile or a key file, and those are not changed.`);
+    return path;
   }
 
   /** The path to show the model, which `locate` takes back. */

@@ -1,5 +1,6 @@
 import { stat } from "node:fs/promises";
-import type { Attachment, Context } from "#plugin-api";
+import { type Attachment, type Context, plainText } from "#plugin-api";
+import { decodeFile } from "../local-files.ts";
 import type { Fence } from "./fence.ts";
 
 const MAX_FILE_MIB = 64;
@@ -12,9 +13,9 @@ async function readTextFile(path: string): Promise<string> {
   if (stats.isDirectory()) throw new Error("That is a folder. Use list_files.");
   if (!stats.isFile()) throw new Error("That is not a regular file.");
   if (stats.size > MAX_FILE_MIB * 2 ** 20) throw new Error(`That file is over ${MAX_FILE_MIB} MiB.`);
-  const text = await new Blob([await Bun.file(path).arrayBuffer()]).text();
+  const text = plainText(decodeFile(Buffer.from(await Bun.file(path).arrayBuffer())).text);
   if (text.includes("\0")) throw new Error("That file is binary, not text.");
-  return text.replaceAll("\r\n", "\n");
+  return text;
 }
 
 export async function listFiles(fence: Fence, path = "."): Promise<string> {

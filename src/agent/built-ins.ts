@@ -14,6 +14,7 @@ import { workingFolder } from "../../plugins/working-folder.ts";
 import type { MergedConfig } from "../config/merge.ts";
 import type { Plugin } from "../core/plugin.ts";
 import { techniquesOf } from "./settings.ts";
+import { undoKeeper } from "./undo/keeper.ts";
 
 /** Adds the plugins that are on by default, and those that a flag or a key stands for. */
 export async function withBuiltIns(own: Plugin[], config: MergedConfig): Promise<Plugin[]> {
@@ -30,7 +31,9 @@ export async function withBuiltIns(own: Plugin[], config: MergedConfig): Promise
     workingFolder(),
     copies(),
     ...own,
-    dir.length > 0 && !config.noTools && (await import("../../plugins/files.ts")).files({ dirs: dir }),
+    dir.length > 0 &&
+      !config.noTools &&
+      (await import("../../plugins/files.ts")).files({ dirs: dir, write: config.write }),
     ...[config.audit ?? []].flat().map((file) => audit({ file })),
     wideRoots(),
     uses("orientation") && orientation(),
@@ -42,5 +45,6 @@ export async function withBuiltIns(own: Plugin[], config: MergedConfig): Promise
     uses("unfinished") && unfinished(),
     lacks("truncate") && truncate(),
     uses("repeats") && repeats(),
+    uses("undo") && undoKeeper(),
   ].flatMap((plugin) => (plugin as Plugin | false) || []);
 }

@@ -1,3 +1,4 @@
+import { AgentError } from "../base/errors.ts";
 import type { Config } from "../config/schema.ts";
 import type { Plugin } from "../core/plugin.ts";
 
@@ -8,6 +9,8 @@ const rank = ({ order }: Plugin): number => RANKS[order ?? "normal"];
 /** The config's plugins and the built-in ones, in the order that their hooks run. */
 export async function listPlugins(config: Config, hasSources = false): Promise<Plugin[]> {
   const own: Plugin[] = [...new Set(config.plugins)];
+  if (config.write && !config.dir?.length)
+    throw new AgentError("usage", "--write needs --dir, which names the folder that may be changed.");
   // Every built-in plugin is about tools, so a run that can have none does not load them.
   const mayHaveTools =
     hasSources ||

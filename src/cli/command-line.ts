@@ -12,7 +12,7 @@ import { FLAGS, type Flag, type FlagName } from "./flags.ts";
 /** Closed, so that no later command turns somebody's prompt into something else. */
 export const COMMAND_WORDS = [
   ...["chat", "tools", "call", "resources", "prompts", "doctor", "init", "trust", "config", "login", "logout"],
-  ...["sessions", "script", "completions", "help", "serve", "replay", "models", "plugins"],
+  ...["sessions", "script", "completions", "help", "serve", "replay", "models", "undo", "plugins"],
 ];
 
 /** A script's parameter cannot have such a name. */

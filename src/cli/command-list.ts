@@ -60,6 +60,14 @@ export const COMMANDS = {
     summary: "List, show or remove stored conversations",
     flags: ["json"],
   },
+  undo: {
+    usage: "[ID]",
+    summary: "Take back what the latest run did to files",
+    words: 1,
+    ownFlags: ["list"],
+    flags: ["yes", "json"],
+    examples: ["agent undo", "agent undo --list"],
+  },
   replay: {
     usage: "FILE",
     summary: "Run a recording again, with no model and no server",

@@ -57,6 +57,7 @@ export const FLAG_GROUPS = {
     out: text("FILE", "Keep a batch's results here, and resume from them"),
   },
   Tools: {
+    write: toggle("Let the tools of --dir edit, create, move and delete, with approval"),
     server: list("NAME", "Start only this server"),
     lazy: toggle("Start a known server only when a call needs it"),
     tools: list("GLOB", "Offer only these tools"),
@@ -99,6 +100,7 @@ export const FLAG_GROUPS = {
     record: text("FILE", "Write all that is sent and said to FILE, for agent replay"),
     show: toggle("Print what was sent and said, step by step"),
     check: toggle("Fail where a request, a call or the answer differs"),
+    list: toggle("List the runs in this folder that changed files"),
     help: toggle("Show this help", "h"),
     version: toggle("Show the version"),
   },

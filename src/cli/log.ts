@@ -1,6 +1,7 @@
 import { type ConsolaInstance, createConsola, LogLevels, type LogObject } from "consola/core";
 import { visible } from "../base/text.ts";
 import { Output } from "./output.ts";
+import { withDiffColours } from "./render/diff.ts";
 import { wrap } from "./render/wrap.ts";
 
 const ERASE_LINE = "\r\x1b[K";
@@ -84,6 +85,8 @@ export class Log {
     const isColoured = this.#isTerminal && !process.env.NO_COLOR;
     const label = isColoured ? `\x1b[${COLOURS[type] ?? 2}m[${visible(tag)}]\x1b[0m` : `[${visible(tag)}]`;
     // Indented, so that a server's own lines cannot pass for ours.
-    this.stderr.write(`${wrap(`${label} ${visible(args.join(" ")).replaceAll("\n", "\n  ")}`, this.stderr)}\n`);
+    const text = `${label} ${visible(args.join(" ")).replaceAll("\n", "\n  ")}`;
+    const hasDiff = tag === "changed" || tag === "undo";
+    this.stderr.write(`${hasDiff && isColoured ? withDiffColours(text) : hasDiff ? text : wrap(text, this.stderr)}\n`);
   }
 }

@@ -3,6 +3,7 @@ import { sleep } from "../base/abort.ts";
 import { visible } from "../base/text.ts";
 import type { Question } from "../core/question.ts";
 import { openTerminalDevice, type TerminalDevice } from "../system/platform.ts";
+import { withDiffColours } from "./render/diff.ts";
 
 const POLL_MS = 20;
 
@@ -46,7 +47,7 @@ export async function askOnTerminal(question: Question, signal: AbortSignal): Pr
   const { message, choices, reasonFor } = question;
   const offered = choices?.map((choice) => (choice === reasonFor ? `${choice} [reason]` : choice)).join(" / ");
   const hint = offered ? `(${visible(offered)}) ` : "";
-  for (let text = `${visible(message)} ${hint}`; ; text = `Please answer ${hint}`) {
+  for (let text = `${withDiffColours(visible(message))} ${hint}`; ; text = `Please answer ${hint}`) {
     const line = await readLine(terminal, text, signal);
     if (line === undefined && terminal.isOurs && choices?.includes("no")) {
       // Ctrl-D: somebody was there, and did not agree.

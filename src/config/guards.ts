@@ -10,7 +10,7 @@ export type Layering =
   | "narrows"
   /** The user's `true` stays. */
   | "sticks"
-  /** It approves calls, but never one that a rule of the user's asks about. */
+  /** It permits more, but not against the user's `false`, and no call that a rule of the user's asks about. */
   | "approves"
   /** It goes only to the host that it was given for. */
   | "binds";
@@ -31,6 +31,7 @@ export const LAYERING: Record<keyof typeof CONFIG_KEYS, Layering> = {
   noAsk: "sticks",
   dryRun: "sticks",
   yes: "approves",
+  write: "approves",
   apiKey: "binds",
 
   // What is asked, and of which model.

@@ -48,7 +48,7 @@ function restrain(layer: Layer, users: Config): Config {
     config[key] = value;
   };
   for (const key of keysThat("sticks")) if ((users as JsonObject)[key] && config[key] === false) overrule(key, true);
-  if (users.yes === false && config.yes) overrule("yes", false);
+  for (const key of keysThat("approves")) if ((users as JsonObject)[key] === false && config[key]) overrule(key, false);
 
   const isShutOut = (name: string): boolean =>
     !!users.mcpServers?.[name] && users.server?.includes(name) === false && !config.mcpServers?.[name];

@@ -85,6 +85,8 @@ export const CONFIG_KEYS = {
   lazy: z.boolean,
   plugins: () => z.array(z.custom<Plugin>()),
   dir: texts,
+  /** Adds tools that change the files in `dir`. */
+  write: z.boolean,
   tools: texts,
   noTools: z.boolean,
   requireTool: text,

@@ -19,6 +19,10 @@ const change = z.object({
   rows: z.optional(z.int()),
   // Of a file.
   lines: z.optional(z.object({ added: z.int(), removed: z.int() })),
+  // Its first lines, with secrets masked.
+  diff: z.optional(z.string()),
+  // The id for `agent undo`, where a copy of a file was kept.
+  undo: z.optional(z.string()),
 });
 
 export const eventSchema = z.discriminatedUnion("type", [

@@ -14,6 +14,7 @@ export const TECHNIQUES = [
   "careful-writes",
   "unfinished",
   "labels",
+  "undo",
 ] as const;
 
 export type Technique = (typeof TECHNIQUES)[number];

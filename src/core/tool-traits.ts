@@ -1,7 +1,7 @@
 // What a tool does, worked out once from what its server lists. Only `likelyEffect` is a guess.
 import { wordsOf } from "../base/text.ts";
 import { type NormalSchema, normalizeArguments } from "../schema/normalize.ts";
-import type { ToolDefinition } from "./tools.ts";
+import type { Tool, ToolDefinition } from "./tools.ts";
 
 export type Effect = "read" | "change" | "unknown";
 
@@ -97,3 +97,26 @@ export function traitsOf(definition: ToolDefinition): ToolTraits {
  */
 export const isPolled = ({ tool, likelyEffect }: { tool: string; likelyEffect: Effect }): boolean =>
   likelyEffect !== "change" && /^(poll|wait|watch)\b|\b(status|progress)$/.test(wordsOf(tool).join(" "));
+
+/** The `caller` of the read with which a guided edit begins. Code has the whole of that text, so it must not be cut. */
+export const EDIT_CALLER = "guided-edit";
+
+const isDeprecated = ({ description }: Tool): boolean => /\bdeprecated\b/i.test(description);
+
+/**
+ * The read-only tools that give the text of one file, the likeliest first.
+ * @example const [reader] = fileReaders(ctx.tools)
+ */
+export const fileReaders = (tools: Tool[]): Tool[] =>
+  tools
+    .filter(({ effect, roles: { places }, tool }) => {
+      const name = wordsOf(tool).join(" ");
+      const isOne = places.length === 1 && !/s$/.test(places[0] ?? "");
+      return (
+        effect === "read" &&
+        isOne &&
+        /\b(read|cat|contents?|get (file|note)$)\b/.test(name) &&
+        !/media|image|dir/.test(name)
+      );
+    })
+    .toSorted((a, b) => Number(isDeprecated(a)) - Number(isDeprecated(b)));

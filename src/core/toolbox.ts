@@ -64,8 +64,7 @@ export class Toolbox {
         source.tools.map((definition) => this.#add(source.info.name, definition, { source })),
       ),
       ...plugins.flatMap(
-        (plugin) =>
-          plugin.tools?.map((local) => this.#add(plugin.name, local, { plugin, local }, local.onDemand)) ?? [],
+        (plugin) => plugin.tools?.map((local) => this.#add(plugin.name, local, { plugin, local }, local)) ?? [],
       ),
     ];
     this.offered = this.known.filter(
@@ -101,7 +100,12 @@ export class Toolbox {
     return this.#providers.get(tool) as Provider;
   }
 
-  #add(server: string, definition: ToolDefinition, provider: Provider, onDemand?: boolean): Tool {
+  #add(
+    server: string,
+    definition: ToolDefinition,
+    provider: Provider,
+    { onDemand, folders }: Pick<Tool, "onDemand" | "folders"> = {},
+  ): Tool {
     const { name, inputSchema, annotations = {} } = definition;
     const replaced = Object.entries(this.options.descriptions ?? {}).find(([glob]) =>
       matchesTool(glob, { server, tool: name }),
@@ -116,6 +120,7 @@ export class Toolbox {
       annotations,
       ...traitsOf(definition),
       ...(onDemand && { onDemand }),
+      ...(folders && { folders }),
     };
     this.#providers.set(tool, provider);
     return tool;

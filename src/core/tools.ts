@@ -30,6 +30,8 @@ export interface Tool extends ToolTraits {
   inputSchema: JsonObject;
   annotations: ToolAnnotations;
   onDemand?: boolean;
+  /** Of a plugin's tool: the folders that its relative paths start from. */
+  folders?: string[];
   /** In guided steps it is listed by its name alone. */
   isNameOnly?: boolean;
   /** In guided steps it is said when the arguments are asked for. */

@@ -7,7 +7,7 @@ import type { Tool } from "../core/tools.ts";
 import { boundedGrammar, grammarOf } from "../schema/grammar.ts";
 import { normalizeArguments } from "../schema/normalize.ts";
 import { argumentsQuestion } from "./catalogue.ts";
-import { asResults, asSteps, choiceMessage, FINISH, fromUser, type Progress } from "./transcript.ts";
+import { asSteps, choiceMessage, FINISH, fromUser, type Progress } from "./transcript.ts";
 
 /** A plain word first. Left free, a small model copies a tool's name here, and has then thought of nothing. */
 const PURPOSE = String.raw`^[A-Za-z][a-z]{0,23} [^"\\\n]{1,110}$`;
@@ -62,34 +62,6 @@ function withoutIdle(args: JsonObject, tool: Tool): JsonObject {
   return Object.fromEntries(Object.entries(args).filter(([key]) => !isIdle(key)));
 }
 
-/** Inside JSON, a small model breaks off or loses lines. After such a loss, it writes the file as plain text. */
-async function withTextAnew(ask: AskForm, progress: Progress, { roles }: Tool, args: JsonObject): Promise<JsonObject> {
-  const path = String(args[roles.places[0] ?? ""]);
-  const held = progress.calls.findLast(({ held, targets }) => held === "loss" && targets.includes(path));
-  const read = progress.calls.findLast(
-    ({ effect, status, targets }) => effect === "read" && status === "ok" && targets.includes(path),
-  );
-  const shown = progress.messages.findLast((message) => message.role === "tool" && message.callId === read?.id);
-  if (!roles.content || !held || !shown) return args;
-  const others = progress.messages.filter(
-    (message) => message.role === "tool" && !message.isError && message !== shown,
-  );
-  const { text, isCut } = await ask([
-    {
-      role: "system",
-      text: "You change a file as little as the request allows. Reply with nothing but the whole new file, in one code block.",
-    },
-    ...asResults({ ...progress, messages: others }),
-    fromUser(
-      `\`\`\`\n${shown.text.trimEnd()}\n\`\`\`\n\nUpdate the file: ${progress.task.replaceAll(path, "the file")}`,
-    ),
-  ]);
-  // Without a fence, only a reply that opens as the file does is sure to be no remark.
-  const bare = text.startsWith(shown.text.split("\n")[0] || "\0") ? text : undefined;
-  const block = isCut ? undefined : (/^```.*\n([\s\S]*\n)```/m.exec(text)?.[1] ?? bare);
-  return block ? { ...args, [roles.content]: block } : args;
-}
-
 /** Gives nothing if the reply was cut. */
 export async function fillArguments(
   ask: AskForm,
@@ -103,5 +75,15 @@ export async function fillArguments(
   const messages = [...asSteps(progress), choiceMessage(purpose, tool.name), fromUser(question + remark)];
   const { text, isCut } = await ask(messages, grammar);
   const written = parseJson(text);
-  return isCut ? undefined : withTextAnew(ask, progress, tool, withoutIdle(isObject(written) ? written : {}, tool));
+  return isCut ? undefined : withoutIdle(isObject(written) ? written : {}, tool);
+}
+
+/** The tool with only one of its arguments, or with that one settled. */
+export function narrowed(tool: Tool, key: string, value?: string): Tool {
+  const properties = Object(tool.inputSchema.properties);
+  const inputSchema =
+    value === undefined
+      ? { type: "object", properties: { [key]: properties[key] }, required: [key] }
+      : { ...tool.inputSchema, properties: { ...properties, [key]: { enum: [value] } } };
+  return { ...tool, inputSchema };
 }

@@ -4,9 +4,9 @@ import { wordsOf } from "../base/text.ts";
 import { type CallRecord, repeatsOf } from "../core/call/record.ts";
 import { isPolled } from "../core/tool-traits.ts";
 import { callKey, type Tool } from "../core/tools.ts";
+import { normalizeArguments } from "../schema/normalize.ts";
 import type { Progress } from "./transcript.ts";
 
-const LONGEST_REWRITTEN = 600;
 /** A model that is never stopped finds a name to follow in every result. */
 const MOST_FOLLOWED = 1;
 /** With one server, before a change. */
@@ -59,13 +59,12 @@ export function usesNewName(args: JsonObject, { calls, task }: Progress): boolea
   return names.flatMap(wordsOf).some((word) => told.has(word));
 }
 
-/** A small model quotes badly, and loses the line that it means to add to. A short file that it has read, it can write anew. */
-export function rewriterAmong(tools: Tool[], { calls }: Progress): Tool | undefined {
-  const reads = calls.filter(
-    ({ effect, status, targets }) => effect === "read" && status === "ok" && targets.length > 0,
-  );
-  const areShort = reads.length > 0 && reads.every(({ text }) => text.length <= LONGEST_REWRITTEN);
-  return areShort && tools.some(({ roles }) => roles.edit) ? tools.find(({ roles }) => roles.content) : undefined;
+/** The argument that names the file, if the tool needs no more than that and a text to write or to replace. */
+export function editedPlaceOf({ roles: { places, content, edit }, inputSchema, tool }: Tool): string | undefined {
+  const own = [...places, content, edit?.list, edit?.before, edit?.after];
+  const needsNoMore = normalizeArguments(inputSchema).required.every((key) => own.includes(key));
+  const onlyAdds = wordsOf(tool).some((word) => /^(append|prepend)$/.test(word));
+  return (content || edit) && places.length === 1 && needsNoMore && !onlyAdds ? places[0] : undefined;
 }
 
 /** Once it has looked, a model that is asked for a next step would go on to every other way of looking. */

@@ -7,8 +7,9 @@ import { type ModelReply, type ModelRequest, muted } from "../core/model.ts";
 import type { Narrowing } from "../core/plugin.ts";
 import type { RunContext } from "../core/run-context.ts";
 import type { Need } from "../core/task.ts";
-import { type AskForm, type Choice, chooseTool, fillArguments, fixedArguments } from "./forms.ts";
-import { isSetback, mayGiveUp, precedentOf, rewriterAmong, towardsChange, undoes, usesNewName } from "./rules.ts";
+import type { Tool } from "../core/tools.ts";
+import { type AskForm, type Choice, chooseTool, fillArguments, fixedArguments, narrowed } from "./forms.ts";
+import { editedPlaceOf, isSetback, mayGiveUp, precedentOf, towardsChange, undoes, usesNewName } from "./rules.ts";
 import { asResults, fromUser, ownSystem, type Progress, stepsSystem } from "./transcript.ts";
 
 const LONGEST_TASK = 400;
@@ -58,13 +59,9 @@ export class Step {
     const allowed = tools.filter(
       ({ name, onDemand }) => (onDemand && !forced) || (forced ?? mayCall ?? tools).some((tool) => tool.name === name),
     );
-    const writer = !forced && rewriterAmong(allowed, progress);
-    let open = (owesChange && !forced ? towardsChange(allowed, progress) : allowed).filter(
-      ({ roles }) => !writer || !roles.edit || roles.content,
-    );
+    let open = owesChange && !forced ? towardsChange(allowed, progress) : allowed;
     if (isQuestion && calls.length === 0) open = open.filter(({ likelyEffect }) => likelyEffect !== "change");
-    let remark =
-      writer && !isQuestion && !hasTried ? `If a file must be changed, ${writer.name} does that.` : undefined;
+    let remark: string | undefined;
 
     for (let isFirst = true; open.length > 0; isFirst = false) {
       const isEarly = isFirst && ((owesChange && !calls.some(isSetback)) || !mayGiveUp(progress));
@@ -102,14 +99,37 @@ export class Step {
     return this.context.model.reply({ ...this.request, ...plain, messages, ...more });
   }
 
+  /** For a change to a text, the model is asked only for the file. If that is there, code makes the edit. */
+  async #callFor(choice: Choice, remark?: string): Promise<{ tool: Tool; arguments?: JsonObject } | "done"> {
+    const { tool } = choice;
+    const fill = (asked: Tool): ReturnType<typeof fillArguments> =>
+      fillArguments(this.#ask, this.#progress, { ...choice, tool: asked }, remark);
+    const key = editedPlaceOf(tool);
+    const named = await fill(key ? narrowed(tool, key) : tool);
+    const path = key && named?.[key];
+    // An engine that ignores the grammar may have given the whole call.
+    if (typeof path !== "string" || !key || Object.keys(named ?? {}).length > 1) return { tool, arguments: named };
+    const edit = await (await import("./edit/index.ts")).editByCode(
+      this.context,
+      this.#ask,
+      this.#progress,
+      choice,
+      path,
+    );
+    if (edit) return edit;
+    return { tool, arguments: await fill(narrowed(tool, key, path)) };
+  }
+
   /** Asks for the arguments, and once more if they have failed before. Gives why no call is made, if none is. */
   async #fill(choice: Choice, remark?: string): Promise<ModelReply | "done" | "failed"> {
-    const args = await fillArguments(this.#ask, this.#progress, choice, remark);
+    const call = await this.#callFor(choice, remark);
+    if (call === "done") return this.#progress.calls.some(({ change }) => change) ? call : "failed";
+    const { tool, arguments: args } = call;
     if (!args) return { ...EMPTY, isCut: true };
-    const next = { ...choice.tool, arguments: args };
-    if (undoes(next, choice.tool, this.#progress)) return "done";
-    const earlier = precedentOf(next, choice.tool, this.#progress);
-    if (!earlier) return callOf(choice.purpose, choice.tool.name, args);
+    const next = { ...tool, arguments: args };
+    if (undoes(next, tool, this.#progress)) return "done";
+    const earlier = precedentOf(next, tool, this.#progress);
+    if (!earlier) return callOf(choice.purpose, tool.name, args);
     if (earlier.status === "ok" && !earlier.isEmpty) return "done";
     if (remark || earlier.status === "denied") return "failed";
     const said = this.#progress.messages.findLast(

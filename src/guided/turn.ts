@@ -1,14 +1,17 @@
-import { isObject, parseJson } from "../base/json.ts";
+import { isObject, mapValues, parseJson } from "../base/json.ts";
+import { shorten } from "../base/text.ts";
 import { askAside } from "../core/generate.ts";
 import type { Message } from "../core/messages.ts";
 import type { RunContext } from "../core/run-context.ts";
 import { type Asker, takeTurn } from "../core/step.ts";
 import { taskOf } from "../core/task.ts";
+import { EDIT_CALLER } from "../core/tool-traits.ts";
 import { Step } from "./step.ts";
 import { fromUser } from "./transcript.ts";
 
 /** A hint only: with its tools in view, the model may still just answer. */
 const FILE_NAME = /\w\.[a-z][a-z\d]{1,4}\b/;
+const LONGEST_RECALLED = 800;
 const CHECK = fromUser(
   'Did you answer my request, or do you need access to my data for it? Reply as {"answered": true} or {"answered": false}.',
 );
@@ -24,11 +27,23 @@ const answerUnaided =
     return isObject(form) && form.answered === false ? { ...reply, shortfall: "It needs the user's data." } : reply;
   };
 
+/** Where code has filled in a whole file, the model need not read that back. */
+function forgetFilledFiles({ conversation, run }: RunContext): void {
+  const steps = run.calls.flatMap(({ caller, step }) => (caller === EDIT_CALLER ? step : []));
+  const ids = run.calls.flatMap(({ id, step, caller }) => (!caller && steps.includes(step) ? id : []));
+  for (const call of conversation.messages.flatMap((message) => (message.role === "assistant" && message.calls) || []))
+    if (ids.includes(call.id))
+      call.arguments = mapValues(call.arguments, (value) =>
+        typeof value === "string" ? shorten(value, LONGEST_RECALLED) : value,
+      );
+}
+
 /** The loop's second way to take a step. */
 export const guidedTurn: RunContext["guidedTurn"] = async (context, planned) => {
   const { run, conversation, settings } = context;
   const { messages, prompt, instruction = "" } = conversation;
   if (planned.tools.length === 0 && run.calls.every(({ caller }) => caller)) return takeTurn(context, planned);
+  forgetFilledFiles(context);
   // A later turn of a chat means what the earlier ones make it mean, and the records of a batch may differ in their need.
   const standsAlone = messages.find(({ role }) => role !== "system") === prompt && run.options.line === undefined;
   const { need } = standsAlone ? await taskOf(context, "tools", instruction) : {};

@@ -1,12 +1,12 @@
 // Notes lose facts and invent others. Here the model only points to lines, and code copies them.
 import { isObject, parseJson } from "../base/json.ts";
+import { rank } from "../base/rank.ts";
 import type { Input } from "../core/messages.ts";
 import type { RunContext } from "../core/run-context.ts";
 import { ask } from "./ask.ts";
 import { asAttachments } from "./digest.ts";
 import type { Reading } from "./parts.ts";
 import type { Part } from "./pieces.ts";
-import { rank } from "./search/rank.ts";
 
 const LONGEST_LINE = 240;
 /** A longer count can crash a server's grammar. */

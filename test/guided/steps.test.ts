@@ -232,17 +232,6 @@ test("what a plugin keeps from the model is in none of the host's own questions"
   expect(JSON.stringify([box.ollama.questions, box.ollama.requests])).not.toContain("5120");
 });
 
-test("after a write that would lose lines, the model writes the file as plain text", async () => {
-  const erasing = step(write("list.txt", "eggs and"));
-  const box = onFiles([...erasing, ...erasing, "Here:\n```txt\neggs\nrice\nmilk\n```", FINISH, "Added."]);
-  box.write("list.txt", "eggs\nrice\ntea\n");
-  expect([(await box.run([...YES, "swap tea for milk in list.txt"])).code, box.read("list.txt")]).toEqual([
-    0,
-    "eggs\nrice\nmilk\n",
-  ]);
-  expect(box.ollama.requests[4].format).toBeUndefined();
-});
-
 test("a prompt with a file name keeps its tools, though the model takes it for a general one", async () => {
   const box = onFiles([...step(write("out.txt", "hello")), FINISH, "Done."], { models, task: "general" });
   expect([(await box.run(["--yes", "hello into out.txt"])).code, box.read("out.txt")]).toEqual([0, "hello"]);

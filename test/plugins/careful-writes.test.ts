@@ -82,7 +82,7 @@ test.each([
   ["port=80\n", "port=8080", "port=8080\n"],
   ["b\nc\na\n", "a\nb\nc\n", "a\nb\nc\n"],
   ["\ufeffeggs\r\nrice\r\n", "eggs\nrice\nmilk", "\ufeffeggs\r\nrice\r\nmilk\r\n"],
-  ["eggs\nrice\r\n", "eggs\nrice\nmilk", "eggs\nrice\r\nmilk\n"],
+  ["eggs\nrice\r\n", "eggs\nrice\nmilk", "eggs\nrice\r\nmilk\r\n"],
   ["eggs\nrice", "eggs\nrice\nmilk", "eggs\nrice\nmilk"],
   ["eggs\r\nrice\r\n", LIST, LIST],
 ])("a file of %j that is rewritten as %j holds %j", async (old, written, kept) => {
@@ -122,7 +122,7 @@ test("a person sees the diff and the loss, and may allow it", async () => {
   const box = onFiles(inTurn(read("list.txt"), write("list.txt", "milk\n")));
   const terminal = box.terminal('"$AGENT" --yes "start anew"');
   await terminal.sees("Allow it?");
-  expect(terminal.screen).toMatch(/\| -rice\s+\| \+milk\s+It would remove 2 lines of list.txt/);
+  expect(terminal.screen).toMatch(/\| 2 -rice\S*\s+\S*\s+\| 1 \+milk\S*\s+It would remove 2 lines of list.txt/);
   terminal.type("yes\n");
   expect([await terminal.exitCode(), box.read("list.txt")]).toEqual([0, "milk\n"]);
 });

@@ -170,7 +170,7 @@ test("a condition that the question does not name, and that leaves no row, is se
   expect(
     (await box.run(["how many were served?"], { input: `${routine(20)}${stamp(30)} ERROR no disk\n` })).stdout,
   ).toBe("20\n");
-  expect(sent(box.ollama.requests[1])).toContain("but some do without level = 'error'");
+  expect(sent(box.ollama.requests[1])).toContain("but 20 do without level = 'error'");
 });
 
 test("an access log has its columns, and a rank comes with its count", async () => {

@@ -1,8 +1,8 @@
 import { AgentError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
+import { rank } from "../../base/rank.ts";
 import { onlyLookalike } from "../../base/text.ts";
 import type { Input } from "../../core/messages.ts";
-import { rank } from "../../reading/search/rank.ts";
 import type { AnswerFormat } from "../../schema/answer-format.ts";
 import { asText, type Example, toExamples } from "./read.ts";
 

@@ -75,7 +75,13 @@ export class Player {
     const sources = toolsets.filter(({ isPlugin }) => !isPlugin).map((toolset) => this.#sourceOf(toolset));
     const unreal = { mcpServers: undefined, server: undefined, dir: undefined, audit: undefined, timeout: undefined };
     this.host = new Host(
-      { ...config, ...unreal, plugins: [...present, ...missing] },
+      {
+        ...config,
+        ...unreal,
+        write: undefined,
+        without: [...(config.without ?? []), "undo"],
+        plugins: [...present, ...missing],
+      },
       { sources, openModel: (name) => this.#modelNamed(name) },
     );
   }

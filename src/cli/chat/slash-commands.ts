@@ -15,6 +15,7 @@ export interface Chat {
   /** How often the last message has been sent again. */
   attempt: number;
   retry(): Promise<void>;
+  undo(id?: string): Promise<string>;
   startAfresh(): void;
   /** If it fails, the model stays as it was. */
   useModel(name: string): Promise<void>;
@@ -37,6 +38,7 @@ async function switchModel(chat: Chat, name: string): Promise<string> {
 
 const COMMANDS: Record<string, SlashCommand> = {
   "/retry": ["Ask for another answer to the last message", (chat) => chat.retry().then(() => "")],
+  "/undo": ["Take back what the latest run did to files", (chat, id) => chat.undo(id || undefined)],
   "/tools": ["List the tools", ({ runtime }) => listTools(runtime, true).text],
   "/servers": ["List the servers", describeServers],
   "/resources": [

@@ -86,9 +86,10 @@ async function converse(
       const { input, turn } = chat.dialogue.last ?? {};
       if (!input) throw new AgentError("usage", "There is no message to send again.");
       if (turn?.messages.some(({ role }) => role === "tool"))
-        say("What the calls of the last answer did is not undone.");
+        say("What the calls of the last answer did is not undone. /undo does that for files.");
       await takeTurn(shell, chat, input, true);
     },
+    undo: async (id) => (await import("./undo.ts")).undoRun(id, async (question) => shell.ask(question, signal)),
     startAfresh: () => (chat.dialogue = new Dialogue(host, newSession())),
     async useModel(model) {
       const settings = { model };

@@ -16,6 +16,7 @@ export const LOADERS: Record<CommandName, () => Promise<{ default: Command }>> =
   doctor: () => import("./doctor.ts"),
   init: () => import("./init.ts"),
   sessions: () => import("./sessions.ts"),
+  undo: () => import("./undo.ts"),
   replay: () => import("./replay.ts"),
   completions: () => import("./completions.ts"),
   trust: () => import("./trust.ts"),

@@ -9,13 +9,13 @@ import type { Renderer } from "./answer.ts";
 const nameOf = ({ server, tool }: { server: string; tool: string }): string => (server ? `${server}/${tool}` : tool);
 
 function describeChange(change: Change): string {
-  const { targets, isCertain, verb, rows, lines } = change;
+  const { targets, isCertain, verb, rows, lines, diff, undo } = change;
   const sizes = [
     lines && `${counted(lines.added, "line")} added, ${lines.removed} removed`,
     verb && (rows === undefined ? verb : `${verb} of ${counted(rows, "row")}`),
   ];
   const what = [shorten(targets.join(", "), 200), ...sizes].filter(Boolean).join(": ");
-  return `${isCertain ? "" : "Perhaps "}${what ? `${what}, by ${nameOf(change)}` : `by ${nameOf(change)} ${change.arguments}`}`;
+  return `${isCertain ? "" : "Perhaps "}${what ? `${what}, by ${nameOf(change)}` : `by ${nameOf(change)} ${change.arguments}`}${undo ? ". To take it back: agent undo" : ""}${diff ? `\n${diff}` : ""}`;
 }
 
 /** Tells on stderr what the run does: a line for each call, notice and failure, and what it waits for. */

@@ -1,7 +1,7 @@
 // What is known of a call that has ended. Prose is made from these records, and never read back.
 import type { JsonObject } from "../../base/json.ts";
 import type { Mask } from "../../base/secrets.ts";
-import { summarizeArguments } from "../../base/text.ts";
+import { shorten, summarizeArguments } from "../../base/text.ts";
 import type { CallStatus, Change } from "../events.ts";
 import { parseSql, type Statement } from "../sql.ts";
 import type { Effect } from "../tool-traits.ts";
@@ -39,12 +39,13 @@ export interface CallRecord {
   change?: Change;
 }
 
+const LONGEST_DIFF = 2000;
 /** A result that opens with the word and a colon, as most databases and runtimes word a failure. */
 const ERROR_TEXT =
   /^\s*(([\w.]+ ){0,2}[\w.]*(errors\.\w+|error|exception)( [\w() ]{1,30})?:|\{\s*"error": ?(?!null|false|""))/i;
 /** Some drivers give a database's message without that word. */
 const POSTGRES_DETAIL = /^(LINE \d+|DETAIL|HINT): /m;
-const NOTHING_FOUND = /^\s*(\[\]|no (matches|results)( found)?\.?)\s*$/i;
+const NOTHING_FOUND = /^\s*(\[\]|no (matches|results)( found)?\.?|the file is empty\.)\s*$/i;
 const ROW_COUNT =
   /(?:affected.?rows|rows?.?affected|row.?count|changes)\W{1,4}(\d+)|(\d+) rows?(?:\(s\))? affected|^(?:UPDATE|DELETE|INSERT \d+) (\d+)\s*$/i;
 
@@ -101,6 +102,7 @@ export function recordOf(
     verb: only?.verb,
     rows,
     lines,
+    diff: lines && call.preview ? shorten(mask(call.preview), LONGEST_DIFF) : undefined,
   };
   const record = { id, server, tool, arguments: args, caller, effect, likelyEffect, targets, isEmpty };
   return { ...record, ...end, status, ...(hasChanged && { change }) };

@@ -1,6 +1,6 @@
+import { rank } from "../../base/rank.ts";
 import { counted } from "../../base/text.ts";
 import type { RunContext } from "../../core/run-context.ts";
-import { rank } from "../search/rank.ts";
 import { describe, spanOf, talliesOf, whole } from "./describe.ts";
 import { type Entry, textOf } from "./entries.ts";
 import { SEVERITIES, type Severity } from "./levels.ts";

@@ -1,6 +1,7 @@
 // A log as a table. The model sees the columns of a sample, and only those that its query names are read from all entries.
 import { Database } from "bun:sqlite";
 import { breathe } from "../../base/abort.ts";
+import { rank } from "../../base/rank.ts";
 import { shorten } from "../../base/text.ts";
 import type { Input } from "../../core/messages.ts";
 import type { RunContext } from "../../core/run-context.ts";
@@ -12,7 +13,6 @@ import { describeColumn } from "../query/profile.ts";
 import type { Store } from "../query/run.ts";
 import { partsOf, tokenize } from "../query/tokens.ts";
 import { digestOf, writeQuery } from "../query/write.ts";
-import { rank } from "../search/rank.ts";
 import type { Entry } from "./entries.ts";
 import { fieldsOf, timeOf } from "./fields.ts";
 import { byRelevance } from "./overview.ts";

@@ -53,28 +53,24 @@ async function nearestTo(
   };
 }
 
-/** A condition without which rows would match, if its column is empty in all of those, or the question does not name its value. */
+/** A condition that shuts out rows which meet the others, because its column is empty there, or by a value that nobody asked for. */
 async function needlessIn(
   store: Store,
   { rows, conditions }: Result,
   question: string,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  if (rows.length > 1 || rows.flat().some((cell) => cell !== "0")) return undefined;
+  const isEmpty = rows.length <= 1 && rows.flat().every((cell) => cell === "0");
+  const suspects = conditions.filter(({ plain }) => isEmpty || !plain);
   const isUnasked = ({ text }: Sought): boolean => !text.includes("%") && !foldCase(question).includes(foldCase(text));
-  const probes = conditions.flatMap(({ without, column }) => [without, `${without} AND ${column?.name ?? 1} NOT NULL`]);
-  const found = await select(
-    store.bytes,
-    probes.map((sql) => ({ sql, mostRows: 1 })),
-    signal,
-  );
-  for (const [at, { plain, sought, column }] of conditions.entries()) {
-    const [others, filled] = [found[2 * at], found[2 * at + 1]];
-    if (rowsIn(others).length === 0) continue;
-    if (sought?.some(isUnasked))
-      return `No row meets all the conditions, but some do without ${plain}. Leave that out, unless the question asks for it.`;
-    if (column && filled && "rows" in filled && filled.rows.length === 0)
-      return `${column.name} is empty in all the rows that meet the other conditions. Use another column.`;
+  const probes = suspects.map(({ counting }) => ({ sql: counting, mostRows: 1 }));
+  const found = await select(store.bytes, probes, signal);
+  for (const [at, { plain, sought, column }] of suspects.entries()) {
+    const [others = 0, filled = 0] = rowsIn(found[at])[0]?.map(Number) ?? [];
+    if (others > 0 && sought?.some(isUnasked))
+      return `No row meets all the conditions, but ${others} do without ${plain}. Leave that out, unless the question asks for it.`;
+    if (column && filled * 2 < others && (filled === 0 || !plain))
+      return `${column.name} is empty in ${others - filled} of the ${others} rows that meet the other conditions. Use another column.`;
   }
   return undefined;
 }

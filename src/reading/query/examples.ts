@@ -53,7 +53,7 @@ outcome (text): 'OK 2-0', 'Late 1-3', …`,
 
 export const LOG_LESSON: Lesson = {
   order:
-    'Write one SQLite SELECT that answers the question about the log, as {"sql": "…"}. Copy words from its entries.',
+    'Write one SQLite SELECT that answers the question about the log, as {"sql": "…"}. Copy words from its entries. Select text for what no column has.',
   table: `Table log, 900 rows
 time (date): '2024-03-02 08:00:01', …
 level (text): 'info', 'error'
@@ -64,7 +64,7 @@ duration (number, in ms): 120, …
 Kinds of entry:
 700× Job … printed on printer {printer} for {ip} in {duration}
 190× Paper jam in printer {printer}
-10× Toner replaced`,
+10× Toner replaced by sam`,
   examples: [
     ["how often did the paper get stuck?", "SELECT count(*) FROM log WHERE text LIKE '%Paper jam%'"],
     [
@@ -82,6 +82,7 @@ Kinds of entry:
       "SELECT time FROM log WHERE text LIKE '%Toner replaced%' ORDER BY line DESC LIMIT 1",
     ],
     ["failed jobs before 9am?", "SELECT count(*) FROM log WHERE text LIKE '%Paper jam%' AND time < '09:00'"],
+    ["did anyone change the toner? who?", "SELECT text FROM log WHERE text LIKE '%Toner replaced%'"],
     ["busiest hour", "SELECT hour(time) AS hour, count(*) FROM log GROUP BY hour ORDER BY count(*) DESC LIMIT 1"],
   ],
 };

@@ -8,8 +8,8 @@ import { tokenize, wordOf } from "./tokens.ts";
 export interface Condition extends Pick<Term, "plain" | "sought"> {
   /** The one that it tests. */
   column?: Column;
-  /** Finds the rows that meet the others. */
-  without: string;
+  /** Counts the rows that meet the others, and those of them that have a value in its column. */
+  counting: string;
 }
 
 export interface Statement {
@@ -92,11 +92,15 @@ export function statementFor(given: string, tables: Table[], isNested: boolean):
   const echoed = hasStar ? [] : items.flatMap((item, at) => (mayEcho(item) ? at : []));
   const text = (...names: string[]): string => sqlOf(names.flatMap((name) => clauses.get(name) ?? []));
   const all = conditionsOf(clauses);
-  const conditions = all.map((one) => ({
-    ...one,
-    column: one.sought?.[0]?.column ?? one.uses?.[0],
-    without: `${text("")} SELECT 1 ${text("FROM")} ${whereOf(all.filter((other) => other !== one))}`,
-  }));
+  const conditions = all.map((one) => {
+    const column = one.sought?.[0]?.column ?? one.uses?.[0];
+    const others = whereOf(all.filter((other) => other !== one));
+    return {
+      ...one,
+      column,
+      counting: `${text("")} SELECT count(*), count(${column?.name ?? 1}) ${text("FROM")} ${others}`,
+    };
+  });
   const echoes = echoed.map((at) => `, ${items[at]?.cells}`).join("");
   const sql = `${text("", "SELECT")}${echoes} ${text("FROM")} ${whereOf(all)} ${text("GROUP", "HAVING", "ORDER", "LIMIT")}`;
   return { ...found, sql, conditions: all.length > 1 ? conditions : [], items: hasStar ? undefined : items, echoed };

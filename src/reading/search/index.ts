@@ -1,3 +1,4 @@
+import { type Ranked, rank } from "../../base/rank.ts";
 import { counted } from "../../base/text.ts";
 import type { Attachment, Input } from "../../core/messages.ts";
 import type { RunContext } from "../../core/run-context.ts";
@@ -5,7 +6,6 @@ import { askFor, attempt } from "../ask.ts";
 import { asAttachments, type Digest, type Reduction, textsOf, tokensIn } from "../digest.ts";
 import { reportProgress } from "../progress.ts";
 import { type Passage, quote, splitIntoPassages, textOf } from "./passages.ts";
-import { type Ranked, rank } from "./rank.ts";
 
 /** The best few passages hold the answer nearly as often as many do, and a CPU reads them in seconds. */
 const FIRST_TOKENS = 1100;

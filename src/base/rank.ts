@@ -1,6 +1,6 @@
 // BM25 in one pass over the text. A run asks once or twice, so an index would cost more to build than it saves, and
 // FTS5's tokenizers neither divide Chinese nor find a word inside a German compound.
-import { breathe } from "../../base/abort.ts";
+import { breathe } from "./abort.ts";
 
 const SATURATION = 1.2;
 const LENGTH_WEIGHT = 0.75;

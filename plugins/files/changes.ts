@@ -1,0 +1,65 @@
+// What `--write` adds. Each change is made in one step, so a kill leaves a file old or new.
+import { link, lstat, mkdir, readFile, rename, rmdir, stat, unlink } from "node:fs/promises";
+import { dirname } from "node:path";
+import { replaced, replaceFile } from "#plugin-api";
+import { decodeFile } from "../local-files.ts";
+import type { Fence } from "./fence.ts";
+
+const exists = (path: string): Promise<boolean> =>
+  lstat(path).then(
+    () => true,
+    () => false,
+  );
+
+/** In the encoding and with the mode that it has. A link stays a link. */
+async function rewrite(path: string, change: (old: string) => string): Promise<void> {
+  const stats = await stat(path);
+  if (!stats.isFile()) throw new Error("That is not a regular file.");
+  // Replacing a file needs only the folder's permission, which would get round the file's own.
+  if ((stats.mode & 0o222) === 0) throw new Error("That file is read-only.");
+  const { text, encode } = decodeFile(await readFile(path));
+  if (text.includes("\0")) throw new Error("That file is binary, not text.");
+  replaceFile(path, encode(change(text)), stats.mode, stats);
+}
+
+export async function writeFile(fence: Fence, given: string, content: string): Promise<string> {
+  const path = await fence.locateEntry(given);
+  if (await exists(path)) await rewrite(await fence.locate(given), () => content);
+  else {
+    await mkdir(dirname(path), { recursive: true });
+    replaceFile(path, content);
+  }
+  return `${given} is written.`;
+}
+
+export async function editFile(fence: Fence, given: string, before: string, after: string): Promise<string> {
+  await rewrite(await fence.locate(given), (old) => {
+    const result = replaced(old, before, after);
+    if (result.places !== 1) throw new Error(`old_text is in ${result.places} places of the file, and must be in one.`);
+    return result.text;
+  });
+  return `${given} is changed.`;
+}
+
+export async function moveFile(fence: Fence, source: string, destination: string): Promise<string> {
+  const [from, to] = [await fence.locateEntry(source), await fence.locateEntry(destination)];
+  if (!(await exists(from))) throw new Error(`There is no file ${source}.`);
+  if (await exists(to)) throw new Error(`${destination} exists, and a move replaces nothing.`);
+  await mkdir(dirname(to), { recursive: true });
+  // Unlike a rename, a second name fails if another file has taken the place meanwhile. Not every disk has them.
+  const isLinked =
+    (await lstat(from)).isFile() &&
+    (await link(from, to).then(
+      () => true,
+      (error) => error.code === "EEXIST" && Promise.reject(error),
+    ));
+  await (isLinked ? unlink(from) : rename(from, to));
+  return `${source} is now ${destination}.`;
+}
+
+export async function deleteFile(fence: Fence, given: string): Promise<string> {
+  const path = await fence.locateEntry(given);
+  if (!(await exists(path))) throw new Error(`There is no file ${given}.`);
+  await ((await lstat(path)).isDirectory() ? rmdir(path) : unlink(path));
+  return `${given} is deleted.`;
+}

@@ -1,0 +1,92 @@
+// Takes from a model's rewrite of some lines only what it meant to change.
+import { diffArrays } from "diff";
+import { closest, distance } from "fastest-levenshtein";
+
+const indentOf = (line = ""): string => /^[ \t]*/.exec(line)?.[0] ?? "";
+const sameText = (a: string, b: string): boolean => a.trim() === b.trim();
+
+/** The lines of a reply's code block. Without a fence, only a reply that has one of the old lines is sure to be no remark. */
+export function linesIn(reply: string, old: string[]): string[] | undefined {
+  const fenced = /^(`{3,}).*\n([\s\S]*?)\n?^\1\s*$/m.exec(reply)?.[2];
+  const lines = (fenced ?? reply.trimEnd()).split("\n");
+  return fenced !== undefined || old.some((line) => line.trim() && sameText(line, lines[0] ?? "")) ? lines : undefined;
+}
+
+/** The indentation that the file has for each that the model wrote, by the lines that it kept. */
+function reindenter(old: string[], written: string[]): (line: string, replaced?: string) => string {
+  const known = new Map(
+    written.flatMap((line) => {
+      const same = old.filter((one) => one.trim() && sameText(one, line));
+      return same.length === 1 ? [[indentOf(line), indentOf(same[0])] as const] : [];
+    }),
+  );
+  return (line, replaced) => {
+    const indent = known.get(indentOf(line)) ?? (replaced === undefined ? indentOf(line) : indentOf(replaced));
+    return line.trim() ? indent + line.trimStart() : line;
+  };
+}
+
+/**
+ * The old lines with the model's change. A small model leaves out blank lines and the lines at the edges, so those stay
+ * if it has changed anything else.
+ */
+export function spliced(old: string[], written: string[]): string[] {
+  const isAnchored = written.some((line) => line.trim() && old.some((one) => sameText(one, line)));
+  const [only = "", other] = written.filter((line) => line.trim());
+  const nearest = closest(
+    only.trim(),
+    old.map((line) => line.trim()),
+  );
+  // It may give only the line that it has changed.
+  if (!isAnchored && !other && distance(nearest, only.trim()) * 2 < nearest.length) {
+    const at = old.findIndex((line) => sameText(line, nearest));
+    return old.with(at, indentOf(old[at]) + only.trim());
+  }
+  const parts = diffArrays(old, written, { comparator: sameText });
+  if (parts.every(({ added, removed }) => !added && !removed))
+    return old.every((line, at) => line.trimEnd() === written[at]?.trimEnd()) || old.length === 1 ? old : written;
+  const reindent = reindenter(old, written);
+  const isBlank = (at: number): boolean => parts[at]?.value.every((line) => !line.trim()) === true;
+  const isAlone = (at: number): boolean => !parts[at + 1]?.added && !parts[at - 1]?.removed;
+  const isSlip = (at: number): boolean =>
+    isAlone(at) && (isBlank(at) || (parts[at]?.removed === true && (at === 0 || at === parts.length - 1)));
+  const hasMoved = (at: number): boolean =>
+    parts.some(
+      ({ added, value }) =>
+        added && value.some((line) => line.trim() && parts[at]?.value.some((one) => sameText(one, line))),
+    );
+  const isMeant = parts.some(({ added, removed }, at) => (added || removed) && !isSlip(at));
+  const result: string[] = [];
+  let position = 0;
+  for (const [at, { added, removed, value }] of parts.entries()) {
+    const own = added ? [] : old.slice(position, position + value.length);
+    position += own.length;
+    const isKept = isMeant && isSlip(at) && !hasMoved(at) && (removed || at === 0 || at === parts.length - 1);
+    const replaced =
+      parts[at - 1]?.removed && parts[at - 1]?.count === value.length
+        ? old.slice(position - value.length, position)
+        : [];
+    if (added) result.push(...(isKept ? [] : value.map((line, place) => reindent(line, replaced[place]))));
+    else if (!removed || isKept) result.push(...own);
+  }
+  return result;
+}
+
+/** The fewest whole lines that hold the change and stand only once in the file, and what they become. */
+export function asReplacement(lines: string[], changed: string[]): { before: string; after: string } {
+  let [start, tail] = [0, 0];
+  const most = Math.min(lines.length, changed.length);
+  while (start < most && lines[start] === changed[start]) start++;
+  while (start + tail < most && lines.at(-1 - tail) === changed.at(-1 - tail)) tail++;
+  const text = lines.join("\n");
+  for (let step = 0; ; step++) {
+    const [before, after] = [lines, changed].map((all) => all.slice(start, all.length - tail)) as [string[], string[]];
+    const wanted = before.join("\n");
+    const isOnce = wanted.trim() !== "" && after.length > 0 && text.indexOf(wanted) === text.lastIndexOf(wanted);
+    if (isOnce || (start === 0 && tail === 0)) return { before: wanted, after: after.join("\n") };
+    // In ever larger steps, since a file may have thousands of like lines.
+    const more = Math.ceil(2 ** (step / 2 - 3));
+    if (start > 0 && (step % 2 === 0 || tail === 0)) start = Math.max(0, start - more);
+    else tail = Math.max(0, tail - more);
+  }
+}
