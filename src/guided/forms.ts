@@ -77,13 +77,3 @@ export async function fillArguments(
   const written = parseJson(text);
   return isCut ? undefined : withoutIdle(isObject(written) ? written : {}, tool);
 }
-
-/** The tool with only one of its arguments, or with that one settled. */
-export function narrowed(tool: Tool, key: string, value?: string): Tool {
-  const properties = Object(tool.inputSchema.properties);
-  const inputSchema =
-    value === undefined
-      ? { type: "object", properties: { [key]: properties[key] }, required: [key] }
-      : { ...tool.inputSchema, properties: { ...properties, [key]: { enum: [value] } } };
-  return { ...tool, inputSchema };
-}

@@ -11,6 +11,7 @@ import type { Progress } from "./transcript.ts";
 const MOST_FOLLOWED = 1;
 /** With one server, before a change. */
 const MOST_LOOKS = 3;
+const MOST_FILES = 8;
 
 export type NextCall = Pick<CallRecord, "server" | "tool" | "arguments">;
 
@@ -65,6 +66,17 @@ export function editedPlaceOf({ roles: { places, content, edit }, inputSchema, t
   const needsNoMore = normalizeArguments(inputSchema).required.every((key) => own.includes(key));
   const onlyAdds = wordsOf(tool).some((word) => /^(append|prepend)$/.test(word));
   return (content || edit) && places.length === 1 && needsNoMore && !onlyAdds ? places[0] : undefined;
+}
+
+/** The files that a change may be to: those that were read, and those that the task or the model names, with any folder that they were seen in. */
+export function filesNamed({ task, calls, messages }: Progress, purpose: string): string[] {
+  const pathsIn = (text: string): string[] =>
+    text.match(/(?<![\p{L}\p{N}_./~-])[\p{L}\p{N}_./~-]{0,200}\.[a-z][a-z\d]{0,7}\b|\b\p{Lu}\p{Ll}+file\b/gu) ?? [];
+  const named = pathsIn(`${task} ${purpose}`);
+  const seen = messages.flatMap(({ role, text }) => (role === "assistant" ? [] : pathsIn(text.slice(0, 20_000))));
+  const read = calls.flatMap(({ effect, status, targets }) => (effect === "read" && status === "ok" ? targets : []));
+  const longer = seen.filter((path) => named.some((name) => path.endsWith(`/${name}`)));
+  return [...new Set([...read, ...longer, ...named])].slice(-MOST_FILES);
 }
 
 /** Once it has looked, a model that is asked for a next step would go on to every other way of looking. */

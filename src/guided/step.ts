@@ -8,8 +8,17 @@ import type { Narrowing } from "../core/plugin.ts";
 import type { RunContext } from "../core/run-context.ts";
 import type { Need } from "../core/task.ts";
 import type { Tool } from "../core/tools.ts";
-import { type AskForm, type Choice, chooseTool, fillArguments, fixedArguments, narrowed } from "./forms.ts";
-import { editedPlaceOf, isSetback, mayGiveUp, precedentOf, towardsChange, undoes, usesNewName } from "./rules.ts";
+import { type AskForm, type Choice, chooseTool, fillArguments, fixedArguments } from "./forms.ts";
+import {
+  editedPlaceOf,
+  filesNamed,
+  isSetback,
+  mayGiveUp,
+  precedentOf,
+  towardsChange,
+  undoes,
+  usesNewName,
+} from "./rules.ts";
 import { asResults, fromUser, ownSystem, type Progress, stepsSystem } from "./transcript.ts";
 
 const LONGEST_TASK = 400;
@@ -101,23 +110,24 @@ export class Step {
 
   /** For a change to a text, the model is asked only for the file. If that is there, code makes the edit. */
   async #callFor(choice: Choice, remark?: string): Promise<{ tool: Tool; arguments?: JsonObject } | "done"> {
-    const { tool } = choice;
-    const fill = (asked: Tool): ReturnType<typeof fillArguments> =>
-      fillArguments(this.#ask, this.#progress, { ...choice, tool: asked }, remark);
+    const [{ tool, purpose }, progress] = [choice, this.#progress];
     const key = editedPlaceOf(tool);
-    const named = await fill(key ? narrowed(tool, key) : tool);
-    const path = key && named?.[key];
-    // An engine that ignores the grammar may have given the whole call.
-    if (typeof path !== "string" || !key || Object.keys(named ?? {}).length > 1) return { tool, arguments: named };
-    const edit = await (await import("./edit/index.ts")).editByCode(
-      this.context,
-      this.#ask,
-      this.#progress,
-      choice,
-      path,
-    );
-    if (edit) return edit;
-    return { tool, arguments: await fill(narrowed(tool, key, path)) };
+    const files = key ? filesNamed(progress, purpose) : [];
+    if (key && files.length > 0) {
+      const inputSchema = {
+        type: "object",
+        properties: { [key]: { enum: [...files, "another file"] } },
+        required: [key],
+      };
+      const named = await fillArguments(this.#ask, progress, { purpose, tool: { ...tool, inputSchema } });
+      // An engine that ignores the grammar may have given the whole call.
+      if (Object.keys(named ?? {}).length > 1) return { tool, arguments: named };
+      const path = files.find((file) => file === named?.[key]);
+      const edit =
+        path && (await (await import("./edit/index.ts")).editByCode(this.context, this.#ask, progress, choice, path));
+      if (edit) return edit;
+    }
+    return { tool, arguments: await fillArguments(this.#ask, progress, choice, remark) };
   }
 
   /** Asks for the arguments, and once more if they have failed before. Gives why no call is made, if none is. */

@@ -11,14 +11,10 @@ import { sandbox } from "../support/sandbox.ts";
 const GUIDED = ["--tool-mode", "guided", "--yes"];
 const last = ({ messages }) => messages.at(-1).content;
 const block = (text) => `\`\`\`\n${text}\n\`\`\``;
-const choosing = (words) => (request) =>
-  JSON.stringify({
-    number: Number(
-      last(request)
-        .split("\n")
-        .find((line) => line.includes(words))[0],
-    ),
-  });
+const choosing =
+  (words) =>
+  ({ format }) =>
+    JSON.stringify({ place: format.properties.place.enum.find((label) => label.includes(words)) });
 const rewriting = (from, to) => (request) => block(/```\n(.*)\n```/s.exec(last(request))[1].replace(from, to));
 const naming = (path) => JSON.stringify({ path });
 
@@ -27,14 +23,7 @@ const names = Array.from({ length: 400 }, (_, at) => (at === 250 ? "cache" : `pa
 const INI = names.map(section).join("\n");
 const WANTED = INI.replace(section("cache"), section("cache").replace("30", "60"));
 const TASK = "set the cache timeout to 60 in app.ini";
-const editing = (tool) => [
-  pick(tool),
-  naming("app.ini"),
-  choosing("[cache] > timeout"),
-  rewriting("30", "60"),
-  FINISH,
-  "Done.",
-];
+const editing = (tool) => [pick(tool), naming("app.ini"), choosing("[cache]"), rewriting("30", "60"), FINISH, "Done."];
 
 test.each([
   ["edit_file", [], (text) => text],
@@ -46,8 +35,8 @@ test.each([
   const { result, stderr } = await box.json([...GUIDED, ...flags, TASK]);
   expect([result.exitCode, box.read("app.ini") === saved(WANTED)]).toEqual([0, true]);
   expect(stderr).toContain("1253 -timeout = 30\n  1253 +timeout = 60");
-  expect(last(box.ollama.requests[3])).toContain(
-    `under [cache]\n${block("host = é.example\ntimeout = 30\nretries = 2")}`,
+  expect(last(box.ollama.requests[3])).toMatch(
+    /^.*\n?```\n(\[cache\]\n)?host = é.example\ntimeout = 30\nretries = 2\n```/,
   );
   expect(Math.max(...box.ollama.requests.map((request) => JSON.stringify(request.messages).length))).toBeLessThan(8000);
 });
@@ -68,7 +57,7 @@ test("a rewrite that breaks the file is sent back, and one that changes nothing 
     task: "change",
   });
   box.write("a.json", '{\n  "a": 1\n}\n');
-  const flags = [...GUIDED, "--dir", ".", "--write", "make a 2"];
+  const flags = [...GUIDED, "--dir", ".", "--write", "make a 2 in a.json"];
   expect([(await box.run(flags)).code, box.read("a.json")]).toEqual([0, '{\n  "a": 2\n}\n']);
   expect(last(box.ollama.requests[5])).toContain("would no longer be JSON");
   const idle = sandbox([...steps, block("{}"), FINISH, "Done."], { task: "change" });
@@ -85,12 +74,7 @@ test("a file that is not there is written as the model gives it", async () => {
 });
 
 test("an edit in two places is two edits", async () => {
-  const one = (name) => [
-    pick("edit_file"),
-    naming("app.ini"),
-    choosing(`[${name}] > timeout`),
-    rewriting("30", name.length),
-  ];
+  const one = (name) => [pick("edit_file"), naming("app.ini"), choosing(`[${name}]`), rewriting("30", name.length)];
   const box = onFiles([...one("cache"), ...one("part77"), FINISH, "Done."], { task: "change" });
   box.write("app.ini", INI);
   await box.run([...GUIDED, "set the timeout of cache to 5 and of part77 to 6 in app.ini"]);
@@ -108,7 +92,7 @@ test("what a plugin keeps from the model stays out of the lines that it rewrites
     hide,
   );
   box.write("a.ini", "key = hunter2\nport = 80\n");
-  await box.run([...GUIDED, "use port 81"]);
+  await box.run([...GUIDED, "use port 81 in a.ini"]);
   expect([box.read("a.ini"), last(box.ollama.requests[2])]).toEqual([
     "key = hunter2\nport = 81\n",
     expect.not.stringContaining("hunter2"),

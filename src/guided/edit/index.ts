@@ -16,8 +16,11 @@ export interface Edit {
 }
 
 /** A file of no more is rewritten whole. */
-const SHORT = { lines: 12, characters: 600 };
+const SHORT = { lines: 8, characters: 600 };
 const MOST_TRIES = 2;
+/** A task of more is no text that is meant to be put in as it stands. */
+const LONGEST_VALUE = 20;
+const CHOICE_TOKENS = 150;
 const ORDER =
   "You edit a file as the user asks. Make the smallest change that does it. Reply with the whole new text in one code block, and nothing else.";
 
@@ -47,15 +50,11 @@ async function choose(
   mayStop: boolean,
 ): Promise<Place | undefined> {
   const labels = [...places.map(({ label }) => label), ...(mayStop ? ["nowhere, since all of it is done"] : [])];
-  const list = labels.map((label, at) => `${at + 1}. ${label}`).join("\n");
-  const format = {
-    type: "object",
-    properties: { number: { enum: labels.map((_, at) => at + 1) } },
-    required: ["number"],
-  };
-  const question = `Places in ${path}:\n${list}\n\nTask: ${task}\nIn which place must the file be changed? Reply as {"number": …}.`;
-  const form = parseJson((await ask([fromUser(question)], format, 12)).text);
-  return places[isObject(form) ? Number(form.number) - 1 : 0];
+  // By their text, since a model takes a number of the task for a place's.
+  const format = { type: "object", properties: { place: { enum: labels } }, required: ["place"] };
+  const question = `Places in ${path}:\n${labels.map((label) => JSON.stringify(label)).join("\n")}\n\nTask: ${task}\nIn which place must the file be changed? Reply as {"place": "…"}.`;
+  const form = parseJson((await ask([fromUser(question)], format, CHOICE_TOKENS)).text);
+  return places[Math.max(0, isObject(form) ? labels.indexOf(String(form.place)) : 0)];
 }
 
 async function rewrite(
@@ -86,7 +85,17 @@ async function rewrite(
   const written = isCut ? undefined : linesIn(text, [...headings, ...old]);
   while (written && headings.includes(written[0]?.trim() ?? "") && written[0]?.trim() !== old[0]?.trim())
     written.shift();
-  return written && spliced(old, written);
+  const isEcho = (line: string): boolean =>
+    !old.includes(line) &&
+    /^\W+/.test(line) &&
+    order.split("\n").some((own) => own.length > LONGEST_VALUE && line.includes(own));
+  return (
+    written &&
+    spliced(
+      old,
+      written.filter((line) => !isEcho(line)),
+    )
+  );
 }
 
 /** The server's own call for a replacement: its edit if it has one, and else its write. */
@@ -144,7 +153,8 @@ export async function editByCode(
     own.at(-1)?.status === "error"
       ? progress.messages.findLast((message) => message.role === "tool" && message.callId === own.at(-1)?.id)
       : undefined;
-  const order = failed ? `${task}\nThe last try went wrong. ${failed.text.split("\n")[0]}` : task;
+  const meaning = purpose === progress.task ? "" : `\nThat is: ${purpose.replaceAll(path, "the file")}`;
+  const order = `${task}${meaning}${failed ? `\nThe last try went wrong. ${failed.text.split("\n")[0]}` : ""}`;
   for (let tries = 0; tries < MOST_TRIES && places.length > 0; tries++) {
     const place = isShort ? places[0] : await choose(ask, places, path, progress.task, made.length > 0);
     if (!place) break;

@@ -13,12 +13,12 @@ export interface Place {
   headings: string[];
 }
 
-const MOST_OFFERED = 6;
-const LEAST_SHARE = 0.35;
+const MOST_OFFERED = 4;
+const LEAST_SHARE = 0.5;
 const HEADING_WEIGHT = 0.7;
 const AROUND = 2;
 const MOST_BELOW_HEADING = 8;
-const LONGEST_LABEL = 100;
+const LONGEST_LABEL = 80;
 const LONGEST_LINE = 500;
 const LONGEST_REWRITTEN = 2500;
 
@@ -101,12 +101,21 @@ export async function placesIn(
 
   const labelOf = (at: number): string => {
     const titles = /\.[ct]sv$/i.test(path) ? [] : titlesOf(at).slice(-2);
-    return [...titles, given[at]?.trim() ?? ""].map((text) => shorten(text, LONGEST_LABEL)).join(" > ");
+    return [...titles, given[at]?.trim() ?? ""]
+      .map((text) => shorten(text.replaceAll('"', "").replace(/\s+/g, " "), LONGEST_LABEL))
+      .join(" > ");
   };
-  const best = scored.filter(({ score }) => score > (scored[0]?.score ?? 0) * LEAST_SHARE).slice(0, MOST_OFFERED);
+  const best: Place[] = [];
+  for (const { at, score } of scored) {
+    if (score <= (scored[0]?.score ?? 0) * LEAST_SHARE || best.length === MOST_OFFERED) break;
+    // Lines that would be rewritten together are one place.
+    if (best.some(({ start, end }) => at >= start && at < end)) continue;
+    const label = labelOf(at);
+    best.push(around(at, best.some((other) => other.label === label) ? `${label} (line ${at + 1})` : label));
+  }
   const [first, last] = [all[0] ?? 0, all.at(-1) ?? 0];
   return [
-    ...best.map(({ at }) => around(at, labelOf(at))),
+    ...best,
     ...(isOpen(given[last] ?? "") ? [around(last, "the end of the file")] : []),
     ...(isOpen(given[first] ?? "") ? [around(first, "the start of the file")] : []),
     ...(given.join("\n").length <= LONGEST_REWRITTEN && given.every(isOpen) ? [wholeOf(given)] : []),
