@@ -95,7 +95,7 @@ const CASES: [string, Case, number][] = [
   ["--each over 100,000 lines", lines, 100_000],
   ["60 MB in parts", inParts, 60e6],
   ["50 MB of text, searched", searched, 50e6],
-  ["50 MB of log, folded", folded, 50e6],
+  ["50 MB of log, folded and queried", folded, 50e6],
   ["50 MB of table, queried", queried, 50e6],
   ["A session of 10,000 turns", session, 10_000],
   ["20,000 CSV rows with quoted cells", quotedCells, 20_000],

@@ -20,8 +20,11 @@ interface Reply {
 
 /** Calls the adding tool when asked to add, and repeats a result, so that an answer proves that the call was made. */
 function replyTo({ messages, tools, format }: ChatBody): Reply {
-  if (format?.required?.includes("sql"))
-    return { content: JSON.stringify({ sql: "SELECT city, sum(amount_eur) FROM data GROUP BY city" }) };
+  const isLog = String(messages.at(-1)?.content).includes("Table log");
+  const sql = isLog
+    ? "SELECT ip, count(*) FROM log WHERE text LIKE '%Failed password for root%' AND time > '07:00' GROUP BY ip"
+    : "SELECT city, sum(amount_eur) FROM data GROUP BY city";
+  if (format?.required?.includes("sql")) return { content: JSON.stringify({ sql }) };
   const last = messages.at(-1);
   if (last?.role === "tool") return { content: `The answer: ${JSON.stringify(last.content)}` };
   const name = tools?.find((tool) => tool.function.name.endsWith("add"))?.function.name;

@@ -13,6 +13,7 @@ export interface Amount {
 
 const LONGEST_CELL = 80;
 const PLAIN = /^-?\d+$/;
+const PLAIN_FRACTION = /^-?\d+\.\d\d?$/;
 const REMARK = /(?<=\d.*?)\s*(?:\([^()]*\)|\[[^[\]]*\]|[*†‡]+)$/;
 const SIGN = "[-+−–(]?";
 const BEFORE = String.raw`[A-Z]{0,3}\p{Sc}|[A-Z]{3}|(?:kr|Rs|Rp|zł)\.?|S?Fr\.`;
@@ -43,6 +44,7 @@ const unitFrom = (written: string): string =>
 
 export function readAmount(cell: string): Amount | undefined {
   if (PLAIN.test(cell)) return { digits: { ".": cell, ",": cell }, unit: "", hasRemark: false };
+  if (PLAIN_FRACTION.test(cell)) return { digits: { ".": cell }, unit: "", hasRemark: false };
   if (cell.length > LONGEST_CELL) return undefined;
   const text = cell.replace(/[０-９．，－\s]/g, (character) => character.normalize("NFKC"));
   const bare = text.replace(REMARK, "");

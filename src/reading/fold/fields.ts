@@ -3,7 +3,7 @@ import { isObject, parseJson } from "../../base/json.ts";
 import { flatten } from "../query/rows.ts";
 import { asMoment, timeIn } from "../stamps.ts";
 import { COLUMNS, type Entry, textOf } from "./entries.ts";
-import { type Pattern, piecesOf, VARIES } from "./patterns.ts";
+import { type Folded, type Pattern, piecesOf, VARIES } from "./patterns.ts";
 
 export type Fields = Map<string, string>;
 
@@ -66,7 +66,7 @@ function slotsOf(pattern: Pattern): [name: string, at: number][] {
 }
 
 /** An entry's fields: JSON keys, an access log's columns, `key=value`, and values that a word or their own form names. */
-export function fieldsOf(entry: Entry, pattern: Pattern, isWanted: (name: string) => boolean = () => true): Fields {
+export function fieldsOf(entry: Folded, isWanted: (name: string) => boolean = () => true): Fields {
   const fields: Fields = new Map();
   const put = (key: string, value?: string): void => {
     const name = OWN_NAME.test(key) ? `${key} field` : key;
@@ -102,7 +102,7 @@ export function fieldsOf(entry: Entry, pattern: Pattern, isWanted: (name: string
     // A key that holds it is the better name.
     if (value && (name === "ip" || !line.includes(`=${value}`))) put(name, value);
   }
-  const slots = isObject(record) ? [] : slotsOf(pattern).filter(([name]) => isWanted(name));
+  const slots = isObject(record) ? [] : slotsOf(entry.pattern).filter(([name]) => isWanted(name));
   const pieces = slots.length > 0 ? piecesOf(entry) : [];
   for (const [name, at] of slots) put(name, pieces[at]?.replace(/[.:]$/, ""));
   return fields;

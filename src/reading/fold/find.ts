@@ -7,9 +7,8 @@ import { asAttachments, type Digest } from "../digest.ts";
 import { reportProgress } from "../progress.ts";
 import { otherWords } from "../search/index.ts";
 import { whole } from "./describe.ts";
-import type { Entry } from "./entries.ts";
 import { byRelevance } from "./overview.ts";
-import type { Log, Pattern } from "./patterns.ts";
+import type { Folded, Log, Pattern } from "./patterns.ts";
 
 const ROUND_TOKENS = 1000;
 /** The rest of a round goes to the rarest entries. */
@@ -25,18 +24,19 @@ export async function findFact(
   const budget = Math.min(ROUND_TOKENS, room);
   const rarest = patterns
     .toSorted((a, b) => a.entries.length - b.entries.length)
-    .map((pattern): [Entry, Pattern] => [pattern.entries[0] as Entry, pattern]);
+    .map(({ entries }) => entries[0] as Folded);
   const seen = new Set<Pattern>();
   let read = 0;
 
-  function take(relevant: [Entry, Pattern][]): string {
-    const chosen: [Entry, string][] = [];
+  function take(relevant: Folded[]): string {
+    const chosen: [Folded, string][] = [];
     let used = 0;
     for (const [rows, limit] of [
       [relevant, budget * RELEVANT_SHARE],
       [rarest, budget],
     ] as const)
-      for (const [entry, pattern] of rows) {
+      for (const entry of rows) {
+        const { pattern } = entry;
         if (seen.has(pattern)) continue;
         const others = pattern.entries.length - 1;
         const line = `${whole(entry)}${others > 0 ? ` (and ${others} more like it)` : ""}`;

@@ -4,7 +4,7 @@ import type { RunContext } from "../../core/run-context.ts";
 import { describe, spanOf, talliesOf, whole } from "./describe.ts";
 import { type Entry, textOf } from "./entries.ts";
 import { SEVERITIES, type Severity } from "./levels.ts";
-import type { Log, Pattern } from "./patterns.ts";
+import type { Folded, Log, Pattern } from "./patterns.ts";
 
 const MOST_RELEVANT = 4;
 const MOST_FREQUENT = 3;
@@ -12,7 +12,7 @@ const MOST_SKIPPED = 5;
 const MOST_VALUES = 2;
 const CLOSING_TOKENS = 40;
 /** Of each pattern, this many entries are matched against a prompt by themselves. */
-const MOST_RANKED = 20_000;
+const MOST_RANKED = 5000;
 const MOST_LAST_FAILURES = 3;
 const ENDING_SHARE = 0.4;
 
@@ -28,27 +28,23 @@ const HEADINGS: Record<Severity, string> = {
 const entryCount = (patterns: Pattern[]): number => patterns.reduce((sum, { entries }) => sum + entries.length, 0);
 
 /** The patterns that have words of the prompt, each with its entry that fits best. A rare pattern's words count for more. */
-export async function byRelevance(
-  patterns: Pattern[],
-  prompt: string,
-  signal: AbortSignal,
-): Promise<[Entry, Pattern][]> {
+export async function byRelevance(patterns: Pattern[], prompt: string, signal: AbortSignal): Promise<Folded[]> {
   const fixed = await rank(patterns, ({ entries }) => textOf(entries[0] as Entry), prompt, signal);
-  // A number or a name of the prompt may be in any entry.
-  const literals = prompt.match(/[\w.:/@-]*\d[\w.:/@-]*\w/g)?.filter(({ length }) => length > 2) ?? [];
-  const all = patterns.flatMap((pattern) =>
-    (pattern.entries.length > MOST_RANKED
-      ? pattern.entries.filter((entry, at) => at < MOST_RANKED || literals.some((text) => textOf(entry).includes(text)))
-      : pattern.entries
-    )
-      .slice(0, 2 * MOST_RANKED)
-      .map((entry): [Entry, Pattern] => [entry, pattern]),
-  );
   const scores = new Map(fixed.map(({ item, score }) => [item, score]));
-  const best = new Map<Pattern, { row: [Entry, Pattern]; score: number }>();
-  for (const { item: row, score } of await rank(all, ([entry]) => textOf(entry), prompt, signal))
-    if (score > 0 && !best.has(row[1])) best.set(row[1], { row, score: score + (scores.get(row[1]) ?? 0) });
-  return [...best.values()].sort((a, b) => b.score - a.score).map(({ row }) => row);
+  // A number or a name of the prompt may be in any entry.
+  const literals =
+    prompt
+      .match(/[\w.:/@-]{3,}/g)
+      ?.filter((word) => /\d/.test(word))
+      .map((word) => word.replace(/[.:]$/, "")) ?? [];
+  const isRanked = (entry: Entry, at: number): boolean =>
+    at < MOST_RANKED || literals.some((text) => textOf(entry).includes(text));
+  const all = patterns.flatMap(({ entries }) => entries.filter(isRanked).slice(0, 2 * MOST_RANKED));
+  const best = new Map<Pattern, { entry: Folded; score: number }>();
+  for (const { item: entry, score } of await rank(all, textOf, prompt, signal))
+    if (score > 0 && !best.has(entry.pattern))
+      best.set(entry.pattern, { entry, score: score + (scores.get(entry.pattern) ?? 0) });
+  return [...best.values()].sort((a, b) => b.score - a.score).map(({ entry }) => entry);
 }
 
 /** What the prompt speaks of, what is severe, what the log mostly is, and then what is rare. */
@@ -86,7 +82,7 @@ async function byWorth(patterns: Pattern[], prompt: string, signal: AbortSignal)
 
 /** The last entries of the last few kinds of failure, and the last entry of all. Routine errors are not what ended a run. */
 function endingOf({ meter }: RunContext, { entries, patterns }: Log, budget: number): Map<Entry, string> {
-  const lastOf = (isChosen: (pattern: Pattern) => boolean): Entry[] => {
+  const lastOf = (isChosen: (pattern: Pattern) => boolean): Folded[] => {
     const lasts = new Set(patterns.filter(isChosen).map((pattern) => pattern.entries.at(-1)));
     return entries.filter((entry) => lasts.has(entry));
   };

@@ -10,7 +10,11 @@ export interface Pattern {
   severity: Severity;
   /** Words and what stands between them, in turn. A word that varies is `VARIES`. */
   pieces: string[];
-  entries: Entry[];
+  entries: Folded[];
+}
+
+export interface Folded extends Entry {
+  pattern: Pattern;
 }
 
 export const VARIES = "\0";
@@ -91,16 +95,16 @@ function merged(patterns: Pattern[], order: (a: Entry, b: Entry) => number): Pat
 
 export interface Log {
   /** In the order of the input. */
-  entries: Entry[];
+  entries: Folded[];
   patterns: Pattern[];
 }
 
 export async function readLog(sources: Attachment[], signal: AbortSignal): Promise<Log> {
   const byShape = new Map<string, Pattern>();
-  const entries: Entry[] = [];
+  const entries: Folded[] = [];
   const places = new Map<Attachment, number>();
   for (const [place, source] of sources.entries())
-    for (const entry of entriesOf(source)) {
+    for (const entry of entriesOf(source) as Generator<Folded>) {
       if (entries.push(entry) % 1024 === 0) await breathe(signal);
       places.set(entry.source, place);
       const head = headOf(entry);
@@ -121,5 +125,7 @@ export async function readLog(sources: Attachment[], signal: AbortSignal): Promi
   const patterns = [...byShape.values()];
   const order = (a: Entry, b: Entry): number =>
     (places.get(a.source) ?? 0) - (places.get(b.source) ?? 0) || a.start - b.start;
-  return { entries, patterns: patterns.length > MOST_MERGED ? patterns : merged(patterns, order) };
+  const folded = patterns.length > MOST_MERGED ? patterns : merged(patterns, order);
+  for (const pattern of folded) for (const entry of pattern.entries) entry.pattern = pattern;
+  return { entries, patterns: folded };
 }

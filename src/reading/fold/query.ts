@@ -1,6 +1,5 @@
 // A log as a table. The model sees the columns of a sample, and only those that its query names are read from all entries.
 import { Database } from "bun:sqlite";
-import { breathe } from "../../base/abort.ts";
 import { rank } from "../../base/rank.ts";
 import { shorten } from "../../base/text.ts";
 import type { Input } from "../../core/messages.ts";
@@ -13,10 +12,9 @@ import { describeColumn } from "../query/profile.ts";
 import type { Store } from "../query/run.ts";
 import { partsOf, tokenize } from "../query/tokens.ts";
 import { digestOf, writeQuery } from "../query/write.ts";
-import type { Entry } from "./entries.ts";
 import { fieldsOf, timeOf } from "./fields.ts";
 import { byRelevance } from "./overview.ts";
-import { type Log, type Pattern, piecesOf, readLog, shownText, VARIES } from "./patterns.ts";
+import { type Folded, type Log, type Pattern, piecesOf, readLog, shownText, VARIES } from "./patterns.ts";
 
 const SAMPLED_ENTRIES = 2000;
 const MOST_FIELDS = 200;
@@ -30,38 +28,39 @@ const COUNT_TOKENS = 4;
 /** The host, the thread and the logger, which no question is about. */
 const PREAMBLE = /^[^"{}]{0,160}?(?:\S: |\] -? ?)(?=\S+ \S+)/;
 
-type Row = [entry: Entry, pattern: Pattern];
-
-const OWN: Record<string, (row: Row) => string> = {
-  line: ([{ line }]) => String(line),
-  time: ([entry]) => timeOf(entry),
-  level: ([, { level }]) => level ?? "",
-  text: ([entry]) => shownText(entry),
-  pattern: ([, { pieces }]) => pieces.join("").replaceAll(VARIES, "*"),
-  file: ([{ source }]) => source.name,
+const OWN: Record<string, (entry: Folded) => string> = {
+  line: ({ line }) => String(line),
+  time: timeOf,
+  level: ({ pattern }) => pattern.level ?? "",
+  text: shownText,
+  pattern: ({ pattern }) => pattern.pieces.join("").replaceAll(VARIES, "*"),
+  file: ({ source }) => source.name,
 };
 
-async function load(database: Database, rows: Row[], labels: string[], signal: AbortSignal): Promise<Table> {
+/** A table with these of the entries' own columns and fields. They are read anew in each pass, since a large log leaves no room to hold them. */
+function load(
+  database: Database,
+  entries: Folded[],
+  labels: string[],
+  signal: AbortSignal,
+  names = labels,
+): Promise<Table> {
   const isWanted = (name: string): boolean => labels.includes(name);
-  const hasFields = labels.some((label) => !Object.hasOwn(OWN, label));
-  const columns = labels.map((): string[] => []);
-  for (const [at, row] of rows.entries()) {
-    if (at % 1024 === 0) await breathe(signal);
-    const fields = hasFields ? fieldsOf(...row, isWanted) : undefined;
-    for (const [place, label] of labels.entries())
-      columns[place]?.push(Object.hasOwn(OWN, label) ? (OWN[label]?.(row) ?? "") : (fields?.get(label) ?? ""));
-  }
+  const readers = labels.map((label) => (Object.hasOwn(OWN, label) ? OWN[label] : undefined));
   function* walk(): Generator<string[]> {
-    for (let at = 0; at < rows.length; at++) yield columns.map((cells) => cells[at] as string);
+    for (const entry of entries) {
+      const fields = readers.includes(undefined) ? fieldsOf(entry, isWanted) : undefined;
+      yield labels.map((label, at) => readers[at]?.(entry) ?? fields?.get(label) ?? "");
+    }
   }
-  return loadTable(database, "log", { labels, walk }, () => {}, signal);
+  return loadTable(database, "log", { labels: names, walk }, () => {}, signal);
 }
 
 /** The fields that the question speaks of, and then those that most entries have and that tell them apart. */
-async function fieldsByWorth(sample: Row[], question: string, signal: AbortSignal): Promise<string[]> {
+async function fieldsByWorth(sample: Folded[], question: string, signal: AbortSignal): Promise<string[]> {
   const values = new Map<string, string[]>();
-  for (const row of sample)
-    for (const [name, value] of fieldsOf(...row)) values.get(name)?.push(value) ?? values.set(name, [value]);
+  for (const entry of sample)
+    for (const [name, value] of fieldsOf(entry)) values.get(name)?.push(value) ?? values.set(name, [value]);
   const worth = ([name, all]: [string, string[]]): number =>
     all.length *
     Number(new Set(all).size > 1 || all.length < 3) *
@@ -77,8 +76,8 @@ async function fieldsByWorth(sample: Row[], question: string, signal: AbortSigna
 }
 
 /** An entry's wording, with the name of each field in the place of its value. What the question has stays. */
-function wordingOf([entry, pattern]: Row, shown: string[], question: string): string {
-  const all = fieldsOf(entry, pattern);
+function wordingOf(entry: Folded, shown: string[], question: string): string {
+  const all = fieldsOf(entry);
   const fields = [...all].filter(([name]) => shown.includes(name));
   // All that an access log says is in its columns.
   if (all.has("method") && all.has("status") && shownText(entry).includes('" '))
@@ -88,7 +87,7 @@ function wordingOf([entry, pattern]: Row, shown: string[], question: string): st
       .join(" ")}`;
   const pieces = piecesOf(entry).map((piece, at) => {
     const isNamed = piece.length > 2 && question.includes(piece);
-    if (pattern.pieces[at] !== VARIES || isNamed) return piece;
+    if (entry.pattern.pieces[at] !== VARIES || isNamed) return piece;
     const [name] = fields.find(([, value]) => piece === value || (value.length > 3 && piece.includes(value))) ?? [];
     return name ? `{${name}}` : /\d/.test(piece) ? "…" : piece;
   });
@@ -116,8 +115,8 @@ async function kindsOf(
   const others = frequent.slice(0, MOST_KINDS).flatMap((pattern, at) => [pattern, frequent.at(-at - 1) as Pattern]);
   const counts = new Map<string, number>();
   const seen = new Set<Pattern>();
-  for (const row of [...relevant, ...others.map((pattern): Row => [pattern.entries[0] as Entry, pattern])]) {
-    const [wording, [, pattern]] = [wordingOf(row, shown, question), row];
+  for (const entry of [...relevant, ...others.map(({ entries }) => entries[0] as Folded)]) {
+    const [wording, { pattern }] = [wordingOf(entry, shown, question), entry];
     const tokens = counts.has(wording) ? 0 : meter.text(wording) + COUNT_TOKENS;
     if (seen.has(pattern) || tokens > budget) continue;
     budget -= tokens;
@@ -131,14 +130,10 @@ export async function queryLog(context: RunContext, input: Input, room: number, 
   const { run, settings } = context;
   const { prompt } = input;
   const log = given ?? (await readLog(textsOf(input), run.signal));
-  const rows = log.patterns.flatMap((pattern) => pattern.entries.map((entry): Row => [entry, pattern]));
-  const places = new Map(textsOf(input).map(({ name }, place) => [name, place]));
-  rows.sort(([a], [b]) =>
-    a.source === b.source ? a.start - b.start : (places.get(a.source.name) ?? 0) - (places.get(b.source.name) ?? 0),
-  );
+  const rows = log.entries;
   const stride = Math.ceil(rows.length / SAMPLED_ENTRIES);
   const firsts = new Set(log.patterns.slice(0, SAMPLED_ENTRIES).map(({ entries }) => entries[0]));
-  const sample = rows.filter(([entry], at) => at % stride === 0 || firsts.has(entry));
+  const sample = rows.filter((entry, at) => at % stride === 0 || firsts.has(entry));
   const fields = await fieldsByWorth(sample, prompt, run.signal);
 
   using database = new Database(":memory:");
@@ -151,7 +146,7 @@ export async function queryLog(context: RunContext, input: Input, room: number, 
   const shown = [
     "time",
     ...(hasLevels ? ["level"] : []),
-    ...(places.size > 1 ? ["file"] : []),
+    ...(textsOf(input).length > 1 ? ["file"] : []),
     ...fields.slice(0, SHOWN_FIELDS),
   ];
   const lines = columns
@@ -174,14 +169,17 @@ export async function queryLog(context: RunContext, input: Input, room: number, 
     const isNamed = ({ name, written, unitColumn }: Column): boolean =>
       [name, written ?? name, unitColumn ?? name].some((one) => named.has(one));
     const hasStar = tokens.some((token, at) => token === "*" && /^(select|,)$/i.test(tokens[at - 1] ?? ""));
-    const labels = columns.flatMap((column) =>
-      isNamed(column) || (hasStar && /^(line|text)$/.test(column.label)) ? column.label : [],
-    );
+    const wanted = columns.filter((column) => isNamed(column) || (hasStar && /^(line|text)$/.test(column.label)));
+    if (wanted.length === 0) wanted.push(...columns.slice(0, 1));
     using all = new Database(":memory:");
-    return {
-      tables: [await load(all, rows, labels.length > 0 ? labels : ["line"], run.signal)],
-      bytes: all.serialize(),
-    };
+    const table = await load(
+      all,
+      rows,
+      wanted.map(({ label }) => label),
+      run.signal,
+      wanted.map(({ name }) => name),
+    );
+    return { tables: [table], bytes: all.serialize() };
   }
   const columnNames = columns.flatMap(({ label, name }) => (label === "text" || shown.includes(label) ? name : []));
   const mend = (sql: string): string =>
@@ -195,9 +193,7 @@ export async function queryLog(context: RunContext, input: Input, room: number, 
   const digest = await digestOf(context, query, prompt, room, `Its ${rows.length} entries were loaded into SQLite`);
   // A conversation has times too, but what was said in it cannot be counted by a word.
   const isTalk =
-    textsOf(input).every(hasProse) &&
-    log.patterns.length > rows.length * TALK_SHARE &&
-    log.patterns.every(({ level }) => !level);
+    log.patterns.length > rows.length * TALK_SHARE && levelled.length === 0 && textsOf(input).every(hasProse);
   return isTalk && query.uses.some(({ label }) => label === "text")
     ? { ...digest, guess: "The query counts lines by their words." }
     : digest;

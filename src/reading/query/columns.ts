@@ -31,6 +31,8 @@ const REMEMBERED = 4096;
 const MOST_SPELLINGS = 20_000;
 const MOST_UNITS = 8;
 const NOTHING = /^(\p{Sc}? ?[-–—−]+ ?\p{Sc}?|n\/?a|#n\/a|null|nil|nan|\?)$/iu;
+const SHORT_AND_PLAIN = /^-?\d{1,9}(\.\d{1,5})?$/;
+const WHOLE = /^[1-9]\d{0,14}$/;
 const NAMES_IDS = /(^|[^a-z])(id|key|code|token|sku|hash|symbol)s?$/i;
 const NAMES_VERSIONS = /(^|[^a-z])(version|ver)$/i;
 const TRUTHS = new Map([
@@ -87,6 +89,13 @@ export class ColumnSurvey {
 
   add(cell: string): void {
     if (cell === "") return;
+    // Most cells of a large table are such, and tell nothing but their count.
+    if (WHOLE.test(cell)) {
+      this.#counts.filled++;
+      this.#counts.numbers++;
+      this.#units.add("");
+      return;
+    }
     this.#waiting.set(cell, (this.#waiting.get(cell) ?? 0) + 1);
     if (this.#waiting.size === REMEMBERED) this.finish();
   }
@@ -200,6 +209,7 @@ export class ColumnSurvey {
       isMixed && !units.every((unit) => !unit || isCurrency(unit)) && (has.gluedUnit || units.length > MOST_UNITS);
     if (has.code || isOdd || NAMES_VERSIONS.test(label)) return undefined;
     function read(cell: string): number | bigint | undefined {
+      if (mark === "." && !base && SHORT_AND_PLAIN.test(cell)) return Number(cell);
       const amount = readAmount(cell);
       const digits = amount?.digits[mark];
       const factor = base && MEASURES.get(amount?.unit ?? "")?.factor;
@@ -277,8 +287,7 @@ export function conversionsOf(surveys: ColumnSurvey[], labels: string[], delimit
 export function remembering(read: Conversion["read"]): Conversion["read"] {
   const known = new Map<string, Value | undefined>();
   return (cell) => {
-    if (known.has(cell)) return known.get(cell);
-    const value = read(cell);
+    const value = known.get(cell) ?? read(cell);
     if (known.size < REMEMBERED) known.set(cell, value);
     return value;
   };

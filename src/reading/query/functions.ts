@@ -15,6 +15,8 @@ export function addFunctions(database: DatabaseSync, fold: typeof foldCase): voi
 
   function decimalOf(value: SQLOutputValue): Decimal {
     if (typeof value === "bigint") return [value, 0];
+    if (typeof value === "number" && Math.abs(value) < 1e12 && Math.round(value * 100) / 100 === value)
+      return [BigInt(Math.round(value * 100)), 2];
     const [, whole, fraction = "", exponent = "0"] =
       /^([-+]?\d+)(?:\.(\d+))?(?:e([-+]?\d{1,3}))?$/i.exec(String(value)) ?? [];
     if (whole === undefined) {

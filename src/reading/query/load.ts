@@ -160,7 +160,7 @@ export async function loadTable(
   database.run(`CREATE TABLE ${name} (${[`${table.order} INTEGER PRIMARY KEY`, ...definitions]})`);
   using insert = database.prepare(`INSERT INTO ${name} VALUES (NULL${", ?".repeat(definitions.length)})`);
   const readers = columns.map(({ read, kind, changesCells }) =>
-    kind === "text" && !changesCells ? read : remembering(read),
+    kind === "date" || (kind === "text" && changesCells) ? remembering(read) : read,
   );
   const finder = rows.delimiter ? new TotalFinder(columns) : undefined;
   const totals: string[] = [];

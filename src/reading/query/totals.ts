@@ -15,6 +15,15 @@ class Sums {
   rows = 0;
   readonly values: number[] = [];
 
+  /** A quick test that nearly every row fails. Rows that were rounded need not add up to the last digit. */
+  isNear(values: (Value | undefined)[], columns: number[]): boolean {
+    for (const at of columns) {
+      const sum = this.values[at] ?? 0;
+      if (sum !== 0 && Math.abs(Number(values[at]) - sum) <= Math.abs(sum) / 50) return true;
+    }
+    return false;
+  }
+
   add(values: (Value | undefined)[], columns: number[]): void {
     this.rows++;
     for (const at of columns) this.values[at] = (this.values[at] ?? 0) + Number(values[at] ?? 0);
@@ -37,8 +46,8 @@ export class TotalFinder {
   /** Judges the next row, below which `left` more stand. */
   next(cells: string[], values: (Value | undefined)[], left: number): Verdict {
     const isLate = left < LAST_ROWS;
-    const verdicts = [this.#all, this.#section].map(({ rows, values: sums }) =>
-      this.#judge(cells, values, sums, rows, isLate),
+    const verdicts = [this.#all, this.#section].map((sums) =>
+      sums.isNear(values, this.#numeric) ? this.#judge(cells, values, sums.values, sums.rows, isLate) : undefined,
     );
     if (verdicts.includes("total")) {
       this.#section = new Sums();
@@ -65,8 +74,6 @@ export class TotalFinder {
       return value !== 0 && Math.abs(value - (sums[at] ?? 0)) <= slack + Math.abs(value) * 1e-11;
     };
     if (rows === 0) return undefined;
-    // Rows that were rounded need not add up to the last digit.
-    if (!this.#numeric.some((at) => isSum(at, Math.min(rows / 2, Math.abs(sums[at] ?? 0) / 50)))) return undefined;
     const rounding = (at: number): number => (rows * 10 ** -(String(values[at]).split(".")[1]?.length ?? 0)) / 2;
     const labels = cells.filter((cell, at) => cell && (this.columns[at]?.kind === "text" || values[at] === undefined));
     const lacks = this.#filled.some(
@@ -74,7 +81,12 @@ export class TotalFinder {
     );
     const isDated = this.columns.some(({ kind }, at) => kind === "date" && values[at] !== undefined);
     const isNamed = labels.some((label) => label.length < 40 && TOTAL.test(label));
-    if (isNamed && (lacks || !isDated) && this.#numeric.some((at) => isSum(at, rounding(at)))) return "total";
+    if (
+      isNamed &&
+      (lacks || !isDated) &&
+      this.#numeric.some((at) => isSum(at, Math.min(rounding(at), Math.abs(sums[at] ?? 0) / 50)))
+    )
+      return "total";
     const summed = this.#numeric.filter((at) => isSum(at));
     if (summed.length === 0 || rows < 2 || isDated) return undefined;
     const given = this.#numeric.filter((at) => Number(values[at] ?? 0) !== 0);
