@@ -48,15 +48,18 @@ export function files(options: FilesOptions = {}): Plugin {
   let uncheckedRoots: string[] = [];
   const folders: string[] = [];
   const changing = [
-    changingTool("edit_file", "Change, add or remove lines of a file.", ["path", "old_text", "new_text"], (args) =>
-      editFile(fence, args.path, args.old_text, args.new_text),
+    changingTool(
+      "edit_file",
+      "Change, add or remove something in the text of a file.",
+      ["path", "old_text", "new_text"],
+      (args) => editFile(fence, args.path, args.old_text, args.new_text),
     ),
     changingTool("write_file", "Create a file, or replace all of one.", ["path", "content"], ({ path, content }) =>
       writeFile(fence, path, content),
     ),
     changingTool(
       "move_file",
-      "Move or rename a file or a folder.",
+      "Give a whole file or folder another name or place.",
       ["source", "destination"],
       ({ source, destination }) => moveFile(fence, source, destination),
     ),

@@ -91,6 +91,10 @@ export const CASES: Case[] = [
     [people, "Dan Katz moved to Bern, update people.csv", /(Dan Katz),\w+/, "$1,Bern"],
     [ini, "Ändere in app.ini den Port vom Mailserver auf 2525", "5003", "2525"],
     [people, "add Kim Park from Seoul, 52, to people.csv", /$/, "Kim Park,Seoul,52\r\n"],
+    [people, "Eva Cruz is 31 now (people.csv)", /(Eva Cruz,\w+),\d+/, "$1,31"],
+    [people, "borra a Gus Holt de people.csv", /Gus Holt.*\r\n/, ""],
+    [python, "lower the delay of parse_logs to 0.1 in tasks.py", /(parse_logs.*\n.*\n.*)0.5/, "$10.1"],
+    [todo, "in todo.txt it's the saw I have to return, not the drill", "drill", "saw"],
   ]),
   ...cases("report", [
     [compose, "scale the worker to 4 replicas in compose.yaml", /(worker:1.2\n.*\n.*\n.*)1/, "$14"],

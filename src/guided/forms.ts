@@ -1,6 +1,6 @@
 // The two forms of a step: which tool, and with which arguments.
 import { isObject, type JsonObject, parseJson } from "../base/json.ts";
-import { looseName } from "../base/text.ts";
+import { looseName, wordsOf } from "../base/text.ts";
 import type { Message } from "../core/messages.ts";
 import type { ModelReply } from "../core/model.ts";
 import type { Tool } from "../core/tools.ts";
@@ -42,7 +42,13 @@ export async function chooseTool(
   const purpose = String((form as JsonObject).next ?? "").trim();
   // A model that insists on the tool's name gets it past the grammar as one word, and nonsense after it.
   const isName = /[_.-]/.test(tool.name) && purpose.split(" ")[0]?.toLowerCase() === looseName(tool.name);
-  return { purpose: isName ? progress.task : purpose, tool };
+  // "Dan has moved" draws a model to the tool that moves files, though it says itself that it means to edit.
+  const [verb] = wordsOf(purpose);
+  const editor = open.find(
+    (other) => other.roles.edit && other.server === tool.server && wordsOf(other.tool)[0] === verb,
+  );
+  const isSlip = editor && tool.effect === "change" && !tool.roles.content;
+  return { purpose: isName ? progress.task : purpose, tool: isSlip ? editor : tool };
 }
 
 /** The arguments of a tool whose schema leaves no choice. */

@@ -94,7 +94,9 @@ export class Step {
       remark = choice && `Not ${choice.tool.name}: that is of no use now.`;
       // What is left over is a second best, on which no further change is made.
       open = open.filter(
-        (tool) => tool !== choice?.tool && (tool.likelyEffect !== "change" || !(isQuestion || hasChanged)),
+        (tool) =>
+          tool !== choice?.tool &&
+          (tool.likelyEffect !== "change" || !(isQuestion || hasChanged || (choice && editedPlaceOf(choice.tool)))),
       );
     }
     return this.#close();

@@ -14,7 +14,7 @@ const block = (text) => `\`\`\`\n${text}\n\`\`\``;
 const choosing =
   (words) =>
   ({ format }) =>
-    JSON.stringify({ place: format.properties.place.enum.find((label) => label.includes(words)) });
+    JSON.stringify({ line: format.properties.line.enum.find((label) => label.includes(words)) });
 const rewriting = (from, to) => (request) => block(/```\n(.*)\n```/s.exec(last(request))[1].replace(from, to));
 const naming = (path) => JSON.stringify({ path });
 
@@ -35,9 +35,7 @@ test.each([
   const { result, stderr } = await box.json([...GUIDED, ...flags, TASK]);
   expect([result.exitCode, box.read("app.ini") === saved(WANTED)]).toEqual([0, true]);
   expect(stderr).toContain("1253 -timeout = 30\n  1253 +timeout = 60");
-  expect(last(box.ollama.requests[3])).toMatch(
-    /^.*\n?```\n(\[cache\]\n)?host = é.example\ntimeout = 30\nretries = 2\n```/,
-  );
+  expect(last(box.ollama.requests[3])).toStartWith(block("[cache]\nhost = é.example\ntimeout = 30\nretries = 2"));
   expect(Math.max(...box.ollama.requests.map((request) => JSON.stringify(request.messages).length))).toBeLessThan(8000);
 });
 

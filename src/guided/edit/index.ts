@@ -1,14 +1,15 @@
 // A small model can neither retype a file nor quote from it inside JSON. So code finds the lines, the model rewrites
 // them as plain text, and code fills in the server's own call.
 import { plainText, replaced } from "../../base/difference.ts";
-import { isObject, type JsonObject, parseJson, scalarsIn } from "../../base/json.ts";
+import { type JsonObject, scalarsIn } from "../../base/json.ts";
 import type { RunContext } from "../../core/run-context.ts";
 import { EDIT_CALLER, fileReaders } from "../../core/tool-traits.ts";
 import type { Tool } from "../../core/tools.ts";
 import type { AskForm, Choice } from "../forms.ts";
-import { asResults, fromUser, type Progress } from "../transcript.ts";
-import { type Place, placesIn, wholeOf } from "./places.ts";
-import { asReplacement, linesIn, spliced } from "./splice.ts";
+import type { Progress } from "../transcript.ts";
+import { placesIn, wholeOf } from "./places.ts";
+import { choosePlace, rewrite } from "./questions.ts";
+import { asReplacement } from "./splice.ts";
 
 export interface Edit {
   tool: Tool;
@@ -18,11 +19,6 @@ export interface Edit {
 /** A file of no more is rewritten whole. */
 const SHORT = { lines: 8, characters: 600 };
 const MOST_TRIES = 2;
-/** A task of more is no text that is meant to be put in as it stands. */
-const LONGEST_VALUE = 20;
-const CHOICE_TOKENS = 150;
-const ORDER =
-  "You edit a file as the user asks. Make the smallest change that does it. Reply with the whole new text in one code block, and nothing else.";
 
 /** The file as the hooks let the model have it, and as it is. Gives nothing if it is empty, or cannot be read. */
 async function read(
@@ -40,62 +36,6 @@ async function read(
   return status === "ok" && !context.run.calls.at(-1)?.isEmpty && exact.trim()
     ? { shown: plainText(text), exact }
     : undefined;
-}
-
-async function choose(
-  ask: AskForm,
-  places: Place[],
-  path: string,
-  task: string,
-  mayStop: boolean,
-): Promise<Place | undefined> {
-  const labels = [...places.map(({ label }) => label), ...(mayStop ? ["nowhere, since all of it is done"] : [])];
-  // By their text, since a model takes a number of the task for a place's.
-  const format = { type: "object", properties: { place: { enum: labels } }, required: ["place"] };
-  const question = `Places in ${path}:\n${labels.map((label) => JSON.stringify(label)).join("\n")}\n\nTask: ${task}\nIn which place must the file be changed? Reply as {"place": "…"}.`;
-  const form = parseJson((await ask([fromUser(question)], format, CHOICE_TOKENS)).text);
-  return places[Math.max(0, isObject(form) ? labels.indexOf(String(form.place)) : 0)];
-}
-
-async function rewrite(
-  ask: AskForm,
-  progress: Progress,
-  path: string,
-  old: string[],
-  { headings }: Place,
-  order: string,
-): Promise<string[] | undefined> {
-  const isOfFile = (id: string): boolean =>
-    progress.calls.some((call) => call.id === id && (call.targets.includes(path) || call.status !== "ok"));
-  const isEarlier = progress.messages.findLastIndex(({ role }) => role === "user");
-  const known = progress.messages.filter((message, at) =>
-    message.role === "tool"
-      ? !isOfFile(message.callId)
-      : at === isEarlier
-        ? message.text.trim() !== progress.task
-        : message.role === "assistant",
-  );
-  const fence = old.some((line) => line.includes("```")) ? "````" : "```";
-  const where = headings.length > 0 ? `These lines stand under ${headings.slice(-2).join(" > ")}\n` : "";
-  const { text, isCut } = await ask([
-    { role: "system", text: ORDER },
-    ...asResults({ ...progress, messages: known }),
-    fromUser(`${where}${fence}\n${old.join("\n")}\n${fence}\n\nUpdate the file: ${order}`),
-  ]);
-  const written = isCut ? undefined : linesIn(text, [...headings, ...old]);
-  while (written && headings.includes(written[0]?.trim() ?? "") && written[0]?.trim() !== old[0]?.trim())
-    written.shift();
-  const isEcho = (line: string): boolean =>
-    !old.includes(line) &&
-    /^\W+/.test(line) &&
-    order.split("\n").some((own) => own.length > LONGEST_VALUE && line.includes(own));
-  return (
-    written &&
-    spliced(
-      old,
-      written.filter((line) => !isEcho(line)),
-    )
-  );
 }
 
 /** The server's own call for a replacement: its edit if it has one, and else its write. */
@@ -136,7 +76,7 @@ export async function editByCode(
   const isShort = lines.length <= SHORT.lines && file.shown.length <= SHORT.characters;
   // Asked again, a model would add its line a second time.
   if (isShort && made.length > 0) return "done";
-  const task = progress.task.replaceAll(path, "the file");
+  const task = progress.task;
   const edited = new Set(
     made.flatMap((call) => (scalarsIn(call.arguments).at(-1) ?? "").split("\n")).filter((line) => line.trim()),
   );
@@ -145,7 +85,7 @@ export async function editByCode(
     : await placesIn(
         lines,
         path,
-        `${task} ${purpose.replaceAll(path, "")}`,
+        `${task} ${purpose}`.replaceAll(path, ""),
         (line) => !edited.has(line),
         context.run.signal,
       );
@@ -153,10 +93,13 @@ export async function editByCode(
     own.at(-1)?.status === "error"
       ? progress.messages.findLast((message) => message.role === "tool" && message.callId === own.at(-1)?.id)
       : undefined;
-  const meaning = purpose === progress.task ? "" : `\nThat is: ${purpose.replaceAll(path, "the file")}`;
-  const order = `${task}${meaning}${failed ? `\nThe last try went wrong. ${failed.text.split("\n")[0]}` : ""}`;
+  const order = `${task}${failed ? `\nThe last try went wrong. ${failed.text.split("\n")[0]}` : ""}`;
   for (let tries = 0; tries < MOST_TRIES && places.length > 0; tries++) {
-    const place = isShort ? places[0] : await choose(ask, places, path, progress.task, made.length > 0);
+    // If the model's own choice came to nothing, the best match gets its turn.
+    const place =
+      isShort || (tries > 0 && made.length === 0)
+        ? places[0]
+        : await choosePlace(ask, places, progress.task, made.length > 0);
     if (!place) break;
     const old = lines.slice(place.start, place.end);
     const changed = await rewrite(ask, progress, path, old, place, order);

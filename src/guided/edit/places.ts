@@ -9,14 +9,17 @@ export interface Place {
   end: number;
   /** How it is offered to the model. */
   label: string;
-  /** The sections, functions or keys that it stands in, the outermost first. */
+  /** The lines that open the sections, functions or keys that it stands in, the outermost first. */
   headings: string[];
 }
+
+export const AT_THE_END = "(a new line at the end)";
 
 const MOST_OFFERED = 4;
 const LEAST_SHARE = 0.5;
 const HEADING_WEIGHT = 0.7;
-const AROUND = 2;
+const AROUND = 1;
+const MOST_HEADINGS = 3;
 const MOST_BELOW_HEADING = 8;
 const LONGEST_LABEL = 80;
 const LONGEST_LINE = 500;
@@ -49,7 +52,7 @@ function headingsOf(lines: string[], path: string): number[][] {
 export const wholeOf = (lines: string[]): Place => ({
   start: 0,
   end: lines.length,
-  label: "all through the file",
+  label: "(all of the lines)",
   headings: [],
 });
 
@@ -96,7 +99,12 @@ export async function placesIn(
       while (at - start < AROUND && isBeside(start - 1)) start--;
       while (end - at <= AROUND && isBeside(end)) end++;
     }
-    return { start, end, label, headings: titlesOf(at) };
+    return {
+      start,
+      end,
+      label,
+      headings: (above[at] ?? []).slice(-MOST_HEADINGS).map((other) => given[other] as string),
+    };
   }
 
   const labelOf = (at: number): string => {
@@ -110,14 +118,15 @@ export async function placesIn(
     if (score <= (scored[0]?.score ?? 0) * LEAST_SHARE || best.length === MOST_OFFERED) break;
     // Lines that would be rewritten together are one place.
     if (best.some(({ start, end }) => at >= start && at < end)) continue;
+    if (best.some(({ start }) => above[start]?.at(-1) === at && start - at <= MOST_BELOW_HEADING)) continue;
     const label = labelOf(at);
     best.push(around(at, best.some((other) => other.label === label) ? `${label} (line ${at + 1})` : label));
   }
   const [first, last] = [all[0] ?? 0, all.at(-1) ?? 0];
   return [
     ...best,
-    ...(isOpen(given[last] ?? "") ? [around(last, "the end of the file")] : []),
-    ...(isOpen(given[first] ?? "") ? [around(first, "the start of the file")] : []),
+    ...(isOpen(given[last] ?? "") ? [around(last, AT_THE_END)] : []),
+    ...(isOpen(given[first] ?? "") ? [around(first, "(a new line at the top)")] : []),
     ...(given.join("\n").length <= LONGEST_REWRITTEN && given.every(isOpen) ? [wholeOf(given)] : []),
   ];
 }
