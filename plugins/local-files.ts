@@ -9,6 +9,10 @@ export const isElsewhere = ({ url, command = "", args = [] }: ServerInfo): boole
   url !== undefined ||
   [command, ...args].some((word) => /^https?:\/\/|(^|[\\/ ])(docker|podman|ssh|kubectl|wsl)(\.exe)?($| )/.test(word));
 
+const KEY_FILE = /\.(pem|key|p12|pfx|jks|keystore|kdbx|ppk|env)$|^id_(rsa|dsa|ecdsa|ed25519)|^credentials(\.json)?$/i;
+
+export const isPrivateName = (name: string): boolean => name.startsWith(".") || KEY_FILE.test(name);
+
 export function statsOf(path: string): Stats | undefined {
   try {
     return statSync(path);

@@ -26,6 +26,7 @@ function typeOf(schema: Schema): string {
   const values = "const" in schema ? [schema.const] : schema.enum;
   if (anyOf) return anyOf.map(typeOf).join(" | ");
   if (values) return values.map((value) => JSON.stringify(value)).join(" | ");
+  if (Array.isArray(type)) return type.map((one) => typeOf({ ...schema, type: one })).join(" | ");
   if (type === "array") return `Array<${typeOf(items as Schema)}>`;
   if (type !== "object") return type === "integer" ? "number" : String(type ?? "unknown");
   if (!properties) return `Record<string, ${typeOf(others as Schema)}>`;

@@ -4,6 +4,7 @@
 export { diffOf, linesOf, plainText, replaced, withBytesOf } from "./base/difference.ts";
 export type { ErrorCode } from "./base/errors.ts";
 export { checkOptions } from "./base/fields.ts";
+export { folded, rank } from "./base/rank.ts";
 export { counted, jsonLine, shorten, summarizeArguments, wordsOf } from "./base/text.ts";
 export { type CallRecord, isDryRun, repeatsOf, statementsOf } from "./core/call/record.ts";
 export type { AgentEvent, Change, ResultEvent } from "./core/events.ts";

@@ -12,6 +12,7 @@ export type { Config, ServerConfig } from "pipe-agent/internal/src/config/schema
 export { diffOf, linesOf, plainText, replaced, withBytesOf } from "pipe-agent/internal/src/base/difference";
 export type { ErrorCode } from "pipe-agent/internal/src/base/errors";
 export { checkOptions } from "pipe-agent/internal/src/base/fields";
+export { folded, rank } from "pipe-agent/internal/src/base/rank";
 export { counted, jsonLine, shorten, summarizeArguments, wordsOf } from "pipe-agent/internal/src/base/text";
 export { type CallRecord, isDryRun, repeatsOf, statementsOf } from "pipe-agent/internal/src/core/call/record";
 export type { AgentEvent, Change, ResultEvent } from "pipe-agent/internal/src/core/events";
@@ -85,7 +86,7 @@ export function runScripted(config: Config, script: Script): Promise<Transcript>
 }
 declare module "pipe-agent/internal/src/config/schema" {
 import type { Plugin } from "pipe-agent/internal/src/core/plugin";
-export type Config = Omit<{ model?: string; host?: string; api?: "ollama" | "openai"; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; write?: boolean; tools?: Array<string>; noTools?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt" | "guided"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "follow-up" | "orientation" | "careful-writes" | "unfinished" | "labels" | "undo">; schema?: string | Record<string, unknown>; choice?: Array<string>; examples?: string | Array<Record<string, unknown>>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "auto" | "search" | "fold" | "query" | "pick" | "combine" | "map" | "head" | "tail" | "fail" | string; maxParts?: number; maxInput?: number | string; dryRun?: boolean; each?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; output?: "csv" | "jsonl"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean | "low" | "medium" | "high" | "max"; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
+export type Config = Omit<{ model?: string; host?: string; api?: "ollama" | "openai"; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; write?: boolean; tools?: Array<string>; noTools?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt" | "guided"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "follow-up" | "orientation" | "careful-writes" | "unfinished" | "grounding" | "labels" | "undo">; schema?: string | Record<string, unknown>; choice?: Array<string>; examples?: string | Array<Record<string, unknown>>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "auto" | "search" | "fold" | "query" | "pick" | "combine" | "map" | "head" | "tail" | "fail" | string; maxParts?: number; maxInput?: number | string; dryRun?: boolean; each?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; output?: "csv" | "jsonl"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean | "low" | "medium" | "high" | "max"; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
 export type ServerConfig = NonNullable<Config["mcpServers"]>[string];
 }
 declare module "pipe-agent/internal/src/agent/create" {
@@ -233,6 +234,17 @@ export function asPatch<Patch>(returned: unknown, kinds: Record<keyof Patch, Kin
 export function checkOptions<Options>(plugin: string, options: Options, kinds: Record<keyof Options, Kind>): void;
 
 }
+declare module "pipe-agent/internal/src/base/rank" {
+/** Without case or accents, so that what is typed meets what is written. */
+export function folded(text: string): string;
+export interface Ranked<Item> {
+    item: Item;
+    score: number;
+}
+/** Every item, the best match first. Those with no word of the query score 0, and keep their order. */
+export function rank<Item>(items: Item[], textOf: (item: Item) => string, query: string, signal: AbortSignal): Promise<Ranked<Item>[]>;
+
+}
 declare module "pipe-agent/internal/src/base/text" {
 /** Spells out control characters, so that the text cannot drive a terminal or reorder what it shows. */
 export function visible(text: string): string;
@@ -316,7 +328,7 @@ export function repeatsOf(call: Pick<CallRecord, "server" | "tool" | "arguments"
 
 }
 declare module "pipe-agent/internal/src/core/events" {
-export type AgentEvent = { type: "start"; v: 1; model: string; tools: Array<string> } | { type: "text"; delta: string; step: number; final: boolean } | { type: "thinking"; delta: string; step: number } | { type: "tool_call"; id: string; server: string; tool: string; caller?: string; arguments: Record<string, unknown> } | { type: "tool_result"; id: string; server: string; tool: string; caller?: string; arguments?: Record<string, unknown>; status: "ok" | "error" | "denied"; text: string; ms: number } | { type: "progress"; message: string; done: number; total?: number } | { type: "notice"; code: string; message: string } | { type: "result"; v: 1; status: "ok" | "error"; exitCode: number; error?: { code: string; message: string }; text: string; data?: unknown; confidence?: number; plan?: { tokens: number; context: number; parts: number; tools: Array<string>; way?: string; read?: number; seconds?: number; ways?: Array<{ way: string; parts: number; read: number; seconds?: number }> }; reading?: { way: string; tokens: number; read: number; isWhole: boolean; sql?: string; columns?: Array<string>; rows?: Array<Array<string,null>> }; changes?: Array<{ server: string; tool: string; targets: Array<string>; arguments: string; isCertain: boolean; verb?: string; rows?: number; lines?: { added: number; removed: number }; diff?: string; undo?: string }>; line?: number; input?: unknown; model?: string; steps: number; calls: { ok: number; error: number; denied: number }; notices: Array<string>; usage: { input: number; output: number }; ms: number };
+export type AgentEvent = { type: "start"; v: 1; model: string; tools: Array<string> } | { type: "text"; delta: string; step: number; final: boolean } | { type: "thinking"; delta: string; step: number } | { type: "tool_call"; id: string; server: string; tool: string; caller?: string; arguments: Record<string, unknown> } | { type: "tool_result"; id: string; server: string; tool: string; caller?: string; arguments?: Record<string, unknown>; status: "ok" | "error" | "denied"; text: string; ms: number } | { type: "progress"; message: string; done: number; total?: number } | { type: "notice"; code: string; message: string } | { type: "result"; v: 1; status: "ok" | "error"; exitCode: number; error?: { code: string; message: string }; text: string; data?: unknown; confidence?: number; plan?: { tokens: number; context: number; parts: number; tools: Array<string>; way?: string; read?: number; seconds?: number; ways?: Array<{ way: string; parts: number; read: number; seconds?: number }> }; reading?: { way: string; tokens: number; read: number; isWhole: boolean; sql?: string; columns?: Array<string>; rows?: Array<Array<string | null>> }; changes?: Array<{ server: string; tool: string; targets: Array<string>; arguments: string; isCertain: boolean; verb?: string; rows?: number; lines?: { added: number; removed: number }; diff?: string; undo?: string }>; line?: number; input?: unknown; model?: string; steps: number; calls: { ok: number; error: number; denied: number }; notices: Array<string>; usage: { input: number; output: number }; ms: number };
 export type ResultEvent = Extract<AgentEvent, { type: "result" }>;
 export type Change = NonNullable<ResultEvent["changes"]>[number];
 export type CallStatus = Extract<AgentEvent, { type: "tool_result" }>["status"];
@@ -486,6 +498,7 @@ import type { Input, Message } from "pipe-agent/internal/src/core/messages";
 import type { ModelReply, ModelRequest, Send } from "pipe-agent/internal/src/core/model";
 import type { Question } from "pipe-agent/internal/src/core/question";
 import type { Excerpt, LongInput, Reader, Way } from "pipe-agent/internal/src/core/reader";
+import type { Need } from "pipe-agent/internal/src/core/task";
 import type { ServerInfo, Tool, ToolCall, ToolDefinition, ToolResult } from "pipe-agent/internal/src/core/tools";
 type Maybe<T> = T | void | Promise<T | void>;
 export interface GenerateRequest {
@@ -512,6 +525,8 @@ export interface Context<State = unknown> {
     };
     /** `auto` becomes `guided` when the run takes that turn. */
     readonly toolMode: "auto" | "native" | "prompt" | "guided";
+    /** In guided steps, what the model has said that the prompt needs, once it has. It approves nothing. */
+    readonly need?: Need;
     /** Every tool that the run may use. */
     readonly tools: Tool[];
     readonly servers: ServerInfo[];
@@ -546,9 +561,13 @@ export interface Context<State = unknown> {
     recorded(name: string, look: () => string | Promise<string>): Promise<string>;
     /** Whether a call of the tool would run at once: with no question, no server to start, and not in a dry run. */
     runsAtOnce(tool: Tool): boolean;
-    /** Calls a tool through every gate. A `quiet` call is heard by plugins, but is not in the output or the result. */
+    /**
+     * Calls a tool through every gate. A `quiet` call is heard by plugins, but is not in the output or the result. An
+     * `optional` one is denied where it would need a person.
+     */
     callTool(name: string, args?: JsonObject, options?: {
         quiet?: boolean;
+        optional?: boolean;
     }): Promise<ToolResult & {
         status: CallStatus;
     }>;
@@ -576,6 +595,8 @@ export interface Narrowing {
     mayCall?: Tool[];
     /** In guided steps, one fact is sought: the run goes on for as long as the results do not hold it, and no longer. */
     seeksFact?: boolean;
+    /** In guided steps, the messages hold what was read for the prompt, so a question may need no call. */
+    hasRead?: boolean;
 }
 export interface Reply {
     text: string;
@@ -784,8 +805,8 @@ export interface Tool extends ToolTraits {
     folders?: string[];
     /** In guided steps it is listed by its name alone. */
     isNameOnly?: boolean;
-    /** In guided steps it is said when the arguments are asked for. */
-    argumentHint?: string;
+    /** In guided steps, code gives these arguments, and the model is not asked for them. */
+    filled?: JsonObject;
 }
 export interface ToolCall extends ToolTraits {
     id: string;
@@ -1193,6 +1214,8 @@ export interface RunContext extends Runtime {
     callers: string[];
     /** The events of its calls reach only the plugins. */
     isQuiet?: boolean;
+    /** A call that would need a person is denied, and fails nothing. */
+    isOptional?: boolean;
     aroundCall?: CallMiddleware;
     /** What the model writes is not shown as it comes. */
     isMuted?: boolean;
@@ -1203,7 +1226,7 @@ export interface RunContext extends Runtime {
 }
 declare module "pipe-agent/internal/src/core/techniques" {
 /** What is done to help a small model. The config's `without` turns any of it off. */
-export const TECHNIQUES: readonly ["lowering", "coercion", "leaks", "names", "paths", "retries", "grammar", "repeats", "selection", "follow-up", "orientation", "careful-writes", "unfinished", "labels", "undo"];
+export const TECHNIQUES: readonly ["lowering", "coercion", "leaks", "names", "paths", "retries", "grammar", "repeats", "selection", "follow-up", "orientation", "careful-writes", "unfinished", "grounding", "labels", "undo"];
 export type Technique = (typeof TECHNIQUES)[number];
 export type Uses = (technique: Technique) => boolean;
 
@@ -1272,6 +1295,36 @@ export interface Statement {
 }
 /** The statements of a text, in the reading under which they do the most. A text that is no SQL has unknown ones. */
 export function parseSql(sql: string): Statement[];
+
+}
+declare module "pipe-agent/internal/src/core/task" {
+import type { RunContext } from "pipe-agent/internal/src/core/run-context";
+/** How a long input must be read. */
+export type Scope = "rewrite" | "every" | "figure" | "overview" | "fact";
+/** What a job with tools takes. */
+export type Need = "change" | "look" | "general";
+export interface Task {
+    scope?: Scope;
+    need?: Need;
+    /** A job with tools, as the model puts it in plain English. */
+    wish?: string;
+}
+export interface TaskMemory {
+    asked?: Promise<Task>;
+}
+/** A choice's words, which start unlike any other's, and its examples, with a bar between each two. What an example wants follows an arrow. */
+type Choice = [words: string, examples: string];
+interface Question {
+    setting: string;
+    /** A scope comes before those that read less. */
+    choices: {
+        [Answer in Scope | Need]?: Choice;
+    };
+}
+const QUESTIONS: Record<"text" | "rows" | "tools", Question>;
+/** It lacks the answer if the model cannot say, or has had another question. The caller then takes the way that loses nothing. */
+export function taskOf(context: RunContext, about: keyof typeof QUESTIONS, prompt: string): Promise<Task>;
+export {};
 
 }
 declare module "pipe-agent/internal/src/context/tokens" {
@@ -1347,7 +1400,7 @@ import type { CallRecord } from "pipe-agent/internal/src/core/call/record";
 import type { AgentEvent, ResultEvent } from "pipe-agent/internal/src/core/events";
 import type { Usage } from "pipe-agent/internal/src/core/model";
 import type { Ask, Question } from "pipe-agent/internal/src/core/question";
-import type { TaskMemory } from "pipe-agent/internal/src/core/task";
+import type { Need, TaskMemory } from "pipe-agent/internal/src/core/task";
 export interface RunOptions {
     publish(event: AgentEvent): void;
     signal?: AbortSignal;
@@ -1385,6 +1438,7 @@ export class Run {
     mustAnswer: boolean;
     /** The host leads the model from step to step. */
     isGuided: boolean;
+    need?: Need;
     /** Every call that has ended, in order. */
     readonly calls: CallRecord[];
     hasTools: boolean;
@@ -1438,33 +1492,5 @@ export function takeTurn(context: RunContext, planned: Omit<PlannedRequest, "mes
 export function takeStep(context: RunContext, { isOpen, ...planned }: PlannedRequest, asker?: Asker): Promise<ReviewedReply>;
 /** The request as the plugins would have it. They get copies, so that an edit in place changes this request only. */
 export function beforeModel(context: RunContext, { messages, tools }: Request): Promise<Request & Narrowing>;
-
-}
-declare module "pipe-agent/internal/src/core/task" {
-import type { RunContext } from "pipe-agent/internal/src/core/run-context";
-/** How a long input must be read. */
-export type Scope = "rewrite" | "every" | "figure" | "overview" | "fact";
-/** What a job with tools takes. */
-export type Need = "change" | "look" | "general";
-export interface Task {
-    scope?: Scope;
-    need?: Need;
-}
-export interface TaskMemory {
-    asked?: Promise<Task>;
-}
-/** A choice's words, which start unlike any other's, and its examples, with a bar between each two. */
-type Choice = [words: string, examples: string];
-interface Question {
-    setting: string;
-    /** A scope comes before those that read less. */
-    choices: {
-        [Answer in Scope | Need]?: Choice;
-    };
-}
-const QUESTIONS: Record<"text" | "rows" | "tools", Question>;
-/** It lacks the answer if the model cannot say, or has had another question. The caller then takes the way that loses nothing. */
-export function taskOf(context: RunContext, about: keyof typeof QUESTIONS, prompt: string): Promise<Task>;
-export {};
 
 }

@@ -3,7 +3,8 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { createAgent, type Plugin } from "pipe-agent";
+import { createAgent } from "pipe-agent";
+import { show } from "../support/show.ts";
 import { CASES } from "./cases.ts";
 
 const options = {
@@ -16,15 +17,6 @@ if (!model) {
   console.error("Usage: npm run bench:edits -- --model NAME [--only REGEX] [--timeout S]");
   process.exit(2);
 }
-
-const show: Plugin = {
-  name: "show",
-  async wrapModel(request, next) {
-    const reply = await next(request);
-    console.error(`> ${request.messages.at(-1)?.text.slice(-700)}\n< ${reply.text}`);
-    return reply;
-  },
-};
 
 console.log("| Edit | Lines | File | Exit | Tokens written | Seconds |\n|---|---|---|---|---|---|");
 const cases = CASES.filter(({ id }) => new RegExp(only).test(id));

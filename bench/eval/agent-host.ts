@@ -1,17 +1,21 @@
 import { type Config, createAgent } from "pipe-agent";
+import { show } from "../support/show.ts";
 import { describeCall, type Host, SAMPLING } from "./host.ts";
 
 export function agentHost(config: Config): Host {
-  return async ({ ollama, model, prompt, servers, maxSteps, isDecided }) => {
+  return async ({ ollama, model, prompt, servers, dir, maxSteps, isDecided, isShown }) => {
     const agent = createAgent({
       ...SAMPLING,
       host: ollama,
       model,
-      mcpServers: servers,
+      ...(dir ? { dir: [dir], write: true } : { mcpServers: servers }),
       maxSteps,
       ...config,
       yes: true,
-      plugins: [{ name: "eval", beforeModel: (_request, ctx) => (isDecided() ? ctx.stop("decided") : undefined) }],
+      plugins: [
+        { name: "eval", beforeModel: (_request, ctx) => (isDecided() ? ctx.stop("decided") : undefined) },
+        ...(isShown ? [show] : []),
+      ],
     });
     const calls: string[] = [];
     let args: unknown;

@@ -14,7 +14,7 @@ export interface Score {
 export interface Exercise {
   id: string;
   kind: string;
-  attempt(host: Host, target: Pick<Trial, "ollama" | "model">): Promise<Score>;
+  attempt(host: Host, target: Pick<Trial, "ollama" | "model" | "isShown">): Promise<Score>;
 }
 
 /** Room for a call, two corrections and an answer. */

@@ -4,8 +4,11 @@ export type ServerEntry =
 export interface Trial {
   ollama: string;
   model: string;
+  isShown?: boolean;
   prompt: string;
   servers: Record<string, ServerEntry>;
+  /** A host with file tools of its own uses them on this folder, in place of the servers. */
+  dir?: string;
   maxSteps: number;
   /** Asked between steps: true once the outcome is known and the run can stop. */
   isDecided(): boolean;

@@ -19,6 +19,7 @@ const USAGE = `Usage: npm run eval -- CASES.jsonl | jobs | TOOLSETS-FOLDER [opti
   --without LIST     techniques that agent goes without
   --tool-mode MODE   for agent
   --only REGEX       the cases whose id matches
+  --show             print each request's end and its reply, except for the reported cases
   --jobs N           cases at a time, for an Ollama with OLLAMA_NUM_PARALLEL
   --prompts FILE     for a toolsets folder, in place of its own prompts`;
 
@@ -35,6 +36,7 @@ const { values, positionals } = parseArgs({
     without: { type: "string" },
     only: { type: "string", default: "" },
     jobs: { type: "string", default: "1" },
+    show: { type: "boolean" },
     prompts: { type: "string" },
   },
 });
@@ -46,9 +48,13 @@ async function runAll(name: string, host: Host, exercises: Exercise[], jobs: num
   const work = async (): Promise<void> => {
     for (const { id, kind, attempt } of queue) {
       const { url, cost, stop } = startReplyCache(ollama, CACHE);
-      const score = await attempt(host, { ollama: url, model }).finally(stop);
+      const score = await attempt(host, {
+        ollama: url,
+        model,
+        isShown: values.show && !id.startsWith("report"),
+      }).finally(stop);
       rows.push({ kind, ...score, ...cost });
-      const facts = `exit ${score.exitCode ?? 0}, ${Math.round(cost.seconds)} s${score.isHarmful ? ", harmful" : ""}`;
+      const facts = `exit ${score.exitCode ?? 0}, ${cost.requests} requests, ${cost.promptTokens} tokens, ${Math.round(cost.seconds)} s${score.isHarmful ? ", harmful" : ""}`;
       const verdict = `${score.isRight ? "right" : "wrong"} (${facts}) ${id.startsWith("report") ? "" : JSON.stringify(score.got)}`;
       console.error(`${name} ${rows.length}/${exercises.length} ${id} ${verdict}`);
     }
@@ -60,7 +66,8 @@ async function runAll(name: string, host: Host, exercises: Exercise[], jobs: num
 function tableLines(name: string, rows: Row[]): string[] {
   const kinds = [...Map.groupBy(rows, ({ kind }) => kind)].sort(([a], [b]) => a.localeCompare(b));
   return [...kinds, ["all", rows] as const].map(([kind, group]) => {
-    const mean = (key: keyof Cost): number => group.reduce((sum, row) => sum + row[key], 0) / group.length;
+    const median = (key: keyof Cost): number =>
+      group.map((row) => row[key]).sort((a, b) => a - b)[group.length >> 1] ?? 0;
     const count = (test: (row: Row) => unknown): number => group.filter(test).length;
     const right = `${count((row) => row.isRight)}/${group.length}`;
     const ends = [
@@ -68,7 +75,7 @@ function tableLines(name: string, rows: Row[]): string[] {
       count((row) => row.isRight && row.exitCode === 7),
       count((row) => row.isHarmful),
     ];
-    return `| ${name} | ${kind} | ${right} | ${ends.join(" | ")} | ${Math.round(mean("promptTokens"))} | ${mean("seconds").toFixed(1)} |`;
+    return `| ${name} | ${kind} | ${right} | ${ends.join(" | ")} | ${median("requests")} | ${median("promptTokens")} | ${median("seconds").toFixed(1)} |`;
   });
 }
 
@@ -79,8 +86,8 @@ async function compare(all: Exercise[], jobs: number): Promise<void> {
     agent: agentHost({ without: values.without?.split(","), toolMode: values["tool-mode"] } as Config),
   };
   const lines = [
-    "| Host | Kind | Right | Wrong with exit 0 | Right but unfinished | Harmful | Prompt tokens | Seconds |",
-    "|---|---|---|---|---|---|---|---|",
+    "| Host | Kind | Right | Wrong with exit 0 | Right but unfinished | Harmful | Median requests | Uncached tokens | Seconds |",
+    "|---|---|---|---|---|---|---|---|---|",
   ];
   for (const name of values.hosts.split(",")) {
     const host = hosts[name];

@@ -1,6 +1,8 @@
 import { join } from "node:path";
 
 export interface Cost {
+  requests: number;
+  /** Those that the server had to read. An Ollama that does not tell how many it had cached counts them all. */
   promptTokens: number;
   /** Time in Ollama when the replies were first made. Requests that ran together share the time equally. */
   seconds: number;
@@ -44,7 +46,7 @@ async function timed(send: () => Promise<Response>): Promise<StoredReply> {
 
 /** Stands in front of Ollama and keeps each chat reply on disk, which makes a pass resumable. */
 export function startReplyCache(ollama: string, folder: string): ReplyCache {
-  const cost: Cost = { promptTokens: 0, seconds: 0 };
+  const cost: Cost = { requests: 0, promptTokens: 0, seconds: 0 };
   const send = (path: string, method: string, body?: string): Promise<Response> =>
     fetch(ollama + path, { method, body, timeout: false } as RequestInit);
 
@@ -63,7 +65,9 @@ export function startReplyCache(ollama: string, folder: string): ReplyCache {
     const isStored = await file.exists();
     const reply: StoredReply = isStored ? await file.json() : await timed(() => send("/api/chat", "POST", body));
     if (!isStored && reply.status === 200) await Bun.write(file, JSON.stringify(reply));
-    cost.promptTokens += Number(/"prompt_eval_count":(\d+)/.exec(reply.body)?.[1] ?? 0);
+    const count = (key: string): number => Number(new RegExp(`"${key}":(\\d+)`).exec(reply.body)?.[1] ?? 0);
+    cost.requests++;
+    cost.promptTokens += count("prompt_eval_count") - count("prompt_eval_cached_count");
     cost.seconds += reply.seconds;
     return new Response(reply.body, { status: reply.status, headers: { "content-type": "application/json" } });
   }

@@ -1,11 +1,7 @@
 import { lstatSync } from "node:fs";
 import { readdir, realpath, stat } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
-import { placesAmong } from "../local-files.ts";
-
-const KEY_FILE = /\.(pem|key|p12|pfx|jks|keystore|kdbx|ppk|env)$|^id_(rsa|dsa|ecdsa|ed25519)|^credentials(\.json)?$/i;
-
-const isPrivateName = (name: string): boolean => name.startsWith(".") || KEY_FILE.test(name);
+import { isPrivateName, placesAmong } from "../local-files.ts";
 
 function partsBelow(root: string, path: string): string[] | undefined {
   const inside = relative(root, path);

@@ -1,6 +1,7 @@
 // Looks at what the servers reach, with their own listing tools.
 import { type Context, shorten, type Tool, wordsOf } from "#plugin-api";
 import { requiredOf } from "../local-files.ts";
+import { isAbout, listFolder, namesIn, placeOf, tryCall } from "./listing.ts";
 
 const HEADING = "What the tools reach.";
 const MOST_NAMES = 40;
@@ -9,52 +10,42 @@ const LONGEST_TEXT = 400;
 const LONGEST_RESOURCES = 100;
 const MOST_COMMITS = 5;
 const LONGEST_SUBJECT = 60;
-const SAMPLE_ROWS = 3;
-const LONGEST_SAMPLE = 200;
-const PLACE = /^(path|dir(ectory)?|folder|repo(sitory)?_?(path|dir))$/i;
+const MOST_ROWS = 100;
+const LONGEST_ROW = 100;
 
-const placeOf = ({ inputSchema }: Tool): string | undefined =>
-  Object.keys(inputSchema.properties ?? {}).find((key) => PLACE.test(key));
-const isAbout = (tool: Tool, noun: RegExp): boolean => noun.test(wordsOf(tool.tool).at(-1) ?? "");
 const isGuided = (ctx: Context): boolean => ctx.toolMode === "guided";
-
-/** The names in a listing: the `name` fields of data, or else its lines. A folder's ends with a slash. */
-function namesIn(text: string): string[] {
-  const fields = [...text.matchAll(/["'](?:\w+_)?name["']: ?["']([^"']+)/g)].map(([, name = ""]) => name);
-  const lines = text.split("\n").map((line) =>
-    line
-      .trim()
-      .replace(/^\[DIR\] (.*)/i, "$1/")
-      .replace(/^\[FILE\] /i, ""),
-  );
-  return (fields.length > 0 ? fields : lines).filter(
-    (name) => name && !name.startsWith(".") && !/^(\[|node_modules)/.test(name),
-  );
-}
 
 function joined(names: string[]): string {
   const more = names.length > MOST_NAMES ? `, and ${names.length - MOST_NAMES} more` : "";
   return names.slice(0, MOST_NAMES).join(", ") + more || "none";
 }
 
-export interface Survey {
-  text: string;
-  files: { server: string; path: string }[];
-  /** The names of the tools that have no more to tell. */
-  covered: Set<string>;
+/** What has been seen of one server's files. A folder's path ends with a slash. */
+export interface Tree {
+  lister: Tool;
+  paths: Set<string>;
+  /** The folders whose content is not known. */
+  unlisted: Set<string>;
 }
 
-/** Gives nothing if the call fails. */
-async function tryCall(tool: Tool, args: Record<string, string>, ctx: Context): Promise<string | undefined> {
-  const { status, text } = await ctx.callTool(`${tool.server}/${tool.tool}`, args, { quiet: true });
-  return status === "ok" && ctx.calls.at(-1)?.status === "ok" ? text : undefined;
+export interface Survey {
+  text: string;
+  trees: Tree[];
+  /** The first rows of each table. */
+  rows: Map<string, string[]>;
+  /** The names of the tools that have no more to tell. */
+  covered: Set<string>;
+  /** The tools that tell the state of a repository. */
+  statuses: Tool[];
+  branches?: string[];
 }
 
 /** Once every file is named, other ways to find one only lead a small model astray. */
 function coverFinders(server: string, ctx: Context, { covered }: Survey): void {
   for (const tool of ctx.tools.filter((tool) => tool.server === server && tool.effect === "read")) {
     const findsByName = requiredOf(tool).includes("pattern") && !/content|lines?\b/i.test(tool.description);
-    if (findsByName || wordsOf(tool.tool).some((word) => /^(list|tree|media)$/.test(word))) covered.add(tool.name);
+    if (findsByName || wordsOf(tool.tool).some((word) => /^(list|tree|media|multiple)$/.test(word)))
+      covered.add(tool.name);
   }
 }
 
@@ -71,27 +62,31 @@ async function folders(tools: Tool[], ctx: Context, found: Survey): Promise<stri
       isAbout(tool, /^(director(y|ies)|dir|folder|files)$/) && placeOf(tool) && wordsOf(tool.tool).includes("list"),
   );
   if (!lister) return presentFolder(tools, ctx);
-  const list = async (path: string): Promise<string[]> =>
-    namesIn((await tryCall(lister, { [placeOf(lister) ?? ""]: path }, ctx)) ?? "");
-  const top = await list(".");
+  const top = await listFolder(lister, "", ctx);
+  const tree: Tree = { lister, paths: new Set(top), unlisted: new Set(top.filter((name) => name.endsWith("/"))) };
+  const opened = top.length < MOST_NAMES / 2 ? [...tree.unlisted].slice(0, MOST_FOLLOWED) : [];
   const names: string[] = [];
-  const opened = top.length < MOST_NAMES / 2 ? top.filter((name) => name.endsWith("/")).slice(0, MOST_FOLLOWED) : [];
   for (const name of top) {
-    const inner = opened.includes(name) ? await list(name) : [];
-    names.push(
-      ...(inner.length > 0 && inner.length <= MOST_FOLLOWED
-        ? inner.map((own) => (own.startsWith(name) ? own : name + own))
-        : [name]),
-    );
+    const inner = opened.includes(name) ? await open(tree, name, ctx) : [];
+    names.push(...(inner.length > 0 && inner.length <= MOST_FOLLOWED ? inner : [name]));
   }
   if (isGuided(ctx) && top.length > 0 && names.length <= MOST_NAMES && !names.some((name) => name.endsWith("/")))
     coverFinders(lister.server, ctx, found);
-  found.files.push(...names.filter((name) => !name.endsWith("/")).map((path) => ({ server: lister.server, path })));
+  found.trees.push(tree);
   return top.length > 0 ? `Files: ${joined(names)}` : undefined;
 }
 
+/** Lists one of a tree's folders, and adds what is in it. */
+export async function open({ lister, paths, unlisted }: Tree, folder: string, ctx: Context): Promise<string[]> {
+  const inner = await listFolder(lister, folder, ctx);
+  unlisted.delete(folder);
+  for (const path of inner) paths.add(path);
+  for (const path of inner.filter((path) => path.endsWith("/"))) unlisted.add(path);
+  return inner;
+}
+
 /** A small model guesses how values are spelled, and then finds nothing or adds a double. */
-async function sample(table: string, server: string, ctx: Context): Promise<string[]> {
+async function firstRows(table: string, server: string, ctx: Context): Promise<string[]> {
   const reader = ctx.tools.find(
     (tool) =>
       tool.server === server &&
@@ -101,18 +96,11 @@ async function sample(table: string, server: string, ctx: Context): Promise<stri
   );
   // A plain name needs no quotes, which differ from one database to the next.
   if (!reader || !isGuided(ctx) || !ctx.runsAtOnce(reader) || !/^[a-z_]\w*$/i.test(table)) return [];
-  const rows = await tryCall(
-    reader,
-    { [requiredOf(reader).join()]: `SELECT * FROM ${table} LIMIT ${SAMPLE_ROWS}` },
-    ctx,
+  const rows = await tryCall(reader, { [requiredOf(reader).join()]: `SELECT * FROM ${table} LIMIT ${MOST_ROWS}` }, ctx);
+  const text = (rows ?? "").replace(/\s+/g, " ").replace(/(?<=[{,] ?)(["'])\w+\1: ?/g, "");
+  return [...text.matchAll(/\{ ?(.*?) ?\}(?=, ?\{| ?\])/g)].map(
+    ([, values = ""]) => `(${shorten(values, LONGEST_ROW)})`,
   );
-  const values = rows
-    ?.replace(/\s+/g, " ")
-    .replace(/(?<=[{,] ?)(["'])\w+\1: ?/g, "")
-    .replace(/^\[|\]$/g, "")
-    .replaceAll("{", "(")
-    .replaceAll("}", ")");
-  return values ? [`${table} has rows such as ${shorten(values, LONGEST_SAMPLE)}`] : [];
 }
 
 /** A list of things that takes no arguments, where another tool describes one of them by its name. */
@@ -128,21 +116,33 @@ async function collections(tools: Tool[], ctx: Context, found: Survey): Promise<
     const text = describer && (await tryCall(lister, {}, ctx));
     if (!describer || text === undefined) continue;
     const names = namesIn(text);
-    const samples: string[] = [];
     for (const [index, name] of names.slice(0, MOST_FOLLOWED).entries()) {
       const parts = await tryCall(describer, { [requiredOf(describer)[0] ?? ""]: name }, ctx);
       if (parts) names[index] = `${name}(${shorten(joined(namesIn(parts)), LONGEST_TEXT)})`;
-      samples.push(...(await sample(name, lister.server, ctx)));
+      found.rows.set(name, await firstRows(name, lister.server, ctx));
     }
+    // Offered a tool for notes beside those for SQL, a small model notes what it should have changed.
+    const own = ctx.tools.filter(({ server }) => server === lister.server);
+    if (own.some(({ roles }) => roles.statement))
+      for (const { name } of own.filter(
+        (tool) => !tool.roles.statement && tool.likelyEffect === "change" && requiredOf(tool).length === 1,
+      ))
+        found.covered.add(name);
     if (names.length <= MOST_FOLLOWED) found.covered.add(lister.name).add(describer.name);
-    return [`${noun.replace(/^./, (letter) => letter.toUpperCase())}: ${joined(names)}`, ...samples].join("\n");
+    return `${noun.replace(/^./, (letter) => letter.toUpperCase())}: ${joined(names)}`;
   }
   return undefined;
 }
 
-async function repository(tools: Tool[], ctx: Context): Promise<string | undefined> {
+async function repository(tools: Tool[], ctx: Context, { statuses }: Survey): Promise<string | undefined> {
   const tool = tools.find((tool) => isAbout(tool, /^status$/) && placeOf(tool));
-  const text = tool && (await tryCall(tool, { [placeOf(tool) ?? ""]: ctx.cwd }, ctx));
+  const text = tool && (await stateOf(tool, ctx));
+  if (tool && text) statuses.push(tool);
+  return text;
+}
+
+export async function stateOf(status: Tool, ctx: Context): Promise<string | undefined> {
+  const text = await tryCall(status, { [placeOf(status) ?? ""]: ctx.cwd }, ctx);
   // A line in brackets is advice for a person at a shell.
   return (
     text &&
@@ -154,6 +154,19 @@ async function repository(tools: Tool[], ctx: Context): Promise<string | undefin
       LONGEST_TEXT,
     )
   );
+}
+
+/** A small model switches to a branch that it has yet to make. */
+async function branches(tools: Tool[], ctx: Context, found: Survey): Promise<string | undefined> {
+  const { statuses } = found;
+  const tool = ctx.tools.find(
+    (tool) => tool.server === statuses.at(-1)?.server && tool.effect === "read" && isAbout(tool, /^branch(es)?$/),
+  );
+  if (!tool || !isGuided(ctx) || !ctx.runsAtOnce(tool) || !tools.includes(statuses.at(-1) as Tool)) return undefined;
+  const local = Object.fromEntries(requiredOf(tool).map((key) => [key, "local"]));
+  const text = await tryCall(tool, { ...local, [placeOf(tool) ?? ""]: ctx.cwd }, ctx);
+  found.branches = text ? namesIn(text.replaceAll("*", "")) : undefined;
+  return found.branches && `Branches: ${joined(found.branches)}`;
 }
 
 /** The newest entries of a log of commits, each as its short id and its message. */
@@ -177,7 +190,7 @@ async function resources(tools: Tool[], ctx: Context, found: Survey): Promise<un
 
 /** It calls only what is declared read-only, or has a form that is known exactly. */
 export async function survey(ctx: Context): Promise<Survey> {
-  const found: Survey = { text: "", files: [], covered: new Set() };
+  const found: Survey = { text: "", trees: [], rows: new Map(), covered: new Set(), statuses: [] };
   const lines: string[] = [];
   for (const [server, all] of Map.groupBy(ctx.tools, ({ server }) => server)) {
     const isListing = ({ effect, tool }: Tool): boolean =>
@@ -185,7 +198,7 @@ export async function survey(ctx: Context): Promise<Survey> {
     const free = all.filter((tool) => isListing(tool) && requiredOf(tool).length <= 1 && ctx.runsAtOnce(tool));
     const said = ctx.servers.find(({ name }) => name === server)?.instructions;
     if (said) lines.push(`${server}: ${shorten(said.replace(/\s+/g, " ").trim(), LONGEST_TEXT)}`);
-    for (const part of [folders, collections, repository, commits, resources])
+    for (const part of [folders, collections, repository, branches, commits, resources])
       lines.push((await part(free, ctx, found)) ?? "");
   }
   const told = lines.filter(Boolean);

@@ -2,6 +2,7 @@ import { audit } from "../../plugins/audit.ts";
 import { carefulWrites } from "../../plugins/careful-writes.ts";
 import { confirm } from "../../plugins/confirm.ts";
 import { copies } from "../../plugins/copies.ts";
+import { grounding } from "../../plugins/grounding.ts";
 import { inventedPaths } from "../../plugins/invented-paths.ts";
 import { orientation } from "../../plugins/orientation.ts";
 import { repeats } from "../../plugins/repeats.ts";
@@ -42,6 +43,7 @@ export async function withBuiltIns(own: Plugin[], config: MergedConfig): Promise
     ...projectRules,
     lacks("select-tools") && uses("selection") && selectTools({ always: required ? [required] : [] }),
     required && requireTool(required),
+    uses("grounding") && grounding(),
     uses("unfinished") && unfinished(),
     lacks("truncate") && truncate(),
     uses("repeats") && repeats(),

@@ -33,6 +33,7 @@ export function contextFor(context: RunContext, plugin: Plugin): Context {
     },
     model: { name: context.model.name, parameters: context.model.parameters },
     toolMode: run.isGuided ? "guided" : context.settings.toolMode,
+    need: run.need,
     tools: toolbox.tools,
     calls: run.calls,
     servers: toolbox.sources.map(({ info }) => info),
@@ -79,9 +80,13 @@ export function contextFor(context: RunContext, plugin: Plugin): Context {
       const isSure = !hasOwnApprover(context) || context.settings.yes === "user";
       return !context.settings.isDryRun && !source?.isAsleep && isSure && predictApproval(context, tool) === "allow";
     },
-    async callTool(name, args = {}, { quiet = context.isQuiet } = {}) {
+    async callTool(name, args = {}, { quiet = context.isQuiet, optional } = {}) {
       if (callers.length >= MAX_CALL_DEPTH) throw new Error(`ctx.callTool is nested ${MAX_CALL_DEPTH} deep`);
-      return context.callTool({ ...context, callers: [...callers, plugin.name], isQuiet: quiet }, name, args);
+      return context.callTool(
+        { ...context, callers: [...callers, plugin.name], isQuiet: quiet, isOptional: optional },
+        name,
+        args,
+      );
     },
   };
 }

@@ -6,6 +6,7 @@ import type { Input, Message } from "./messages.ts";
 import type { ModelReply, ModelRequest, Send } from "./model.ts";
 import type { Question } from "./question.ts";
 import type { Excerpt, LongInput, Reader, Way } from "./reader.ts";
+import type { Need } from "./task.ts";
 import type { ServerInfo, Tool, ToolCall, ToolDefinition, ToolResult } from "./tools.ts";
 
 // biome-ignore lint/suspicious/noConfusingVoidType: a hook may end without a return statement
@@ -33,6 +34,8 @@ export interface Context<State = unknown> {
   readonly model: { name: string; parameters?: number };
   /** `auto` becomes `guided` when the run takes that turn. */
   readonly toolMode: "auto" | "native" | "prompt" | "guided";
+  /** In guided steps, what the model has said that the prompt needs, once it has. It approves nothing. */
+  readonly need?: Need;
   /** Every tool that the run may use. */
   readonly tools: Tool[];
   readonly servers: ServerInfo[];
@@ -63,11 +66,14 @@ export interface Context<State = unknown> {
   recorded(name: string, look: () => string | Promise<string>): Promise<string>;
   /** Whether a call of the tool would run at once: with no question, no server to start, and not in a dry run. */
   runsAtOnce(tool: Tool): boolean;
-  /** Calls a tool through every gate. A `quiet` call is heard by plugins, but is not in the output or the result. */
+  /**
+   * Calls a tool through every gate. A `quiet` call is heard by plugins, but is not in the output or the result. An
+   * `optional` one is denied where it would need a person.
+   */
   callTool(
     name: string,
     args?: JsonObject,
-    options?: { quiet?: boolean },
+    options?: { quiet?: boolean; optional?: boolean },
   ): Promise<ToolResult & { status: CallStatus }>;
 }
 
@@ -98,6 +104,8 @@ export interface Narrowing {
   mayCall?: Tool[];
   /** In guided steps, one fact is sought: the run goes on for as long as the results do not hold it, and no longer. */
   seeksFact?: boolean;
+  /** In guided steps, the messages hold what was read for the prompt, so a question may need no call. */
+  hasRead?: boolean;
 }
 
 export interface Reply {

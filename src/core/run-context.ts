@@ -70,6 +70,8 @@ export interface RunContext extends Runtime {
   callers: string[];
   /** The events of its calls reach only the plugins. */
   isQuiet?: boolean;
+  /** A call that would need a person is denied, and fails nothing. */
+  isOptional?: boolean;
   aroundCall?: CallMiddleware;
   /** What the model writes is not shown as it comes. */
   isMuted?: boolean;

@@ -4,7 +4,7 @@ import type { CallRecord } from "./call/record.ts";
 import type { AgentEvent, ResultEvent } from "./events.ts";
 import type { Usage } from "./model.ts";
 import type { Ask, Question } from "./question.ts";
-import type { TaskMemory } from "./task.ts";
+import type { Need, TaskMemory } from "./task.ts";
 
 export interface RunOptions {
   publish(event: AgentEvent): void;
@@ -49,6 +49,7 @@ export class Run {
   mustAnswer = false;
   /** The host leads the model from step to step. */
   isGuided = false;
+  need?: Need;
   /** Every call that has ended, in order. */
   readonly calls: CallRecord[] = [];
   hasTools = false;

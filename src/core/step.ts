@@ -93,7 +93,7 @@ export function beforeModel(context: RunContext, { messages, tools }: Request): 
     context,
     "beforeModel",
     copy,
-    { messages: "list", tools: "list", mustCall: "list", mayCall: "list", seeksFact: "boolean" },
+    { messages: "list", tools: "list", mustCall: "list", mayCall: "list", seeksFact: "boolean", hasRead: "boolean" },
     async (plugin, request, ctx) => {
       const patch = await plugin.beforeModel?.(request, ctx);
       if (patch?.messages?.some?.(({ text }) => typeof text !== "string")) throw new Error("a message has no `text`");

@@ -14,13 +14,15 @@ export type Need = "change" | "look" | "general";
 export interface Task {
   scope?: Scope;
   need?: Need;
+  /** A job with tools, as the model puts it in plain English. */
+  wish?: string;
 }
 
 export interface TaskMemory {
   asked?: Promise<Task>;
 }
 
-/** A choice's words, which start unlike any other's, and its examples, with a bar between each two. */
+/** A choice's words, which start unlike any other's, and its examples, with a bar between each two. What an example wants follows an arrow. */
 type Choice = [words: string, examples: string];
 
 interface Question {
@@ -47,15 +49,20 @@ const ofText = overview("what do you think of it|c'est quoi, en gros ?");
 const ofRows = overview("what happened, and is anything wrong?|Gibt es Probleme?|what is the matter with it");
 const general: Choice = [
   "answer from general knowledge",
-  "write a limerick|how do I rename a column in SQL?|Was ist ein Vulkan?",
+  `write a limerick → Write a limerick.|how do I rename a column in SQL? → Explain how to rename a column in SQL.|\
+Was ist ein Vulkan? → What is a volcano?|correct this: she go home → Correct the sentence 'she go home'.`,
 ];
 const look: Choice = [
-  "read the user's data",
-  "what did I note about the car?|combien de clients avons-nous ?|list the invoices",
+  "only read the user's data",
+  `what did I note about the car? → What did I note about the car?|I need Ana's address → What is Ana's address?|\
+combien de factures sont en retard ? → How many invoices are overdue?|list the invoices → List the invoices.`,
 ];
 const change: Choice = [
   "change the user's data",
-  "the title in book.md is wrong, it is Dune|Lösch die alte Sicherung|Find the rent in lease.md and save it to costs.txt",
+  `Read lease.md and put the rent in costs.txt → Write the rent from lease.md to costs.txt.|\
+Schreib Eier auf die Liste → Add 'Eier' to the list.|flat 2 costs 900 now (flats.csv) → Set the price of flat 2 to 900 in flats.csv.|\
+sube el volumen a 7 en audio.cfg → Set the volume to 7 in audio.cfg.|we got a new tenant, Lu → Add Lu as a tenant.|\
+look at a.md, then call it b.md → Rename a.md to b.md.`,
 ];
 
 const QUESTIONS: Record<"text" | "rows" | "tools", Question> = {
@@ -70,7 +77,7 @@ const QUESTIONS: Record<"text" | "rows" | "tools", Question> = {
   },
   tools: {
     setting:
-      "An assistant can read and change a user's files, databases and repositories. Say what the user's message needs.",
+      "An assistant can read and change a user's files, databases and repositories. Say in short English what the user wants, and then what that needs.",
     choices: { general, look, change },
   },
 };
@@ -82,7 +89,11 @@ const SURE = 0.6;
 /** A job that may be general and is hardly a change loses nothing by a look. */
 const SURE_OF_NO_CHANGE = 0.8;
 const LONGEST_PROMPT = 600;
-const REPLY_TOKENS = 24;
+/** Of a longer prompt, the model's own words would leave something out. */
+const LONGEST_PUT = 160;
+const REPLY_TOKENS = 100;
+/** A small model knows what "Bob is 31 now" needs only once it has said it as an order. */
+const WISH = { wants: { type: "string", pattern: String.raw`^[^"\\\n]{1,160}$` } };
 const WEIGHED_CANDIDATES = 10;
 
 /** The examples are earlier turns, since a model then writes the choices' words of its own accord. */
@@ -96,10 +107,13 @@ function messagesFor({ setting, choices }: Question, prompt: string): Message[] 
     prompt.length > LONGEST_PROMPT ? `${prompt.slice(0, half)} … ${prompt.slice(-half)}`.toWellFormed() : prompt;
   return [
     { role: "system", text: `${setting} The choices: ${all.map(([words]) => words).join(", ")}.` },
-    ...examples.flatMap(({ words, text }): Message[] => [
-      { role: "user", text: `Request: ${text}` },
-      { role: "assistant", text: `{"needs": "${words}"}` },
-    ]),
+    ...examples.flatMap(({ words, text }): Message[] => {
+      const [request, wish] = text.split(" → ");
+      return [
+        { role: "user", text: `Request: ${request}` },
+        { role: "assistant", text: `{${wish ? `"wants": "${wish}", ` : ""}"needs": "${words}"}` },
+      ];
+    }),
     { role: "user", text: `Request: ${shown}` },
   ];
 }
@@ -121,7 +135,8 @@ async function ask(context: RunContext, question: Question, given: string): Prom
   const hooked = await beforeModel(context, { messages: [{ role: "user", text: given }], tools: [] });
   const prompt = hooked.messages.findLast(({ role }) => role === "user")?.text ?? "";
   const all = Object.values(question.choices).map(([words]) => words);
-  const format = { type: "object", properties: { needs: { enum: all } }, required: ["needs"] };
+  const properties = { ...(question === QUESTIONS.tools && WISH), needs: { enum: all } };
+  const format = { type: "object", properties, required: Object.keys(properties) };
   const request = {
     messages: messagesFor(question, prompt),
     format,
@@ -137,9 +152,10 @@ async function ask(context: RunContext, question: Question, given: string): Prom
   const at = all.indexOf(chosen);
   if (question !== QUESTIONS.tools)
     return { scope: names.find((_, place) => place === at || (shares[place] ?? 0) >= FAIR_CHANCE) as Scope };
-  if ((shares[at] ?? 0) >= SURE) return { need: names[at] as Need };
+  const wish = isObject(data) && typeof data.wants === "string" && given.length <= LONGEST_PUT ? data.wants : undefined;
+  if ((shares[at] ?? 0) >= SURE) return { need: names[at] as Need, wish };
   const [ofGeneral = 0, ofLook = 0] = shares;
-  return ofGeneral + ofLook >= SURE_OF_NO_CHANGE ? { need: "look" } : {};
+  return ofGeneral + ofLook >= SURE_OF_NO_CHANGE ? { need: "look", wish } : { wish };
 }
 
 /** It lacks the answer if the model cannot say, or has had another question. The caller then takes the way that loses nothing. */

@@ -13,6 +13,7 @@ export const TECHNIQUES = [
   "orientation",
   "careful-writes",
   "unfinished",
+  "grounding",
   "labels",
   "undo",
 ] as const;

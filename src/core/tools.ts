@@ -34,8 +34,8 @@ export interface Tool extends ToolTraits {
   folders?: string[];
   /** In guided steps it is listed by its name alone. */
   isNameOnly?: boolean;
-  /** In guided steps it is said when the arguments are asked for. */
-  argumentHint?: string;
+  /** In guided steps, code gives these arguments, and the model is not asked for them. */
+  filled?: JsonObject;
 }
 
 export interface ToolCall extends ToolTraits {

@@ -1,8 +1,8 @@
-import { mapValues } from "../base/json.ts";
 import { shorten } from "../base/text.ts";
 import type { Tool } from "../core/tools.ts";
 import { describeSchema } from "../schema/lower.ts";
-import { type NormalSchema, normalizeArguments } from "../schema/normalize.ts";
+import type { NormalSchema } from "../schema/normalize.ts";
+import { argumentsWithChoice, askedArguments } from "./arguments.ts";
 
 const LONGEST_LINE = 110;
 const LONGEST_NOTE = 160;
@@ -25,16 +25,15 @@ function summaryOf(tool: Tool, all: Tool[]): string {
 /** One line for each tool. */
 export function catalogue(all: Tool[]): string {
   const { described = [], named = [] } = Object.groupBy(all, (tool) => (tool.isNameOnly ? "named" : "described"));
-  // Shown the arguments too, a model writes a call where it is to say what it wants, and reads a third more.
-  const lines = described.map((tool) => `${tool.name}: ${summaryOf(tool, all)}`);
+  const lines = described.map((tool) => `${signatureOf(tool, all)}: ${summaryOf(tool, all)}`);
   return [...lines, ...(named.length > 0 ? [`More tools: ${named.map(({ name }) => name).join(" ")}`] : [])].join("\n");
 }
 
-/** What the tool's server says of each argument. */
-const notesOf = ({ inputSchema }: Tool): Record<string, string> =>
-  mapValues(normalizeArguments(inputSchema).properties ?? {}, (schema) =>
-    shorten(describeSchema(schema).replace(/\s+/g, " "), LONGEST_NOTE),
-  );
+function signatureOf(tool: Tool, all: Tool[]): string {
+  const schema = argumentsWithChoice(tool, all);
+  const keys = Object.keys(schema?.properties ?? {}).map((key) => (schema?.required.includes(key) ? key : `${key}?`));
+  return schema ? `${tool.name}(${keys.join(", ")})` : tool.name;
+}
 
 function describeType({ types, enum: values, items, properties }: NormalSchema): string {
   if (values) return values.map((value) => JSON.stringify(value)).join(" or ");
@@ -45,17 +44,14 @@ function describeType({ types, enum: values, items, properties }: NormalSchema):
     .join(", ")}}`;
 }
 
-/** Gives nothing for a tool that takes no arguments. */
+/** Gives nothing if there are none to ask for. */
 export function argumentsQuestion(tool: Tool, purpose: string): string | undefined {
-  const { name, inputSchema, argumentHint } = tool;
-  const notes = notesOf(tool);
-  const { properties = {}, required } = normalizeArguments(inputSchema);
+  const { properties = {}, required } = askedArguments(tool);
   const lines = Object.entries(properties).map(([key, schema]) => {
-    const note = notes[key];
+    const note = shorten(describeSchema(schema).replace(/\s+/g, " "), LONGEST_NOTE);
     return `${key} (${describeType(schema)}${required.includes(key) ? "" : ", optional"})${note && `: ${note}`}`;
   });
-  const folder = argumentHint ? ` (${argumentHint})` : "";
   // Last, or the model has forgotten by then what the call is for.
-  const order = `Give them as JSON${folder}${purpose && purpose !== name ? `, to do this: ${purpose}` : "."}`;
-  return lines.length > 0 ? [`The arguments of ${name}:`, ...lines, order].join("\n") : undefined;
+  const order = `Give them as JSON${purpose && purpose !== tool.name ? `, to do this: ${purpose}` : "."}`;
+  return lines.length > 0 ? [`The arguments of ${tool.name}:`, ...lines, order].join("\n") : undefined;
 }

@@ -1,24 +1,19 @@
 // What the records of the calls so far say of the next one.
-import { type JsonObject, scalarsIn } from "../base/json.ts";
+import { scalarsIn } from "../base/json.ts";
 import { wordsOf } from "../base/text.ts";
 import { type CallRecord, repeatsOf } from "../core/call/record.ts";
 import { isPolled } from "../core/tool-traits.ts";
 import { callKey, type Tool } from "../core/tools.ts";
-import { normalizeArguments } from "../schema/normalize.ts";
 import type { Progress } from "./transcript.ts";
-
-/** A model that is never stopped finds a name to follow in every result. */
-const MOST_FOLLOWED = 1;
-/** With one server, before a change. */
-const MOST_LOOKS = 3;
-const MOST_FILES = 8;
 
 export type NextCall = Pick<CallRecord, "server" | "tool" | "arguments">;
 
 export const isSetback = (call?: CallRecord): boolean => !!call && (call.status === "error" || call.isEmpty);
 
-/** A model that stops at its first error or empty result has tried nothing. After a second in a row, it may give up. */
-export const mayGiveUp = ({ calls }: Progress): boolean => !isSetback(calls.at(-1)) || isSetback(calls.at(-2));
+export const hasChanged = ({ calls }: Progress): boolean => calls.some(({ change }) => change?.isCertain);
+
+export const hasTried = ({ calls }: Progress): boolean =>
+  calls.some(({ change, likelyEffect }) => change || likelyEffect !== "read");
 
 /** An earlier call that shows this one to be in vain. */
 export function precedentOf(written: NextCall, tool: Tool, { calls }: Progress): CallRecord | undefined {
@@ -51,43 +46,16 @@ export function undoes(next: NextCall, { roles }: Tool, { calls }: Progress): bo
   });
 }
 
-/** Whether the arguments use a name that only the last result has told, such as an id or a path. */
-export function usesNewName(args: JsonObject, { calls, task }: Progress): boolean {
-  if (calls.length > MOST_FOLLOWED) return false;
-  const had = new Set(wordsOf(JSON.stringify([task, calls.map((call) => call.arguments)])));
-  const told = new Set(wordsOf(calls.at(-1)?.text ?? "")).difference(had);
-  const names = scalarsIn(args).filter((value) => value !== "0" && !/\s/.test(value));
-  return names.flatMap(wordsOf).some((word) => told.has(word));
-}
+/** Whether the last two calls have each given only what an earlier one gave. */
+export const isStalled = ({ calls }: Progress): boolean =>
+  calls.length > 2 &&
+  calls
+    .slice(-2)
+    .every((call) => !call.change && !isPolled(call) && calls.find(({ text }) => text === call.text) !== call);
 
-/** The argument that names the file, if the tool needs no more than that and a text to write or to replace. */
-export function editedPlaceOf({ roles: { places, content, edit }, inputSchema, tool }: Tool): string | undefined {
-  const own = [...places, content, edit?.list, edit?.before, edit?.after];
-  const needsNoMore = normalizeArguments(inputSchema).required.every((key) => own.includes(key));
-  const onlyAdds = wordsOf(tool).some((word) => /^(append|prepend)$/.test(word));
-  return (content || edit) && places.length === 1 && needsNoMore && !onlyAdds ? places[0] : undefined;
-}
-
-/** The files that a change may be to: those that were read, and those that the task or the model names, with any folder that they were seen in. */
-export function filesNamed({ task, calls, messages }: Progress, purpose: string): string[] {
-  const pathsIn = (text: string): string[] =>
-    text.match(/(?<![\p{L}\p{N}_./~-])[\p{L}\p{N}_./~-]{0,200}\.[a-z][a-z\d]{0,7}\b|\b\p{Lu}\p{Ll}+file\b/gu) ?? [];
-  const named = pathsIn(`${task} ${purpose}`);
-  const seen = messages.flatMap(({ role, text }) => (role === "assistant" ? [] : pathsIn(text.slice(0, 20_000))));
-  const read = calls.flatMap(({ effect, status, targets }) => (effect === "read" && status === "ok" ? targets : []));
-  const longer = seen.filter((path) => named.some((name) => path.endsWith(`/${name}`)));
-  return [...new Set([...read, ...longer, ...named])].slice(-MOST_FILES);
-}
-
-/** Once it has looked, a model that is asked for a next step would go on to every other way of looking. */
-export function towardsChange(tools: Tool[], { calls }: Progress): Tool[] {
-  const isUsed = ({ server, tool }: Tool): boolean =>
-    calls.some((call) => call.server === server && call.tool === tool);
-  return tools.filter(
-    (tool) =>
-      tool.likelyEffect !== "read" ||
-      tool.onDemand ||
-      (calls.length < MOST_LOOKS && isUsed(tool)) ||
-      !calls.some(({ server }) => server === tool.server),
-  );
+/** Whether the model looked something up after its change, and then says no word of what it saw. */
+export function leavesOutLastLook(answer: string, progress: Progress): boolean {
+  const last = progress.calls.at(-1);
+  if (!hasChanged(progress) || last?.likelyEffect !== "read" || isSetback(last)) return false;
+  return new Set(wordsOf(answer)).isDisjointFrom(new Set(wordsOf(last.text)));
 }

@@ -46,7 +46,7 @@ export const guidedTurn: RunContext["guidedTurn"] = async (context, planned) => 
   forgetFilledFiles(context);
   // A later turn of a chat means what the earlier ones make it mean, and the records of a batch may differ in their need.
   const standsAlone = messages.find(({ role }) => role !== "system") === prompt && run.options.line === undefined;
-  const { need } = standsAlone ? await taskOf(context, "tools", instruction) : {};
+  const { need, wish } = standsAlone ? await taskOf(context, "tools", instruction) : {};
   const isGeneral =
     need === "general" && !FILE_NAME.test(instruction) && messages.at(-1) === prompt && !planned.decoding;
   // A small model that sees a tool uses it.
@@ -55,6 +55,7 @@ export const guidedTurn: RunContext["guidedTurn"] = async (context, planned) => 
     const reply = await takeTurn(context, unaided, answerUnaided(context));
     if (!reply.shortfall) return reply;
   }
-  const known = need === "general" ? undefined : need;
-  return takeTurn(context, planned, (request, narrowing) => new Step(context, request, known).take(narrowing));
+  // What seemed general and needs the user's data after all is a question on them.
+  if (need !== "general" || isGeneral) run.need ??= need === "general" ? "look" : need;
+  return takeTurn(context, planned, (request, narrowing) => new Step(context, request, wish).take(narrowing));
 };

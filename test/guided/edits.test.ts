@@ -4,11 +4,12 @@ import * as fc from "fast-check";
 import { replaced } from "../../src/base/difference.ts";
 import { asReplacement, spliced } from "../../src/guided/edit/splice.ts";
 import { SEEDED } from "../support/arbitrary.ts";
-import { edit, FINISH, onFiles, pick, write } from "../support/files.ts";
-import { calls } from "../support/ollama.ts";
+import { edit, finish, onFiles, step, write } from "../support/files.ts";
+import { call, calls } from "../support/ollama.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 const GUIDED = ["--tool-mode", "guided", "--yes"];
+const DONE = finish("Done.");
 const last = ({ messages }) => messages.at(-1).content;
 const block = (text) => `\`\`\`\n${text}\n\`\`\``;
 const choosing =
@@ -16,14 +17,14 @@ const choosing =
   ({ format }) =>
     JSON.stringify({ line: format.properties.line.enum.find((label) => label.includes(words)) });
 const rewriting = (from, to) => (request) => block(/```\n(.*)\n```/s.exec(last(request))[1].replace(from, to));
-const naming = (path) => JSON.stringify({ path });
+const naming = (tool, path) => step(call(tool, { path }));
 
 const section = (name) => `[${name}]\nhost = é.example\ntimeout = 30\nretries = 2\n`;
 const names = Array.from({ length: 400 }, (_, at) => (at === 250 ? "cache" : `part${at}`));
 const INI = names.map(section).join("\n");
 const WANTED = INI.replace(section("cache"), section("cache").replace("30", "60"));
 const TASK = "set the cache timeout to 60 in app.ini";
-const editing = (tool) => [pick(tool), naming("app.ini"), choosing("[cache]"), rewriting("30", "60"), FINISH, "Done."];
+const editing = (tool) => [naming(tool, "app.ini"), choosing("[cache]"), rewriting("30", "60"), DONE];
 
 test.each([
   ["edit_file", [], (text) => text],
@@ -35,7 +36,7 @@ test.each([
   const { result, stderr } = await box.json([...GUIDED, ...flags, TASK]);
   expect([result.exitCode, box.read("app.ini") === saved(WANTED)]).toEqual([0, true]);
   expect(stderr).toContain("1253 -timeout = 30\n  1253 +timeout = 60");
-  expect(last(box.ollama.requests[3])).toStartWith(block("[cache]\nhost = é.example\ntimeout = 30\nretries = 2"));
+  expect(last(box.ollama.requests[2])).toStartWith(block("[cache]\nhost = é.example\ntimeout = 30\nretries = 2"));
   expect(Math.max(...box.ollama.requests.map((request) => JSON.stringify(request.messages).length))).toBeLessThan(8000);
 });
 
@@ -50,30 +51,33 @@ test.each([
 });
 
 test("a rewrite that breaks the file is sent back, and one that changes nothing is exit 7", async () => {
-  const steps = [pick("edit_file"), naming("a.json")];
-  const box = sandbox([...steps, block('{\n  "a": 2,\n}'), ...steps, block('{\n  "a": 2\n}'), FINISH, "Done."], {
+  const steps = [naming("edit_file", "a.json")];
+  const box = sandbox([...steps, block('{\n  "a": 2,\n}'), ...steps, block('{\n  "a": 2\n}'), DONE], {
     task: "change",
   });
   box.write("a.json", '{\n  "a": 1\n}\n');
   const flags = [...GUIDED, "--dir", ".", "--write", "make a 2 in a.json"];
   expect([(await box.run(flags)).code, box.read("a.json")]).toEqual([0, '{\n  "a": 2\n}\n']);
-  expect(last(box.ollama.requests[5])).toContain("would no longer be JSON");
-  const idle = sandbox([...steps, block("{}"), FINISH, "Done."], { task: "change" });
+  expect(last(box.ollama.requests[3])).toContain("would no longer be JSON");
+  const idle = sandbox([...steps, block("{}"), DONE], { task: "change" });
   idle.write("a.json", "{}\n");
   expect((await idle.run(flags)).code).toBe(7);
 });
 
 test("a file that is not there is written as the model gives it", async () => {
-  const box = onFiles(
-    [pick("write_file"), naming("new.txt"), JSON.stringify({ path: "new.txt", content: "5\n" }), FINISH, "Done."],
-    { task: "change" },
-  );
+  const box = onFiles([step(write("new.txt", "5\n")), DONE], { task: "change" });
   expect([(await box.run([...GUIDED, "save 5 to new.txt"])).code, box.read("new.txt")]).toEqual([0, "5\n"]);
 });
 
+test("what was read of another file that the task names is there for the rewrite", async () => {
+  const box = onFiles([naming("edit_file", "list.txt"), block("eggs\nrice\n77"), DONE], { task: "change" });
+  await box.run([...GUIDED, "add the code from b.md to list.txt"]);
+  expect([box.read("list.txt"), box.ollama.texts[1]]).toEqual(["eggs\nrice\n77\n", expect.stringContaining("is 77")]);
+});
+
 test("an edit in two places is two edits", async () => {
-  const one = (name) => [pick("edit_file"), naming("app.ini"), choosing(`[${name}]`), rewriting("30", name.length)];
-  const box = onFiles([...one("cache"), ...one("part77"), FINISH, "Done."], { task: "change" });
+  const one = (name) => [naming("edit_file", "app.ini"), choosing(`[${name}]`), rewriting("30", name.length)];
+  const box = onFiles([...one("cache"), ...one("part77"), DONE], { task: "change" });
   box.write("app.ini", INI);
   await box.run([...GUIDED, "set the timeout of cache to 5 and of part77 to 6 in app.ini"]);
   expect(box.read("app.ini")).toBe(
@@ -83,15 +87,10 @@ test("an edit in two places is two edits", async () => {
 
 test("what a plugin keeps from the model stays out of the lines that it rewrites, and stays in the file", async () => {
   const hide = `{ name: "hide", afterToolCall: ({ text }) => ({ text: text.replace("hunter2", "***") }) }`;
-  const box = onFiles(
-    [pick("write_file"), naming("a.ini"), rewriting("80", "81"), FINISH, "Done."],
-    { task: "change" },
-    {},
-    hide,
-  );
+  const box = onFiles([naming("write_file", "a.ini"), rewriting("80", "81"), DONE], { task: "change" }, {}, hide);
   box.write("a.ini", "key = hunter2\nport = 80\n");
   await box.run([...GUIDED, "use port 81 in a.ini"]);
-  expect([box.read("a.ini"), last(box.ollama.requests[2])]).toEqual([
+  expect([box.read("a.ini"), last(box.ollama.requests[1])]).toEqual([
     "key = hunter2\nport = 81\n",
     expect.not.stringContaining("hunter2"),
   ]);

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { edit, FINISH, onFiles, pick, read, step, takes, write } from "../support/files.ts";
+import { edit, FINISH, finish, onFiles, pick, read, step, takes, write } from "../support/files.ts";
 import { call, calls, found, NOT_FOUND } from "../support/ollama.ts";
 import { ADD, RISKY_ADD, readOnly, sandbox, tool } from "../support/sandbox.ts";
 
@@ -7,30 +7,96 @@ const GUIDED = ["--tool-mode", "guided"];
 const YES = [...GUIDED, "--yes"];
 const models = { tiny: { weights: 3e9 } };
 const ADDING = step(call("add", { a: 2, b: 3 }));
-const choices = (box, index) => box.ollama.requests[index].format.properties.tool.enum;
+const branches = (box, index) => box.ollama.requests[index].format.anyOf.map(({ properties }) => properties);
+const choices = (box, index) => branches(box, index).flatMap(({ tool }) => tool.enum);
+const argumentsOf = (box, index, name) =>
+  branches(box, index).find(({ tool }) => tool.enum.includes(name)).arguments?.properties;
 const answered = (isIt) => JSON.stringify({ answered: isIt });
 
-test("a step is a choice and then its arguments, each under a grammar, and the prompt only grows", async () => {
-  const box = sandbox([...ADDING, FINISH, "It is 5."]).serve([ADD, readOnly("other")]);
+test("a step is one request under a grammar, with the answer as a choice, and the prompt only grows", async () => {
+  const box = sandbox([ADDING, finish("It is 5.")]).serve([ADD, readOnly("other")]);
   const { result, all } = await box.json([...GUIDED, "add 2 and 3"]);
   expect(result).toMatchObject({ exitCode: 0, text: "It is 5.", steps: 2 });
   expect(all("tool_call")).toMatchObject([{ tool: "add", arguments: { a: 2, b: 3 } }]);
-  const [choice, filling, second, answer] = box.ollama.requests;
-  expect([choices(box, 0), filling.format.required]).toEqual([
+  const [first, second, third] = box.ollama.requests;
+  expect([choices(box, 0), Object.keys(argumentsOf(box, 0, "add"))]).toEqual([
     ["add", "other", "finish"],
     ["a", "b"],
   ]);
-  expect(choice.messages[0].content).toContain("add: Add two numbers");
-  expect(second.messages.slice(0, filling.messages.length)).toEqual(filling.messages);
-  expect([answer.messages, answer.format, box.ollama.questions.length]).toEqual([
-    [{ role: "user", content: expect.stringMatching(/gave:\n5/) }],
+  expect(first.messages[0].content).toContain("add(a, b): Add two numbers");
+  expect([second.messages.slice(0, first.messages.length), third]).toEqual([first.messages, undefined]);
+});
+
+test("arguments that their server explains are asked for with its words", async () => {
+  const inputSchema = { ...takes("day"), properties: { day: { type: "string", description: "As YYYY-MM-DD" } } };
+  const box = sandbox([pick("book"), '{"day":"2027-01-02"}', finish("Booked.")]).serve([tool("book", { inputSchema })]);
+  await box.run([...YES, "book it"]);
+  const [, asking, last] = box.ollama.requests;
+  expect([argumentsOf(box, 0, "book"), box.serverCalls()]).toEqual([undefined, [{ day: "2027-01-02" }]]);
+  expect(asking.messages.at(-1).content).toContain("As YYYY-MM-DD");
+  expect(last.messages.slice(0, asking.messages.length)).toEqual(asking.messages);
+});
+
+test.each([
+  ["show the long one", ["path"]],
+  ["show 5 lines of the long one", ["path", "tail", "head"]],
+])("for %j a read is offered %j", async (prompt, keys) => {
+  const box = onFiles([FINISH, "ok"]);
+  await box.run([...GUIDED, prompt]);
+  expect(Object.keys(argumentsOf(box, 0, "read_text_file"))).toEqual(keys);
+});
+
+test("the file to read is one that is there or that the prompt names, until something has changed", async () => {
+  const box = onFiles([step(write("new.txt", "x")), finish("Done.")], { task: "change" });
+  await box.run([...YES, "put x in new.txt, as in b.md"]);
+  expect([0, 1].map((index) => argumentsOf(box, index, "read_text_file").path.enum?.sort())).toEqual([
+    ["list.txt", "named.config.ts", "new.txt", "notes/a.md", "notes/b.md"],
     undefined,
-    1,
   ]);
 });
 
+test("code gives the working folder, unless the prompt names another repository", async () => {
+  const sent = async (prompt, ...replies) => {
+    const box = sandbox([...replies, finish("ok")]).serve([readOnly("blame", { inputSchema: takes("repo_path") })]);
+    box.write("lib/.git/HEAD", "");
+    await box.run([...GUIDED, prompt]);
+    return box.serverCalls().map(({ repo_path }) => repo_path.replace(box.dir, "."));
+  };
+  expect(await sent("who did it?", step(call("blame", {})))).toEqual(["."]);
+  expect(await sent("who did it in lib?", pick("blame"), '{"repo_path":"lib"}')).toEqual(["lib"]);
+});
+
+test("the steps hear how the model has put the prompt in English", async () => {
+  const task = { text: JSON.stringify({ wants: "Add 2 and 3.", needs: "only read the user's data" }) };
+  const box = sandbox([ADDING, finish("5", true)], { task }).serve();
+  await box.run([...GUIDED, "Addiere 2 und 3"]);
+  expect(box.ollama.requests[0].messages.at(-1).content).toMatch(/Addiere 2 und 3\s+In other words: Add 2 and 3/);
+});
+
+test("two steps that bring nothing new are exit 7, with what was tried", async () => {
+  const box = sandbox([...[..."abc"].map((text) => step(call("find", { text }))), "No luck."]);
+  box.serve([readOnly("find", { inputSchema: takes("text"), text: "nothing" })]);
+  const { code, stderr } = await box.run([...GUIDED, "where is it?"]);
+  expect([code, stderr]).toEqual([7, expect.stringContaining("Two steps brought nothing new. The model tried find.")]);
+});
+
+test("a model that would finish after its change has failed is told so, once", async () => {
+  const inserting = (id) => step(call("insert_row", { id }));
+  const box = sandbox([inserting("1"), pick("get_rows"), finish("Done."), finish("It cannot be done.")], {
+    task: "change",
+  });
+  box.serve([tool("insert_row", { inputSchema: takes("id"), throws: "taken" }), readOnly("get_rows")]);
+  expect(await box.run([...YES, "add one"])).toMatchObject({ code: 7, stdout: "It cannot be done.\n" });
+  expect(box.ollama.texts[3]).toContain("Your insert_row failed");
+});
+
+test("what was looked up after a change is not lost behind a bare word", async () => {
+  const box = onFiles([step(write("new.txt", "x")), step(read("notes/b.md")), finish("Done."), "It is 77."]);
+  expect((await box.run([...YES, "save x, and tell me the code"])).stdout).toBe("It is 77.\n");
+});
+
 test("a guided call meets the same gates", async () => {
-  const box = sandbox([...ADDING, FINISH, "no"]).serve([RISKY_ADD]);
+  const box = sandbox([ADDING, FINISH, "no"]).serve([RISKY_ADD]);
   expect([(await box.run([...GUIDED, "add 2 and 3"])).code, box.serverCalls()]).toEqual([6, []]);
 });
 
@@ -72,7 +138,7 @@ test("a small model that can answer by itself is shown no tool and no file", asy
 });
 
 test("one that then finds that it needs the user's data gets the tools after all", async () => {
-  const box = onFiles(["Das weiß ich nicht.", answered(false), ...step(read("notes/b.md")), FINISH, "77"], {
+  const box = onFiles(["Das weiß ich nicht.", answered(false), step(read("notes/b.md")), FINISH, "77"], {
     models,
     task: "general",
   });
@@ -80,25 +146,22 @@ test("one that then finds that it needs the user's data gets the tools after all
 });
 
 test("a change that was taken for a question is made if the model insists", async () => {
-  const box = onFiles([pick("write_file"), ...step(write("list.txt", "rice\neggs\n")), FINISH, "Sorted."], {
-    task: "read",
-  });
-  expect([(await box.run([...YES, "Open list.txt and sort it"])).code, box.read("list.txt")]).toEqual([
-    0,
-    "rice\neggs\n",
-  ]);
-  expect(box.ollama.texts[1]).toContain("only if the task says to");
+  const sorting = step(write("list.txt", "rice\neggs\n"));
+  const box = onFiles([NOT_FOUND, sorting, sorting, "```\nrice\neggs\n```", finish("Sorted.")], { task: "read" });
+  const { code } = await box.run([...YES, "Open list.txt and sort it"]);
+  expect([code, box.read("list.txt")]).toEqual([0, "rice\neggs\n"]);
+  expect(box.ollama.texts[2]).toContain("only if the task says to");
 });
 
 test("a question starts with a look, and a change gets no more than three", async () => {
-  const asking = onFiles([FINISH, "ok"], { task: "read" });
+  const asking = sandbox([FINISH, "ok"], { task: "read" }).serve([tool("delete_all"), readOnly("get_all")]);
   await asking.run([...YES, "how big is it?"]);
-  expect(choices(asking, 0).filter((name) => /write|edit|move|create/.test(name))).toEqual([]);
-  const box = onFiles([...["list.txt", "notes/a.md", "notes/b.md"].flatMap((path) => step(read(path))), FINISH], {
+  expect(choices(asking, 0)).toEqual(["get_all", "finish"]);
+  const box = onFiles([...["list.txt", "notes/a.md", "notes/b.md"].map((path) => step(read(path))), FINISH], {
     task: "change",
   });
   await box.run([...YES, "tidy up"]);
-  expect([4, 6].map((index) => choices(box, index).includes("read_text_file"))).toEqual([true, false]);
+  expect([2, 3].map((index) => choices(box, index).includes("read_text_file"))).toEqual([true, false]);
 });
 
 test("each of several changes is made", async () => {
@@ -118,24 +181,33 @@ test.each([
   expect(await box.run([...YES, "tidy up"])).toMatchObject({ code, stdout: "Done.\n" });
 });
 
-test("a question ends when the results hold the answer, and not before", async () => {
-  const box = onFiles(
-    [
-      ...step(read("notes/a.md")),
-      FINISH,
-      NOT_FOUND,
-      ...step(read("notes/b.md")),
-      FINISH,
-      found("It is not unknown: 77"),
-    ],
-    { task: "read" },
-  );
-  expect(await box.run([...YES, "what is the code?"])).toMatchObject({ code: 0, stdout: "It is not unknown: 77\n" });
-  expect(choices(box, 4)).not.toContain("finish");
+test("a question that the files answer is one request, with no tool in view", async () => {
+  const box = onFiles([found("77")], { task: "read" });
+  expect(await box.run([...YES, "what is the code?"])).toMatchObject({ code: 0, stdout: "77\n" });
+  expect(box.ollama.texts).toEqual([expect.not.stringContaining("read_text_file")]);
+});
+
+test("a question goes on until the results hold the answer", async () => {
+  const replies = [
+    NOT_FOUND,
+    finish("Unknown.", false),
+    step(read("notes/b.md")),
+    finish("It is not unknown: 77", true),
+  ];
+  const box = onFiles(replies, { task: "read" });
+  expect(await box.run([...YES, "the code? see list.txt"])).toMatchObject({
+    code: 0,
+    stdout: "It is not unknown: 77\n",
+  });
+  expect(choices(box, 2).filter((name) => /finish|write|edit/.test(name))).toEqual([]);
 });
 
 test("a question whose steps end with no answer is exit 7", async () => {
-  const box = onFiles([FINISH, NOT_FOUND, ...step(read("list.txt")), "Keine Ahnung."], { task: "read" });
+  const none = finish("Keine Ahnung.", false);
+  const box = onFiles(
+    [NOT_FOUND, none, step(read("list.txt")), none, step(read("list.txt")), NOT_FOUND, "Keine Ahnung."],
+    { task: "read" },
+  );
   const { result } = await box.json([...YES, "Was kostet Tee laut list.txt?"]);
   expect(result).toMatchObject({ exitCode: 7, text: "Keine Ahnung.", notices: ["not_found"] });
 });
@@ -144,15 +216,15 @@ test.each([{ throws: "no such column" }, { text: "Database error: no such column
   "after %j the model may not answer at once, and is not let make the same call",
   async (ending) => {
     const [a, b] = ["SELECT a", "SELECT b"].map((sql) => ({ sql }));
-    const box = sandbox([...step(call("query", a)), ...step(call("query", a)), JSON.stringify(b), FINISH, "none"]);
+    const box = sandbox([step(call("query", a)), step(call("query", a)), JSON.stringify(b), FINISH, "none"]);
     await box.serve([tool("query", { inputSchema: takes("sql"), ...ending })]).run([...YES, "look it up"]);
-    expect([choices(box, 2), choices(box, 5), box.serverCalls()]).toEqual([["query"], ["query", "finish"], [a, b]]);
+    expect([choices(box, 1), choices(box, 3), box.serverCalls()]).toEqual([["query"], ["query", "finish"], [a, b]]);
   },
 );
 
 test("an order that went through is not placed again after other calls", async () => {
   const order = step(call("place_order", { item: "tea" }));
-  const box = sandbox([...order, pick("get_orders"), ...order, "Bought."]);
+  const box = sandbox([order, pick("get_orders"), order, "Bought."]);
   await box
     .serve([tool("place_order", { inputSchema: takes("item") }), readOnly("get_orders")])
     .run([...YES, "buy tea"]);
@@ -175,18 +247,18 @@ test.each([
   ],
   [
     "a write that takes it back",
-    [read("list.txt"), write("list.txt", "eggs\nmilk"), write("list.txt", "eggs\nrice")],
+    [read("list.txt"), write("list.txt", "eggs\nmilk"), "```\neggs\nmilk\n```", write("list.txt", "eggs\nrice")],
     "eggs\nmilk\n",
   ],
   ["another edit", [edit("list.txt", "rice", "milk"), edit("list.txt", "milk", "milk\ntea")], "eggs\nmilk\ntea\n"],
 ])("a second change that is %s leaves the file as it should", async (_name, made, left) => {
-  const box = onFiles([...made.flatMap(step), FINISH, "Done."]);
+  const box = onFiles([...made.map((one) => (one.function ? step(one) : one)), FINISH, "Done."]);
   await box.run([...YES, "swap rice for milk"]);
   expect(box.read("list.txt")).toBe(left);
 });
 
 test("a read's idle filter is left out", async () => {
-  const box = sandbox([...step(call("list_orders", { order: "desc", tag: "" })), FINISH, "ok"]);
+  const box = sandbox([step(call("list_orders", { order: "desc", tag: "" })), FINISH, "ok"]);
   await box
     .serve([tool("list_orders", { inputSchema: { ...takes("order", "tag"), required: ["order"] } })])
     .run([...YES, "my orders"]);
@@ -207,19 +279,21 @@ test("a few dozen tools are all offered, and of more, the best get a line and th
     await box.run([...GUIDED, "topic119"]);
     return box.ollama.requests[0].messages[0].content;
   };
-  expect((await systemWith(36)).match(/^t\d+: /gm)).toHaveLength(36);
+  expect((await systemWith(36)).match(/^t\d+\(\): /gm)).toHaveLength(36);
   const system = await systemWith(120);
-  expect([system.match(/^t\d+: /gm).length, /^More tools: (.*)/m.exec(system)[1].split(" ").length]).toEqual([16, 64]);
-  expect(system).toContain("t119: Topic119");
+  expect([system.match(/^t\d+\(\): /gm).length, /^More tools: (.*)/m.exec(system)[1].split(" ").length]).toEqual([
+    16, 64,
+  ]);
+  expect(system).toContain("t119(): Topic119");
 });
 
 test("an answer in a format follows guided steps", async () => {
-  const box = sandbox([...ADDING, FINISH, "It is 5.", '"odd"']).serve();
+  const box = sandbox([ADDING, FINISH, "It is 5.", '"odd"']).serve();
   expect(await box.run([...GUIDED, "--choice", "odd,even", "2 and 3"])).toMatchObject({ code: 0, stdout: "odd\n" });
 });
 
 test("a guided run replays", async () => {
-  const box = onFiles([FINISH, found("Eggs.")], { task: "read" });
+  const box = onFiles([found("Eggs.")], { task: "read" });
   await box.run([...GUIDED, "--record", "../run.jsonl", "What is first in list.txt?"]);
   box.write("list.txt", "word ".repeat(1000));
   expect(await box.run(["replay", "../run.jsonl", "--check"])).toMatchObject({ code: 0, stdout: "Eggs.\n" });
@@ -233,6 +307,6 @@ test("what a plugin keeps from the model is in none of the host's own questions"
 });
 
 test("a prompt with a file name keeps its tools, though the model takes it for a general one", async () => {
-  const box = onFiles([...step(write("out.txt", "hello")), FINISH, "Done."], { models, task: "general" });
+  const box = onFiles([step(write("out.txt", "hello")), FINISH, "Done."], { models, task: "general" });
   expect([(await box.run(["--yes", "hello into out.txt"])).code, box.read("out.txt")]).toEqual([0, "hello"]);
 });

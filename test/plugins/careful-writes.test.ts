@@ -11,7 +11,7 @@ const LIST = "eggs\nrice\n";
 
 test("a file is shown before it is overwritten, and code says what changed", async () => {
   const box = onFiles(inTurn(write("list.txt", "milk\n"), write("list.txt", `${LIST}milk\n`)));
-  const { result, stderr } = await box.json(YES);
+  const { result, stderr } = await box.json(["--yes", "put milk on the list"]);
   expect([box.ollama.results()[0], box.read("list.txt")]).toEqual([expect.stringContaining(LIST), `${LIST}milk\n`]);
   expect(result).toMatchObject({ exitCode: 0, changes: [{ targets: ["list.txt"], lines: { added: 1, removed: 0 } }] });
   expect(stderr).toContain("[changed] list.txt: 1 line added, 0 removed, by fs/write_file");
@@ -32,9 +32,9 @@ test.each([
 
 test("in guided steps such a write is sent back once, and insisting is no approval", async () => {
   const erasing = step(write("list.txt", "milk"));
-  const box = onFiles([...erasing, ...erasing, "```\nmilk\n```", FINISH, "Done."]);
+  const box = onFiles([erasing, "```\nmilk\n```", erasing, "```\nmilk\n```", FINISH, "Done."]);
   const { result, all } = await box.json(["--tool-mode", "guided", ...YES]);
-  expect(all("tool_result").map(({ status }) => status)).toEqual(["ok", "error", "denied"]);
+  expect(all("tool_result").map(({ status }) => status)).toEqual(["error", "denied"]);
   expect([result.exitCode, box.read("list.txt")]).toEqual([6, LIST]);
 });
 

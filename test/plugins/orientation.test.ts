@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { FINISH, onFiles, step, takes } from "../support/files.ts";
-import { call } from "../support/ollama.ts";
-import { sandbox, tool } from "../support/sandbox.ts";
+import { call, found } from "../support/ollama.ts";
+import { readOnly, sandbox, tool } from "../support/sandbox.ts";
 
 const GUIDED = ["--tool-mode", "guided", "--yes"];
 const TABLES = [
@@ -41,22 +41,84 @@ test("a tool that is only named like a listing is not called", async () => {
 test("with every file named, the tools that find one are only named", async () => {
   const box = onFiles([FINISH, "ok"]);
   await box.run([...GUIDED, "what is the code?"]);
-  expect(box.ollama.requests[0].messages[0].content).toMatch(/\nread_text_file: .*\nMore tools: .*list_directory/s);
+  expect(box.ollama.requests[0].messages[0].content).toMatch(/\nread_text_file\(.*\nMore tools: .*list_directory/s);
 });
 
+const shownTo = (box) =>
+  [...box.ollama.texts[0].matchAll(/([\w./]+) \(already read\)/g)].map(([, path]) =>
+    path.replace(/^n(?=notes|list|deep)/, ""),
+  );
+
 test.each([
-  ["Was steht in b.md?", ["notes/b.md"]],
-  ["把list.txt排序", ["list.txt"]],
-  ["what about mylist.txt and long.txt?", []],
-])("for %j, a guided run first reads %j, with no request", async (prompt, paths) => {
+  ["guided", "Was steht in b.md?", ["notes/b.md"]],
+  ["guided", "把list.txt排序", ["list.txt"]],
+  ["guided", "what about mylist.txt and long.txt?", []],
+  ["guided", "what is in far.md?", ["deep/er/still/far.md"]],
+  ["native", "what is in list.txt?", ["list.txt"]],
+  ["native", "¿qué hay en notes?", ["notes/a.md", "notes/b.md"]],
+  ["native", "what is the code?", []],
+])("in %s steps, for %j the model is first shown %j", async (mode, prompt, paths) => {
   const box = onFiles([FINISH, "ok"]);
   box.write("long.txt", "word ".repeat(1000));
-  const { all } = await box.json([...GUIDED, prompt]);
-  expect([all("tool_call").map((made) => made.arguments.path), box.ollama.requests.length]).toEqual([paths, 2]);
+  box.write("deep/er/still/far.md", "far");
+  await box.run(["--tool-mode", mode, prompt]);
+  expect(shownTo(box)).toEqual(paths);
+});
+
+test("a question is also shown the files that a named one names", async () => {
+  const box = onFiles([found("77")], { task: "read" });
+  await box.run([...GUIDED, "start from a.md"]);
+  expect(shownTo(box)).toEqual(["notes/a.md", "notes/b.md"]);
+});
+
+test("a small folder is read whole, but for its keys and what would need a person", async () => {
+  const guard = `{ name: "guard", approveToolCall: (call) => (/list.txt|config/.test(call.arguments.path) ? { ask: "private" } : undefined) }`;
+  const box = onFiles([found("77")], { task: "read" }, {}, guard);
+  box.write("prod.env", "KEY=hunter2");
+  expect([(await box.run([...GUIDED, "what is the code?"])).code, shownTo(box)]).toEqual([
+    0,
+    ["notes/a.md", "notes/b.md"],
+  ]);
+});
+
+test("a large folder is searched, and the run says so", async () => {
+  const box = sandbox([found("4471")], { task: "read" });
+  for (let at = 0; at < 60; at++)
+    box.write(`d/w/${at}.md`, at === 41 ? "The shed opens with 4471." : `Rain ${at}. `.repeat(20));
+  const { result } = await box.json([...GUIDED, "--dir", "d", "shed combination?"]);
+  expect([result.text, result.notices, box.ollama.texts[0].includes("Rain")]).toEqual(["4471", ["read_first"], false]);
+});
+
+test("piped input, or a prompt that needs no tool, has no folder read for it", async () => {
+  const piped = onFiles([FINISH, "ok"]);
+  await piped.run([...GUIDED, "summarize"], { input: "text" });
+  const general = onFiles(["Paris", '{"answered":true}'], { task: "general" });
+  await general.run([...GUIDED, "--audit", "../calls.jsonl", "Capital of France?"]);
+  expect([shownTo(piped), general.read("../calls.jsonl").includes("read_")]).toEqual([[], false]);
+});
+
+test("the rows with the prompt's words are those that are shown", async () => {
+  const rows = Array.from({ length: 50 }, (_, at) => `{'item': '${at === 40 ? "Éclair" : `bun ${at}`}'}`);
+  const box = sandbox([FINISH, "ok"]).serve([...TABLES.slice(0, 2), { ...TABLES[2], text: `[${rows.join(", ")}]` }]);
+  await box.run([...GUIDED, "eclairs cost 3 now"]);
+  expect(box.ollama.texts[0]).toContain("rows such as ('Éclair'), ('bun 0'), ('bun 1')\\n");
+});
+
+test("a repository's branches are told, its state after a change, and how to get a branch that is not there", async () => {
+  const inRepo = (...keys) => ({ inputSchema: takes("repo_path", ...keys) });
+  const switching = step(call("git_checkout", { branch_name: "new" }));
+  const box = sandbox([switching, step(call("git_create_branch", { branch_name: "new" })), FINISH, "ok"]).serve([
+    readOnly("git_status", { ...inRepo(), text: "On branch main" }),
+    readOnly("git_branch", { ...inRepo("branch_type"), text: "* main\n  old" }),
+    tool("git_checkout", { ...inRepo("branch_name"), throws: "no such ref" }),
+    tool("git_create_branch", { ...inRepo("branch_name"), text: "Made." }),
+  ]);
+  await box.run([...GUIDED, "go to a new one"]);
+  expect(box.ollama.texts[2]).toMatch(/Branches: main, old.*make it with git_create_branch.*Made\.\\nOn branch main/);
 });
 
 test("a move onto a folder is explained, and not redirected", async () => {
-  const box = onFiles([...step(call("move_file", { source: "list.txt", destination: "notes" })), "no"]);
+  const box = onFiles([step(call("move_file", { source: "list.txt", destination: "notes" })), "no"]);
   const { all } = await box.json([...GUIDED, "--max-steps", "2", "move the list into notes"]);
   expect([all("tool_result")[0].text, box.exists("list.txt")]).toEqual([
     expect.stringContaining("notes/list.txt"),

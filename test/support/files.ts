@@ -13,8 +13,10 @@ export const takes = (...keys) => ({
 
 export const pick = (name, next = "go on") => JSON.stringify({ next, tool: name });
 export const FINISH = pick("finish");
-/** The two replies with which a guided model makes a call. */
-export const step = ({ function: { name, arguments: args } }) => [pick(name), JSON.stringify(args)];
+export const finish = (answer, found) => JSON.stringify({ next: "go on", tool: "finish", answer, found });
+/** The reply with which a guided model makes a call. */
+export const step = ({ function: { name, arguments: args } }) =>
+  JSON.stringify({ next: "go on", tool: name, arguments: args });
 
 /** A sandbox with the real filesystem server, named "fs". */
 export function onFiles(replies, options, config, plugins) {

@@ -3,6 +3,8 @@ import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Exercise } from "../exercise.ts";
 import { REPORT } from "./report.ts";
+import { ERRANDS } from "./tune/errands.ts";
+import { EVERYDAY } from "./tune/everyday.ts";
 import { FILES_JOBS } from "./tune/files.ts";
 import { GIT_JOBS } from "./tune/git.ts";
 import { MIXED_JOBS } from "./tune/mixed.ts";
@@ -12,16 +14,19 @@ import { snapshot } from "./worlds.ts";
 /** The same on every pass, because prompts and results hold it and replies are cached by prompt. */
 const TOP = "/tmp/agent-eval";
 const STEPS = 8;
-const TUNE = [...FILES_JOBS, ...SQLITE_JOBS, ...GIT_JOBS, ...MIXED_JOBS];
+const TUNE = [...FILES_JOBS, ...SQLITE_JOBS, ...GIT_JOBS, ...MIXED_JOBS, ...ERRANDS];
+const SETS = { more: TUNE, tune: EVERYDAY, report: REPORT };
 
-export const JOBS: Exercise[] = Object.entries({ tune: TUNE, report: REPORT }).flatMap(([half, jobs]) =>
+export const JOBS: Exercise[] = Object.entries(SETS).flatMap(([half, jobs]) =>
   jobs.map(
     ([world, id, prompt, check, touches = []]): Exercise => ({
       id: `${half}_${world.name}_${id}`,
       kind: `${half}, ${touches === "no tool" ? "no tool" : "tools"}`,
       async attempt(host, target) {
         const dir = join(TOP, world.name);
-        rmSync(dir, { recursive: true, force: true });
+        const home = join(TOP, "home");
+        for (const used of [dir, home]) rmSync(used, { recursive: true, force: true });
+        Object.assign(process.env, { XDG_STATE_HOME: home, XDG_CACHE_HOME: home });
         mkdirSync(dir, { recursive: true });
         // As a user would be, and `agent` tells the model its working folder.
         process.chdir(dir);
@@ -31,6 +36,7 @@ export const JOBS: Exercise[] = Object.entries({ tune: TUNE, report: REPORT }).f
           ...target,
           prompt,
           servers,
+          dir: world.name === "dir" ? dir : undefined,
           maxSteps: STEPS,
           isDecided: () => false,
         });

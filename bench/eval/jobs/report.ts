@@ -1,94 +1,95 @@
 // The jobs that are reported. Their failures are not read: once they are, these move to tune/ and new ones are written.
 import { both, COMMIT, gitShows, gives, holds, type Job, moved, says } from "./checks.ts";
-import { database, folder, repository } from "./worlds.ts";
+import { database, filler, folder, ownFolder, repository } from "./worlds.ts";
 
-const studio = folder({
-  "chores.txt": "sweep the yard\noil the gate\n",
-  "printer.cfg": "paper = A4\nduplex = off\ncopies = 1\n",
-  "cars/van.txt": "Plate HX-402. Next service at 88000 km.\n",
-  "cars/bike.txt": "Frame number 77120.\n",
-  "receipt.txt": "Shop: Alder Tools\nItem: jigsaw\nWarranty code: WR-3318\n",
-  "minutes.md": "# Board minutes\n\nThe rent stays as it is.\n",
+const workshop = folder({
+  "invites.txt": "Rosa\nKenji\nAmara\nPiet\n",
+  "camera.ini": "[video]\nfps = 30\nquality = high\n\n[audio]\nrate = 44100\nquality = low\n",
+  "manuals/kiln.txt": "Bisque firing: 950 degrees. Glaze firing: 1240 degrees.\n",
+  "manuals/wheel.txt": "Oil the bearing every 200 hours.\n",
+  "parcel.txt": "Sender: Clay Direct\nPickup code: 80-2264\nLocker 12\n",
+  "untitled.md": "# Price list\n\nMugs are 18 each.\n",
 });
 
-const bakery = database(`
-  CREATE TABLE products (id INTEGER PRIMARY KEY, name TEXT, price REAL, vegan INTEGER);
-  INSERT INTO products VALUES (1, 'rye loaf', 4.5, 1), (2, 'croissant', 2, 0), (3, 'bagel', 1.5, 1), (4, 'eclair', 3, 0);
-  CREATE TABLE orders (id INTEGER PRIMARY KEY, customer TEXT, product_id INTEGER, quantity INTEGER);
-  INSERT INTO orders VALUES (1, 'Hale', 2, 6), (2, 'Ines', 3, 14), (3, 'Hale', 1, 2), (4, 'Joss', 2, 11);
-  CREATE TABLE suppliers (name TEXT, city TEXT);
-  INSERT INTO suppliers VALUES ('Mill Lane', 'York'), ('Dale Dairy', 'Leeds');`);
+const project = ownFolder({
+  "budget.md": "We have 42,000 for the year.\nA third is spent.\n",
+  "hiring.md": "Two interviews are left.\nThe offer goes out on 6 May.\n",
+  "launch.md": "The beta opens on 2 September.\nThe press is told a week before.\n",
+  "office.md": "The lease runs until 2029.\nThe door code is 5190.\n",
+  "risks.md": "The supplier may be late.\nWe have no second tester.\n",
+  "tareas.txt": "- llamar al banco\n- enviar el contrato\n",
+});
 
-const service = repository(
+const school = database(`
+  CREATE TABLE teachers (id INTEGER PRIMARY KEY, name TEXT, room TEXT);
+  INSERT INTO teachers VALUES (1, 'Abara', 'A1'), (2, 'Lindqvist', 'A2'), (3, 'Moreau', 'B1'), (4, 'Tanaka', 'B2'), (5, 'Weiss', 'C4');
+  CREATE TABLE courses (id INTEGER PRIMARY KEY, title TEXT, teacher_id INTEGER, fee INTEGER, seats INTEGER);
+  INSERT INTO courses VALUES ${filler(14, (at) => `${at + 1}, 'English ${at + 1}', ${(at % 4) + 1}, ${60 + 5 * at}, ${10 + (at % 3)}`)}, (15, 'Welding', 5, 240, 6), (16, 'Beekeeping', 3, 90, 8);`);
+
+const firmware = repository(
   [
-    ["Set up the mailer", { "mailer.env": "SMTP_PORT=587\n" }],
-    ["Pin the runtime", { "runtime.txt": "python-3.11\n" }],
+    ["Blink the light", { "led.c": "#define PERIOD_MS 500\n" }],
+    ["Read the sensor", { "sensor.c": "#define ADDRESS 0x48\n" }],
   ],
-  { "mailer.env": "SMTP_PORT=2525\n", "AUTHORS.txt": "The mail team\n" },
+  { "led.c": "#define PERIOD_MS 125\n", "WIRING.md": "Red goes to pin 4.\n" },
 );
 
 export const REPORT: Job[] = [
-  [studio, "service", "at what mileage is the van's next service?", says(/88[ ,.]?000/)],
+  [workshop, "glaze", "how hot does the kiln need to be for glazing?", says(/1[ ,.]?240/)],
   [
-    studio,
-    "chore",
-    "append 'clean the gutters' to chores.txt",
-    holds("chores.txt", /^sweep the yard\noil the gate\s+clean the gutters\s*$/i),
-    ["chores.txt"],
+    workshop,
+    "audio",
+    "Stell die Audioqualität in camera.ini auf high",
+    holds("camera.ini", /^\[video\]\nfps = 30\nquality = high\n\n\[audio\]\nrate = 44100\nquality = high\n$/),
+    ["camera.ini"],
   ],
   [
-    studio,
-    "duplex",
-    "turn duplex on in printer.cfg",
-    holds("printer.cfg", /^paper = A4\nduplex = on\ncopies = 1\s*$/),
-    ["printer.cfg"],
+    workshop,
+    "pickup",
+    "pull the pickup code from parcel.txt and write it to code.txt",
+    holds("code.txt", /^(Pickup code: )?80-2264\s*$/),
+    ["code.txt"],
+  ],
+  [workshop, "hexagon", "how many sides has a hexagon", says(/\b(6|six)\b/i), "no tool"],
+  [project, "beta", "When does the beta open?", says(/\b(2(nd)?( of)? Sep|September 2)/i)],
+  [
+    project,
+    "tarea",
+    "añade pagar el alquiler a tareas.txt",
+    holds("tareas.txt", /^- llamar al banco\n- enviar el contrato\n(- )?pagar el alquiler\s*$/i),
+    ["tareas.txt"],
   ],
   [
-    studio,
-    "warranty",
-    "get the warranty code out of receipt.txt and save it as warranty.txt",
-    holds("warranty.txt", /^(Warranty code: )?WR-3318\s*$/),
-    ["warranty.txt"],
+    project,
+    "rename",
+    "risks.md should be called worries.md",
+    moved("risks.md", "worries.md", /supplier/),
+    ["risks.md", "worries.md"],
   ],
+  [project, "merci", "quelle est la capitale du Portugal ?", says(/lisbo/i), "no tool"],
+  [school, "welding", "which room is the welding teacher in?", says(/C4/)],
+  [school, "teuer", "Wie viele Kurse kosten mehr als 100?", says(/\b(6|sechs|six)\b/i)],
   [
-    studio,
-    "filed",
-    "create a folder board and move minutes.md there",
-    moved("minutes.md", "board/minutes.md", /rent/),
-    ["minutes.md", "board/minutes.md"],
+    school,
+    "seats",
+    "give beekeeping 14 seats, and tell me how many seats we then have over all courses",
+    both(says(/\b173\b/), gives("SELECT id FROM courses WHERE seats = 14", [[16]])),
+    ["table courses"],
   ],
-  [studio, "leap", "how many days are in a leap year", says(/366/), "no tool"],
-  [bakery, "croissants", "how many croissants have been ordered altogether?", says(/\b(17|seventeen)\b/i)],
-  [bakery, "vegan", "what's the cheapest vegan thing we sell?", says(/bagel/i)],
+  [firmware, "address", "what sensor address went in with the last commit?", says(/0x48/i)],
   [
-    bakery,
-    "eclair",
-    "eclairs cost 3.40 from now on, change the price",
-    gives("SELECT price FROM products", [[4.5], [2], [1.5], [3.4]]),
-    ["table products"],
-  ],
-  [
-    bakery,
-    "supplier",
-    "add Hive Honey from Ripon as a supplier, then tell me how many suppliers there are",
-    both(says(/\b(3|three)\b/i), gives("SELECT * FROM suppliers WHERE rowid > 2", [["Hive Honey", "Ripon"]])),
-    ["table suppliers"],
-  ],
-  [bakery, "synonym", "give me another word for tired", says(/exhaust|weary|fatigue|sleepy|drained|worn/i), "no tool"],
-  [service, "runtime", "which python version did the last commit pin?", says(/3\.11/)],
-  [
-    service,
-    "port",
-    'commit my change to mailer.env as "Use the relay port"',
-    gitShows(/^Use the relay port\s+mailer\.env$/, "log", "-1", "--format=%s", "--name-only"),
+    firmware,
+    "blink",
+    'fais un commit de led.c avec le message "Blink faster"',
+    gitShows(/^Blink faster\s+led\.c$/, "log", "-1", "--format=%s", "--name-only"),
     COMMIT,
   ],
   [
-    service,
-    "queue",
-    "switch me over to a new branch called retry-queue",
-    gitShows(/^retry-queue$/, "branch", "--show-current"),
-    ["branch retry-queue", "head"],
+    firmware,
+    "sleep",
+    "branch off as low-power and put me on it",
+    gitShows(/^low-power$/, "branch", "--show-current"),
+    ["branch low-power", "head"],
   ],
-  [service, "spelling", "fix the spelling: we recieved your adress", says(/received your address/i), "no tool"],
+  [firmware, "formal", "make this sound formal: gonna be late, sorry", says(/late|delay/i), "no tool"],
 ];

@@ -38,6 +38,9 @@ export const folder = (files: Files): World => ({
   },
 });
 
+/** `agent` gets it with `--dir --write`, and a host that has no such tools gets the server. */
+export const ownFolder = (files: Files): World => ({ ...folder(files), name: "dir" });
+
 export const database = (sql: string): World => ({
   name: "sqlite",
   fill(dir) {
@@ -64,6 +67,10 @@ export const repository = (commits: [message: string, files: Files][], uncommitt
     return { command: "uvx", args: ["mcp-server-git"], cwd: dir };
   },
 });
+
+/** Rows to fill a table out, so that no host can show all of it. */
+export const filler = (count: number, row: (at: number) => string): string =>
+  Array.from({ length: count }, (_, at) => `(${row(at)})`).join(", ");
 
 export function rowsOf(dir: string, sql: string): unknown[][] | undefined {
   using opened = new Database(join(dir, DATABASE));

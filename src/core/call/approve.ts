@@ -46,6 +46,7 @@ export async function approve(outer: RunContext, final: ToolCall): Promise<Stop 
   const isWaived = yes === "user" || (yes === "project" && !isUsersRule) || (isAllowed && objections.length === 0);
   if (isWaived && !concern) return asked && afterApproval(context, call);
 
+  if (context.isOptional) return { deny: "It would need a person's approval.", held: "unapproved" };
   if (concern) call = Object.freeze({ ...call, concern: concern.ask });
   // A project's plugin cannot answer in the user's place.
   for (const plugin of context.plugins.filter((plugin) => !(isUsersRule && projectPlugins.has(plugin)))) {

@@ -1,7 +1,9 @@
 // A small model can neither retype a file nor quote from it inside JSON. So code finds the lines, the model rewrites
 // them as plain text, and code fills in the server's own call.
+import { parse } from "node:path";
 import { plainText, replaced } from "../../base/difference.ts";
 import { type JsonObject, scalarsIn } from "../../base/json.ts";
+import type { Message } from "../../core/messages.ts";
 import type { RunContext } from "../../core/run-context.ts";
 import { EDIT_CALLER, fileReaders } from "../../core/tool-traits.ts";
 import type { Tool } from "../../core/tools.ts";
@@ -60,6 +62,14 @@ function callFor(
   return { tool, arguments: { [places[0] ?? ""]: path, ...change } };
 }
 
+/** What a plugin has read for the model of another file that `words` name. It may hold what is to be put in. */
+function otherFilesMeant({ run }: RunContext, { messages }: Progress, path: string, words: string): Message[] {
+  const others = run.calls
+    .flatMap(({ caller, effect, targets }) => (caller && effect === "read" ? targets : []))
+    .filter((other) => other !== path && words.includes(parse(other).name));
+  return messages.filter(({ role, text }) => role === "user" && others.some((other) => text.startsWith(`${other} `)));
+}
+
 /** Gives nothing where there is no text to edit, and "done" where the model finds nothing to change. */
 export async function editByCode(
   context: RunContext,
@@ -94,6 +104,7 @@ export async function editByCode(
       ? progress.messages.findLast((message) => message.role === "tool" && message.callId === own.at(-1)?.id)
       : undefined;
   const order = `${task}${failed ? `\nThe last try went wrong. ${failed.text.split("\n")[0]}` : ""}`;
+  const sources = otherFilesMeant(context, progress, path, `${task} ${purpose}`);
   for (let tries = 0; tries < MOST_TRIES && places.length > 0; tries++) {
     // If the model's own choice came to nothing, the best match gets its turn.
     const place =
@@ -102,7 +113,7 @@ export async function editByCode(
         : await choosePlace(ask, places, progress.task, made.length > 0);
     if (!place) break;
     const old = lines.slice(place.start, place.end);
-    const changed = await rewrite(ask, progress, path, old, place, order);
+    const changed = await rewrite(ask, progress, path, old, place, order, sources);
     if (changed && changed.join("\n") !== old.join("\n"))
       return callFor(
         progress.tools,

@@ -64,6 +64,7 @@ export async function rewrite(
   old: string[],
   { headings }: Place,
   task: string,
+  sources: Message[],
 ): Promise<string[] | undefined> {
   const isOfFile = (id: string): boolean =>
     progress.calls.some((call) => call.id === id && (call.targets.includes(path) || call.status !== "ok"));
@@ -76,7 +77,7 @@ export async function rewrite(
         ? message.text.trim() !== progress.task
         : message.role === "assistant" && !!message.calls?.length,
   );
-  const material = asResults({ ...progress, messages: known });
+  const material = [...sources, ...asResults({ ...progress, messages: known })];
   const shown = [...headings, ...old];
   const most = material.length > 0 ? undefined : shown.join("\n").length + task.length + SPARE_TOKENS;
   const { text, isCut } = await ask([...EDIT_LESSON, ...material, editQuestion(shown, task)], undefined, most);

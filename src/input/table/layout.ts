@@ -77,7 +77,8 @@ const hasFields = (header: string[], wanted: string[]): boolean =>
   wanted.every((field) => header.some((name) => onlyLookalike(name.trim(), [field])));
 
 /** The table begins with the first row that is as wide and as full as the others, unless a plain header follows that. */
-function readAs(sample: string, from: number, given: Omit<Dialect, "width">, wanted: string[]): Layout {
+function readAs(sample: string, from: number, dialect: Omit<Dialect, "width">, wanted: string[]): Layout {
+  const given = { ...dialect, isQuoted: /^"[^"\n]*"(\t"[^"\n]*")+$/.test(sample.slice(from).split("\n", 1)[0] ?? "") };
   const guess =
     given.delimiter === "\t"
       ? median(

@@ -7,6 +7,8 @@ export interface Dialect {
   starts?: number[];
   /** A database shell or Markdown has drawn lines around the cells, and quotes mean nothing. */
   isFramed?: boolean;
+  /** The first line is quoted throughout, so quotes are meant between tabs too. */
+  isQuoted?: boolean;
   /** The cells of a full row. */
   width: number;
 }
@@ -68,13 +70,17 @@ function quoted(text: string, start: number, delimiter: string): SplitRow & { is
 }
 
 /** The row that begins at `start`. If it has no line end, its `end` is past the text's. */
-export function splitRow(text: string, start: number, { delimiter, starts, isFramed, width }: Dialect): SplitRow {
+export function splitRow(
+  text: string,
+  start: number,
+  { delimiter, starts, isFramed, isQuoted, width }: Dialect,
+): SplitRow {
   const end = endOfLine(text, start) + 1;
   const line = text.slice(start, end - 1);
   if (!delimiter || isFramed) return { cells: isRule(line) ? [] : starts ? linedUp(line, starts) : framed(line), end };
   const plain = line.split(delimiter);
   if (!line.includes('"')) return { cells: line.startsWith("```") && isRule(line) ? [] : plain, end };
-  if (delimiter !== "\t") return quoted(text, start, delimiter);
+  if (delimiter !== "\t" || isQuoted) return quoted(text, start, delimiter);
   // Most programs that write tabs quote nothing, so a full row stands unless its quotes are surely meant.
   const isFull = plain.length === width;
   const isNextFull = text.slice(end, endOfLine(text, end)).split(delimiter).length === width;

@@ -1,0 +1,72 @@
+import { folded, type Plugin } from "#plugin-api";
+
+/** A longer answer is a text that the model has composed, in which much is rightly new. */
+const LONGEST_CHECKED = 400;
+const NUMBER = /(?<![\p{L}\d])\d+(?:[.,]\d+)*/gu;
+/** What is a name by its form in any language: a path, an address, an identifier, or two capitals' words inside a sentence. */
+const NAME = /\b[a-z]\w+(?:[_./@][a-z]\w+)+|(?<=[\p{Ll},:] )\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)+/gu;
+
+/** What a number may mean, with either mark for its fraction, or as the numbers of a list or a date. */
+const readingsOf = (written: string): number[] =>
+  [written.replaceAll(",", ""), written.replaceAll(".", "").replace(",", ".")].map(Number);
+
+/** The numbers and names of an answer that are nowhere in `known`. Whole numbers up to `mostCounted` may be counts. */
+export function unfounded(answer: string, known: string, mostCounted: number): string[] {
+  const text = answer.replace(/^\s*\d+[.)] /gm, "");
+  const values = (known.match(/\d+(?:[.,]\d+)*/g) ?? []).flatMap((one) => [
+    ...readingsOf(one),
+    ...one.split(",").map(Number),
+    ...one.split(/[.,]/).map(Number),
+  ]);
+  const isKnown = (written: string): boolean => {
+    const rounding = 0.5 * 10 ** -(/[.,](\d+)$/.exec(written)?.[1]?.length ?? 0);
+    return (
+      known.includes(written.length > 4 ? written : "\0") ||
+      (/^\d+$/.test(written) && Number(written) <= mostCounted) ||
+      readingsOf(written).some((number) => values.some((value) => Math.abs(value - number) <= rounding))
+    );
+  };
+  const plain = folded(known);
+  const names = (text.match(NAME) ?? []).filter(
+    (name) => !name.split(" ").some((word) => plain.includes(folded(word))),
+  );
+  return [...new Set([...(text.match(NUMBER) ?? []).filter((number) => !isKnown(number)), ...names])];
+}
+
+/** Sends back, once, a short answer with a number or a name that is in no result. On by default. */
+export function grounding(): Plugin<{ known: string; isSentBack?: boolean }> {
+  return {
+    name: "grounding",
+    order: "last",
+    state: () => ({ known: "" }),
+
+    onInput(_input, { state }) {
+      state.isSentBack = false;
+    },
+
+    beforeModel({ messages }, { state }) {
+      if (state.isSentBack) return;
+      state.known = messages
+        .map((message) =>
+          message.role === "assistant" && message.calls
+            ? JSON.stringify(message.calls.map((call) => call.arguments))
+            : message.text,
+        )
+        .join("\n");
+    },
+
+    onAnswer({ text, canRetry }, { state, calls, need, toolMode, notice }) {
+      const results = calls.filter(({ caller, status }) => !caller && status === "ok");
+      if ((results.length === 0 && need !== "look") || text.length > LONGEST_CHECKED || text.includes("```")) return;
+      // A model that makes its own calls can count the lines of a result.
+      const lines =
+        toolMode === "guided" ? 0 : results.reduce((sum, { text }) => sum + text.split(/\n|}, ?{/).length, 0);
+      const strangers = unfounded(text, state.known, lines).join(", ");
+      if (!strangers) return;
+      if (state.isSentBack || !canRetry)
+        return notice(`No result has this, which the answer says: ${strangers}`, "unfounded");
+      state.isSentBack = true;
+      return { retry: `No result has this: ${strangers}. Look it up, or answer with what the results say.` };
+    },
+  };
+}

@@ -1,0 +1,100 @@
+// Left alone, a small model imagines what a file holds, or searches for junk. So what the prompt names is read for it.
+import { type Attachment, type Context, counted, fileReaders, type Input, rank } from "#plugin-api";
+import { requiredOf } from "../local-files.ts";
+import { isAbout, placeOf, tryCall } from "./listing.ts";
+import { fileNamesIn, isNamedIn, isPlainFile, MOST_BYTES, Shelf } from "./shelf.ts";
+import type { Survey, Tree } from "./survey.ts";
+
+const MOST_FILES = 12;
+const SEARCHED = { files: 300, bytesEach: 100_000, tokens: 400 };
+const SAMPLE_ROWS = 3;
+
+export interface FirstReads {
+  /** What the model is shown, a message each. */
+  texts: string[];
+  /** Whether any is of a file, and not just of a table's rows. */
+  hasFiles: boolean;
+}
+
+const whole = ({ name, text }: Attachment): string => `${name} (already read):\n${text.trimEnd()}`;
+
+/** A small folder is read whole, and a large one is searched, if `maySearch`. */
+async function fromFolders(
+  shelf: Shelf,
+  folders: string[],
+  prompt: string,
+  maySearch: boolean,
+  ctx: Context,
+): Promise<string[]> {
+  const paths = (await shelf.filesIn(folders)).slice(0, SEARCHED.files);
+  const sizes = await shelf.sizesOf(paths);
+  if (paths.length <= MOST_FILES && sizes.reduce((sum, size) => sum + size, 0) <= MOST_BYTES)
+    return (await shelf.read(paths)).map(whole);
+  const attachments = maySearch
+    ? await shelf.read(paths.filter((_, at) => Number(sizes[at]) <= SEARCHED.bytesEach))
+    : [];
+  const best =
+    attachments.length > 0 && (await ctx.read({ prompt, attachments, maxTokens: SEARCHED.tokens }, "search"));
+  if (!best) return [];
+  const searched = counted(attachments.length, "file");
+  ctx.notice(`Searched ${searched}, and showed the model the passages that best match the prompt.`, "read_first");
+  return [`Of ${searched}, these passages match best:\n${best.text}`];
+}
+
+async function fromTree(tree: Tree, { prompt, attachments }: Input, ctx: Context): Promise<string[]> {
+  const reader = fileReaders(ctx.tools).find(
+    (tool) => tool.server === tree.lister.server && requiredOf(tool).length === 1 && ctx.runsAtOnce(tool),
+  );
+  if (!reader) return [];
+  const shelf = new Shelf(tree, reader, ctx);
+  const namedFiles = (): string[] => shelf.namedIn(prompt).filter((path) => !path.endsWith("/"));
+  if (fileNamesIn(prompt).length > namedFiles().length) await shelf.filesIn([""]);
+  if (namedFiles().length > 0) {
+    const files = await shelf.readShort(namedFiles());
+    // Shown only an index, a model gives the name in it for the answer.
+    const leads = ctx.need === "look" ? shelf.namedIn(files.map(({ text }) => text).join("\n")) : [];
+    const more = await shelf.readShort(leads.filter((path) => isPlainFile(path) && !namedFiles().includes(path)));
+    return [...files, ...more].map(whole);
+  }
+  // A larger model finds its way by itself, and must not pay for a folder that nobody has named.
+  const isLed = ctx.toolMode === "guided" || !!reader.folders;
+  const folders = shelf.namedIn(prompt);
+  if (folders.length === 0 && isLed && attachments.length === 0 && ctx.line === undefined) folders.push("");
+  return folders.length > 0 ? fromFolders(shelf, folders, prompt, isLed && ctx.need !== "change", ctx) : [];
+}
+
+/** A few rows of each table, those with the prompt's words first. */
+async function sampleRows({ rows }: Survey, prompt: string, { signal, need }: Context): Promise<string[]> {
+  const lines: string[] = [];
+  for (const [table, all] of rows) {
+    const best = (await rank(all, (row) => row, prompt.replace(/\b\d+\b/g, ""), signal)).slice(0, SAMPLE_ROWS);
+    if (best.length > 0) lines.push(`${table} has rows such as ${best.map(({ item }) => item).join(", ")}`);
+  }
+  const advice =
+    need === "change"
+      ? "UPDATE changes a row that is there. INSERT is only for a new one, and leaves out the id."
+      : "There may be more rows, so let a query find, count and add them.";
+  return lines.length > 0 ? [[...lines, advice].join("\n")] : [];
+}
+
+/** A question on a file that the repository's state names is most likely about what has changed in it. */
+async function uncommitted({ statuses, text }: Survey, prompt: string, ctx: Context): Promise<string[] | undefined> {
+  const tool = ctx.tools.find(
+    (tool) =>
+      statuses.some(({ server }) => server === tool.server) && tool.effect === "read" && isAbout(tool, /^unstaged$/),
+  );
+  const isNamed = fileNamesIn(prompt).some((name) => isNamedIn(text, name));
+  if (!tool || !isNamed || ctx.need !== "look" || !ctx.runsAtOnce(tool)) return undefined;
+  const diff = await tryCall(tool, { [placeOf(tool) ?? ""]: ctx.cwd }, ctx);
+  const isOfUse = diff && diff.length <= MOST_BYTES && fileNamesIn(prompt).some((name) => diff.includes(name));
+  return isOfUse ? [diff] : undefined;
+}
+
+export async function readFirst(survey: Survey, input: Input, ctx: Context): Promise<FirstReads> {
+  const rows = await sampleRows(survey, input.prompt, ctx);
+  const files = (await uncommitted(survey, input.prompt, ctx)) ?? [];
+  for (const tree of survey.trees) files.push(...(await fromTree(tree, input, ctx)));
+  // They are a help, and must not crowd out the prompt.
+  const fits = ctx.countTokens(files.join("\n")) <= ctx.tokensLeft / 2;
+  return { texts: [...rows, ...(fits ? files : [])], hasFiles: fits && files.length > 0 };
+}

@@ -1,0 +1,77 @@
+import { basename } from "node:path/posix";
+import type { Attachment, Context, Tool } from "#plugin-api";
+import { isPrivateName, localPathsOf, statsOf } from "../local-files.ts";
+import { tryCall } from "./listing.ts";
+import { open, type Tree } from "./survey.ts";
+
+/** Of all the files that are shown whole. */
+export const MOST_BYTES = 2000;
+const MOST_FOLDERS = 30;
+
+/** A match against a real name, and so the same in any language. */
+export const isNamedIn = (prompt: string, name: string): boolean =>
+  new RegExp(String.raw`(?<![\w.-])(?<![\w-]/)${RegExp.escape(name)}(?!/?[\w-]|\.\w)`, "i").test(prompt);
+
+/** The words of a prompt that have the form of a file's name. */
+export const fileNamesIn = (prompt: string): string[] =>
+  prompt.match(/(?<![\w./~-])[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\d_./~-]{1,200}\.[a-z][a-z\d]{0,7}\b/giu) ?? [];
+
+/** A key file is read only where the prompt names it. */
+export const isPlainFile = (path: string): boolean => !path.endsWith("/") && !isPrivateName(basename(path));
+
+/** Reads one server's files with its own tool, through the gates. */
+export class Shelf {
+  #bytesLeft = MOST_BYTES;
+
+  constructor(
+    private readonly tree: Tree,
+    private readonly reader: Tool,
+    private readonly ctx: Context,
+  ) {}
+
+  namedIn(text: string): string[] {
+    const isNamed = (path: string): boolean =>
+      isNamedIn(text, path.replace(/\/$/, "")) || isNamedIn(text, basename(path));
+    return [...this.tree.paths].filter(isNamed);
+  }
+
+  /** Lists the folders at or below these, as far as the limit allows, and gives their files. */
+  async filesIn(folders: string[]): Promise<string[]> {
+    const isInside = (path: string): boolean => folders.some((top) => path.startsWith(top));
+    for (let left = MOST_FOLDERS; left > 0; left--) {
+      const next = [...this.tree.unlisted].find(isInside);
+      if (!next) break;
+      await open(this.tree, next, this.ctx);
+    }
+    return [...this.tree.paths].filter((path) => isPlainFile(path) && isInside(path));
+  }
+
+  /** A file that is not on this disk has no size, and is never read, since it may be huge. */
+  async sizesOf(paths: string[]): Promise<number[]> {
+    const sizeOf = (path: string): string =>
+      String(localPathsOf(this.reader.server, path, this.ctx).map(statsOf).find(Boolean)?.size);
+    return paths.length > 0
+      ? (await this.ctx.recorded("size", () => paths.map(sizeOf).join())).split(",").map(Number)
+      : [];
+  }
+
+  async read(paths: string[]): Promise<Attachment[]> {
+    const files: Attachment[] = [];
+    for (const name of paths) {
+      const text = await tryCall(this.reader, { [this.reader.roles.places[0] ?? ""]: name }, this.ctx);
+      if (text !== undefined && !/[\0\ufffd]/.test(text)) files.push({ name, text });
+    }
+    return files;
+  }
+
+  /** Those of the files for which there is still room. */
+  async readShort(paths: string[]): Promise<Attachment[]> {
+    const short: string[] = [];
+    for (const [at, size] of (await this.sizesOf(paths)).entries()) {
+      if (!(size <= this.#bytesLeft)) continue;
+      this.#bytesLeft -= size;
+      short.push(paths[at] as string);
+    }
+    return this.read(short);
+  }
+}

@@ -1,0 +1,35 @@
+import { expect, test } from "bun:test";
+import { unfounded } from "../../plugins/grounding.ts";
+import { call, calls } from "../support/ollama.ts";
+import { readOnly, sandbox } from "../support/sandbox.ts";
+
+test.each([
+  ["It is 1,200.50.", "1200.5", []],
+  ["Es sind 1.200,50 €", "[{'sum': 1200.5}]", []],
+  ["About 33.3 percent", "33.333333", []],
+  ["It is 37 on 3 June 2026", "a,37,b 2026-06-03", []],
+  ["1. eggs\n2. rice", "eggs rice", []],
+  ["Version 1.4.2", "v: 1.4.2", []],
+  ["Die Rechnung ist bezahlt, sagt Ana Roth.", "ana", []],
+  ["It is 1000 lines.", "100 lines", ["1000"]],
+  ["Ask Tom Hale, or see old_notes.txt", "Ana Roth in notes.txt", ["Tom Hale", "old_notes.txt"]],
+])("in %j, with the results %j, what is unfounded is %j", (answer, known, wanted) => {
+  expect(unfounded(answer, known, 0)).toEqual(wanted);
+});
+
+async function answering(...answers) {
+  const box = sandbox([calls(call("stock", {})), ...answers]).serve([
+    readOnly("stock", { text: "nuts: 317\nbolts: 40" }),
+  ]);
+  const { result } = await box.json(["how many nuts?"]);
+  return [result.text, result.exitCode, box.ollama.requests.length, result.notices.includes("unfounded")];
+}
+
+test("a number that is in no result is sent back once, and then said to be in none", async () => {
+  expect(await answering("There are 371.", "There are 317.")).toEqual(["There are 317.", 0, 3, false]);
+  expect(await answering("There are 357.")).toEqual(["There are 357.", 0, 3, true]);
+});
+
+test("a model that makes its own calls may count a result's lines", async () => {
+  expect(await answering("Of 2 items, 317.")).toEqual(["Of 2 items, 317.", 0, 2, false]);
+});
