@@ -33,6 +33,8 @@ export function unfounded(answer: string, known: string, mostCounted: number): s
   return [...new Set([...(text.match(NUMBER) ?? []).filter((number) => !isKnown(number)), ...names])];
 }
 
+const itemsIn = (text: string): number => text.split(/\n|, /).length;
+
 /** Sends back, once, a short answer with a number or a name that is in no result. On by default. */
 export function grounding(): Plugin<{ known: string; isSentBack?: boolean }> {
   return {
@@ -55,16 +57,20 @@ export function grounding(): Plugin<{ known: string; isSentBack?: boolean }> {
         .join("\n");
     },
 
-    onAnswer({ text, canRetry }, { state, calls, need, toolMode, notice }) {
+    onAnswer({ text, canRetry }, { state, calls, need, toolMode, notice, fail }) {
       const results = calls.filter(({ caller, status }) => !caller && status === "ok");
       if ((results.length === 0 && need !== "look") || text.length > LONGEST_CHECKED || text.includes("```")) return;
       // A model that makes its own calls can count the lines of a result.
-      const lines =
-        toolMode === "guided" ? 0 : results.reduce((sum, { text }) => sum + text.split(/\n|}, ?{/).length, 0);
+      const lines = toolMode === "guided" ? 0 : results.reduce((sum, { text }) => sum + itemsIn(text), 0);
       const strangers = unfounded(text, state.known, lines).join(", ");
       if (!strangers) return;
-      if (state.isSentBack || !canRetry)
-        return notice(`No result has this, which the answer says: ${strangers}`, "unfounded");
+      if (state.isSentBack || !canRetry) {
+        const message = `No result has this, which the answer says: ${strangers}`;
+        // A small model cannot calculate, so a figure of its own that is too large for a count is made up.
+        const isMadeUp =
+          need === "look" && unfounded(text, state.known, itemsIn(state.known)).some((one) => /^\d/.test(one));
+        return isMadeUp ? fail(`The job is not done. ${message}`, "unfinished") : notice(message, "unfounded");
+      }
       state.isSentBack = true;
       return { retry: `No result has this: ${strangers}. Look it up, or answer with what the results say.` };
     },

@@ -76,6 +76,56 @@ const settings: File = [
   `${JSON.stringify(Object.fromEntries("editor terminal explorer search git debug".split(" ").map((name) => [name, { fontSize: 12, visible: true, theme: "light" }])), null, "\t")}\n`,
 ];
 
+const cron: File = [
+  "jobs.cron",
+  many(
+    11,
+    (at) => `0 ${at} * * * ${pick("rotate sync backup prune index digest renew vacuum scan mirror ping", at)}\n`,
+  ),
+];
+const tsconfig: File = [
+  "tsconfig.json",
+  `${JSON.stringify({ compilerOptions: { target: "es2022", module: "esnext", strict: false, outDir: "dist", sourceMap: true }, include: ["src", "test"] }, null, 2)}\n`,
+];
+const nginx: File = [
+  "sites.conf",
+  many(
+    9,
+    (at) =>
+      `server {\n    server_name ${pick("www shop docs blog mail wiki cdn api git", at)}.example.org;\n    listen 80;\n    root /srv/${at};\n}\n`,
+    "\n",
+  ),
+];
+const prices: File = [
+  "prices.tsv",
+  `sku\tname\tprice\n${many(1999, (at) => `SKU-${at}\t${pick("mug bowl plate jug vase", at)}\t${5 + (at % 13)}.50\n`)}`,
+];
+const styles: File = [
+  "theme.css",
+  many(
+    10,
+    (at) =>
+      `.${pick("header menu hero card badge table form modal footer toast", at)} {\r\n  color: black;\r\n  padding: 4px;\r\n}\r\n`,
+    "\r\n",
+  ),
+];
+const recipe: File = [
+  "pancakes.md",
+  "# Pancakes\n\n## You need\n\n- 200 g flour\n- 2 eggs\n- 300 ml milk\n- a pinch of salt\n\n## Steps\n\n1. Whisk it all untill smooth.\n2. Rest for 20 minutes.\n3. Fry in butter.\n",
+];
+const workflow: File = [
+  "ci.yml",
+  `jobs:\n${many(5, (at) => `  ${pick("build test lint package deploy", at)}:\n    runs-on: linux\n    node: 20\n    timeout: 10\n`)}`,
+];
+const constants: File = [
+  "constants.ts",
+  many(
+    240,
+    (at) =>
+      `export const ${pick("MAX MIN DEFAULT", at)}_${pick("RETRY QUEUE PAGE BATCH CACHE POOL FRAME TOKEN ROUTE SHARD", Math.floor(at / 3))}_${pick("SIZE COUNT AGE DELAY DEPTH WIDTH RATE LIMIT", Math.floor(at / 30))} = ${at + 10};\n`,
+  ),
+];
+
 const cases = (half: string, rows: [File, string, string | RegExp, string][]): Case[] =>
   rows.map(([[name, text], prompt, from, to], at) => {
     const wanted = text.replace(from, to);
@@ -95,8 +145,6 @@ export const CASES: Case[] = [
     [people, "borra a Gus Holt de people.csv", /Gus Holt.*\r\n/, ""],
     [python, "lower the delay of parse_logs to 0.1 in tasks.py", /(parse_logs.*\n.*\n.*)0.5/, "$10.1"],
     [todo, "in todo.txt it's the saw I have to return, not the drill", "drill", "saw"],
-  ]),
-  ...cases("report", [
     [compose, "scale the worker to 4 replicas in compose.yaml", /(worker:1.2\n.*\n.*\n.*)1/, "$14"],
     [manifest, "bump the version in package.json to 1.5.0", "1.4.2", "1.5.0"],
     [toml, "turn off comments in site.toml", "[comments]\nenabled = true", "[comments]\nenabled = false"],
@@ -111,6 +159,22 @@ export const CASES: Case[] = [
     [compose, "en compose.yaml, cambia la imagen de redis a redis:7", "shop/redis:1.3", "redis:7"],
     [guide, "fix the typo recieve in guide.md", "recieve", "receive"],
     [hosts, "delete the line for elm-803.lan from hosts.txt", /.*\telm-803.lan\n/, ""],
+  ]),
+  ...cases("report", [
+    [cron, "run the backup at 4 instead of 2 in jobs.cron", "0 2 * * * backup", "0 4 * * * backup"],
+    [tsconfig, "turn strict on in tsconfig.json", '"strict": false', '"strict": true'],
+    [tsconfig, "drop sourceMap from tsconfig.json", /,\n.*"sourceMap".*/, ""],
+    [nginx, "blog.example.org should listen on 8081, see sites.conf", /(blog.example.org;\n.*)80/, "$18081"],
+    [prices, "SKU-1377 costs 19.90 now, update prices.tsv", /(SKU-1377\t\w+\t).*/, "$119.90"],
+    [prices, "take SKU-208 out of prices.tsv", /SKU-208\t.*\n/, ""],
+    [styles, "make the footer's color navy in theme.css", /(\.footer.*\r\n.*)black/, "$1navy"],
+    [styles, "Setze in theme.css das padding von .card auf 12px", /(\.card.*\r\n.*\r\n.*)4px/, "$112px"],
+    [recipe, "pancakes.md: it's 3 eggs, not 2", "2 eggs", "3 eggs"],
+    [recipe, "correct the spelling of untill in pancakes.md", "untill", "until"],
+    [workflow, "use node 22 for the lint job in ci.yml", /(lint:\n.*\n.*)20/, "$122"],
+    [workflow, "en ci.yml, sube el timeout de deploy a 45", /(deploy:\n.*\n.*\n.*)10/, "$145"],
+    [constants, "MAX_RETRY_COUNT in constants.ts should be 9", /(MAX_RETRY_COUNT = )\d+/, "$19"],
+    [cron, "add a line to jobs.cron: 30 6 * * 1 report", /$/, "30 6 * * 1 report\n"],
     [toml, "把 site.toml 里 search 的 limit 改成 25", "limit = 20", "limit = 25"],
     [script, "in deploy.sh the upload step should sleep 10 seconds", /(starting upload"\n\tsleep )2/, "$110"],
     [stock, "Öse M66 kostet jetzt 7,90, bitte in lager.csv ändern", /(Öse M66;\d+;).*50/, "$17,90"],

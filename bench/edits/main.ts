@@ -10,7 +10,7 @@ import { CASES } from "./cases.ts";
 const options = {
   model: { type: "string" },
   only: { type: "string", default: "^report" },
-  timeout: { type: "string", default: "300" },
+  timeout: { type: "string", default: "120" },
 } as const;
 const { model, only, timeout } = parseArgs({ options }).values;
 if (!model) {

@@ -1,13 +1,14 @@
 // Left alone, a small model imagines what a file holds, or searches for junk. So what the prompt names is read for it.
-import { type Attachment, type Context, counted, fileReaders, type Input, rank } from "#plugin-api";
+import { type Attachment, type Context, counted, fileReaders, type Input, rank, shorten } from "#plugin-api";
 import { requiredOf } from "../local-files.ts";
 import { isAbout, placeOf, tryCall } from "./listing.ts";
 import { fileNamesIn, isNamedIn, isPlainFile, MOST_BYTES, Shelf } from "./shelf.ts";
 import type { Survey, Tree } from "./survey.ts";
 
 const MOST_FILES = 12;
-const SEARCHED = { files: 300, bytesEach: 100_000, tokens: 400 };
+const SEARCHED = { files: 300, bytesEach: 200_000, tokens: 400 };
 const SAMPLE_ROWS = 3;
+const LONGEST_LINE = 160;
 
 export interface FirstReads {
   /** What the model is shown, a message each. */
@@ -17,6 +18,18 @@ export interface FirstReads {
 }
 
 const whole = ({ name, text }: Attachment): string => `${name} (already read):\n${text.trimEnd()}`;
+
+/** For a change to a long file, a small model would first read all of it, for minutes. */
+async function bestLines(shelf: Shelf, paths: string[], prompt: string, { signal }: Context): Promise<string[]> {
+  const texts: string[] = [];
+  for (const { name, text } of await shelf.read(await shelf.within(paths, SEARCHED.bytesEach))) {
+    const best = (await rank(text.split("\n"), String, prompt.replaceAll(name, ""), signal)).slice(0, SAMPLE_ROWS);
+    const lines = best.flatMap(({ item, score }) => (score > 0 ? shorten(item.trim(), LONGEST_LINE) : []));
+    if (lines.length > 0)
+      texts.push(`${name} (already read; it is long, and these lines match best):\n${lines.join("\n")}`);
+  }
+  return texts;
+}
 
 /** A small folder is read whole, and a large one is searched, if `maySearch`. */
 async function fromFolders(
@@ -30,9 +43,7 @@ async function fromFolders(
   const sizes = await shelf.sizesOf(paths);
   if (paths.length <= MOST_FILES && sizes.reduce((sum, size) => sum + size, 0) <= MOST_BYTES)
     return (await shelf.read(paths)).map(whole);
-  const attachments = maySearch
-    ? await shelf.read(paths.filter((_, at) => Number(sizes[at]) <= SEARCHED.bytesEach))
-    : [];
+  const attachments = maySearch ? await shelf.read(await shelf.within(paths, SEARCHED.bytesEach)) : [];
   const best =
     attachments.length > 0 && (await ctx.read({ prompt, attachments, maxTokens: SEARCHED.tokens }, "search"));
   if (!best) return [];
@@ -54,7 +65,8 @@ async function fromTree(tree: Tree, { prompt, attachments }: Input, ctx: Context
     // Shown only an index, a model gives the name in it for the answer.
     const leads = ctx.need === "look" ? shelf.namedIn(files.map(({ text }) => text).join("\n")) : [];
     const more = await shelf.readShort(leads.filter((path) => isPlainFile(path) && !namedFiles().includes(path)));
-    return [...files, ...more].map(whole);
+    const long = ctx.need === "change" ? namedFiles().filter((path) => !files.some(({ name }) => name === path)) : [];
+    return [...[...files, ...more].map(whole), ...(await bestLines(shelf, long, prompt, ctx))];
   }
   // A larger model finds its way by itself, and must not pay for a folder that nobody has named.
   const isLed = ctx.toolMode === "guided" || !!reader.folders;

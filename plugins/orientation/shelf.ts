@@ -55,6 +55,11 @@ export class Shelf {
       : [];
   }
 
+  async within(paths: string[], bytesEach: number): Promise<string[]> {
+    const sizes = await this.sizesOf(paths);
+    return paths.filter((_, at) => Number(sizes[at]) <= bytesEach);
+  }
+
   async read(paths: string[]): Promise<Attachment[]> {
     const files: Attachment[] = [];
     for (const name of paths) {

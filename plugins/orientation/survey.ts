@@ -9,6 +9,7 @@ const MOST_FOLLOWED = 8;
 const LONGEST_TEXT = 400;
 const LONGEST_RESOURCES = 100;
 const MOST_COMMITS = 5;
+const LONGEST_LOG = 20_000;
 const LONGEST_SUBJECT = 60;
 const MOST_ROWS = 100;
 const LONGEST_ROW = 100;
@@ -173,11 +174,15 @@ async function branches(tools: Tool[], ctx: Context, found: Survey): Promise<str
 async function commits(tools: Tool[], ctx: Context): Promise<string | undefined> {
   const tool = tools.find((tool) => isAbout(tool, /^log$/) && placeOf(tool));
   const text = tool && isGuided(ctx) ? await tryCall(tool, { [placeOf(tool) ?? ""]: ctx.cwd }, ctx) : undefined;
-  const entries = [...(text ?? "").matchAll(/\b([0-9a-f]{7})[0-9a-f]{33}\b[\s\S]*?(?:message\W+|\n\n +)(.+)/gi)];
+  const entries = [
+    ...(text ?? "").slice(0, LONGEST_LOG).matchAll(/\b([0-9a-f]{7})[0-9a-f]{33}\b[\s\S]*?(?:message\W+|\n\n +)(.+)/gi),
+  ];
   const lines = entries
     .slice(0, MOST_COMMITS)
     .map(([, id, message = ""]) => `${id} ${shorten(message, LONGEST_SUBJECT)}`);
-  return lines.length > 0 ? `The newest commits, the latest first:\n${lines.join("\n")}` : undefined;
+  const shower = ctx.tools.find((other) => other.server === tool?.server && isAbout(other, /^show$/));
+  const more = shower ? ` (only ${shower.name} tells what is in one)` : "";
+  return lines.length > 0 ? `The newest commits, the latest first${more}:\n${lines.join("\n")}` : undefined;
 }
 
 /** Told only that a tool reads resources, a small model takes it for a way to read anything. */

@@ -93,7 +93,7 @@ const LONGEST_PROMPT = 600;
 const LONGEST_PUT = 160;
 const REPLY_TOKENS = 100;
 /** A small model knows what "Bob is 31 now" needs only once it has said it as an order. */
-const WISH = { wants: { type: "string", pattern: String.raw`^[^"\\\n]{1,160}$` } };
+const WISH = { wants: { type: "string", pattern: String.raw`^[^"\\\t\r\n]{1,160}$` } };
 const WEIGHED_CANDIDATES = 10;
 
 /** The examples are earlier turns, since a model then writes the choices' words of its own accord. */

@@ -10,7 +10,7 @@ import { argumentsQuestion } from "./catalogue.ts";
 import { asSteps, choiceMessage, FINISH, fromUser, type Progress } from "./transcript.ts";
 
 /** A plain word first. Left free, a small model copies a tool's name here, and has then thought of nothing. */
-const PURPOSE = String.raw`^[A-Za-z][a-z]{0,23} [^"\\\n]{1,110}$`;
+const PURPOSE = String.raw`^[A-Za-z][a-z]{0,23} [^"\\\t\r\n]{1,110}$`;
 
 export type AskForm = (messages: Message[], format?: JsonObject, maxTokens?: number) => Promise<ModelReply>;
 

@@ -55,8 +55,17 @@ export function secondOffer(
   isQuestion: boolean,
 ): Offer | undefined {
   if ("tool" in choice) {
-    const remark = "Change something only if the task says to. If it is a question, look it up or finish.";
-    return isQuestion && !isLook(choice.tool) ? { ...offer, remark } : undefined;
+    if (isLook(choice.tool)) return undefined;
+    if (isQuestion)
+      return {
+        ...offer,
+        remark: "Change something only if the task says to. If it is a question, look it up or finish.",
+      };
+    // Told of a file that deploys, a small model edits it and then wants to deploy it, by a move.
+    const place = choice.arguments?.[choice.tool.roles.places[0] ?? ""];
+    const isEdited = calls.some(({ change }) => change?.lines && change.targets.includes(String(place)));
+    const remark = `${place} is changed, as the task says. Go on only if it asks for ${choice.tool.name} too, and else finish.`;
+    return isEdited && !editedPlaceOf(choice.tool) ? { ...offer, remark } : undefined;
   }
   const looks = offer.open.filter(isLook);
   if (!choice.isFound && calls.length < MOST_LOOKS && looks.length > 0)

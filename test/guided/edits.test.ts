@@ -52,7 +52,7 @@ test.each([
 
 test("a rewrite that breaks the file is sent back, and one that changes nothing is exit 7", async () => {
   const steps = [naming("edit_file", "a.json")];
-  const box = sandbox([...steps, block('{\n  "a": 2,\n}'), ...steps, block('{\n  "a": 2\n}'), DONE], {
+  const box = sandbox([...steps, block('{\n  "a": two\n}'), ...steps, block('{\n  "a": 2\n}'), DONE], {
     task: "change",
   });
   box.write("a.json", '{\n  "a": 1\n}\n');
@@ -62,6 +62,17 @@ test("a rewrite that breaks the file is sent back, and one that changes nothing 
   const idle = sandbox([...steps, block("{}"), DONE], { task: "change" });
   idle.write("a.json", "{}\n");
   expect((await idle.run(flags)).code).toBe(7);
+});
+
+test.each([
+  ["removed", /,\n.*"k11".*/, "", ({ k11, ...rest }) => rest],
+  ["added", '"k11": 0', '"k11": 0\n  "z": 1\n}', (all) => ({ ...all, z: 1 })],
+])("a last key of a JSON object that is %s leaves the commas right", async (_name, from, to, changed) => {
+  const data = Object.fromEntries(Array.from({ length: 12 }, (_, at) => [`k${at}`, 0]));
+  const box = sandbox([naming("edit_file", "a.json"), choosing("k11"), rewriting(from, to), DONE], { task: "change" });
+  box.write("a.json", JSON.stringify(data, null, 2));
+  await box.run([...GUIDED, "--dir", ".", "--write", "k11 in a.json"]);
+  expect(box.read("a.json")).toBe(JSON.stringify(changed(data), null, 2));
 });
 
 test("a file that is not there is written as the model gives it", async () => {
@@ -135,6 +146,19 @@ test.each([
     ["x = 1", "timeout = 30", "y = 2"],
     ["timeout = 60"],
     ["x = 1", "timeout = 60", "y = 2"],
+  ],
+  [
+    "leaves a changed line in its place",
+    ["a", "Dan,Riga,29", "b"],
+    ["a", "b", "Dan,Bern,29"],
+    ["a", "Dan,Bern,29", "b"],
+  ],
+  ["keeps tabs", ["1\ta", "2\tbb cc", "3\tc"], ["1  a", "9 bb cc", "3 c"], ["1\ta", "9\tbb cc", "3\tc"]],
+  [
+    "leaves open what was open",
+    ["{", ' "a": 1,', ' "b": 2,'],
+    ["{", ' "a": 5,', ' "b": 2', "}"],
+    ["{", ' "a": 5,', ' "b": 2,'],
   ],
   ["takes a new order", ["c", "a", "b"], ["a", "b", "c"], ["a", "b", "c"]],
 ])("a splice %s", (_name, old, written, wanted) => {

@@ -90,6 +90,19 @@ test("a model that would finish after its change has failed is told so, once", a
   expect(box.ollama.texts[3]).toContain("Your insert_row failed");
 });
 
+test("a file that was just written is moved only if the model insists", async () => {
+  const [writing, moving] = [
+    step(write("new.txt", "x")),
+    step(call("move_file", { source: "new.txt", destination: "b" })),
+  ];
+  const isMoved = async (...replies) => {
+    const box = onFiles([writing, ...replies, finish("Done.")]);
+    await box.run([...YES, "save x"]);
+    return box.exists("b");
+  };
+  expect([await isMoved(moving), await isMoved(moving, moving)]).toEqual([false, true]);
+});
+
 test("what was looked up after a change is not lost behind a bare word", async () => {
   const box = onFiles([step(write("new.txt", "x")), step(read("notes/b.md")), finish("Done."), "It is 77."]);
   expect((await box.run([...YES, "save x, and tell me the code"])).stdout).toBe("It is 77.\n");

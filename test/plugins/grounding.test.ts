@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { unfounded } from "../../plugins/grounding.ts";
+import { finish, step } from "../support/files.ts";
 import { call, calls } from "../support/ollama.ts";
 import { readOnly, sandbox } from "../support/sandbox.ts";
 
@@ -32,4 +33,12 @@ test("a number that is in no result is sent back once, and then said to be in no
 
 test("a model that makes its own calls may count a result's lines", async () => {
   expect(await answering("Of 2 items, 317.")).toEqual(["Of 2 items, 317.", 0, 2, false]);
+});
+
+test("a guided model that insists on a figure of its own, for a question, ends with exit 7", async () => {
+  const box = sandbox([step(call("stock", {})), finish("357", true)], { task: "read" });
+  const { code, stdout } = await box
+    .serve([readOnly("stock", { text: "nuts: 317" })])
+    .run(["--tool-mode", "guided", "nuts?"]);
+  expect([code, stdout]).toEqual([7, "357\n"]);
 });

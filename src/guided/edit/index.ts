@@ -2,7 +2,7 @@
 // them as plain text, and code fills in the server's own call.
 import { parse } from "node:path";
 import { plainText, replaced } from "../../base/difference.ts";
-import { type JsonObject, scalarsIn } from "../../base/json.ts";
+import { type JsonObject, parseJson, scalarsIn } from "../../base/json.ts";
 import type { Message } from "../../core/messages.ts";
 import type { RunContext } from "../../core/run-context.ts";
 import { EDIT_CALLER, fileReaders } from "../../core/tool-traits.ts";
@@ -11,7 +11,7 @@ import type { AskForm, Choice } from "../forms.ts";
 import type { Progress } from "../transcript.ts";
 import { placesIn, wholeOf } from "./places.ts";
 import { choosePlace, rewrite } from "./questions.ts";
-import { asReplacement } from "./splice.ts";
+import { asReplacement, withCommas } from "./splice.ts";
 
 export interface Edit {
   tool: Tool;
@@ -114,14 +114,12 @@ export async function editByCode(
     if (!place) break;
     const old = lines.slice(place.start, place.end);
     const changed = await rewrite(ask, progress, path, old, place, order, sources);
-    if (changed && changed.join("\n") !== old.join("\n"))
-      return callFor(
-        progress.tools,
-        tool,
-        path,
-        file.exact,
-        asReplacement(lines, lines.toSpliced(place.start, old.length, ...changed)),
-      );
+    if (changed && changed.join("\n") !== old.join("\n")) {
+      const all = lines.toSpliced(place.start, old.length, ...changed);
+      const needsCommas = parseJson(file.shown) !== undefined && parseJson(all.join("\n")) === undefined;
+      const mended = needsCommas ? withCommas(all, place.start - 1, place.start + changed.length) : all;
+      return callFor(progress.tools, tool, path, file.exact, asReplacement(lines, mended));
+    }
     places = places.filter((other) => other !== place);
   }
   return "done";

@@ -126,7 +126,7 @@ export async function placesIn(
   return [
     ...best,
     ...(isOpen(given[last] ?? "") ? [around(last, AT_THE_END)] : []),
-    ...(isOpen(given[first] ?? "") ? [around(first, "(a new line at the top)")] : []),
+    ...(isOpen(given[first] ?? "") ? [around(first, "(the first line of the file)")] : []),
     ...(given.join("\n").length <= LONGEST_REWRITTEN && given.every(isOpen) ? [wholeOf(given)] : []),
   ];
 }

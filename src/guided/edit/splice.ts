@@ -3,7 +3,35 @@ import { diffArrays } from "diff";
 import { closest, distance } from "fastest-levenshtein";
 
 const indentOf = (line = ""): string => /^[ \t]*/.exec(line)?.[0] ?? "";
-const sameText = (a: string, b: string): boolean => a.trim() === b.trim();
+/** A model writes a tab as spaces, and leaves the comma off what it takes for the last item. */
+const gistOf = (line: string): string => line.trim().replace(/\s+/g, " ").replace(/,$/, "");
+const sameText = (a: string, b: string): boolean => gistOf(a) === gistOf(b);
+const isCloser = (line = ""): boolean => /^\s*[}\])]+[,;]?\s*$/.test(line);
+
+/** A changed line, with the tabs that the old one had between as many words. */
+function withGapsOf(old: string, line: string): string {
+  const [gaps = [], own = []] = [old, line].map((text): string[] => text.trim().match(/\s+/g) ?? []);
+  const hasLostTabs = gaps.some((gap) => gap.includes("\t")) && !line.trim().includes("\t");
+  return hasLostTabs && gaps.length === own.length ? line.replace(/(?<=\S)\s+(?=\S)/g, () => gaps.shift() ?? "") : line;
+}
+
+/** Shown a few lines, a model closes the brackets that are open above them. */
+function withoutClosers(old: string[], written: string[]): string[] {
+  const balance = (lines: string[]): number =>
+    (lines.join("").match(/[{[(]/g)?.length ?? 0) - (lines.join("").match(/[}\])]/g)?.length ?? 0);
+  const kept = [...written];
+  while (isCloser(kept.at(-1)) && balance(kept) < balance(old)) kept.pop();
+  return kept;
+}
+
+/** Gives the lines from `start` up to `end` of a JSON file the commas that their next lines call for. */
+export function withCommas(lines: string[], start: number, end: number): string[] {
+  return lines.map((line, at) => {
+    if (at < start || at >= end || !/[^\s{[:]\s*$/.test(line)) return line;
+    const next = lines.slice(at + 1, at + 10).find((other) => other.trim());
+    return line.replace(/,?\s*$/, next && !/^\s*[}\]]/.test(next) ? "," : "");
+  });
+}
 
 /** The lines of a reply's code block. Without a fence, only a reply that has one of the old lines is sure to be no remark. */
 export function linesIn(reply: string, old: string[]): string[] | undefined {
@@ -22,7 +50,7 @@ function reindenter(old: string[], written: string[]): (line: string, replaced?:
   );
   return (line, replaced) => {
     const indent = known.get(indentOf(line)) ?? (replaced === undefined ? indentOf(line) : indentOf(replaced));
-    return line.trim() ? indent + line.trimStart() : line;
+    return line.trim() ? withGapsOf(replaced ?? "", indent + line.trimStart()) : line;
   };
 }
 
@@ -30,7 +58,8 @@ function reindenter(old: string[], written: string[]): (line: string, replaced?:
  * The old lines with the model's change. A small model leaves out blank lines and the lines at the edges, so those stay
  * if it has changed anything else.
  */
-export function spliced(old: string[], written: string[]): string[] {
+export function spliced(old: string[], reply: string[]): string[] {
+  const written = withoutClosers(old, reply);
   const isAnchored = written.some((line) => line.trim() && old.some((one) => sameText(one, line)));
   const [only = "", other] = written.filter((line) => line.trim());
   const nearest = closest(
@@ -40,8 +69,20 @@ export function spliced(old: string[], written: string[]): string[] {
   // It may give only the line that it has changed.
   if (!isAnchored && !other && distance(nearest, only.trim()) * 2 < nearest.length) {
     const at = old.findIndex((line) => sameText(line, nearest));
-    return old.with(at, indentOf(old[at]) + only.trim());
+    return old.with(at, withGapsOf(old[at] ?? "", indentOf(old[at]) + only.trim()));
   }
+  // It may also put that line last. A new order alone changes no line.
+  const [gone, came] = [old, written].map((own, at) =>
+    own.filter((line) => !(at ? old : written).some((one) => sameText(one, line))),
+  );
+  const [was = "", now = ""] = [gone?.[0], came?.[0]];
+  const isOneChanged = gone?.length === 1 && came?.length === 1 && old.length === written.length;
+  if (
+    isOneChanged &&
+    distance(was.trim(), now.trim()) * 2 < was.trim().length &&
+    old.indexOf(was) !== written.indexOf(now)
+  )
+    return old.with(old.indexOf(was), withGapsOf(was, indentOf(was) + now.trim()));
   const parts = diffArrays(old, written, { comparator: sameText });
   if (parts.every(({ added, removed }) => !added && !removed))
     return old.every((line, at) => line.trimEnd() === written[at]?.trimEnd()) || old.length === 1 ? old : written;
