@@ -92,8 +92,8 @@ const LONGEST_PROMPT = 600;
 /** Of a longer prompt, the model's own words would leave something out. */
 const LONGEST_PUT = 160;
 const REPLY_TOKENS = 100;
-/** A small model knows what "Bob is 31 now" needs only once it has said it as an order. */
-const WISH = { wants: { type: "string", pattern: String.raw`^[^"\\\t\r\n]{1,160}$` } };
+/** A small model knows what "Bob is 31 now" needs only once it has said it as an order. The key sorts first, as some servers do. */
+const WISH = { means: { type: "string", pattern: String.raw`^[^"\\\t\r\n]{1,160}$` } };
 const WEIGHED_CANDIDATES = 10;
 
 /** The examples are earlier turns, since a model then writes the choices' words of its own accord. */
@@ -111,7 +111,7 @@ function messagesFor({ setting, choices }: Question, prompt: string): Message[] 
       const [request, wish] = text.split(" → ");
       return [
         { role: "user", text: `Request: ${request}` },
-        { role: "assistant", text: `{${wish ? `"wants": "${wish}", ` : ""}"needs": "${words}"}` },
+        { role: "assistant", text: `{${wish ? `"means": "${wish}", ` : ""}"needs": "${words}"}` },
       ];
     }),
     { role: "user", text: `Request: ${shown}` },
@@ -152,7 +152,7 @@ async function ask(context: RunContext, question: Question, given: string): Prom
   const at = all.indexOf(chosen);
   if (question !== QUESTIONS.tools)
     return { scope: names.find((_, place) => place === at || (shares[place] ?? 0) >= FAIR_CHANCE) as Scope };
-  const wish = isObject(data) && typeof data.wants === "string" && given.length <= LONGEST_PUT ? data.wants : undefined;
+  const wish = isObject(data) && typeof data.means === "string" && given.length <= LONGEST_PUT ? data.means : undefined;
   if ((shares[at] ?? 0) >= SURE) return { need: names[at] as Need, wish };
   const [ofGeneral = 0, ofLook = 0] = shares;
   return ofGeneral + ofLook >= SURE_OF_NO_CHANGE ? { need: "look", wish } : { wish };

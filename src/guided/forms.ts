@@ -35,6 +35,7 @@ export interface Offer {
   remark?: string;
 }
 
+/** Some servers sort a form's keys, so their names are in the order in which they are to be written. */
 function stepForm({ tools, task }: Progress, { open, finish }: Offer, depth: number): JsonObject {
   const branch = (names: string[], more: JsonObject = {}): JsonObject => {
     const properties = { next: { type: "string", pattern: PURPOSE }, tool: { enum: names }, ...more };
@@ -43,12 +44,14 @@ function stepForm({ tools, task }: Progress, { open, finish }: Offer, depth: num
   const schemas = new Map(open.map((tool) => [tool.name, depth > 0 ? argumentsWithChoice(tool, tools) : undefined]));
   const bare = [...schemas].flatMap(([name, schema]) => (schema ? [] : name));
   const fields = { answer: { type: "string" }, found: { type: "boolean" } };
+  const properties = Object.fromEntries((finish ?? []).map((key) => [key, fields[key]]));
+  const ending = finish?.length ? { with: { type: "object", properties, required: finish } } : {};
   const branches = [
     ...[...schemas].flatMap(([name, schema]) =>
-      schema ? branch([name], { arguments: grammarOf(neededFor(task, schema), depth) }) : [],
+      schema ? branch([name], { with: grammarOf(neededFor(task, schema), depth) }) : [],
     ),
     ...(bare.length > 0 ? [branch(bare)] : []),
-    ...(finish ? [branch([FINISH], Object.fromEntries(finish.map((key) => [key, fields[key]])))] : []),
+    ...(finish ? [branch([FINISH], ending)] : []),
   ];
   return { anyOf: branches };
 }
@@ -62,9 +65,10 @@ export async function chooseStep(ask: AskForm, progress: Progress, offer: Offer)
     boundedGrammar((depth) => stepForm(progress, offer, depth)),
   );
   const form = parseJson(text);
-  if (!isObject(form)) return isCut && text.includes('"arguments"') ? "cut" : { isFound: true };
+  if (!isObject(form)) return isCut && !text.includes(`"${FINISH}"`) ? "cut" : { isFound: true };
   const tool = open.find(({ name }) => name === form.tool);
-  if (!tool) return { answer: trimAnswer(String(form.answer ?? "")) || undefined, isFound: form.found !== false };
+  const given = isObject(form.with) ? form.with : undefined;
+  if (!tool) return { answer: trimAnswer(String(given?.answer ?? "")) || undefined, isFound: given?.found !== false };
   const purpose = String(form.next ?? "").trim();
   // A model that insists on the tool's name gets it past the grammar as one word, and nonsense after it.
   const isName = /[_.-]/.test(tool.name) && purpose.split(" ")[0]?.toLowerCase() === looseName(tool.name);
@@ -73,7 +77,6 @@ export async function chooseStep(ask: AskForm, progress: Progress, offer: Offer)
   const editor = open.find(
     (other) => other.roles.edit && other.server === tool.server && wordsOf(other.tool)[0] === verb,
   );
-  const given = isObject(form.arguments) ? form.arguments : undefined;
   if (editor && tool.effect === "change" && !tool.roles.content && !tool.roles.edit)
     return {
       purpose,

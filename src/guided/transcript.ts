@@ -30,14 +30,14 @@ const LONGEST_ARGUMENTS = 400;
 const ROLE = `You do the user's task with tools, one call at a time. Say briefly what is left to do, and make the call. You read and extract from results yourself: that takes no tool. Use only names and values that you were told or have seen.
 
 Example: Mail the total of the newest invoice to billing.
-{"next":"open the newest invoice","tool":"get_invoice","arguments":{"id":7}}
-{"next":"mail its total","tool":"send_mail","arguments":{"to":"billing","text":"90"}}
-{"next":"nothing more","tool":"${FINISH}","answer":"Done."}
+{"next":"open the newest invoice","tool":"get_invoice","with":{"id":7}}
+{"next":"mail its total","tool":"send_mail","with":{"to":"billing","text":"90"}}
+{"next":"nothing more","tool":"${FINISH}","with":{"answer":"Done."}}
 
 Example: Invite Tom to the review, and tell me how many come.
-{"next":"invite Tom","tool":"invite","arguments":{"event":"review","who":"Tom"}}
-{"next":"count the guests","tool":"get_event","arguments":{"event":"review"}}
-{"next":"give the answer","tool":"${FINISH}","answer":"4 people come."}`;
+{"next":"invite Tom","tool":"invite","with":{"event":"review","who":"Tom"}}
+{"next":"count the guests","tool":"get_event","with":{"event":"review"}}
+{"next":"give the answer","tool":"${FINISH}","with":{"answer":"4 people come."}}`;
 
 export const fromUser = (text: string): Message => ({ role: "user", text });
 
@@ -54,7 +54,7 @@ export function stepsSystem(progress: Progress): Message {
 /** It must read the same when the arguments are asked for and in every later step, or the server's cache breaks. */
 export const choiceMessage = (text: string, tool: string, args?: JsonObject): Message => ({
   role: "assistant",
-  text: JSON.stringify({ next: text || tool, tool, arguments: args }),
+  text: JSON.stringify({ next: text || tool, tool, with: args }),
 });
 
 /** A call as the model gave it: with the choice, or when it was asked. */

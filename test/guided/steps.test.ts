@@ -10,7 +10,7 @@ const ADDING = step(call("add", { a: 2, b: 3 }));
 const branches = (box, index) => box.ollama.requests[index].format.anyOf.map(({ properties }) => properties);
 const choices = (box, index) => branches(box, index).flatMap(({ tool }) => tool.enum);
 const argumentsOf = (box, index, name) =>
-  branches(box, index).find(({ tool }) => tool.enum.includes(name)).arguments?.properties;
+  branches(box, index).find(({ tool }) => tool.enum.includes(name)).with?.properties;
 const answered = (isIt) => JSON.stringify({ answered: isIt });
 
 test("a step is one request under a grammar, with the answer as a choice, and the prompt only grows", async () => {
@@ -25,6 +25,14 @@ test("a step is one request under a grammar, with the answer as a choice, and th
   ]);
   expect(first.messages[0].content).toContain("add(a, b): Add two numbers");
   expect([second.messages.slice(0, first.messages.length), third]).toEqual([first.messages, undefined]);
+});
+
+test("a server that sorts the keys of a form leaves them in their order", async () => {
+  const box = sandbox([ADDING, finish("5", true)], { task: "read" }).serve();
+  await box.run([...GUIDED, "add 2 and 3"]);
+  const forms = [box.ollama.questions[0].format.properties, ...branches(box, 1), argumentsOf(box, 1, "finish")];
+  const orders = forms.map((form) => Object.keys(form));
+  expect(orders).toEqual(orders.map((keys) => keys.toSorted()));
 });
 
 test("arguments that their server explains are asked for with its words", async () => {
@@ -67,7 +75,7 @@ test("code gives the working folder, unless the prompt names another repository"
 });
 
 test("the steps hear how the model has put the prompt in English", async () => {
-  const task = { text: JSON.stringify({ wants: "Add 2 and 3.", needs: "only read the user's data" }) };
+  const task = { text: JSON.stringify({ means: "Add 2 and 3.", needs: "only read the user's data" }) };
   const box = sandbox([ADDING, finish("5", true)], { task }).serve();
   await box.run([...GUIDED, "Addiere 2 und 3"]);
   expect(box.ollama.requests[0].messages.at(-1).content).toMatch(/Addiere 2 und 3\s+In other words: Add 2 and 3/);

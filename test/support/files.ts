@@ -13,10 +13,10 @@ export const takes = (...keys) => ({
 
 export const pick = (name, next = "go on") => JSON.stringify({ next, tool: name });
 export const FINISH = pick("finish");
-export const finish = (answer, found) => JSON.stringify({ next: "go on", tool: "finish", answer, found });
+export const finish = (answer, found) => JSON.stringify({ next: "go on", tool: "finish", with: { answer, found } });
 /** The reply with which a guided model makes a call. */
 export const step = ({ function: { name, arguments: args } }) =>
-  JSON.stringify({ next: "go on", tool: name, arguments: args });
+  JSON.stringify({ next: "go on", tool: name, with: args });
 
 /** A sandbox with the real filesystem server, named "fs". */
 export function onFiles(replies, options, config, plugins) {
