@@ -42,7 +42,7 @@ export async function runStep(command: string, cwd: string, env: Record<string, 
   child.terminal?.close();
   if (code !== 0) throw new Error(`This ended with ${code}: ${command}\n${screen}`);
   // These lines come only when a model is slow.
-  return screen
+  return Bun.stripANSI(screen)
     .replaceAll("\r\n", "\n")
     .replace(/^\[(wait|progress)\].*\n/gm, "")
     .replace(/[^\n]$/, "$&\n")

@@ -86,6 +86,15 @@ test("what was read of another file that the task names is there for the rewrite
   expect([box.read("list.txt"), box.ollama.texts[1]]).toEqual(["eggs\nrice\n77\n", expect.stringContaining("is 77")]);
 });
 
+test("a rewrite that loses a line which the task does not mention is asked for again", async () => {
+  const box = onFiles([naming("edit_file", "list.txt"), block("eggs\nmilk"), block("eggs\nrice\nmilk"), DONE]);
+  await box.run([...GUIDED, "put milk in list.txt"]);
+  expect([box.read("list.txt"), last(box.ollama.requests[2])]).toEqual([
+    "eggs\nrice\nmilk\n",
+    expect.stringContaining('Keep the line "rice"'),
+  ]);
+});
+
 test("an edit in two places is two edits", async () => {
   const one = (name) => [naming("edit_file", "app.ini"), choosing(`[${name}]`), rewriting("30", name.length)];
   const box = onFiles([...one("cache"), ...one("part77"), DONE], { task: "change" });

@@ -3,6 +3,7 @@
 import { parse } from "node:path";
 import { plainText, replaced } from "../../base/difference.ts";
 import { type JsonObject, parseJson, scalarsIn } from "../../base/json.ts";
+import { wordsOf } from "../../base/text.ts";
 import type { Message } from "../../core/messages.ts";
 import type { RunContext } from "../../core/run-context.ts";
 import { EDIT_CALLER, fileReaders } from "../../core/tool-traits.ts";
@@ -62,6 +63,14 @@ function callFor(
   return { tool, arguments: { [places[0] ?? ""]: path, ...change } };
 }
 
+/** A small model may write a new item over an old one. That is a line of which no word is left, or is in the task. */
+function unmentionedLoss(old: string[], changed: string[], task: string): string | undefined {
+  const kept = new Set(wordsOf([task, ...changed].join("\n")));
+  const lost = old.filter((line) => wordsOf(line).length > 0 && kept.isDisjointFrom(new Set(wordsOf(line))));
+  // Where all are new, as in a translation, that is the task.
+  return lost.length * 2 <= Math.max(2, old.length) ? lost[0] : undefined;
+}
+
 /** What a plugin has read for the model of another file that `words` name. It may hold what is to be put in. */
 function otherFilesMeant({ run }: RunContext, { messages }: Progress, path: string, words: string): Message[] {
   const others = run.calls
@@ -113,7 +122,12 @@ export async function editByCode(
         : await choosePlace(ask, places, progress.task, made.length > 0);
     if (!place) break;
     const old = lines.slice(place.start, place.end);
-    const changed = await rewrite(ask, progress, path, old, place, order, sources);
+    let changed = await rewrite(ask, progress, path, old, place, order, sources);
+    const lost = changed && unmentionedLoss(old, changed, task);
+    if (lost) {
+      const again = `${progress.wish ?? order}\nKeep the line "${lost.trim()}", unless I have said to remove it.`;
+      changed = await rewrite(ask, progress, path, old, place, progress.wish ? `${order}\n${again}` : again, sources);
+    }
     if (changed && changed.join("\n") !== old.join("\n")) {
       const all = lines.toSpliced(place.start, old.length, ...changed);
       const needsCommas = parseJson(file.shown) !== undefined && parseJson(all.join("\n")) === undefined;
