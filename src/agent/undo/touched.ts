@@ -1,6 +1,6 @@
 // The paths on this machine that a call may change.
 import { realpathSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import { isElsewhere, localPathsOf } from "../../../plugins/local-files.ts";
 import { scalarsIn } from "../../base/json.ts";
 import { wordsOf } from "../../base/text.ts";
@@ -90,5 +90,15 @@ export function touchedBy(call: ToolCall, ctx: Context): string[] {
   if (paths.length > MOST_FILES) throw new Error(`it takes in over ${MOST_FILES} files`);
   if (paths.reduce((sum, path) => sum + (linkStatsOf(path)?.size ?? 0), 0) > MOST_MIB * 2 ** 20)
     throw new Error(`it takes in over ${MOST_MIB} MiB`);
-  return paths;
+  // Where a folder's content will land, since a kill may come before that is seen.
+  const landed = (isMove ? [...others.flat(), ...within] : [])
+    .filter((to) => !linkStatsOf(to))
+    .flatMap((to) =>
+      first
+        .map(realPathOf)
+        .flatMap((from) =>
+          below.filter((path) => path.startsWith(from + sep)).map((path) => realPathOf(to) + path.slice(from.length)),
+        ),
+    );
+  return [...new Set([...paths, ...landed])];
 }
