@@ -19,10 +19,13 @@ export interface FirstReads {
 
 const whole = ({ name, text }: Attachment): string => `${name} (already read):\n${text.trimEnd()}`;
 
+const searchable = (paths: string[], sizes: number[]): string[] =>
+  paths.filter((_, at) => Number(sizes[at]) <= SEARCHED.bytesEach);
+
 /** For a change to a long file, a small model would first read all of it, for minutes. */
 async function bestLines(shelf: Shelf, paths: string[], prompt: string, { signal }: Context): Promise<string[]> {
   const texts: string[] = [];
-  for (const { name, text } of await shelf.read(await shelf.within(paths, SEARCHED.bytesEach))) {
+  for (const { name, text } of await shelf.read(searchable(paths, await shelf.sizesOf(paths)))) {
     const best = (await rank(text.split("\n"), String, prompt.replaceAll(name, ""), signal)).slice(0, SAMPLE_ROWS);
     const lines = best.flatMap(({ item, score }) => (score > 0 ? shorten(item.trim(), LONGEST_LINE) : []));
     if (lines.length > 0)
@@ -43,7 +46,7 @@ async function fromFolders(
   const sizes = await shelf.sizesOf(paths);
   if (paths.length <= MOST_FILES && sizes.reduce((sum, size) => sum + size, 0) <= MOST_BYTES)
     return (await shelf.read(paths)).map(whole);
-  const attachments = maySearch ? await shelf.read(await shelf.within(paths, SEARCHED.bytesEach)) : [];
+  const attachments = maySearch ? await shelf.read(searchable(paths, sizes)) : [];
   const best =
     attachments.length > 0 && (await ctx.read({ prompt, attachments, maxTokens: SEARCHED.tokens }, "search"));
   if (!best) return [];
@@ -60,12 +63,13 @@ async function fromTree(tree: Tree, { prompt, attachments }: Input, ctx: Context
   const shelf = new Shelf(tree, reader, ctx);
   const namedFiles = (): string[] => shelf.namedIn(prompt).filter((path) => !path.endsWith("/"));
   if (fileNamesIn(prompt).length > namedFiles().length) await shelf.filesIn([""]);
-  if (namedFiles().length > 0) {
-    const files = await shelf.readShort(namedFiles());
+  const named = namedFiles();
+  if (named.length > 0) {
+    const files = await shelf.readShort(named);
     // Shown only an index, a model gives the name in it for the answer.
     const leads = ctx.need === "look" ? shelf.namedIn(files.map(({ text }) => text).join("\n")) : [];
-    const more = await shelf.readShort(leads.filter((path) => isPlainFile(path) && !namedFiles().includes(path)));
-    const long = ctx.need === "change" ? namedFiles().filter((path) => !files.some(({ name }) => name === path)) : [];
+    const more = await shelf.readShort(leads.filter((path) => isPlainFile(path) && !named.includes(path)));
+    const long = ctx.need === "change" ? named.filter((path) => !files.some(({ name }) => name === path)) : [];
     return [...[...files, ...more].map(whole), ...(await bestLines(shelf, long, prompt, ctx))];
   }
   // A larger model finds its way by itself, and must not pay for a folder that nobody has named.

@@ -55,11 +55,6 @@ export class Shelf {
       : [];
   }
 
-  async within(paths: string[], bytesEach: number): Promise<string[]> {
-    const sizes = await this.sizesOf(paths);
-    return paths.filter((_, at) => Number(sizes[at]) <= bytesEach);
-  }
-
   async read(paths: string[]): Promise<Attachment[]> {
     const files: Attachment[] = [];
     for (const name of paths) {

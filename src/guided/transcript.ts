@@ -46,7 +46,7 @@ const hasCalls = (message?: Message): message is Message & { calls: ModelCall[] 
 
 export const ownSystem = ({ messages }: Progress): Message[] => messages.filter(({ role }) => role === "system");
 
-export function stepsSystem(progress: Progress): Message {
+function stepsSystem(progress: Progress): Message {
   const tools = `Your tools:\n${FINISH}(answer): Answer the user, when nothing is left to look up or change.\n${catalogue(progress.tools)}`;
   return { role: "system", text: [...ownSystem(progress).map(({ text }) => text), ROLE, tools].join("\n\n") };
 }

@@ -15,6 +15,12 @@ function withGapsOf(old: string, line: string): string {
   return hasLostTabs && gaps.length === own.length ? line.replace(/(?<=\S)\s+(?=\S)/g, () => gaps.shift() ?? "") : line;
 }
 
+const withLine = (old: string[], at: number, line: string): string[] =>
+  old.with(at, withGapsOf(old[at] ?? "", indentOf(old[at]) + line.trim()));
+
+const missingFrom = (others: string[], lines: string[]): string[] =>
+  lines.filter((line) => !others.some((one) => sameText(one, line)));
+
 /** Shown a few lines, a model closes the brackets that are open above them. */
 function withoutClosers(old: string[], written: string[]): string[] {
   const balance = (lines: string[]): number =>
@@ -69,20 +75,18 @@ export function spliced(old: string[], reply: string[]): string[] {
   // It may give only the line that it has changed.
   if (!isAnchored && !other && distance(nearest, only.trim()) * 2 < nearest.length) {
     const at = old.findIndex((line) => sameText(line, nearest));
-    return old.with(at, withGapsOf(old[at] ?? "", indentOf(old[at]) + only.trim()));
+    return withLine(old, at, only);
   }
   // It may also put that line last. A new order alone changes no line.
-  const [gone, came] = [old, written].map((own, at) =>
-    own.filter((line) => !(at ? old : written).some((one) => sameText(one, line))),
-  );
-  const [was = "", now = ""] = [gone?.[0], came?.[0]];
-  const isOneChanged = gone?.length === 1 && came?.length === 1 && old.length === written.length;
+  const [gone, came] = [missingFrom(written, old), missingFrom(old, written)];
+  const [was = "", now = ""] = [gone[0], came[0]];
+  const isOneChanged = gone.length === 1 && came.length === 1 && old.length === written.length;
   if (
     isOneChanged &&
     distance(was.trim(), now.trim()) * 2 < was.trim().length &&
     old.indexOf(was) !== written.indexOf(now)
   )
-    return old.with(old.indexOf(was), withGapsOf(was, indentOf(was) + now.trim()));
+    return withLine(old, old.indexOf(was), now);
   const parts = diffArrays(old, written, { comparator: sameText });
   if (parts.every(({ added, removed }) => !added && !removed))
     return old.every((line, at) => line.trimEnd() === written[at]?.trimEnd()) || old.length === 1 ? old : written;
