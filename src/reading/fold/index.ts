@@ -3,7 +3,7 @@ import { counted } from "../../base/text.ts";
 import type { Input } from "../../core/messages.ts";
 import type { RunContext } from "../../core/run-context.ts";
 import type { Scope } from "../../core/task.ts";
-import { asAttachments, type Digest, type Reduction, textsOf, tokensIn } from "../digest.ts";
+import { asAttachments, type Digest, type Reduction, textsOf } from "../digest.ts";
 import { findFact } from "./find.ts";
 import { overview } from "./overview.ts";
 import { type Log, readLog } from "./patterns.ts";
@@ -31,13 +31,9 @@ const tryQuery = (context: RunContext, input: Input, room: number, log: Log): Pr
 
 /** Where it is not known what the prompt needs, the model gets both the overview and the result of its query. */
 async function foldedAndQueried(context: RunContext, input: Input, room: number, log: Log): Promise<Digest> {
+  // In this order, the overview's garbage is gone before the table takes its memory.
+  const digest = await folded(context, input, Math.min(OVERVIEW_TOKENS / 2, room * (1 - QUERY_SHARE)), log);
   const queried = await tryQuery(context, input, room * QUERY_SHARE, log);
-  const digest = await folded(
-    context,
-    input,
-    Math.min(OVERVIEW_TOKENS / 2, room - tokensIn(context, queried?.attachments ?? [])),
-    log,
-  );
   if (!queried) return digest;
   return {
     ...queried,

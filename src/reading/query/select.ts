@@ -22,6 +22,7 @@ export interface Request {
 
 const MOST_SECONDS = 10;
 const MOST_CHARACTERS = 2 ** 24;
+const CHUNK_BYTES = 2 ** 20;
 
 /** Stdin has the requests as a line of JSON, and then the database. It may use nothing from outside itself. */
 async function answerRequests(prepare: typeof addFunctions, fold: typeof foldCase): Promise<void> {
@@ -67,7 +68,11 @@ export async function select(database: Uint8Array, requests: Request[], signal: 
   });
   async function feed(): Promise<void> {
     await child.stdin.write(`${JSON.stringify(requests)}\n`);
-    await child.stdin.write(database);
+    // In one write, the pipe would keep a second copy of it.
+    for (let at = 0; at < database.length; at += CHUNK_BYTES) {
+      await child.stdin.write(database.subarray(at, at + CHUNK_BYTES));
+      await child.stdin.flush();
+    }
     await child.stdin.end();
   }
   const [output] = await Promise.all([child.stdout.text(), feed().catch(() => {}), child.exited]);
