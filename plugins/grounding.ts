@@ -1,4 +1,4 @@
-import { folded, type Plugin } from "#plugin-api";
+import { folded, type Message, type Plugin } from "#plugin-api";
 
 /** A longer answer is a text that the model has composed, in which much is rightly new. */
 const LONGEST_CHECKED = 400;
@@ -21,7 +21,7 @@ export function unfounded(answer: string, known: string, mostCounted: number): s
   const isKnown = (written: string): boolean => {
     const rounding = 0.5 * 10 ** -(/[.,](\d+)$/.exec(written)?.[1]?.length ?? 0);
     return (
-      known.includes(written.length > 4 ? written : "\0") ||
+      (written.length > 4 && known.includes(written)) ||
       (/^\d+$/.test(written) && Number(written) <= mostCounted) ||
       readingsOf(written).some((number) => values.some((value) => Math.abs(value - number) <= rounding))
     );
@@ -35,26 +35,26 @@ export function unfounded(answer: string, known: string, mostCounted: number): s
 
 const itemsIn = (text: string): number => text.split(/\n|, /).length;
 
+const saidIn = (message: Message): string =>
+  message.role === "assistant" && message.calls
+    ? JSON.stringify(message.calls.map((call) => call.arguments))
+    : message.text;
+
 /** Sends back, once, a short answer with a number or a name that is in no result. On by default. */
-export function grounding(): Plugin<{ known: string; isSentBack?: boolean }> {
+export function grounding(): Plugin<{ shown: Message[]; isSentBack?: boolean }> {
   return {
     name: "grounding",
     order: "last",
-    state: () => ({ known: "" }),
+    state: () => ({ shown: [] }),
 
     onInput(_input, { state }) {
       state.isSentBack = false;
     },
 
     beforeModel({ messages }, { state }) {
-      if (state.isSentBack) return;
-      state.known = messages
-        .map((message) =>
-          message.role === "assistant" && message.calls
-            ? JSON.stringify(message.calls.map((call) => call.arguments))
-            : message.text,
-        )
-        .join("\n");
+      // The answer that was sent back, and the words that sent it, bear nothing out.
+      const isNews = (message: Message): boolean => message.role === "tool";
+      state.shown = state.isSentBack ? [...new Set([...state.shown, ...messages.filter(isNews)])] : messages;
     },
 
     onAnswer({ text, canRetry }, { state, calls, need, toolMode, notice, fail }) {
@@ -62,13 +62,13 @@ export function grounding(): Plugin<{ known: string; isSentBack?: boolean }> {
       if ((results.length === 0 && need !== "look") || text.length > LONGEST_CHECKED || text.includes("```")) return;
       // A model that makes its own calls can count the lines of a result.
       const lines = toolMode === "guided" ? 0 : results.reduce((sum, { text }) => sum + itemsIn(text), 0);
-      const strangers = unfounded(text, state.known, lines).join(", ");
+      const known = state.shown.map(saidIn).join("\n");
+      const strangers = unfounded(text, known, lines).join(", ");
       if (!strangers) return;
       if (state.isSentBack || !canRetry) {
         const message = `No result has this, which the answer says: ${strangers}`;
         // A small model cannot calculate, so a figure of its own that is too large for a count is made up.
-        const isMadeUp =
-          need === "look" && unfounded(text, state.known, itemsIn(state.known)).some((one) => /^\d/.test(one));
+        const isMadeUp = need === "look" && unfounded(text, known, itemsIn(known)).some((one) => /^\d/.test(one));
         return isMadeUp ? fail(`The job is not done. ${message}`, "unfinished") : notice(message, "unfounded");
       }
       state.isSentBack = true;

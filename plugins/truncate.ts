@@ -1,4 +1,4 @@
-import { type Context, checkOptions, EDIT_CALLER, type Plugin } from "#plugin-api";
+import { type Context, checkOptions, type Plugin } from "#plugin-api";
 
 export interface TruncateOptions {
   /** The most that one result may take, however much room is left. */
@@ -14,8 +14,6 @@ interface Kept {
 }
 
 const NAME = "truncate";
-/** These callers work on the whole of a text, and show the model only what fits. */
-const NEED_WHOLE = ["careful-writes", "orientation", EDIT_CALLER];
 /** Even in a full context, a short result or an error must get through. */
 const MIN_TOKENS = 100;
 /** No token is longer, so there is no need to count a huge text whole. */
@@ -82,7 +80,7 @@ export function truncate(options: TruncateOptions = {}): Plugin<Kept> {
       ctx.state.results.length > 0 && tools.length > 0 ? { tools: [...tools, ...reader(ctx)] } : undefined,
 
     async afterToolCall({ text, isError }, call, ctx) {
-      const head = call.server === NAME || NEED_WHOLE.includes(call.caller ?? "") ? text : fitted(text, ctx);
+      const head = call.server === NAME || call.isWhole ? text : fitted(text, ctx);
       if (head === text) return;
       const id = ctx.state.results.push(text);
       // A plugin's own call is not for the prompt's sake.

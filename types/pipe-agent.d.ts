@@ -563,11 +563,12 @@ export interface Context<State = unknown> {
     runsAtOnce(tool: Tool): boolean;
     /**
      * Calls a tool through every gate. A `quiet` call is heard by plugins, but is not in the output or the result. An
-     * `optional` one is denied where it would need a person.
+     * `optional` one is denied where it would need a person. The result of a `whole` one is not cut to fit the context.
      */
     callTool(name: string, args?: JsonObject, options?: {
         quiet?: boolean;
         optional?: boolean;
+        whole?: boolean;
     }): Promise<ToolResult & {
         status: CallStatus;
     }>;
@@ -817,6 +818,8 @@ export interface ToolCall extends ToolTraits {
     annotations: ToolAnnotations;
     /** The plugin that made it with `ctx.callTool`. The model's own calls have none. */
     caller?: string;
+    /** Its caller needs the whole result, however long. */
+    isWhole?: boolean;
     /** What the call would change, for the person who approves it. */
     preview?: string;
     /** How many lines of a file it would add and remove. */
@@ -1216,6 +1219,8 @@ export interface RunContext extends Runtime {
     isQuiet?: boolean;
     /** A call that would need a person is denied, and fails nothing. */
     isOptional?: boolean;
+    /** Its calls' results are not cut to fit the context. */
+    isWhole?: boolean;
     aroundCall?: CallMiddleware;
     /** What the model writes is not shown as it comes. */
     isMuted?: boolean;

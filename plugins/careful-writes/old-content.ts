@@ -37,7 +37,10 @@ export async function oldContentOf(
 
   const shared = Object.entries(call.arguments).filter(([key]) => key in Object(reader.inputSchema.properties));
   const args = { ...Object.fromEntries(shared), [reader.roles.places[0] ?? ""]: path };
-  const { status, text: forModel } = await ctx.callTool(`${reader.server}/${reader.tool}`, args, { quiet: true });
+  const { status, text: forModel } = await ctx.callTool(`${reader.server}/${reader.tool}`, args, {
+    quiet: true,
+    whole: true,
+  });
   const { text = "" } = ctx.calls.at(-1) ?? {};
   if (status !== "ok") return onDisk === "none" || (!onDisk && NOT_THERE.test(text)) ? "none" : "unknown";
   if (!/^\d/.test(onDisk)) return { text, forModel };

@@ -10,7 +10,11 @@ export const isAbout = (tool: Tool, noun: RegExp): boolean => noun.test(wordsOf(
 
 /** Gives nothing if the call fails. */
 export async function tryCall(tool: Tool, args: Record<string, string>, ctx: Context): Promise<string | undefined> {
-  const { status, text } = await ctx.callTool(`${tool.server}/${tool.tool}`, args, { quiet: true, optional: true });
+  const { status, text } = await ctx.callTool(`${tool.server}/${tool.tool}`, args, {
+    quiet: true,
+    optional: true,
+    whole: true,
+  });
   return status === "ok" && ctx.calls.at(-1)?.status === "ok" ? text : undefined;
 }
 

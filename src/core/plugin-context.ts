@@ -80,10 +80,10 @@ export function contextFor(context: RunContext, plugin: Plugin): Context {
       const isSure = !hasOwnApprover(context) || context.settings.yes === "user";
       return !context.settings.isDryRun && !source?.isAsleep && isSure && predictApproval(context, tool) === "allow";
     },
-    async callTool(name, args = {}, { quiet = context.isQuiet, optional } = {}) {
+    async callTool(name, args = {}, { quiet = context.isQuiet, optional, whole } = {}) {
       if (callers.length >= MAX_CALL_DEPTH) throw new Error(`ctx.callTool is nested ${MAX_CALL_DEPTH} deep`);
       return context.callTool(
-        { ...context, callers: [...callers, plugin.name], isQuiet: quiet, isOptional: optional },
+        { ...context, callers: [...callers, plugin.name], isQuiet: quiet, isOptional: optional, isWhole: whole },
         name,
         args,
       );

@@ -68,12 +68,12 @@ export interface Context<State = unknown> {
   runsAtOnce(tool: Tool): boolean;
   /**
    * Calls a tool through every gate. A `quiet` call is heard by plugins, but is not in the output or the result. An
-   * `optional` one is denied where it would need a person.
+   * `optional` one is denied where it would need a person. The result of a `whole` one is not cut to fit the context.
    */
   callTool(
     name: string,
     args?: JsonObject,
-    options?: { quiet?: boolean; optional?: boolean },
+    options?: { quiet?: boolean; optional?: boolean; whole?: boolean },
   ): Promise<ToolResult & { status: CallStatus }>;
 }
 

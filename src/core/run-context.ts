@@ -72,6 +72,8 @@ export interface RunContext extends Runtime {
   isQuiet?: boolean;
   /** A call that would need a person is denied, and fails nothing. */
   isOptional?: boolean;
+  /** Its calls' results are not cut to fit the context. */
+  isWhole?: boolean;
   aroundCall?: CallMiddleware;
   /** What the model writes is not shown as it comes. */
   isMuted?: boolean;

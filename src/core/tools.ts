@@ -47,6 +47,8 @@ export interface ToolCall extends ToolTraits {
   annotations: ToolAnnotations;
   /** The plugin that made it with `ctx.callTool`. The model's own calls have none. */
   caller?: string;
+  /** Its caller needs the whole result, however long. */
+  isWhole?: boolean;
   /** What the call would change, for the person who approves it. */
   preview?: string;
   /** How many lines of a file it would add and remove. */

@@ -29,12 +29,12 @@ export function editedPlaceOf({ roles: { places, content, edit }, inputSchema, t
  * what the server says of them. For an edit that is the file alone, since code makes it.
  */
 export function argumentsWithChoice(tool: Tool, all: Tool[]): NormalSchema | undefined {
-  if (tool.isNameOnly) return undefined;
   const schema = askedArguments(tool);
   const { places, content, edit, statement } = tool.roles;
   const place = editedPlaceOf(tool);
   const isForNewFiles = !edit && all.some(({ server, roles }) => server === tool.server && roles.edit);
   if (place) return keeping(schema, (key) => key === place || (isForNewFiles && key === content));
+  if (tool.isNameOnly) return undefined;
   const needsNote = ([key, inner]: [string, NormalSchema]): boolean =>
     !!(inner.items ?? inner).properties ||
     (!!inner.description &&

@@ -193,3 +193,19 @@ test("any change is a replacement that fits once, and leaves the other bytes", (
   );
   fc.assert(property, SEEDED);
 });
+
+test("an editor that is listed by its name alone is still given only the file", async () => {
+  const box = onFiles([naming("edit_file", "list.txt"), block("eggs\nrice\nmilk"), DONE], { task: "change" });
+  box.write(
+    "short.ts",
+    "export default { name: 'short', order: 'last', beforeModel: ({ tools }) => ({ tools: tools.map((tool) => ({ ...tool, isNameOnly: true })) }) };",
+  );
+  await box.run([...GUIDED, "--plugin", "./short.ts", "add milk to list.txt"]);
+  const branch = box.ollama.requests[0].format.anyOf.find(({ properties }) =>
+    properties.tool.enum.includes("edit_file"),
+  );
+  expect([box.read("list.txt"), Object.keys(branch.properties.with.properties)]).toEqual([
+    "eggs\nrice\nmilk\n",
+    ["path"],
+  ]);
+});

@@ -42,3 +42,10 @@ test("a guided model that insists on a figure of its own, for a question, ends w
     .run(["--tool-mode", "guided", "nuts?"]);
   expect([code, stdout]).toEqual([7, "357\n"]);
 });
+
+test("a number that is looked up after the answer was sent back is borne out", async () => {
+  const box = sandbox([calls(call("stock", {})), "There are 9021.", calls(call("cellar", {})), "There are 9021."]);
+  box.serve([readOnly("stock", { text: "nuts: see the cellar" }), readOnly("cellar", { text: "nuts: 9021" })]);
+  const { result } = await box.json(["how many nuts?"]);
+  expect([result.text, result.exitCode, result.notices]).toEqual(["There are 9021.", 0, ["plugin_retry"]]);
+});

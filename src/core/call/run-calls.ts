@@ -11,7 +11,10 @@ import { toToolCall, unknownTool, wakeFor } from "./resolve.ts";
 async function start(context: RunContext, written: ModelCall): Promise<() => Promise<Outcome>> {
   const { run, toolbox, callers } = context;
   const tool = toolbox.find(written.name);
-  const call = { ...toToolCall(written, tool), ...(callers.length > 0 && { caller: callers.at(-1) }) };
+  const call = {
+    ...toToolCall(written, tool),
+    ...(callers.length > 0 && { caller: callers.at(-1), isWhole: context.isWhole }),
+  };
   run.emit(
     {
       type: "tool_call",

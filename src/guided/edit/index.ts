@@ -31,7 +31,7 @@ async function read(
 ): Promise<{ shown: string; exact: string } | undefined> {
   const [reader] = fileReaders(context.toolbox.tools.filter((tool) => tool.server === server));
   if (!reader) return undefined;
-  const quiet = { ...context, callers: [EDIT_CALLER], isQuiet: true };
+  const quiet = { ...context, callers: [EDIT_CALLER], isQuiet: true, isWhole: true };
   const { status, text } = await context.callTool(quiet, `${server}/${reader.tool}`, {
     [reader.roles.places[0] ?? ""]: path,
   });
