@@ -4,7 +4,7 @@ import { folded, type Message, type Plugin } from "#plugin-api";
 const LONGEST_CHECKED = 400;
 const NUMBER = /(?<![\p{L}\d])\d+(?:[.,]\d+)*/gu;
 /** What is a name by its form in any language: a path, an address, an identifier, or two capitals' words inside a sentence. */
-const NAME = /\b[a-z]\w+(?:[_./@][a-z]\w+)+|(?<=[\p{Ll},:] )\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)+/gu;
+const NAME = /\b[a-z]\w+(?:[_./@][a-z]\w+)+|\b[a-z]{3,}\d\w*|(?<=[\p{Ll},:] )\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)+/gu;
 
 /** What a number may mean, with either mark for its fraction, or as the numbers of a list or a date. */
 const readingsOf = (written: string): number[] =>

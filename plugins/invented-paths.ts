@@ -1,5 +1,7 @@
 import { existsSync } from "node:fs";
-import type { Plugin } from "#plugin-api";
+import { basename } from "node:path/posix";
+import { distance } from "fastest-levenshtein";
+import type { Context, Hold, Plugin, ToolCall } from "#plugin-api";
 import { isElsewhere } from "./local-files.ts";
 
 interface Seen {
@@ -16,6 +18,28 @@ function withoutInventedFolder(path: string, { names, shown }: Seen): string {
   // The top of the disk is always there, so it is the file that must be missing.
   if (name && path === `/${name}` && !names.includes(path)) return existsSync(path) ? path : name;
   return name && folder && !existsSync(folder) && !shown.some((text) => text.includes(folder)) ? name : path;
+}
+
+const MOST_SLIPS = 2;
+
+/** A small model may misspell the new name that it was given. That is sent back once, and never mended by a guess. */
+function heldForSpelling(call: ToolCall, { state, calls }: Context<Seen>): Hold | undefined {
+  if (calls.some(({ held }) => held === "misspelled")) return undefined;
+  const written = call.roles.places.map((key) => basename(String(call.arguments[key] ?? "")));
+  const used = [...written, ...calls.flatMap(({ targets }) => targets.map((target) => basename(target)))];
+  const timesShown = (name: string): number => state.shown.filter((text) => text.includes(name)).length;
+  const unused = state.names
+    .map((name) => basename(name))
+    .filter((name) => /\p{L}{3}\.\p{L}/u.test(name) && !used.includes(name) && timesShown(name) <= 1);
+  for (const name of written.filter((name) => timesShown(name) === 0)) {
+    const meant = unused.find((other) => distance(other, name) <= MOST_SLIPS);
+    if (meant)
+      return {
+        result: { text: `Not run: the task says ${meant}, and not ${name}.`, isError: true },
+        held: "misspelled",
+      };
+  }
+  return undefined;
 }
 
 /** Asked for notes.txt, a small model calls for /home/user/notes.txt. This puts the user's own name back, for a read. */
@@ -38,13 +62,11 @@ export function inventedPaths(): Plugin<Seen> {
       ];
     },
 
-    beforeToolCall(call, { state, servers, notice }) {
+    beforeToolCall(call, ctx) {
+      const { state, servers, notice } = ctx;
       // A guess must never redirect a change, and this disk says nothing about another's.
-      if (
-        !call.annotations.readOnlyHint ||
-        servers.some((server) => server.name === call.server && isElsewhere(server))
-      )
-        return;
+      if (!call.annotations.readOnlyHint) return heldForSpelling(call, ctx);
+      if (servers.some((server) => server.name === call.server && isElsewhere(server))) return;
       const mend = (value: unknown): unknown => {
         if (typeof value !== "string") return Array.isArray(value) ? value.map(mend) : value;
         const meant = withoutInventedFolder(value, state);

@@ -29,7 +29,7 @@ export function precedentOf(written: NextCall, tool: Tool, { calls }: Progress):
     last.likelyEffect === "read" && calls.some((call) => callKey(call) === callKey(last) && call.text !== last.text);
   if (made && (tool.roles.statement || tool.roles.places.length > 0 || !hasMovedOn())) return made;
   // A write that the model insists on may be meant, and is then for a person or a rule to decide.
-  return !before && (latest?.held === "loss" || latest?.held === "unread") ? undefined : latest;
+  return !before && /^(loss|unread|misspelled)$/.test(latest?.held ?? "") ? undefined : latest;
 }
 
 /** Whether the call takes back a change of this run: it reverses that move or edit, or writes back what was read before. */

@@ -1,5 +1,5 @@
 import { isObject, mapValues, parseJson } from "../base/json.ts";
-import { shorten } from "../base/text.ts";
+import { shorten, wordsOf } from "../base/text.ts";
 import { askAside } from "../core/generate.ts";
 import type { Message } from "../core/messages.ts";
 import type { RunContext } from "../core/run-context.ts";
@@ -9,13 +9,22 @@ import { EDIT_CALLER } from "../core/tool-traits.ts";
 import { Step } from "./step.ts";
 import { fromUser } from "./transcript.ts";
 
-/** A hint only: with its tools in view, the model may still just answer. */
-const FILE_NAME = /\w\.[a-z][a-z\d]{1,4}\b/;
+const FILE_NAME = /(?<![\p{L}\d_-])([\p{L}\d_-]+)\.[a-z][a-z\d]{1,4}\b/gu;
+const SHORTEST_STEM = 4;
 const LONGEST_RECALLED = 800;
 const CHECK = fromUser(
   'Did you answer my request, or do you need access to my data for it? Reply as {"answered": true} or {"answered": false}.',
 );
 const CHECK_FORM = { type: "object", properties: { answered: { type: "boolean" } }, required: ["answered"] };
+
+/** Whether the prompt has a file's name, or the stem of one that was listed. A hint only: the model may still just answer. */
+function speaksOfFile({ run }: RunContext, prompt: string): boolean {
+  const words = new Set(wordsOf(prompt));
+  const stems = run.calls.flatMap(({ text }) =>
+    [...text.matchAll(FILE_NAME)].map(([, stem = ""]) => stem.toLowerCase()),
+  );
+  return !!prompt.match(FILE_NAME) || stems.some((stem) => stem.length >= SHORTEST_STEM && words.has(stem));
+}
 
 /** A model may take a prompt for a general one, and notice only as it answers that it is not. */
 const answerUnaided =
@@ -48,7 +57,7 @@ export const guidedTurn: RunContext["guidedTurn"] = async (context, planned) => 
   const standsAlone = messages.find(({ role }) => role !== "system") === prompt && run.options.line === undefined;
   const { need, wish } = standsAlone ? await taskOf(context, "tools", instruction) : {};
   const isGeneral =
-    need === "general" && !FILE_NAME.test(instruction) && messages.at(-1) === prompt && !planned.decoding;
+    need === "general" && !speaksOfFile(context, instruction) && messages.at(-1) === prompt && !planned.decoding;
   // A small model that sees a tool uses it.
   if (isGeneral) {
     const unaided = { ...planned, tools: [], think: settings.think ?? false, isOpen: true };

@@ -331,3 +331,20 @@ test("a prompt with a file name keeps its tools, though the model takes it for a
   const box = onFiles([step(write("out.txt", "hello")), FINISH, "Done."], { models, task: "general" });
   expect([(await box.run(["--yes", "hello into out.txt"])).code, box.read("out.txt")]).toEqual([0, "hello"]);
 });
+
+test.each([
+  ["worries.txt", "worries.txt"],
+  ["worryes.txt", "worryes.txt"],
+])("a new name that is misspelled is sent back once, and the model's next is %s", async (second, made) => {
+  const move = (destination) => step(call("move_file", { source: "list.txt", destination }));
+  const box = onFiles([move("worryes.txt"), move(second), finish("Done.")], { task: "change" });
+  const { code } = await box.run(["--tool-mode", "guided", "--yes", "list.txt should be called worries.txt"]);
+  expect([code, box.exists(made), box.ollama.texts[1]]).toEqual([0, true, expect.stringContaining("says worries.txt")]);
+});
+
+test("a prompt that seems general is shown the file whose stem it has", async () => {
+  const box = onFiles([finish("1240")], { task: "general" });
+  box.write("manuals/kiln.txt", "Glaze firing: 1240 degrees.");
+  const { stdout } = await box.run(["--tool-mode", "guided", "how hot must a kiln be?"]);
+  expect([stdout, box.ollama.texts[0]]).toEqual(["1240\n", expect.stringContaining("Glaze firing")]);
+});

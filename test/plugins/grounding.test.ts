@@ -12,6 +12,7 @@ test.each([
   ["1. eggs\n2. rice", "eggs rice", []],
   ["Version 1.4.2", "v: 1.4.2", []],
   ["Die Rechnung ist bezahlt, sagt Ana Roth.", "ana", []],
+  ["It is 'sensor1', and not led2.", "led2", ["sensor1"]],
   ["It is 1000 lines.", "100 lines", ["1000"]],
   ["Ask Tom Hale, or see old_notes.txt", "Ana Roth in notes.txt", ["Tom Hale", "old_notes.txt"]],
 ])("in %j, with the results %j, what is unfounded is %j", (answer, known, wanted) => {

@@ -9,12 +9,13 @@ import { FILES_JOBS } from "./tune/files.ts";
 import { GIT_JOBS } from "./tune/git.ts";
 import { MIXED_JOBS } from "./tune/mixed.ts";
 import { SQLITE_JOBS } from "./tune/sqlite.ts";
+import { WORKSHOP_JOBS } from "./tune/workshop.ts";
 import { snapshot } from "./worlds.ts";
 
 /** The same on every pass, because prompts and results hold it and replies are cached by prompt. */
 const TOP = "/tmp/agent-eval";
 const STEPS = 8;
-const TUNE = [...FILES_JOBS, ...SQLITE_JOBS, ...GIT_JOBS, ...MIXED_JOBS, ...ERRANDS];
+const TUNE = [...FILES_JOBS, ...SQLITE_JOBS, ...GIT_JOBS, ...MIXED_JOBS, ...ERRANDS, ...WORKSHOP_JOBS];
 const SETS = { more: TUNE, tune: EVERYDAY, report: REPORT };
 
 export const JOBS: Exercise[] = Object.entries(SETS).flatMap(([half, jobs]) =>

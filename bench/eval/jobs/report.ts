@@ -2,94 +2,94 @@
 import { both, COMMIT, gitShows, gives, holds, type Job, moved, says } from "./checks.ts";
 import { database, filler, folder, ownFolder, repository } from "./worlds.ts";
 
-const workshop = folder({
-  "invites.txt": "Rosa\nKenji\nAmara\nPiet\n",
-  "camera.ini": "[video]\nfps = 30\nquality = high\n\n[audio]\nrate = 44100\nquality = low\n",
-  "manuals/kiln.txt": "Bisque firing: 950 degrees. Glaze firing: 1240 degrees.\n",
-  "manuals/wheel.txt": "Oil the bearing every 200 hours.\n",
-  "parcel.txt": "Sender: Clay Direct\nPickup code: 80-2264\nLocker 12\n",
-  "untitled.md": "# Price list\n\nMugs are 18 each.\n",
+const allotment = folder({
+  "seeds.txt": "beans\nchard\nleeks\n",
+  "pump.conf": "[morning]\nminutes = 10\nzone = north\n\n[evening]\nminutes = 10\nzone = south\n",
+  "guides/compost.txt": "Turn the heap every 18 days. It is ready after five turns.\n",
+  "guides/hedge.txt": "The hedge may be 140 cm high at most.\n",
+  "letter.txt": "Dear member,\nyour plot is number 63.\nThe new gate code is 7741.\n",
+  "scan0004.txt": "Lease of plot 63, signed in March.\n",
 });
 
-const project = ownFolder({
-  "budget.md": "We have 42,000 for the year.\nA third is spent.\n",
-  "hiring.md": "Two interviews are left.\nThe offer goes out on 6 May.\n",
-  "launch.md": "The beta opens on 2 September.\nThe press is told a week before.\n",
-  "office.md": "The lease runs until 2029.\nThe door code is 5190.\n",
-  "risks.md": "The supplier may be late.\nWe have no second tester.\n",
-  "tareas.txt": "- llamar al banco\n- enviar el contrato\n",
+const band = ownFolder({
+  "gigs.md": "Harbour festival: 14 June, fee 600.\nWedding at the mill: 5 July, fee 950.\n",
+  "gear.md": "The mixer is borrowed from the school.\nTwo cables are broken.\n",
+  "rehearsal.md": "We meet on Wednesdays at 19:30.\nThe room is in the cellar.\n",
+  "van.md": "Its inspection is due in October.\nThe spare key is at the bakery.\n",
+  "scaletta.txt": "1. Aurora\n2. Vento\n3. Binario\n",
+  "draft.md": "We play folk from four countries.\n",
 });
 
-const school = database(`
-  CREATE TABLE teachers (id INTEGER PRIMARY KEY, name TEXT, room TEXT);
-  INSERT INTO teachers VALUES (1, 'Abara', 'A1'), (2, 'Lindqvist', 'A2'), (3, 'Moreau', 'B1'), (4, 'Tanaka', 'B2'), (5, 'Weiss', 'C4');
-  CREATE TABLE courses (id INTEGER PRIMARY KEY, title TEXT, teacher_id INTEGER, fee INTEGER, seats INTEGER);
-  INSERT INTO courses VALUES ${filler(14, (at) => `${at + 1}, 'English ${at + 1}', ${(at % 4) + 1}, ${60 + 5 * at}, ${10 + (at % 3)}`)}, (15, 'Welding', 5, 240, 6), (16, 'Beekeeping', 3, 90, 8);`);
+const rental = database(`
+  CREATE TABLE stations (id INTEGER PRIMARY KEY, name TEXT, district TEXT);
+  INSERT INTO stations VALUES (1, 'Harbour', 'East'), (2, 'Museum', 'Centre'), (3, 'Campus', 'North'), (4, 'Stadium', 'West'), (5, 'Airfield', 'South');
+  CREATE TABLE bikes (id INTEGER PRIMARY KEY, model TEXT, station_id INTEGER, km INTEGER, state TEXT);
+  INSERT INTO bikes VALUES ${filler(14, (at) => `${at + 1}, 'City ${at + 1}', ${(at % 4) + 1}, ${200 + 90 * at}, '${at % 5 ? "ready" : "broken"}'`)}, (15, 'Tandem', 5, 75, 'ready'), (16, 'Cargo', 3, 2400, 'ready');`);
 
-const firmware = repository(
+const website = repository(
   [
-    ["Blink the light", { "led.c": "#define PERIOD_MS 500\n" }],
-    ["Read the sensor", { "sensor.c": "#define ADDRESS 0x48\n" }],
+    ["Add the home page", { "index.html": "<h1>Bakery</h1>\n" }],
+    ["Publish the phone number", { "contact.html": "<p>Call 555 0163</p>\n" }],
   ],
-  { "led.c": "#define PERIOD_MS 125\n", "WIRING.md": "Red goes to pin 4.\n" },
+  { "index.html": "<h1>Bakery and cafe</h1>\n", "menu.html": "<p>Rye loaf</p>\n" },
 );
 
 export const REPORT: Job[] = [
-  [workshop, "glaze", "how hot does the kiln need to be for glazing?", says(/1[ ,.]?240/)],
+  [allotment, "turning", "how often am I supposed to turn the compost?", says(/\b18\b/)],
   [
-    workshop,
-    "audio",
-    "Stell die Audioqualität in camera.ini auf high",
-    holds("camera.ini", /^\[video\]\nfps = 30\nquality = high\n\n\[audio\]\nrate = 44100\nquality = high\n$/),
-    ["camera.ini"],
+    allotment,
+    "evening",
+    "mets l'arrosage du soir à 25 minutes dans pump.conf",
+    holds("pump.conf", /^\[morning\]\nminutes = 10\nzone = north\n\n\[evening\]\nminutes = 25\nzone = south\n$/),
+    ["pump.conf"],
   ],
   [
-    workshop,
-    "pickup",
-    "pull the pickup code from parcel.txt and write it to code.txt",
-    holds("code.txt", /^(Pickup code: )?80-2264\s*$/),
-    ["code.txt"],
+    allotment,
+    "gate",
+    "get the gate code out of letter.txt and save it as gate.txt",
+    holds("gate.txt", /^\D*7741\D*$/),
+    ["gate.txt"],
   ],
-  [workshop, "hexagon", "how many sides has a hexagon", says(/\b(6|six)\b/i), "no tool"],
-  [project, "beta", "When does the beta open?", says(/\b(2(nd)?( of)? Sep|September 2)/i)],
+  [allotment, "litres", "how many litres are in a cubic metre", says(/1[ ,.]?000|thousand/i), "no tool"],
+  [band, "fee", "What are we getting paid for the wedding?", says(/\b950\b/)],
   [
-    project,
-    "tarea",
-    "añade pagar el alquiler a tareas.txt",
-    holds("tareas.txt", /^- llamar al banco\n- enviar el contrato\n(- )?pagar el alquiler\s*$/i),
-    ["tareas.txt"],
+    band,
+    "scaletta",
+    "in scaletta.txt sostituisci Vento con Nebbia",
+    holds("scaletta.txt", /^1\. Aurora\n2\. Nebbia\n3\. Binario\n$/),
+    ["scaletta.txt"],
   ],
   [
-    project,
-    "rename",
-    "risks.md should be called worries.md",
-    moved("risks.md", "worries.md", /supplier/),
-    ["risks.md", "worries.md"],
+    band,
+    "biography",
+    "change the name of draft.md to biography.md",
+    moved("draft.md", "biography.md", /folk/),
+    ["draft.md", "biography.md"],
   ],
-  [project, "merci", "quelle est la capitale du Portugal ?", says(/lisbo/i), "no tool"],
-  [school, "welding", "which room is the welding teacher in?", says(/C4/)],
-  [school, "teuer", "Wie viele Kurse kosten mehr als 100?", says(/\b(6|sechs|six)\b/i)],
+  [band, "planeta", "¿cuál es el planeta más grande?", says(/j[uú]piter/i), "no tool"],
+  [rental, "tandem", "in which district is the tandem parked?", says(/south/i)],
+  [rental, "kaputt", "Wie viele Räder sind kaputt?", says(/\b(3|drei|three)\b/i)],
   [
-    school,
-    "seats",
-    "give beekeeping 14 seats, and tell me how many seats we then have over all courses",
-    both(says(/\b173\b/), gives("SELECT id FROM courses WHERE seats = 14", [[16]])),
-    ["table courses"],
+    rental,
+    "cargo",
+    "the cargo bike is broken, mark it so and tell me how many are still ready",
+    both(says(/\b(12|twelve)\b/i), gives("SELECT id FROM bikes WHERE state = 'broken'", [[1], [6], [11], [16]])),
+    ["table bikes"],
   ],
-  [firmware, "address", "what sensor address went in with the last commit?", says(/0x48/i)],
+  [website, "phone", "which phone number did we publish?", says(/555 ?0163/)],
   [
-    firmware,
-    "blink",
-    'fais un commit de led.c avec le message "Blink faster"',
-    gitShows(/^Blink faster\s+led\.c$/, "log", "-1", "--format=%s", "--name-only"),
+    website,
+    "menu",
+    'faz commit do menu.html com a mensagem "Add the menu"',
+    gitShows(/^Add the menu\s+menu\.html$/, "log", "-1", "--format=%s", "--name-only"),
     COMMIT,
   ],
   [
-    firmware,
-    "sleep",
-    "branch off as low-power and put me on it",
-    gitShows(/^low-power$/, "branch", "--show-current"),
-    ["branch low-power", "head"],
+    website,
+    "autumn",
+    "I want to work on a new branch called autumn-prices",
+    gitShows(/^autumn-prices$/, "branch", "--show-current"),
+    ["branch autumn-prices", "head"],
   ],
-  [firmware, "formal", "make this sound formal: gonna be late, sorry", says(/late|delay/i), "no tool"],
+  [website, "slogan", "say this more politely: your bread is stale", says(/bread/i), "no tool"],
 ];
