@@ -35,6 +35,7 @@ export async function compile(target?: Target): Promise<string> {
       autoloadBunfig: false,
       // Lets a config import the packages that its user has installed.
       autoloadPackageJson: true,
+      assets: ["node_modules/pdfjs-dist/cmaps"],
       // Start-up code runs once, and is not worth compiling. main.ts sets this back.
       jitPolicy: 50,
     },

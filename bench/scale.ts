@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { compile } from "../build.ts";
 import { sshd } from "./reading/logs.ts";
 import { sales } from "./reading/questions.ts";
+import { type Drawn, pdf, xlsx } from "./support/documents.ts";
 import { instantOllama } from "./support/instant-ollama.ts";
 import { AGENT, scratchFolder, weighRun } from "./support/measure.ts";
 
@@ -21,7 +22,7 @@ const stdin = (): Blob => Bun.file(join(folder, "input"));
 type Case = (size: number) => Promise<string[]>;
 
 const piped =
-  (text: (size: number) => string, ...flags: string[]): Case =>
+  (text: (size: number) => string | Uint8Array, ...flags: string[]): Case =>
   async (size) => {
     await Bun.write(join(folder, "input"), text(size));
     return flags;
@@ -54,6 +55,30 @@ const folded = piped(
   "how many failed logins for root?",
 );
 const queried = piped((bytes) => header + repeated(orders.join(""), bytes), "--overflow", "query", "total by city");
+const cellsOf = (row = ""): (string | number)[] =>
+  row
+    .trim()
+    .split(",")
+    .map((cell) => Number(cell) || cell);
+const workbook = piped(
+  (rows) =>
+    xlsx({ data: [cellsOf(header), ...Array.from({ length: rows }, (_, at) => cellsOf(orders[at % orders.length]))] }),
+  "--overflow",
+  "query",
+  "total by city",
+);
+const page = (number: number): Drawn[] =>
+  Array.from({ length: 50 }, (_, at) => [
+    20,
+    750 - 14 * at,
+    `Line ${at} of page ${number} says that the worker has finished its job in good time.`,
+  ]);
+const book = piped(
+  (pages) => pdf(...Array.from({ length: pages }, (_, at) => page(at))),
+  "--overflow",
+  "search",
+  "what is on page 70?",
+);
 const quotedCells = piped((rows) => `id,note\n${'1,"a, ""b""\nc"\n'.repeat(rows)}`, "--each", "--input", "csv");
 const tallCell = piped(
   (bytes) => `id,note\n1,"${'a ""b""\n'.repeat(bytes / 8)}"\n`,
@@ -97,6 +122,8 @@ const CASES: [string, Case, number][] = [
   ["50 MB of text, searched", searched, 50e6],
   ["50 MB of log, folded and queried", folded, 50e6],
   ["50 MB of table, queried", queried, 50e6],
+  ["A workbook of 100,000 rows, queried", workbook, 100_000],
+  ["A PDF of 1,000 pages, searched", book, 1000],
   ["A session of 10,000 turns", session, 10_000],
   ["20,000 CSV rows with quoted cells", quotedCells, 20_000],
   ["One quoted cell of 20 MB", tallCell, 20e6],

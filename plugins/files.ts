@@ -85,8 +85,8 @@ export function files(options: FilesOptions = {}): Plugin {
     },
 
     tools: [
-      readOnlyTool("read_file", "Read the text of a file.", "path", "The file's relative path", ({ path }) =>
-        readFile(fence, path),
+      readOnlyTool("read_file", "Read the text of a file.", "path", "The file's relative path", ({ path }, ctx) =>
+        readFile(fence, path, ctx),
       ),
       readOnlyTool("list_files", "List the files in a folder.", "path", 'The folder; "." is the top one', ({ path }) =>
         listFiles(fence, path || "."),

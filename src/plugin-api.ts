@@ -5,7 +5,7 @@ export { diffOf, linesOf, plainText, replaced, withBytesOf } from "./base/differ
 export type { ErrorCode } from "./base/errors.ts";
 export { checkOptions } from "./base/fields.ts";
 export { folded, rank } from "./base/rank.ts";
-export { counted, jsonLine, shorten, summarizeArguments, wordsOf } from "./base/text.ts";
+export { counted, jsonLine, shorten, summarizeArguments, tellingDates, wordsOf } from "./base/text.ts";
 export { type CallRecord, isDryRun, repeatsOf, statementsOf } from "./core/call/record.ts";
 export type { AgentEvent, Change, ResultEvent } from "./core/events.ts";
 export type { Attachment, Image, Input, Message, ModelCall } from "./core/messages.ts";

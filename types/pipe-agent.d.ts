@@ -13,7 +13,7 @@ export { diffOf, linesOf, plainText, replaced, withBytesOf } from "pipe-agent/in
 export type { ErrorCode } from "pipe-agent/internal/src/base/errors";
 export { checkOptions } from "pipe-agent/internal/src/base/fields";
 export { folded, rank } from "pipe-agent/internal/src/base/rank";
-export { counted, jsonLine, shorten, summarizeArguments, wordsOf } from "pipe-agent/internal/src/base/text";
+export { counted, jsonLine, shorten, summarizeArguments, tellingDates, wordsOf } from "pipe-agent/internal/src/base/text";
 export { type CallRecord, isDryRun, repeatsOf, statementsOf } from "pipe-agent/internal/src/core/call/record";
 export type { AgentEvent, Change, ResultEvent } from "pipe-agent/internal/src/core/events";
 export type { Attachment, Image, Input, Message, ModelCall } from "pipe-agent/internal/src/core/messages";
@@ -86,7 +86,7 @@ export function runScripted(config: Config, script: Script): Promise<Transcript>
 }
 declare module "pipe-agent/internal/src/config/schema" {
 import type { Plugin } from "pipe-agent/internal/src/core/plugin";
-export type Config = Omit<{ model?: string; host?: string; api?: "ollama" | "openai"; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; write?: boolean; tools?: Array<string>; noTools?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt" | "guided"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "follow-up" | "orientation" | "careful-writes" | "unfinished" | "grounding" | "labels" | "undo">; schema?: string | Record<string, unknown>; choice?: Array<string>; examples?: string | Array<Record<string, unknown>>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "auto" | "search" | "fold" | "query" | "pick" | "combine" | "map" | "head" | "tail" | "fail" | string; maxParts?: number; maxInput?: number | string; dryRun?: boolean; each?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; output?: "csv" | "jsonl"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean | "low" | "medium" | "high" | "max"; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
+export type Config = Omit<{ model?: string; host?: string; api?: "ollama" | "openai"; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; write?: boolean; tools?: Array<string>; noTools?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt" | "guided"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "follow-up" | "orientation" | "careful-writes" | "unfinished" | "grounding" | "labels" | "undo">; schema?: string | Record<string, unknown>; choice?: Array<string>; examples?: string | Array<Record<string, unknown>>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "auto" | "search" | "fold" | "query" | "pick" | "combine" | "map" | "head" | "tail" | "fail" | string; maxParts?: number; maxInput?: number | string; converters?: Record<string, Array<string>>; dryRun?: boolean; each?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; output?: "csv" | "jsonl"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean | "low" | "medium" | "high" | "max"; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
 export type ServerConfig = NonNullable<Config["mcpServers"]>[string];
 }
 declare module "pipe-agent/internal/src/agent/create" {
@@ -271,6 +271,8 @@ export const counted: (count: number, noun: string) => string;
 export const capitalized: (name: string) => string;
 /** The local day, as 2026-01-31. */
 export const today: (now?: Date) => string;
+/** The times of several files, as far as they tell them apart: none, the day, or the minute too. One may be NaN. */
+export function tellingDates(times: number[]): (string | undefined)[];
 /** Lower-case words, with identifiers taken apart. It also finds the words of Chinese, which has no spaces. */
 export function wordsOf(text: string): string[];
 
@@ -328,7 +330,7 @@ export function repeatsOf(call: Pick<CallRecord, "server" | "tool" | "arguments"
 
 }
 declare module "pipe-agent/internal/src/core/events" {
-export type AgentEvent = { type: "start"; v: 1; model: string; tools: Array<string> } | { type: "text"; delta: string; step: number; final: boolean } | { type: "thinking"; delta: string; step: number } | { type: "tool_call"; id: string; server: string; tool: string; caller?: string; arguments: Record<string, unknown> } | { type: "tool_result"; id: string; server: string; tool: string; caller?: string; arguments?: Record<string, unknown>; status: "ok" | "error" | "denied"; text: string; ms: number } | { type: "progress"; message: string; done: number; total?: number } | { type: "notice"; code: string; message: string } | { type: "result"; v: 1; status: "ok" | "error"; exitCode: number; error?: { code: string; message: string }; text: string; data?: unknown; confidence?: number; plan?: { tokens: number; context: number; parts: number; tools: Array<string>; way?: string; read?: number; seconds?: number; ways?: Array<{ way: string; parts: number; read: number; seconds?: number }> }; reading?: { way: string; tokens: number; read: number; isWhole: boolean; sql?: string; columns?: Array<string>; rows?: Array<Array<string | null>> }; changes?: Array<{ server: string; tool: string; targets: Array<string>; arguments: string; isCertain: boolean; verb?: string; rows?: number; lines?: { added: number; removed: number }; diff?: string; undo?: string }>; line?: number; input?: unknown; model?: string; steps: number; calls: { ok: number; error: number; denied: number }; notices: Array<string>; usage: { input: number; output: number }; ms: number };
+export type AgentEvent = { type: "start"; v: 1; model: string; tools: Array<string> } | { type: "text"; delta: string; step: number; final: boolean } | { type: "thinking"; delta: string; step: number } | { type: "tool_call"; id: string; server: string; tool: string; caller?: string; arguments: Record<string, unknown> } | { type: "tool_result"; id: string; server: string; tool: string; caller?: string; arguments?: Record<string, unknown>; status: "ok" | "error" | "denied"; text: string; ms: number } | { type: "progress"; message: string; done: number; total?: number } | { type: "notice"; code: string; message: string } | { type: "result"; v: 1; status: "ok" | "error"; exitCode: number; error?: { code: string; message: string }; text: string; data?: unknown; confidence?: number; plan?: { tokens: number; context: number; parts: number; tools: Array<string>; way?: string; read?: number; seconds?: number; ways?: Array<{ way: string; parts: number; read: number; seconds?: number }> }; reading?: { way: string; tokens: number; read: number; isWhole: boolean; sql?: string; columns?: Array<string>; rows?: Array<Array<string | null>> }; sources?: Array<{ file: string; line?: number; page?: number; sheet?: string; time?: string; quote: string }>; changes?: Array<{ server: string; tool: string; targets: Array<string>; arguments: string; isCertain: boolean; verb?: string; rows?: number; lines?: { added: number; removed: number }; diff?: string; undo?: string }>; line?: number; input?: unknown; model?: string; steps: number; calls: { ok: number; error: number; denied: number }; notices: Array<string>; usage: { input: number; output: number }; ms: number };
 export type ResultEvent = Extract<AgentEvent, { type: "result" }>;
 export type Change = NonNullable<ResultEvent["changes"]>[number];
 export type CallStatus = Extract<AgentEvent, { type: "tool_result" }>["status"];
@@ -376,6 +378,17 @@ export interface Attachment {
     name: string;
     text: string;
     images?: Image[];
+    /** What it is known to be. A `document` is a text that was taken out of another form, and has no lines of its own. */
+    kind?: "document" | "mail" | "sheet" | "subtitles" | "diff";
+    /** The file that it is a part of, where `name` says more. */
+    file?: string;
+    sheet?: string;
+    /** A form feed stands between each two of its pages. */
+    hasPages?: boolean;
+    /** When the file was last changed, where that tells it from the others. */
+    date?: string;
+    /** Of subtitles: where in the text each cue starts. */
+    times?: [offset: number, time: string][];
 }
 export interface Input {
     prompt: string;
@@ -494,7 +507,7 @@ import type { ErrorCode } from "pipe-agent/internal/src/base/errors";
 import type { JsonObject } from "pipe-agent/internal/src/base/json";
 import type { CallRecord } from "pipe-agent/internal/src/core/call/record";
 import type { AgentEvent, CallStatus } from "pipe-agent/internal/src/core/events";
-import type { Input, Message } from "pipe-agent/internal/src/core/messages";
+import type { Attachment, Input, Message } from "pipe-agent/internal/src/core/messages";
 import type { ModelReply, ModelRequest, Send } from "pipe-agent/internal/src/core/model";
 import type { Question } from "pipe-agent/internal/src/core/question";
 import type { Excerpt, LongInput, Reader, Way } from "pipe-agent/internal/src/core/reader";
@@ -557,6 +570,11 @@ export interface Context<State = unknown> {
     read(input: LongInput, way?: Way): Promise<(Excerpt & {
         way: string;
     }) | undefined>;
+    /**
+     * A file as `-f` would give it, whose passages may then be cited as sources. For bytes that are plain text or of no known
+     * kind it gives nothing: decode those, and pass the text.
+     */
+    convert(file: Blob | string, name: string): Promise<Attachment[] | undefined>;
     /** What `look` gives, such as the content of a file. A recording keeps that, and a replay takes it from there. */
     recorded(name: string, look: () => string | Promise<string>): Promise<string>;
     /** Whether a call of the tool would run at once: with no question, no server to start, and not in a dry run. */
@@ -929,6 +947,7 @@ export interface ProgramOptions {
 export interface ProgramOutcome {
     /** Stdout and stderr, as they came. */
     output: string;
+    stdout: string;
     /** Missing if it was ended before it exited. */
     exitCode?: number;
     /** It wrote too much, and was ended for that. */
@@ -1156,6 +1175,7 @@ import type { TokenMeter } from "pipe-agent/internal/src/context/tokens";
 import type { AnswerFormat } from "pipe-agent/internal/src/schema/answer-format";
 import type { Conversation } from "pipe-agent/internal/src/core/conversation";
 import type { CallStatus } from "pipe-agent/internal/src/core/events";
+import type { Attachment } from "pipe-agent/internal/src/core/messages";
 import type { Middleware, Model, Think } from "pipe-agent/internal/src/core/model";
 import type { Plugin } from "pipe-agent/internal/src/core/plugin";
 import type { Excerpt, LongInput, Way } from "pipe-agent/internal/src/core/reader";
@@ -1179,6 +1199,8 @@ export interface Settings {
     maxTokens?: number;
     overflow: Way;
     maxParts: number;
+    maxInput?: string | number;
+    converters?: Record<string, string[]>;
     jobs: number;
     /** Say how the input would be read, and ask the model nothing. */
     isDryRun?: boolean;
@@ -1211,6 +1233,8 @@ export interface RunContext extends Runtime {
     read(context: RunContext, input: LongInput, way?: Way): Promise<(Excerpt & {
         way: string;
     }) | undefined>;
+    /** For `ctx.convert`, and handed in likewise. */
+    convert(context: RunContext, file: Blob | string, name: string): Promise<Attachment[] | undefined>;
     /** The other way to take a step, handed in so that it is loaded only when needed. */
     guidedTurn(context: RunContext, planned: Omit<PlannedRequest, "messages">): Promise<ReviewedReply>;
     /** The plugins whose `ctx.callTool` lies around this work, the innermost last. */
@@ -1403,6 +1427,7 @@ declare module "pipe-agent/internal/src/core/run" {
 import { AgentError } from "pipe-agent/internal/src/base/errors";
 import type { CallRecord } from "pipe-agent/internal/src/core/call/record";
 import type { AgentEvent, ResultEvent } from "pipe-agent/internal/src/core/events";
+import type { Attachment, Message } from "pipe-agent/internal/src/core/messages";
 import type { Usage } from "pipe-agent/internal/src/core/model";
 import type { Ask, Question } from "pipe-agent/internal/src/core/question";
 import type { Need, TaskMemory } from "pipe-agent/internal/src/core/task";
@@ -1424,7 +1449,7 @@ export interface RunOptions {
     beforeChange?(): void;
 }
 /** `data` is there under `--schema` or `--choice`, and `plan` under `--dry-run`. */
-export type Answer = Pick<ResultEvent, "text" | "data" | "confidence" | "plan">;
+export type Answer = Pick<ResultEvent, "text" | "data" | "confidence" | "plan" | "sources">;
 export type Work = () => Promise<Answer | void>;
 /** One prompt to one answer: its events, its failures, and the totals that make its result. */
 export class Run {
@@ -1447,6 +1472,10 @@ export class Run {
     /** Every call that has ended, in order. */
     readonly calls: CallRecord[];
     hasTools: boolean;
+    /** The messages of the latest requests, as they left. */
+    sent: Message[][];
+    /** The files that plugins have had converted, by name. */
+    readonly documents: Map<string, Attachment[]>;
     /** What the model says that the prompt needs, once it has been asked. */
     readonly task: TaskMemory;
     /** The day, as 2026-01-31. A replay has the recorded one. */

@@ -3,12 +3,13 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { type Config, createAgent, type Plugin, type ResultEvent } from "pipe-agent";
 import { instantOllama } from "../support/instant-ollama.ts";
+import { reportDocuments } from "./documents.ts";
 import { reportPublicFiles } from "./public-files.ts";
 import { publicLogQuestions } from "./public-logs.ts";
 import { csvQuestions, logQuestions, type Question, tableQuestions, textQuestions } from "./questions.ts";
 import { reportWays } from "./ways.ts";
 
-const USAGE = `Usage: npm run bench:reading -- logs | table | ways | FOLDER | TABLES.jsonl | public-logs FOLDER | public-files FOLDER [options]
+const USAGE = `Usage: npm run bench:reading -- logs | table | ways | FOLDER | TABLES.jsonl | public-logs FOLDER | public-files FOLDER | documents FOLDER [options]
   --model NAME     without it, a FOLDER's questions show only whether the answer's passage is sent
   --overflow WAY   default auto
   --only REGEX     the questions whose id matches
@@ -72,18 +73,28 @@ async function reportPassages(): Promise<void> {
 
 async function reportAnswers(questions: Question[]): Promise<void> {
   console.log("| Question | Right | Way | Exit | Prompt tokens | Seconds |\n|---|---|---|---|---|---|");
-  let right = 0;
+  let [right, cited, strange] = [0, 0, 0];
   for (const question of questions) {
-    const { text, reading, exitCode, usage, ms } = await run({ model: values.model, maxTokens: 200 }, question);
+    const {
+      text,
+      reading,
+      exitCode,
+      usage,
+      ms,
+      sources = [],
+    } = await run({ model: values.model, maxTokens: 200 }, question);
     const isRight = question.isRight(text);
     right += Number(isRight);
+    cited += Number(isRight && question.isRight(sources[0]?.quote ?? ""));
+    strange += sources.filter(({ quote }) => !question.text.includes(quote)).length;
     console.log(
       `| ${question.id} | ${isRight ? "yes" : "no"} | ${reading?.way} | ${exitCode} | ${usage.input} | ${Math.round(ms / 1000)} |`,
     );
     if (question.id.startsWith("tune"))
-      console.error(`${question.prompt}\n${reading?.sql ?? ""}\n${text.slice(0, 400)}\n`);
+      console.error(`${question.prompt}\n${reading?.sql ?? ""}\n${text.slice(0, 400)}\n${JSON.stringify(sources)}\n`);
   }
-  console.log(`${right} of ${questions.length} are right.`);
+  console.log(`${right} of ${questions.length} are right, and the first source holds ${cited} of those.`);
+  console.log(`${strange} sources are not in the input word for word.`);
 }
 
 const own: Record<string, (() => Question[]) | undefined> = { logs: logQuestions, table: tableQuestions };
@@ -93,6 +104,7 @@ if (!what || ((own[what] || what === "ways") && !values.model)) {
 }
 if (what === "ways") await reportWays(values.model ?? "");
 else if (what === "public-files") await reportPublicFiles(folder());
+else if (what === "documents") await reportDocuments(folder());
 else if (what === "public-logs") await reportAnswers((await publicLogQuestions(folder())).filter(isChosen));
 else if (what.endsWith(".jsonl")) await reportAnswers((await csvQuestions(folder())).filter(isChosen));
 else if (values.model) await reportAnswers((own[what]?.() ?? (await textQuestions(folder()))).filter(isChosen));

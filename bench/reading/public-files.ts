@@ -1,16 +1,15 @@
 // Whether code reads public files rightly. No model takes part: each statement is given, with the figures that
 // Python's csv, json, decimal and re modules found, or for Loghub its authors' own structured files.
 import { createAgent, type Plugin } from "pipe-agent";
-import { readAttachment } from "../../src/input/file.ts";
-import { SizeLimit } from "../../src/input/text.ts";
 import { instantOllama } from "../support/instant-ollama.ts";
+import { textOfFile } from "./documents.ts";
 
 export async function reportPublicFiles(folder: string): Promise<void> {
   const [, ...rows] = (await Bun.file(`${import.meta.dir}/public-files.tsv`).text()).trim().split("\n");
   const ollama = instantOllama();
   const counts = { right: 0, refused: 0, wrong: 0 };
   for (const [file, sql, expected] of rows.map((row) => row.split("\t"))) {
-    const { text } = await readAttachment(`${folder}/${file}`, new SizeLimit(), () => {});
+    const text = await textOfFile(`${folder}/${file}`);
     const reply = JSON.stringify({ sql, needs: "count, total or ranking" });
     const scripted: Plugin = {
       name: "scripted",

@@ -74,14 +74,19 @@ export class Fence {
     return entries;
   }
 
-  /** Every file at or below a path. A linked folder is not entered, since it may lead in a circle. */
-  async *walk(path: string): AsyncGenerator<string> {
-    if ((await stat(path)).isFile()) return yield path;
-    for (const entry of await this.entries(path).catch(() => [])) {
-      if (!entry.isFolder) yield entry.path;
-      else if (basename(entry.path) !== "node_modules" && (await realpath(entry.path)) === entry.path) {
-        yield* this.walk(entry.path);
-      }
+  /** Every file at or below a path that git would not ignore. A linked folder is not entered, since it may lead in a circle. */
+  async *walk(top: string, onIgnored?: (path: string) => void): AsyncGenerator<string> {
+    if ((await stat(top)).isFile()) return yield top;
+    const isIgnored = (await import("../ignored-files.ts")).ignoredBelow(top);
+    const entriesOf = async (folder: string): Promise<Entry[]> =>
+      (await this.entries(folder).catch(() => [])).reverse();
+    const left = await entriesOf(top);
+    for (let entry = left.pop(); entry; entry = left.pop()) {
+      const { path, isFolder } = entry;
+      if (isIgnored(path, isFolder)) onIgnored?.(path);
+      else if (!isFolder) yield path;
+      else if (basename(path) !== "node_modules" && (await realpath(path)) === path)
+        for (const inner of await entriesOf(path)) left.push(inner);
     }
   }
 

@@ -8,14 +8,18 @@ const MAX_MATCHES = 100;
 const RANKED_TOKENS = 1000;
 const MATCH_CONTEXT = 150;
 
-async function readTextFile(path: string): Promise<string> {
+async function readTextFile(path: string, name: string, ctx: Context): Promise<string> {
   const stats = await stat(path);
   if (stats.isDirectory()) throw new Error("That is a folder. Use list_files.");
   if (!stats.isFile()) throw new Error("That is not a regular file.");
   if (stats.size > MAX_FILE_MIB * 2 ** 20) throw new Error(`That file is over ${MAX_FILE_MIB} MiB.`);
-  const text = plainText(decodeFile(Buffer.from(await Bun.file(path).arrayBuffer())).text);
-  if (text.includes("\0")) throw new Error("That file is binary, not text.");
-  return text;
+  let parts = await ctx.convert(Bun.file(path), name);
+  if (!parts) {
+    const text = plainText(decodeFile(Buffer.from(await Bun.file(path).arrayBuffer())).text);
+    if (text.includes("\0")) throw new Error("That file is binary, not text.");
+    parts = (await ctx.convert(text, name)) ?? [];
+  }
+  return parts.map((part) => (parts.length > 1 ? `==> ${part.name} <==\n${part.text}` : part.text)).join("\n");
 }
 
 export async function listFiles(fence: Fence, path = "."): Promise<string> {
@@ -29,34 +33,35 @@ export async function listFiles(fence: Fence, path = "."): Promise<string> {
   return lines.join("\n") || "The folder is empty.";
 }
 
-export async function readFile(fence: Fence, path: string): Promise<string> {
-  return (await readTextFile(await fence.locate(path))) || "The file is empty.";
+export async function readFile(fence: Fence, path: string, ctx: Context): Promise<string> {
+  return (await readTextFile(await fence.locate(path), path, ctx)) || "The file is empty.";
 }
 
-async function textsIn(fence: Fence, signal: AbortSignal): Promise<{ files: Attachment[]; isAll: boolean }> {
+async function textsIn(fence: Fence, ctx: Context): Promise<{ files: Attachment[]; isAll: boolean; ignored: number }> {
   const files: Attachment[] = [];
-  let left = MAX_FILE_MIB * 2 ** 20;
+  let [left, ignored] = [MAX_FILE_MIB * 2 ** 20, 0];
   for (const root of fence.roots)
-    for await (const path of fence.walk(root)) {
-      signal.throwIfAborted();
-      const text = await readTextFile(path).catch(() => "");
+    for await (const path of fence.walk(root, () => ignored++)) {
+      ctx.signal.throwIfAborted();
+      const name = fence.display(path);
+      const text = await readTextFile(path, name, ctx).catch(() => "");
       left -= text.length;
-      if (left < 0) return { files, isAll: false };
-      files.push({ name: fence.display(path), text });
+      if (left < 0) return { files, isAll: false, ignored };
+      files.push({ name, text });
     }
-  return { files, isAll: true };
+  return { files, isAll: true, ignored };
 }
 
 /** Plain text in any case, never a pattern: a model's regular expression could run for ever. */
-async function linesWith(fence: Fence, text: string, signal: AbortSignal): Promise<string[]> {
+async function linesWith(fence: Fence, text: string, ctx: Context): Promise<string[]> {
   const wanted = text.toLowerCase();
   const matches: string[] = [];
   for (const root of fence.roots) {
     for await (const path of fence.walk(root)) {
-      signal.throwIfAborted();
+      ctx.signal.throwIfAborted();
       const name = fence.display(path);
       if (name.toLowerCase().includes(wanted)) matches.push(name);
-      for (const [index, line] of (await readTextFile(path).catch(() => "")).split("\n").entries()) {
+      for (const [index, line] of (await readTextFile(path, name, ctx).catch(() => "")).split("\n").entries()) {
         const at = line.toLowerCase().indexOf(wanted);
         if (at < 0) continue;
         const around = line.slice(Math.max(0, at - MATCH_CONTEXT), at + wanted.length + MATCH_CONTEXT);
@@ -70,12 +75,14 @@ async function linesWith(fence: Fence, text: string, signal: AbortSignal): Promi
 
 /** The lines that have the text. Where there are none, or too many, the passages that best match its words. */
 export async function searchFiles(fence: Fence, text: string, ctx: Context): Promise<string> {
-  const matches = await linesWith(fence, text, ctx.signal);
+  const matches = await linesWith(fence, text, ctx);
   if (matches.length > 0 && matches.length <= MAX_MATCHES) return matches.join("\n");
-  const { files, isAll } = await textsIn(fence, ctx.signal);
+  const { files, isAll, ignored } = await textsIn(fence, ctx);
   const best = await ctx.read({ prompt: text, attachments: files, maxTokens: RANKED_TOKENS }, "search");
   const within = isAll ? "" : ` of the first ${files.length} files`;
-  const opening = matches.length > 0 ? `Over ${MAX_MATCHES} lines contain "${text}".` : `Nothing contains "${text}".`;
+  const unsearched = ignored > 0 ? " What .gitignore names was not searched." : "";
+  const opening =
+    matches.length > 0 ? `Over ${MAX_MATCHES} lines contain "${text}".` : `Nothing contains "${text}".${unsearched}`;
   if (best) return `${opening} These passages${within} match its words best:\n\n${best.text}`;
   return [opening, ...matches.slice(0, MAX_MATCHES)].join("\n");
 }

@@ -17,7 +17,8 @@ export interface FirstReads {
   hasFiles: boolean;
 }
 
-const whole = ({ name, text }: Attachment): string => `${name} (already read):\n${text.trimEnd()}`;
+const whole = ({ name, text, date }: Attachment): string =>
+  `${name} (${date ? `modified ${date}, ` : ""}already read):\n${text.trimEnd()}`;
 
 const searchable = (paths: string[], sizes: number[]): string[] =>
   paths.filter((_, at) => Number(sizes[at]) <= SEARCHED.bytesEach);
@@ -42,11 +43,14 @@ async function fromFolders(
   maySearch: boolean,
   ctx: Context,
 ): Promise<string[]> {
-  const paths = (await shelf.filesIn(folders)).slice(0, SEARCHED.files);
+  const dates = await shelf.datedAmong(await shelf.filesIn(folders), folders);
+  const paths = [...dates.keys()].slice(0, SEARCHED.files);
+  const read = async (paths: string[]): Promise<Attachment[]> =>
+    (await shelf.read(paths)).map((file) => ({ ...file, date: dates.get(file.name) ?? undefined }));
   const sizes = await shelf.sizesOf(paths);
   if (paths.length <= MOST_FILES && sizes.reduce((sum, size) => sum + size, 0) <= MOST_BYTES)
-    return (await shelf.read(paths)).map(whole);
-  const attachments = maySearch ? await shelf.read(searchable(paths, sizes)) : [];
+    return (await read(paths)).map(whole);
+  const attachments = maySearch ? await read(searchable(paths, sizes)) : [];
   const best =
     attachments.length > 0 && (await ctx.read({ prompt, attachments, maxTokens: SEARCHED.tokens }, "search"));
   if (!best) return [];

@@ -1,5 +1,5 @@
 import { basename } from "node:path/posix";
-import type { Attachment, Context, Tool } from "#plugin-api";
+import { type Attachment, type Context, type Tool, tellingDates } from "#plugin-api";
 import { isPrivateName, localPathsOf, statsOf } from "../local-files.ts";
 import { tryCall } from "./listing.ts";
 import { open, type Tree } from "./survey.ts";
@@ -44,6 +44,24 @@ export class Shelf {
       await open(this.tree, next, this.ctx);
     }
     return [...this.tree.paths].filter((path) => isPlainFile(path) && isInside(path));
+  }
+
+  /** Those of the files that .gitignore does not name, each with its date where the dates differ. */
+  async datedAmong(paths: string[], folders: string[]): Promise<Map<string, string | undefined>> {
+    const local = (path: string): string | undefined => localPathsOf(this.reader.server, path, this.ctx).find(statsOf);
+    const look = async (): Promise<string> => {
+      const { ignoredBelow } = await import("../ignored-files.ts");
+      const rules = folders.map((folder) => ({
+        folder,
+        isIgnored: ignoredBelow(local(folder || ".") ?? this.ctx.cwd),
+      }));
+      const isIgnored = (path: string, file = local(path)): boolean =>
+        !!file && !!rules.find(({ folder }) => path.startsWith(folder))?.isIgnored(file, false);
+      const kept = paths.filter((path) => !isIgnored(path));
+      const dates = tellingDates(kept.map((path) => statsOf(local(path) ?? "")?.mtimeMs ?? Number.NaN));
+      return JSON.stringify(kept.map((path, at) => [path, dates[at]]));
+    };
+    return new Map(JSON.parse(await this.ctx.recorded("dates", look)));
   }
 
   /** A file that is not on this disk has no size, and is never read, since it may be huge. */

@@ -6,19 +6,22 @@ import { attachPlugins, patchThrough, pluginMiddleware } from "../core/hooks.ts"
 import { runLoop } from "../core/loop.ts";
 import type { Input } from "../core/messages.ts";
 import type { Model } from "../core/model.ts";
-import { compose, isSmall, type Middleware } from "../core/model.ts";
+import { compose, isSmall, type Middleware, type Send } from "../core/model.ts";
 import type { Plugin } from "../core/plugin.ts";
 import { type Answer, Run } from "../core/run.ts";
 import type { RunContext, Runtime } from "../core/run-context.ts";
-import { withoutMarkup } from "../reading/markup.ts";
+import { essentialsOf } from "../reading/essentials.ts";
 import { planInput } from "../reading/plan.ts";
 import { isTracing, trace } from "../system/trace.ts";
 import type { Taps } from "./tap.ts";
 
 /** How much of the room is left to the input after each refusal by the server. */
 const TIGHTENING = 0.7;
+/** Sources are sought in so many of the last requests. */
+const CITED_REQUESTS = 3;
 
 const read: RunContext["read"] = async (...given) => (await import("../reading/ways.ts")).excerptOf(...given);
+const convert: RunContext["convert"] = async (...given) => (await import("./convert.ts")).convertFile(...given);
 const guidedTurn: RunContext["guidedTurn"] = async (...given) =>
   (await import("../guided/turn.ts")).guidedTurn(...given);
 
@@ -30,6 +33,7 @@ export async function begin(runtime: Runtime, run: Run, conversation: Conversati
     conversation,
     callTool,
     read,
+    convert,
     guidedTurn,
     callers: [],
     aroundCall: taps?.call,
@@ -45,9 +49,15 @@ export async function begin(runtime: Runtime, run: Run, conversation: Conversati
     // A plugin's own `ctx.generate` enters beneath it, so that it does not call itself.
     reply: async (request) => {
       const [plugin, ...beneath] = plugins;
-      if (!plugin) return send(request);
       const model = around(beneath);
-      return pluginMiddleware({ ...context, model }, plugin)(request, model.reply);
+      let isLast = true;
+      const next: Send = (passed) => {
+        isLast = false;
+        return model.reply(passed);
+      };
+      const reply = await (plugin ? pluginMiddleware({ ...context, model }, plugin)(request, next) : send(request));
+      if (isLast) run.sent = [...run.sent.slice(1 - CITED_REQUESTS), request.messages];
+      return reply;
     },
   });
   context.model = around(wrappers);
@@ -73,13 +83,26 @@ export async function answer(context: RunContext, given: Input): Promise<Answer>
     { prompt: "string", attachments: "list" },
     (plugin, input, ctx) => plugin.onInput?.(input, ctx),
   );
-  const input = await withoutMarkup(context, patched);
+  const input = { ...patched, attachments: await essentialsOf(context, patched.attachments, patched.prompt) };
   if (!model.supports.vision && input.attachments.some(({ images }) => images?.length))
     throw new AgentError("input", `${model.name} cannot see images. Choose a vision model with --model.`);
-  if (!settings.isDryRun) return readAndLoop(context, input);
+  if (!settings.isDryRun) return withSources(context, input, await readAndLoop(context, input));
   const plan = await (await import("../reading/dry-run.ts")).describePlan(context, input);
   if (isTracing() && !context.run.failure) await rehearse(context, input);
   return plan;
+}
+
+async function withSources(context: RunContext, input: Input, answer: Answer): Promise<Answer> {
+  const { run } = context;
+  // A line of a batch is its own source.
+  const attachments = input.attachments.filter(({ name }) => run.options.line === undefined || name !== "stdin");
+  if (attachments.length + run.calls.length === 0 || run.failure?.code === "unfinished") return answer;
+  const sources = await (await import("../reading/sources/index.ts")).sourcesOf(
+    context,
+    { ...input, attachments },
+    answer,
+  );
+  return sources ? { ...answer, sources } : answer;
 }
 
 const showInstead: Middleware = async ({ messages, tools, format, think }) => {

@@ -43,6 +43,8 @@ export function settingsOf(config: MergedConfig, toolbox: Toolbox, isChat = fals
     uses: techniquesOf(config),
     maxTokens: config.maxTokens,
     overflow: config.overflow ?? "auto",
+    maxInput: config.maxInput,
+    converters: config.converters,
     maxParts: config.maxParts ?? DEFAULT_MAX_PARTS,
     // In a batch the jobs go to the records.
     jobs: config.each ? 1 : (config.jobs ?? 1),

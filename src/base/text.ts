@@ -65,6 +65,16 @@ export const capitalized = (name: string): string => name.replace(/^the /, "The 
 export const today = (now = new Date()): string =>
   new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 
+/** The times of several files, as far as they tell them apart: none, the day, or the minute too. One may be NaN. */
+export function tellingDates(times: number[]): (string | undefined)[] {
+  const minutes = times.map((time) =>
+    Number.isNaN(time) ? undefined : `${today(new Date(time))} ${new Date(time).toTimeString().slice(0, 5)}`,
+  );
+  const days = minutes.map((minute) => minute?.slice(0, 10));
+  const [ofMinutes = 0, ofDays] = [minutes, days].map((dates) => new Set(dates.filter(Boolean)).size);
+  return ofMinutes < 2 ? [] : ofDays === ofMinutes ? days : minutes;
+}
+
 let segmenter: Intl.Segmenter | undefined;
 
 /** Lower-case words, with identifiers taken apart. It also finds the words of Chinese, which has no spaces. */

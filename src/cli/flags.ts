@@ -24,7 +24,7 @@ const list = (...flag: Parameters<typeof text>): Flag => ({ ...text(...flag), re
 export const FLAG_GROUPS = {
   "The ten that most people need": {
     model: text("NAME", "The model. Default: one that the server has", "m"),
-    file: list("PATH", "Attach a text file, a PDF, a folder or an image", "f"),
+    file: list("PATH", "Attach a file or a folder: text, PDF, Word, Excel, mail or an image", "f"),
     dir: list("DIR", "Offer read-only file tools, held inside DIR"),
     mcp: list("[NAME=]COMMAND-OR-URL", "Add an MCP server"),
     allow: list("GLOB", "Run these tools without asking"),

@@ -65,6 +65,7 @@ export const LAYERING: Record<keyof typeof CONFIG_KEYS, Layering> = {
   lazy: "replaces",
   // Input and output. Cuts and denials are reported whatever these say.
   overflow: "replaces",
+  converters: "replaces",
   each: "replaces",
   input: "replaces",
   output: "replaces",

@@ -14,6 +14,9 @@ export async function anchorConfig(config: Config, folder: string, warnings: str
   return {
     ...config,
     mcpServers: config.mcpServers && mapValues(config.mcpServers, (server) => anchorServer(server, folder)),
+    converters:
+      config.converters &&
+      mapValues(config.converters, ([command = "", ...words]) => [anchorCommand(command, folder), ...words]),
     dir: config.dir?.map((dir) => existingFolder(resolvePath(folder, dir))),
     schema: typeof config.schema === "string" ? await readSchema(config.schema, folder) : config.schema,
     examples:
@@ -40,12 +43,15 @@ function existingFolder(path: string): string {
   return path;
 }
 
+const anchorCommand = (command: string, folder: string): string =>
+  basename(command) === command ? command : resolvePath(folder, command);
+
 function anchorServer(server: ServerConfig, folder: string): ServerConfig {
   if (!("command" in server)) return server;
   const { command, args, cwd = "." } = server;
   return {
     ...server,
-    command: basename(command) === command ? command : resolvePath(folder, command),
+    command: anchorCommand(command, folder),
     args: args?.map(expandHome),
     cwd: resolvePath(folder, cwd),
   };

@@ -114,6 +114,12 @@ export const CONFIG_KEYS = {
       count(),
       z.string().check(z.regex(/^\d+(\.\d+)? ?([kmgKMG][iI]?)?[bB]?$/, "must be a size, such as 200MiB")),
     ]),
+  /** By extension, the command that prints such a file as text. `{}` stands for the file. */
+  converters: () =>
+    z.record(
+      z.string().check(z.regex(/^(\.[a-z\d_+-]+)+$/, "must be an extension in lower case, such as .odt")),
+      z.array(z.string()).check(z.minLength(1)),
+    ),
   dryRun: z.boolean,
   each: z.boolean,
   input: () => z.enum(["lines", "jsonl", "csv", "files"]),

@@ -25,6 +25,17 @@ const change = z.object({
   undo: z.optional(z.string()),
 });
 
+const source = z.object({
+  // `stdin`, a path, or a part of a file, such as a mail's attachment.
+  file: z.string(),
+  line: z.optional(z.int()),
+  page: z.optional(z.int()),
+  sheet: z.optional(z.string()),
+  time: z.optional(z.string()),
+  // Word for word.
+  quote: z.string(),
+});
+
 export const eventSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("start"), v: z.literal(1), model: z.string(), tools: z.array(z.string()) }),
   // `final` is true when the text is sure to be the answer.
@@ -81,6 +92,8 @@ export const eventSchema = z.discriminatedUnion("type", [
         rows: z.optional(z.array(z.array(z.nullable(z.string())))),
       }),
     ),
+    // Where the answer rests on input or files. It is empty if no passage bears the answer out.
+    sources: z.optional(z.array(source)),
     // In a run with tools.
     changes: z.optional(z.array(change)),
     // With `--each`.
@@ -100,3 +113,4 @@ export type EventOf<Type extends AgentEvent["type"]> = Extract<AgentEvent, { typ
 export type ResultEvent = EventOf<"result">;
 export type CallStatus = EventOf<"tool_result">["status"];
 export type Change = z.infer<typeof change>;
+export type Source = z.infer<typeof source>;

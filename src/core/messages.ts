@@ -28,6 +28,17 @@ export interface Attachment {
   name: string;
   text: string;
   images?: Image[];
+  /** What it is known to be. A `document` is a text that was taken out of another form, and has no lines of its own. */
+  kind?: "document" | "mail" | "sheet" | "subtitles" | "diff";
+  /** The file that it is a part of, where `name` says more. */
+  file?: string;
+  sheet?: string;
+  /** A form feed stands between each two of its pages. */
+  hasPages?: boolean;
+  /** When the file was last changed, where that tells it from the others. */
+  date?: string;
+  /** Of subtitles: where in the text each cue starts. */
+  times?: [offset: number, time: string][];
 }
 
 export interface Input {
@@ -39,8 +50,8 @@ export interface Input {
 const NOTHING_ATTACHED =
   "(Nothing is attached: the input is empty. If you were meant to read something, tell me that it is missing.)";
 
-function quote({ name, text }: Attachment): string {
-  const label = name === "stdin" ? "" : ` name=${JSON.stringify(name)}`;
+function quote({ name, text, date }: Attachment): string {
+  const label = `${name === "stdin" ? "" : ` name=${JSON.stringify(name)}`}${date ? ` modified="${date}"` : ""}`;
   return `<input${label}>\n${text.trimEnd() || "(The input is empty.)"}\n</input>`;
 }
 

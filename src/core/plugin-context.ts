@@ -59,6 +59,7 @@ export function contextFor(context: RunContext, plugin: Plugin): Context {
     },
     generate: (request: GenerateRequest) => generate(context, request) as Promise<never>,
     read: (input, way) => context.read(context, input, way),
+    convert: (file, name) => context.convert(context, file, name),
     async recorded(name, look) {
       const tool = { name, server: plugin.name, tool: name, description: "", inputSchema: {} };
       const traits = {

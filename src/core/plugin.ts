@@ -2,7 +2,7 @@ import type { ErrorCode } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { CallRecord } from "./call/record.ts";
 import type { AgentEvent, CallStatus } from "./events.ts";
-import type { Input, Message } from "./messages.ts";
+import type { Attachment, Input, Message } from "./messages.ts";
 import type { ModelReply, ModelRequest, Send } from "./model.ts";
 import type { Question } from "./question.ts";
 import type { Excerpt, LongInput, Reader, Way } from "./reader.ts";
@@ -62,6 +62,11 @@ export interface Context<State = unknown> {
   generate(request: GenerateRequest): Promise<string>;
   /** Searches, folds or queries a long text, as `way` says or its form suggests. Gives nothing if no way would serve. */
   read(input: LongInput, way?: Way): Promise<(Excerpt & { way: string }) | undefined>;
+  /**
+   * A file as `-f` would give it, whose passages may then be cited as sources. For bytes that are plain text or of no known
+   * kind it gives nothing: decode those, and pass the text.
+   */
+  convert(file: Blob | string, name: string): Promise<Attachment[] | undefined>;
   /** What `look` gives, such as the content of a file. A recording keeps that, and a replay takes it from there. */
   recorded(name: string, look: () => string | Promise<string>): Promise<string>;
   /** Whether a call of the tool would run at once: with no question, no server to start, and not in a dry run. */

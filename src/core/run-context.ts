@@ -4,6 +4,7 @@ import type { TokenMeter } from "../context/tokens.ts";
 import type { AnswerFormat } from "../schema/answer-format.ts";
 import type { Conversation } from "./conversation.ts";
 import type { CallStatus } from "./events.ts";
+import type { Attachment } from "./messages.ts";
 import type { Middleware, Model, Think } from "./model.ts";
 import type { Plugin } from "./plugin.ts";
 import type { Excerpt, LongInput, Way } from "./reader.ts";
@@ -28,6 +29,8 @@ export interface Settings {
   maxTokens?: number;
   overflow: Way;
   maxParts: number;
+  maxInput?: string | number;
+  converters?: Record<string, string[]>;
   jobs: number;
   /** Say how the input would be read, and ask the model nothing. */
   isDryRun?: boolean;
@@ -64,6 +67,8 @@ export interface RunContext extends Runtime {
   callTool(context: RunContext, name: string, args: JsonObject): Promise<ToolResult & { status: CallStatus }>;
   /** For `ctx.read`, and handed in likewise. */
   read(context: RunContext, input: LongInput, way?: Way): Promise<(Excerpt & { way: string }) | undefined>;
+  /** For `ctx.convert`, and handed in likewise. */
+  convert(context: RunContext, file: Blob | string, name: string): Promise<Attachment[] | undefined>;
   /** The other way to take a step, handed in so that it is loaded only when needed. */
   guidedTurn(context: RunContext, planned: Omit<PlannedRequest, "messages">): Promise<ReviewedReply>;
   /** The plugins whose `ctx.callTool` lies around this work, the innermost last. */

@@ -2,6 +2,7 @@ import { AbortScope, timedOut, untilAborted, within } from "../base/abort.ts";
 import { AgentError, decidingFailure, toAgentError } from "../base/errors.ts";
 import type { CallRecord } from "./call/record.ts";
 import type { AgentEvent, ResultEvent } from "./events.ts";
+import type { Attachment, Message } from "./messages.ts";
 import type { Usage } from "./model.ts";
 import type { Ask, Question } from "./question.ts";
 import type { Need, TaskMemory } from "./task.ts";
@@ -25,7 +26,7 @@ export interface RunOptions {
 }
 
 /** `data` is there under `--schema` or `--choice`, and `plan` under `--dry-run`. */
-export type Answer = Pick<ResultEvent, "text" | "data" | "confidence" | "plan">;
+export type Answer = Pick<ResultEvent, "text" | "data" | "confidence" | "plan" | "sources">;
 
 // biome-ignore lint/suspicious/noConfusingVoidType: a command that prints for itself has no answer
 export type Work = () => Promise<Answer | void>;
@@ -53,6 +54,10 @@ export class Run {
   /** Every call that has ended, in order. */
   readonly calls: CallRecord[] = [];
   hasTools = false;
+  /** The messages of the latest requests, as they left. */
+  sent: Message[][] = [];
+  /** The files that plugins have had converted, by name. */
+  readonly documents = new Map<string, Attachment[]>();
   /** What the model says that the prompt needs, once it has been asked. */
   readonly task: TaskMemory;
   /** The day, as 2026-01-31. A replay has the recorded one. */

@@ -1,5 +1,6 @@
 import { AgentError, messageOf } from "../base/errors.ts";
 import { isObject, type JsonObject, readJson, TooDeep } from "../base/json.ts";
+import type { Attachment } from "../core/messages.ts";
 import { decoded, splitAt, withPlainLineEnds } from "./lines.ts";
 import type { SizeLimit } from "./text.ts";
 
@@ -28,6 +29,8 @@ export interface BatchRecord {
   fields: JsonObject;
   /** Of a CSV, as it was written. */
   row?: Row;
+  /** The attachments of a mail. */
+  enclosed?: Attachment[];
   /** Why it cannot be run. */
   fault?: string;
   warning?: string;

@@ -1,16 +1,18 @@
 import { AgentError, messageOf } from "../base/errors.ts";
 import { isObject, type JsonObject } from "../base/json.ts";
-import { readText } from "../system/files.ts";
+import { readPath } from "./files/index.ts";
 import { readRecords } from "./records.ts";
-import { checkedText, SizeLimit } from "./text.ts";
-
-const refuse = (_code: string, message: string): never => {
-  throw new AgentError("input", message);
-};
+import { type Notice, SizeLimit } from "./text.ts";
 
 /** Every row of a file of CSV or JSON lines. One that is faulty fails them all. */
 export async function readRowFile(path: string, warn: (message: string) => void): Promise<JsonObject[]> {
-  const text = checkedText(await readText(path, "input"), path, refuse);
+  const notice: Notice = (code, message) => {
+    if (code === "input_damaged") throw new AgentError("input", message);
+    warn(message);
+  };
+  const [first, other] = await readPath(path, { limit: new SizeLimit(), notice, signal: new AbortController().signal });
+  if (other) warn(`Only ${first?.name} is read.`);
+  const text = first?.text ?? "";
   const kind = /^\s*[{[]/.test(text) ? "jsonl" : "csv";
   const rows: JsonObject[] = [];
   try {

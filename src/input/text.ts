@@ -12,7 +12,7 @@ export class SizeLimit {
   readonly bytes: number;
   #counted = 0;
 
-  constructor(private readonly given: string | number = DEFAULT_MAX_INPUT) {
+  constructor(readonly given: string | number = DEFAULT_MAX_INPUT) {
     const [, amount, unit = ""] = /([\d.]+) ?([kmg])?/i.exec(String(given)) ?? [];
     this.bytes = Number(amount) * 1024 ** (unit ? "kmg".indexOf(unit.toLowerCase()) + 1 : 0);
   }
@@ -32,7 +32,7 @@ export class SizeLimit {
 
 export function binaryInput(name: string): AgentError {
   const advice =
-    "Convert it to UTF-8 text first. An image goes with -f, and the output of find -print0 with --each -0.";
+    "Convert it to UTF-8 text first, or name a command for it under `converters` in the config. The output of find -print0 goes with --each -0.";
   return new AgentError("input", `${name} is binary, not text: it holds a NUL or many bad bytes. ${advice}`);
 }
 
@@ -43,10 +43,4 @@ export function checkedText(text: string, name: string, notice: Notice): string 
     throw binaryInput(name);
   if (damaged > 0) notice("input_damaged", `${name} is not all UTF-8: ${damaged} of its characters could not be read.`);
   return text.includes("\n") ? text.replaceAll("\r\n", "\n") : text.replaceAll("\r", "\n");
-}
-
-/** The text of what was piped in or named. A PDF is told by its first bytes. */
-export async function textOf(blob: Blob, name: string, notice: Notice): Promise<string> {
-  const isPdf = (await blob.slice(0, 5).text()) === "%PDF-";
-  return isPdf ? (await import("./pdf.ts")).pdfText(blob, name, notice) : checkedText(await blob.text(), name, notice);
 }

@@ -69,7 +69,8 @@ export function bareJson(text: string): string {
 
 export type TableForm = "csv" | "json" | "jsonl";
 
-const formOf = once(({ text }): TableForm | "log" | undefined => {
+const formOf = once(({ text, kind }): TableForm | "log" | undefined => {
+  if (kind) return kind === "sheet" ? "csv" : undefined;
   const start = bareJson(text.slice(0, SAMPLE_CHARACTERS)).trimStart();
   if (/^\[\s*\{\s*"/.test(start)) return "json";
   if (/^\{\s*".*\}\s*\n\s*\{\s*"/.test(start)) return isStructuredLog(start) ? "log" : "jsonl";
@@ -90,7 +91,7 @@ const formOf = once(({ text }): TableForm | "log" | undefined => {
 export function tableForm(source: Attachment, isCalledOne = false): TableForm | undefined {
   const form = formOf(source);
   if (form) return form === "log" ? undefined : form;
-  if (/\.[ct]sv$/i.test(source.name)) return "csv";
+  if (/\.[ct]sv(\.gz)?$/i.test(source.name)) return "csv";
   const layout = isCalledOne ? findLayout(openingOf(source.text)) : undefined;
   return layout && (layout.width > 1 || layout.rows.some(([cell]) => kindOf(cell) !== "text")) ? "csv" : undefined;
 }
@@ -105,9 +106,12 @@ export function stampedShare(text: string): number {
 export const isLog = once((source): boolean => {
   const { name, text } = source;
   if (formOf(source) === "log") return true;
-  if (tableForm(source)) return false;
+  if (source.kind || tableForm(source)) return false;
   const lines = sampleOf(text);
-  if (/\.log(\.\d+)?$/i.test(name) || stampedShare(text) * lines.length > Math.max(FEWEST_STAMPS, lines.length * 0.3))
+  if (
+    /\.log(\.\d+)?(\.gz)?$/i.test(name) ||
+    stampedShare(text) * lines.length > Math.max(FEWEST_STAMPS, lines.length * 0.3)
+  )
     return true;
   if (lines.length < FEWEST_LOG_LINES) return false;
   const shapes = [

@@ -26,10 +26,10 @@ export async function splitIntoParts(
   const parts: Part[] = [];
   let room = 0;
   for (const attachment of attachments) {
-    const { name, text } = attachment;
+    const { name, text, date } = attachment;
     const found = attachment.header ?? tableHeader(attachment);
     const header = found && meter.text(found) <= budget * MOST_HEADER_SHARE ? found : undefined;
-    const overhead = (name === "stdin" ? 0 : LABEL_TOKENS + meter.text(name)) + meter.text(header ?? "");
+    const overhead = (name === "stdin" ? 0 : LABEL_TOKENS + meter.text(name + (date ?? ""))) + meter.text(header ?? "");
     for (let start = 0; start < text.length; ) {
       await breathe(signal);
       if (start > 0 || room <= overhead || meter.reach(text, 0, room - overhead) < text.length) {
@@ -37,7 +37,12 @@ export async function splitIntoParts(
         room = budget;
       }
       const end = partEnd(text, start, room - overhead, meter);
-      const piece = { name, text: text.slice(start, end), header: start > 0 || attachment.header ? header : undefined };
+      const piece = {
+        name,
+        date,
+        text: text.slice(start, end),
+        header: start > 0 || attachment.header ? header : undefined,
+      };
       parts.at(-1)?.push(piece);
       room = end < text.length ? 0 : room - overhead - meter.text(piece.text);
       start = end;
@@ -48,8 +53,8 @@ export async function splitIntoParts(
 
 /** `isCopied` is for an answer that follows its part line by line, where a header would come out again each time. */
 export const attachmentsOf = (part: Part, isCopied = false): Attachment[] =>
-  part.flatMap(({ name, text, header }) => {
-    if (!header || !isCopied) return { name, text: header ? `${header}\n${text}` : text };
+  part.flatMap(({ name, text, date, header }) => {
+    if (!header || !isCopied) return { name, date, text: header ? `${header}\n${text}` : text };
     return [
       { name: "the table's header, only for reference", text: header },
       { name, text },

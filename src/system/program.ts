@@ -11,6 +11,7 @@ export interface ProgramOptions {
 export interface ProgramOutcome {
   /** Stdout and stderr, as they came. */
   output: string;
+  stdout: string;
   /** Missing if it was ended before it exited. */
   exitCode?: number;
   /** It wrote too much, and was ended for that. */
@@ -39,18 +40,20 @@ export async function runProgram(command: string[] | string, { cwd, signal }: Pr
     ...APART,
   });
   const tree = processTreeOf(child.pid, `${MARKER}=${marker}`);
+  const { stdout: out } = child;
   const full = new AbortController();
-  let output = "";
+  let [output, stdout] = ["", ""];
   async function collect(stream: typeof child.stdout): Promise<void> {
     for await (const text of stream.pipeThrough(new TextDecoderStream())) {
       if (output.length > MOST_CHARACTERS) return full.abort();
       output += text;
+      if (stream === out) stdout += text;
     }
   }
-  const collected = Promise.all([collect(child.stdout), collect(child.stderr)]);
+  const collected = Promise.all([collect(out), collect(child.stderr)]);
   const exitCode = await untilAborted(child.exited, AbortSignal.any([signal, full.signal])).catch(() => undefined);
   tree.signal(0);
   tree.kill();
   await within(LAST_OUTPUT_MS, collected);
-  return { output, exitCode, isCut: full.signal.aborted };
+  return { output, stdout, exitCode, isCut: full.signal.aborted };
 }

@@ -34,8 +34,9 @@ test.each([[[]], [["--each"]]])(
 
 test("binary and missing input are refused by name", async () => {
   const box = sandbox();
-  box.write("a.bin", PNG);
-  expect(await box.run(["hi"], { input: PNG })).toMatchObject({
+  const bytes = Buffer.from([7, 0, 0, 200]);
+  box.write("a.bin", bytes);
+  expect(await box.run(["hi"], { input: bytes })).toMatchObject({
     code: 2,
     stderr: expect.stringContaining("stdin is binary"),
   });

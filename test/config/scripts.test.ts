@@ -129,7 +129,7 @@ test.each([
   ["extract", '{"a":1}'],
   ["triage", '{"severity":"ok","summary":"Fine","evidence":[]}'],
 ])("the built-in script %s runs", async (name, answer) => {
-  expect(await sandbox([answer]).run(["script", name], { input: "x\n" })).toEqual({
+  expect(await sandbox([answer]).run(["script", name, "-q"], { input: "x\n" })).toEqual({
     code: 0,
     stdout: `${answer}\n`,
     stderr: "",

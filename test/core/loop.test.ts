@@ -5,7 +5,7 @@ import { ADD, readOnly, sandbox, tool } from "../support/sandbox.ts";
 
 test("stdin is the material and the prompt the instruction", async () => {
   const box = sandbox([{ text: ["A sum", "mary.\n\n"] }]);
-  expect(await box.run(["summarize", "this"], { input: "Some notes.\n" })).toEqual({
+  expect(await box.run(["-q", "summarize", "this"], { input: "Some notes.\n" })).toEqual({
     code: 0,
     stdout: "A summary.\n",
     stderr: "",

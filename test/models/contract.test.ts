@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { contract } from "../support/contract.ts";
+import { PNG } from "../support/documents.ts";
 import { call, calls } from "../support/ollama.ts";
 import { readOnly, sandbox } from "../support/sandbox.ts";
 
@@ -29,9 +30,9 @@ describe.each([
   test("an image reaches the model, from a file and from a result", async () => {
     const image = { type: "image", data: "c2Vlbg==", mimeType: "image/png" };
     const box = open([calls(call("look")), "ok"]).serve([readOnly("look", { result: { content: [image] } })]);
-    box.write("a.png", "file");
+    box.write("a.png", PNG);
     await box.run(["-f", "a.png", "look"]);
-    expect(box.ollama.texts[1]).toMatch(/ZmlsZQ==.*c2Vlbg==/);
+    expect(box.ollama.texts[1]).toMatch(/iVBORw0K.*c2Vlbg==/);
   });
 
   test("input that the server refuses is read in smaller parts", async () => {

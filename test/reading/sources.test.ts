@@ -1,96 +1,104 @@
 import { expect, test } from "bun:test";
+import * as fc from "fast-check";
+import { bearingOut } from "../../src/reading/sources/match.ts";
+import { shownOf, textOf } from "../../src/reading/sources/shown.ts";
+import { docx, mail, paragraph, pdf, xlsx } from "../support/documents.ts";
+import { onFiles, read } from "../support/files.ts";
+import { call, calls, found } from "../support/ollama.ts";
 import { sandbox } from "../support/sandbox.ts";
 
-const sent = (box) => box.ollama.requests.at(-1).messages.at(-1).content;
+const LEASE = "The flat has two rooms.\nThe rent is 1,240.00 a month. Pets are welcome.\nAsk Ms Roth for the keys.\n";
 
-/** Readers rebuild a missing table of offsets, so none is written. */
-function pdf(...pages) {
-  const objects = [
-    "<</Type/Catalog/Pages 2 0 R>>",
-    `<</Type/Pages/Count ${pages.length}/Kids[${pages.map((_, at) => `${4 + 2 * at} 0 R`).join(" ")}]>>`,
-    "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
-    ...pages.flatMap((text, at) => {
-      const content = text && `BT /F 12 Tf 20 700 Td (${text}) Tj ET`;
-      return [
-        `<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>/Contents ${5 + 2 * at} 0 R>>`,
-        `<</Length ${content.length}>>\nstream\n${content}\nendstream`,
-      ];
-    }),
-  ];
-  return `%PDF-1.4\n${objects.map((body, at) => `${at + 1} 0 obj\n${body}\nendobj\n`).join("")}trailer\n<</Root 1 0 R>>\n%%EOF\n`;
+async function quotesFor(answer, question, text = LEASE) {
+  const stretches = await shownOf([{ name: "a", text }], [text], new AbortController().signal);
+  return bearingOut(answer, question, stretches).map(textOf);
 }
 
-test("a PDF's text is read from -f and from stdin, and a page with none is named", async () => {
-  const box = sandbox();
-  box.write("lease.pdf", pdf("The rent is 740.", "", "Pets are welcome."));
-  const { stdout, stderr } = await box.run(["-q", "-f", "lease.pdf", "rent?"]);
-  expect([stdout, stderr, sent(box)]).toEqual([
-    "ok\n",
-    expect.stringMatching(/1 page with no text.*: 2\./),
-    expect.stringMatching(/740\..*Pets/s),
+test.each([
+  ["According to the text, it is 1240 per month.", "rent?", ["The rent is 1,240.00 a month."]],
+  ["Yes, pets are welcome.", "may I have pets?", ["Pets are welcome."]],
+  ["It has two rooms. Roth has the keys.", "sum it up", ["The flat has two rooms.", "Ask Ms Roth for the keys."]],
+  ["The rent is 1,420 a month.", "what is the rent a month?", []],
+  ["Ask Ms Hale for the keys.", "who has the keys?", []],
+  ["The rent is cheap.", "how is the rent?", []],
+  ["Yes.", "are pets welcome?", []],
+])("%j, to %j, is borne out by %j", async (answer, question, quotes) => {
+  expect(await quotesFor(answer, question)).toEqual(quotes);
+});
+
+test("a quote is in the input word for word, and is short", async () => {
+  const words = fc.array(fc.constantFrom("rent", "Roth.", "740", "1,5", "\n", "租金。", "😀", "é", "x".repeat(90)), {
+    maxLength: 60,
+  });
+  const text = words.map((all) => all.join(" "));
+  await fc.assert(
+    fc.asyncProperty(text, text, async (input, answer) => {
+      for (const quote of await quotesFor(answer, "rent?", input))
+        expect([input.includes(quote), quote.length <= 200, quote.isWellFormed()]).toEqual([true, true, true]);
+    }),
+    { seed: 26 },
+  );
+});
+
+const SAID = "The rent is 740.";
+
+test.each([
+  [`Hello.\n\n${SAID}\n`, { line: 3, quote: SAID }, ", line 3"],
+  [pdf("Hello.", SAID), { page: 2, quote: SAID }, ", page 2"],
+  [docx(paragraph(SAID)), { quote: SAID }, ""],
+  [xlsx({ Notes: [["Hello"]], Costs: [["rent", 740]] }), { sheet: "Costs", quote: "rent,740" }, ", sheet Costs"],
+  [
+    `1\n00:00:01,000 --> 00:00:02,000\nHello.\n\n2\n01:02:03,000 --> 01:02:04,000\n${SAID}\n`,
+    { time: "1:02:03", quote: SAID },
+    ", at 1:02:03",
+  ],
+  [
+    mail("Hi", "Hello.", { "a.pdf": pdf(SAID) }),
+    { file: "f, attachment a.pdf", page: 1, quote: SAID },
+    ", attachment a.pdf, page 1",
+  ],
+])("a source has its file and its place, on stderr and in the result", async (content, source, place) => {
+  const box = sandbox(["It is 740."]);
+  box.write("f", content);
+  const { result, stderr } = await box.json(["-f", "f", "how much is the rent?"]);
+  expect([result.sources, stderr]).toEqual([
+    [{ file: "f", ...source }],
+    expect.stringContaining(`[source] f${place}: "${source.quote}"`),
   ]);
-  await box.run(["rent?"], { input: pdf("The rent is 810.") });
-  expect(sent(box)).toContain("The rent is 810.");
 });
 
-test("a passage of a PDF is cited by its page", async () => {
-  const box = sandbox(["ok"], { task: "fact" });
-  const pages = Array.from({ length: 200 }, (_, at) =>
-    at === 41 ? "The deposit is 900." : "Nothing of note stands on this sheet of paper.",
-  );
-  await box.run(["--num-ctx", "2048", "how much deposit?"], { input: pdf(...pages) });
-  expect(sent(box)).toContain("[page 42]\nThe deposit is 900.");
-});
-
-test.each([
-  [pdf("", ""), "no text, such as a scan"],
-  ["%PDF-1.4\nnothing more", "is a PDF that cannot be read"],
-])("a PDF that gives no text is exit 2", async (input, message) => {
-  expect(await sandbox().run(["summarize"], { input })).toMatchObject({
-    code: 2,
-    stdout: "",
-    stderr: expect.stringContaining(message),
+test("stdout stays the answer, and stderr says where no passage bears it out", async () => {
+  expect(await sandbox(["It is 999."]).run(["rent?"], { input: LEASE })).toEqual({
+    code: 0,
+    stdout: "It is 999.\n",
+    stderr: "[source] No passage that the model read has the answer's words.\n",
   });
 });
 
-const PAGE = `<!DOCTYPE html><html><head><title>Shop</title><style>${"p{color:red}".repeat(100)}</style><script>track()</script></head>
-<body><h1>Hours</h1><p>Open 9&ndash;17. <a href="/map">Find us</a></p></body></html>`;
-
-test.each([
-  ["what is this?", "overview", "<input>\nShop\n\n\nHours\n\nOpen 9–17. Find us\n</input>"],
-  ["list the links", "every", "Find us [/map]"],
-  ["fix the typos", "rewrite", '<a href="/map">'],
-  ["hm", "nothing that is offered", '<a href="/map">'],
-  ["is the markup valid?", "fact", "<script>track()</script>"],
-])("for %j, taken as %s, a web page is sent as %j", async (prompt, task, text) => {
-  const box = sandbox(["ok"], { task });
-  await box.run([prompt], { input: PAGE });
-  expect(sent(box)).toContain(text);
-});
-
-test("a folder gives its texts and PDFs, keeps its secrets, and names what it cannot read", async () => {
-  const box = sandbox();
-  const files = {
-    "a.txt": "alpha",
-    "deep/b.pdf": pdf("beta"),
-    ".env": "secret",
-    "tls.key": "secret",
-    "node_modules/c.js": "secret",
-    "d.bin": "\0\0",
-  };
-  for (const [name, text] of Object.entries(files)) box.write(`docs/${name}`, text);
-  const { stderr } = await box.run(["-q", "-f", "docs", "summarize"]);
-  expect(sent(box)).toBe(
-    '<input name="docs/a.txt">\nalpha\n</input>\n\n<input name="docs/deep/b.pdf">\nbeta\n</input>\n\nsummarize',
+test("what the model was not shown is no source", async () => {
+  const filler = "Nothing of note stands in this paragraph of the text.\n".repeat(600);
+  const input = `${filler}\nThe deposit is 900.\n`;
+  const cut = await sandbox(["It is 900."]).json(["--num-ctx", "2048", "--overflow", "head", "deposit?"], { input });
+  const searched = await sandbox([found("900")]).json(["--overflow", "search", "deposit?"], { input });
+  const hiding = sandbox(["It is 900."]).configure(
+    {},
+    `{ name: "hide", beforeModel: ({ messages }) => ({ messages: messages.map((m) => ({ ...m, text: m.text.replace("900", "x") })) }) }`,
   );
-  expect(stderr).toContain("1 file with no text that can be read: docs/d.bin");
+  const hidden = await hiding.json(["deposit?"], { input: "Hello there.\nThe deposit is 900.\n" });
+  expect([cut, searched, hidden].map(({ result }) => result.sources)).toEqual([
+    [],
+    [{ file: "stdin", line: 602, quote: "The deposit is 900." }],
+    [],
+  ]);
 });
 
-test("a folder with nothing to read is exit 2", async () => {
-  const box = sandbox();
-  box.write("docs/.env", "secret");
-  expect(await box.run(["-f", "docs", "summarize"])).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining("holds no text"),
-  });
+test("a file that a server or --dir has read is a source", async () => {
+  const served = await onFiles([calls(read("notes/b.md")), "It is 77."]).json(["what is the code?"]);
+  const box = sandbox([calls(call("search_files", { text: "rent" })), "It is 740."]);
+  box.write("in/lease.pdf", pdf("Hello.", SAID));
+  const searched = await box.json(["--dir", "in", "rent?"]);
+  expect([served, searched].map(({ result }) => result.sources)).toEqual([
+    [{ file: "notes/b.md", line: 1, quote: "the code is 77" }],
+    [{ file: "lease.pdf", page: 2, quote: SAID }],
+  ]);
 });

@@ -12,6 +12,8 @@ import { AgentError } from "../../base/errors.ts";
 import { isObject, readJson, roundJson } from "../../base/json.ts";
 import { jsonLine } from "../../base/text.ts";
 import type { ResultEvent } from "../../core/events.ts";
+import type { Attachment } from "../../core/messages.ts";
+import { storedTexts } from "../../input/files/reading.ts";
 import { systemReason } from "../../system/files.ts";
 import { tryLock } from "../../system/platform.ts";
 
@@ -43,6 +45,14 @@ const shortHash = (value: unknown): string => Bun.SHA256.hash(JSON.stringify(val
 /** Release 0.1.0 hashed long numbers rounded, and its files must still resume. */
 const isHashOf = (hash: string, value: unknown): boolean =>
   hash === shortHash(value) || hash === shortHash(roundJson(value));
+
+/** Attachments as version 1 hashes them, however they are now read and whenever they were changed. */
+export const asStored = (attachments: Attachment[]): Attachment[] =>
+  attachments.flatMap((attachment) => {
+    const { kind: _kind, date: _date, file, sheet: _sheet, ...plain } = attachment;
+    const text = storedTexts.get(attachment);
+    return text === null ? [] : text === undefined ? plain : { name: file ?? plain.name, text };
+  });
 
 /** Only the stamp is read, so the rest of a line may be of any depth and have any numbers. */
 function parseEntry(line: string): unknown {

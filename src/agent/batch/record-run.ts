@@ -4,12 +4,12 @@ import type { JsonObject } from "../../base/json.ts";
 import type { ResultEvent } from "../../core/events.ts";
 import type { Attachment, Input } from "../../core/messages.ts";
 import type { Run, RunOptions } from "../../core/run.ts";
-import { readAttachment } from "../../input/file.ts";
+import { readPath } from "../../input/files/index.ts";
 import type { BatchRecord, RecordFormat, Row } from "../../input/records.ts";
 import { checkedText, type Notice, SizeLimit } from "../../input/text.ts";
 import type { Host } from "../host.ts";
 import type { RunSettings } from "../settings.ts";
-import type { OutFile, Stored } from "./out-file.ts";
+import { asStored, type OutFile, type Stored } from "./out-file.ts";
 import { applyTemplate, fillPrompt } from "./template.ts";
 
 /** What every record of a batch shares. */
@@ -22,6 +22,7 @@ export interface Batch {
   attachments: Attachment[];
   kind: RecordFormat["kind"];
   settings?: RunSettings;
+  signal: AbortSignal;
   out?: OutFile;
   optionsFor(line: number): RunOptions;
 }
@@ -35,7 +36,7 @@ export type RecordOutcome = { row?: Row } & (
 );
 
 async function inputFor(
-  { host, prompt, values = {}, attachments, kind }: Batch,
+  { host, prompt, values = {}, attachments, kind, signal }: Batch,
   record: BatchRecord,
   notice: Notice,
 ): Promise<Input & { fields?: JsonObject }> {
@@ -43,11 +44,12 @@ async function inputFor(
   const text = checkedText(record.text, "The record", notice);
   if (kind === "files") {
     const filled = fillPrompt(prompt, { ...record.fields, ...values });
-    const file = await readAttachment(record.text, new SizeLimit(host.config.maxInput), notice);
-    return { prompt: filled, attachments: [...attachments, file] };
+    const { maxInput, converters } = host.config;
+    const parts = await readPath(record.text, { limit: new SizeLimit(maxInput), notice, signal, converters, prompt });
+    return { prompt: filled, attachments: [...attachments, ...parts] };
   }
   const own = applyTemplate(prompt, values, { ...record, text }, !!host.config.examples);
-  return { ...own, attachments: [...attachments, ...own.attachments] };
+  return { ...own, attachments: [...attachments, ...own.attachments, ...(record.enclosed ?? [])] };
 }
 
 export async function runRecord(batch: Batch, record: BatchRecord): Promise<RecordOutcome> {
@@ -58,7 +60,10 @@ export async function runRecord(batch: Batch, record: BatchRecord): Promise<Reco
   if (record.warning) notices.push(["shell_slip", record.warning]);
   const input = record.text ? inputFor(batch, record, (...notice) => notices.push(notice)) : undefined;
   const content = await input?.catch(() => undefined);
-  const identity = [shown, batch.kind === "files" && content];
+  const identity = [
+    shown,
+    batch.kind === "files" && content && { ...content, attachments: asStored(content.attachments) },
+  ];
   const earlier = out?.earlier(line, identity);
   if (earlier?.isOk || earlier?.wrote) return { line, earlier, row };
 

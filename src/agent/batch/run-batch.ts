@@ -7,7 +7,7 @@ import type { RunOptions } from "../../core/run.ts";
 import { ServerFailure } from "../../core/tools.ts";
 import type { BatchRecord } from "../../input/records.ts";
 import { withSettings } from "../settings.ts";
-import { OutFile } from "./out-file.ts";
+import { asStored, OutFile } from "./out-file.ts";
 import { type Batch, type RecordOutcome, runRecord } from "./record-run.ts";
 
 const MAX_MODEL_FAILURES_IN_A_ROW = 20;
@@ -18,7 +18,6 @@ export interface BatchOptions extends Omit<Batch, "out" | "optionsFor"> {
   jobs?: number;
   /** The file that keeps the results. */
   out?: string;
-  signal: AbortSignal;
   ask?: Ask;
   /** Hears the events of a record's run. */
   publisherFor(line: number): RunOptions["publish"];
@@ -43,7 +42,7 @@ export async function runBatch(
   // Only where there are any, so that a file of release 0.1.0 still resumes.
   const more = examples || Object.keys(values).length > 0 ? [examples, values] : [];
   const out = options.out
-    ? await OutFile.open(options.out, [prompt, attachments, kind, systemPrompt, schema, choice, ...more])
+    ? await OutFile.open(options.out, [prompt, asStored(attachments), kind, systemPrompt, schema, choice, ...more])
     : undefined;
   using scope = new AbortScope(options.signal);
   const { signal } = scope;

@@ -68,7 +68,7 @@ async function converse(
   const { log, signal } = shell;
   const dialogue = new Dialogue(host, namedSession(line) ?? newSession());
   const opens = hasInput(line, host.config) || (stdinIsGiven() && !line.has("no-stdin"));
-  const first = opens ? await untilAborted(gatherInput(line, host.config, log, whole.notice), signal) : undefined;
+  const first = opens ? await untilAborted(gatherInput(line, host.config, log, whole), signal) : undefined;
   log.waitFor("the model and the servers");
   const runtime = await startUp(line, shell, host, whole);
   whole.emit({ type: "start", v: 1, model: runtime.model.name, tools: [] });

@@ -5,7 +5,8 @@ import { shorten } from "../../base/text.ts";
 import { hasOwnApprover, predictApproval } from "../../core/call/predict.ts";
 import type { Run } from "../../core/run.ts";
 import type { Runtime } from "../../core/run-context.ts";
-import { type RecordFormat, readRecords } from "../../input/records.ts";
+import { recordsOfFile } from "../../input/files/records.ts";
+import type { RecordFormat } from "../../input/records.ts";
 import { SizeLimit } from "../../input/text.ts";
 import type { CommandLine } from "../command-line.ts";
 import { addServerInput, promptOf, readFiles, scriptValues } from "../input/gather.ts";
@@ -35,9 +36,11 @@ export async function runEach(
 ): Promise<void> {
   const { config } = host;
   const limit = new SizeLimit(config.maxInput);
-  const files = await readFiles(line, limit, whole.notice);
+  const { notice, signal } = whole;
+  const reading = { limit, notice, signal, converters: config.converters, prompt: promptOf(line, config) };
+  const files = await readFiles(line, reading);
   const { prompt, attachments } = await addServerInput(line, runtime.sources, {
-    prompt: promptOf(line, config),
+    prompt: reading.prompt,
     attachments: files,
   });
   const values = scriptValues(line);
@@ -69,7 +72,7 @@ export async function runEach(
     ask: whole.options.ask,
     publisherFor: (record) => renderRecordActivity(shell.log, host.mask, record),
   };
-  const records = readRecords(stdinBytes(shell.log, "Each line is a record."), format);
+  const records = recordsOfFile(stdinBytes(shell.log, "Each line is a record."), format, reading, !!config.input);
   await runBatch(options, records, (outcome, out) => tally.take(outcome, out)).finally(() => {
     shell.log.waitFor();
     tally.table?.flush();

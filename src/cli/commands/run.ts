@@ -40,7 +40,7 @@ async function runOnce(line: CommandLine, shell: Shell, host: Host, run: Run): P
   // The servers start while stdin is read, unless there may be nothing to do.
   const starting = host.config.noRunIfEmpty ? undefined : startUp(line, shell, host, run);
   starting?.catch(() => {});
-  const input = await untilAborted(gatherInput(line, host.config, shell.log, run.notice), run.signal);
+  const input = await untilAborted(gatherInput(line, host.config, shell.log, run), run.signal);
   if (!input) return;
   shell.log.waitFor("the model and the servers");
   const { sources } = await (starting ?? startUp(line, shell, host, run));

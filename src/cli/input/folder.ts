@@ -3,41 +3,49 @@ import { Fence } from "../../../plugins/files/fence.ts";
 import { AgentError } from "../../base/errors.ts";
 import { counted } from "../../base/text.ts";
 import type { Attachment } from "../../core/messages.ts";
-import { readAttachment } from "../../input/file.ts";
-import type { Notice, SizeLimit } from "../../input/text.ts";
+import { isConvertible, readPath, typeOf } from "../../input/files/index.ts";
+import type { FileReading } from "../../input/files/reading.ts";
 
 const MOST_NAMED = 5;
-const SNIFFED_BYTES = 4096;
+
+const listed = (names: string[]): string =>
+  `${names.slice(0, MOST_NAMED).join(", ")}${names.length > MOST_NAMED ? ", …" : ""}`;
 
 /** A large video must not use up `--max-input` before it is found to be no text. */
-async function mayBeText(path: string): Promise<boolean> {
-  const start = await Bun.file(path).slice(0, SNIFFED_BYTES).text();
-  return start.startsWith("%PDF-") || !start.includes("\0");
+async function textsOf(path: string, reading: FileReading): Promise<Attachment[]> {
+  const type = await typeOf(Bun.file(path)).catch(() => ({ isBinary: true }));
+  if (type.isBinary && !isConvertible(path, type, reading)) return [];
+  const parts = await readPath(path, reading).catch((error) => {
+    if (!(error instanceof AgentError && error.code === "input")) throw error;
+    reading.notice("input_skipped", error.message);
+    return [];
+  });
+  return parts.filter(({ images }) => !images);
 }
 
-/** The texts and PDFs below a folder that `--dir` would show. What cannot be read is named, and stops nothing. */
-export async function readFolder(folder: string, limit: SizeLimit, notice: Notice): Promise<Attachment[]> {
+/** The files below a folder that `--dir` would search. What cannot be read is named, and stops nothing. */
+export async function readFolder(folder: string, reading: FileReading): Promise<[path: string, parts: Attachment[]][]> {
   const fence = await Fence.around([folder], false);
-  const attachments: Attachment[] = [];
-  const skipped: string[] = [];
-  for await (const real of fence.walk(fence.roots[0] as string)) {
-    const path = join(folder, fence.display(real));
+  const files: [string, Attachment[]][] = [];
+  const [skipped, ignored]: [string[], string[]] = [[], []];
+  const pathOf = (real: string): string => join(folder, fence.display(real));
+  for await (const real of fence.walk(fence.roots[0] as string, (path) => ignored.push(pathOf(path)))) {
+    const path = pathOf(real);
     if (Bun.file(path).size === 0) continue;
-    const file =
-      (await mayBeText(path).catch(() => false)) &&
-      (await readAttachment(path, limit, notice).catch((error) => {
-        if (!(error instanceof AgentError && error.code === "input")) throw error;
-      }));
-    if (file && !file.images) attachments.push(file);
+    const parts = await textsOf(path, reading);
+    if (parts.length > 0) files.push([path, parts]);
     else skipped.push(path);
   }
-  const named = `${skipped.slice(0, MOST_NAMED).join(", ")}${skipped.length > MOST_NAMED ? ", …" : ""}`;
-  if (attachments.length === 0)
+  if (files.length === 0)
     throw new AgentError(
       "input",
-      `${folder} holds no text to read${named && `, only: ${named}`}. Dotfiles and key files are left out.`,
+      `${folder} holds no text to read${skipped.length > 0 ? `, only: ${listed(skipped)}` : ""}. Dotfiles, key files and what .gitignore names are left out.`,
     );
+  if (ignored.length > 0) reading.notice("input_ignored", `Left out, as .gitignore says: ${listed(ignored)}`);
   if (skipped.length > 0)
-    notice("input_skipped", `${folder} has ${counted(skipped.length, "file")} with no text that can be read: ${named}`);
-  return attachments;
+    reading.notice(
+      "input_skipped",
+      `${folder} has ${counted(skipped.length, "file")} with no text that can be read: ${listed(skipped)}`,
+    );
+  return files;
 }

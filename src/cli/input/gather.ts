@@ -1,9 +1,12 @@
 import { fieldsIn, fillPrompt } from "../../agent/batch/template.ts";
 import { AgentError } from "../../base/errors.ts";
-import { suggestion } from "../../base/text.ts";
+import { suggestion, tellingDates } from "../../base/text.ts";
 import type { Config } from "../../config/schema.ts";
 import { valuesOf } from "../../config/scripts/parameters.ts";
 import type { Attachment, Input } from "../../core/messages.ts";
+import type { Run } from "../../core/run.ts";
+import { readPath } from "../../input/files/index.ts";
+import type { FileReading } from "../../input/files/reading.ts";
 import { type Notice, SizeLimit } from "../../input/text.ts";
 import type { McpServer } from "../../mcp/server.ts";
 import { kindOfPath } from "../../system/files.ts";
@@ -61,13 +64,15 @@ export async function addServerInput(line: CommandLine, servers: McpServer[], in
   return (await import("./from-servers.ts")).withServerInput(line, servers, input, promptArguments(line));
 }
 
-export async function readFiles(line: CommandLine, limit: SizeLimit, notice: Notice): Promise<Attachment[]> {
-  const attachments: Attachment[] = [];
+export async function readFiles(line: CommandLine, reading: FileReading): Promise<Attachment[]> {
+  const files: [path: string, parts: Attachment[]][] = [];
   for (const path of line.list("file"))
     if (kindOfPath(path) === "folder")
-      for (const file of await (await import("./folder.ts")).readFolder(path, limit, notice)) attachments.push(file);
-    else attachments.push(await (await import("../../input/file.ts")).readAttachment(path, limit, notice));
-  return attachments;
+      for (const file of await (await import("./folder.ts")).readFolder(path, reading)) files.push(file);
+    else files.push([path, await readPath(path, reading)]);
+  const dates = tellingDates(files.map(([path]) => (kindOfPath(path) === "file" ? Bun.file(path).lastModified : NaN)));
+  for (const [at, [, parts]] of files.entries()) for (const part of dates[at] ? parts : []) part.date = dates[at];
+  return files.flatMap(([, parts]) => parts);
 }
 
 /** `xargs agent "summarize"` appends names, and the model would see only those. */
@@ -86,15 +91,15 @@ export async function gatherInput(
   line: CommandLine,
   config: Config,
   log: Log,
-  notice: Notice,
+  { notice, signal }: Pick<Run, "notice" | "signal">,
 ): Promise<Input | undefined> {
   const prompt = promptOf(line, config);
-  const limit = new SizeLimit(config.maxInput);
-  const attachments = await readFiles(line, limit, notice);
+  const reading = { limit: new SizeLimit(config.maxInput), notice, signal, prompt, converters: config.converters };
+  const files = await readFiles(line, reading);
   const readsStdin = !line.has("no-stdin") && !stdinIsTerminal();
-  const text = readsStdin ? await readStdin(log, limit, notice) : "";
-  if (text.trim()) attachments.push({ name: "stdin", text });
-  else if (readsStdin && config.noRunIfEmpty) return undefined;
+  const piped = readsStdin ? await readStdin(log, reading) : [];
+  if (readsStdin && piped.length === 0 && config.noRunIfEmpty) return undefined;
+  const attachments = [...files, ...piped];
 
   const isBlank = attachments.every(({ text, images }) => !text.trim() && !images);
   if (!prompt && isBlank && !needsServers(line))

@@ -1,8 +1,10 @@
 import { fstatSync } from "node:fs";
 import { isatty } from "node:tty";
 import { breathe } from "../../base/abort.ts";
+import type { Attachment } from "../../core/messages.ts";
 import { readBlob } from "../../input/bytes.ts";
-import { type Notice, type SizeLimit, textOf } from "../../input/text.ts";
+import { readDocument } from "../../input/files/index.ts";
+import type { FileReading } from "../../input/files/reading.ts";
 import type { Log } from "../log.ts";
 
 const SILENCE_MS = 2000;
@@ -30,12 +32,13 @@ export async function* stdinBytes(log: Log, advice: string): AsyncGenerator<Uint
   }
 }
 
-export async function readStdin(log: Log, limit: SizeLimit, notice: Notice): Promise<string> {
+export async function readStdin(log: Log, reading: FileReading): Promise<Attachment[]> {
+  const { limit, notice } = reading;
   const blob = await readBlob(stdinBytes(log, "If none is coming, add --no-stdin."), "stdin", limit);
   const stats = fstatSync(0);
   if (stats.isFile() && blob.size > 0 && blob.size < stats.size) {
     const advice = "Inside `while read`, add --no-stdin; or drop the loop for --each.";
     notice("shell_slip", `Stdin is a file that was already partly read, and this run takes all the rest. ${advice}`);
   }
-  return textOf(blob, "stdin", notice);
+  return (await readDocument(blob, "stdin", reading)).filter(({ text, images }) => text.trim() || images);
 }

@@ -1,7 +1,7 @@
 import { isatty } from "node:tty";
 import type { Mask } from "../../base/secrets.ts";
 import { counted, shorten, summarizeArguments } from "../../base/text.ts";
-import type { Change, EventOf } from "../../core/events.ts";
+import type { Change, EventOf, Source } from "../../core/events.ts";
 import { isLoud } from "../../core/notices.ts";
 import type { Log } from "../log.ts";
 import type { Renderer } from "./answer.ts";
@@ -16,6 +16,11 @@ function describeChange(change: Change): string {
   ];
   const what = [shorten(targets.join(", "), 200), ...sizes].filter(Boolean).join(": ");
   return `${isCertain ? "" : "Perhaps "}${what ? `${what}, by ${nameOf(change)}` : `by ${nameOf(change)} ${change.arguments}`}${undo ? ". To take it back: agent undo" : ""}${diff ? `\n${diff}` : ""}`;
+}
+
+function describeSource({ file, line, page, sheet, time, quote }: Source): string {
+  const place = [file, sheet && `sheet ${sheet}`, page && `page ${page}`, line && `line ${line}`, time && `at ${time}`];
+  return `${place.filter(Boolean).join(", ")}: "${quote.replace(/\s+/g, " ")}"`;
 }
 
 /** Tells on stderr what the run does: a line for each call, notice and failure, and what it waits for. */
@@ -55,6 +60,9 @@ export function renderActivity(log: Pick<Log, "line" | "waitFor" | "progress">, 
       case "result":
         log.waitFor();
         for (const change of event.changes ?? []) log.line("info", "changed", describeChange(change));
+        for (const source of event.sources ?? []) log.line("info", "source", mask(describeSource(source)));
+        if (event.sources?.length === 0)
+          log.line("info", "source", "No passage that the model read has the answer's words.");
         if (event.error && event.error.code !== "output_closed") log.line("error", "error", mask(event.error.message));
     }
   };

@@ -29,13 +29,16 @@ export async function loadTables(
         "input",
         `${source.name} is no table. --overflow query reads CSV, TSV, what a database shell prints, JSON lines, a list in JSON, or a log.`,
       );
-    const base = source.name === "stdin" ? "data" : source.name.replace(/^.*[/\\]|\.\w+$/g, "");
+    const base =
+      source.sheet ?? (source.name === "stdin" ? "data" : source.name.replace(/^.*[/\\]|\.\w+(\.gz)?$/g, ""));
     for (const rows of rowsOf(source, form, warn)) {
       const table = await loadTable(database, plainName(database, rows.name ?? base, taken), rows, warn, signal);
-      if (table.count === 0) throw new AgentError("input", `${source.name} has a header, and no rows.`);
-      tables.push(table);
+      if (table.count > 0) tables.push(table);
+      else if (source.sheet) warn(`Left out, since it has no rows below its first: ${source.name}.`);
+      else throw new AgentError("input", `${source.name} has a header, and no rows.`);
     }
   }
+  if (tables.length === 0) throw new AgentError("input", "No sheet has rows below its first.");
   return tables;
 }
 

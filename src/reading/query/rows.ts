@@ -101,7 +101,8 @@ function* jsonLines({ name, text }: Attachment): Generator<unknown> {
 }
 
 export function rowsOf(source: Attachment, form: TableForm, warn: (message: string) => void): Rows[] {
-  if (form === "csv") return [csvRows({ ...source, text: Bun.stripANSI(source.text) }, warn)];
+  if (form === "csv")
+    return [csvRows({ ...source, text: (source.sheet ? "sep=,\n" : "") + Bun.stripANSI(source.text) }, warn)];
   const json = { ...source, text: bareJson(source.text) };
   if (form === "jsonl") return [recordRows(() => jsonLines(json))];
   const lists = listsIn(parsed(json.text, source.name));

@@ -57,8 +57,12 @@ export function quote(chosen: Passage[], sources: Attachment[]): string {
     const { source, start, line, page } = passage;
     const before = ordered[index - 1];
     if (before?.source === source && before.end === start && before.page === page) return textOf(passage);
-    const place = [source.name !== "stdin" && source.name, page ? `page ${page}` : `line ${line}`].filter(Boolean);
-    return `\0[${place.join(", ")}]\n${textOf(passage)}`;
+    const place = [
+      source.name !== "stdin" && source.name,
+      source.date,
+      page ? `page ${page}` : !source.kind && `line ${line}`,
+    ];
+    return `\0${place.some(Boolean) ? `[${place.filter(Boolean).join(", ")}]\n` : ""}${textOf(passage)}`;
   });
   return pieces
     .join("")

@@ -1,0 +1,149 @@
+// A mail as its headers and its text, followed by each attachment in its own kind.
+import PostalMime, { decodeWords, type Email } from "postal-mime";
+import { AgentError } from "../../base/errors.ts";
+import { shorten } from "../../base/text.ts";
+import type { Attachment } from "../../core/messages.ts";
+import type { SizeLimit } from "../text.ts";
+import {
+  type Converter,
+  ENVELOPE,
+  type FileReading,
+  noteLeftOut,
+  partName,
+  type ReadDocument,
+  storedTexts,
+  unreadable,
+} from "./reading.ts";
+
+/** The others are often ten times as long as the text. */
+const MAIN_HEADERS = ["from", "reply-to", "to", "cc", "bcc", "date", "subject"];
+const MOST_NAMED = 3;
+
+export interface Letter {
+  attachments: Attachment[];
+  /** Its main headers, and its text. */
+  fields: Record<string, string>;
+}
+
+/** An HTML part that says what the plain one does is not read twice. */
+const bodyOf = async ({ text, html }: Email): Promise<string> =>
+  text?.trim() ? text : html ? (await import("../html.ts")).textOfHtml(html) : "";
+
+async function enclosed(
+  mail: Email,
+  name: string,
+  reading: FileReading,
+  readInner: ReadDocument,
+): Promise<Attachment[]> {
+  const all: Attachment[] = [];
+  let picture = 0;
+  for (const [at, { filename, content, mimeType }] of mail.attachments.entries()) {
+    const own = partName(name, `attachment ${filename?.replace(/\s+/g, " ") || at + 1}`);
+    const parts = await readInner(new Blob([content as ArrayBuffer]), own, reading).catch((error) => {
+      if (!(error instanceof AgentError && error.code === "input")) throw error;
+      if (mimeType.startsWith("image/")) picture++;
+      else reading.notice("input_skipped", `An attachment is left out. ${error.message}`);
+      return [];
+    });
+    for (const part of parts)
+      if (part.images) picture++;
+      else all.push(part);
+  }
+  noteLeftOut(reading, name, { picture });
+  return all;
+}
+
+export async function readLetter(
+  blob: Blob,
+  name: string,
+  reading: FileReading,
+  readInner: ReadDocument,
+): Promise<Letter> {
+  const mail = await PostalMime.parse(blob, { rfc822Attachments: true }).catch((error) =>
+    Promise.reject(unreadable(name, "a mail", error)),
+  );
+  const body = (await bodyOf(mail)).replaceAll("\r\n", "\n").replaceAll("\0", "").trimEnd();
+  const asked = reading.prompt?.toLowerCase() ?? "";
+  const wantsAll = asked.includes("header") || (!body && mail.attachments.length === 0);
+  const isWanted = (key: string): boolean => MAIN_HEADERS.includes(key) || wantsAll || asked.includes(key);
+  const headers = mail.headers.map((header) => ({ ...header, value: decodeWords(header.value).replace(/\s+/g, " ") }));
+  const { kept = [], others = [] } = Object.groupBy(headers, ({ key }) => (isWanted(key) ? "kept" : "others"));
+  if (others.length > 0 && reading.depth === 1) {
+    const named = shorten(
+      others
+        .slice(0, MOST_NAMED)
+        .map(({ originalKey }) => originalKey)
+        .join(", "),
+      100,
+    );
+    reading.notice(
+      "input_converted",
+      `Left out of ${name}: headers such as ${named}. To keep them, say "headers" in the prompt.`,
+    );
+  }
+  const files = mail.attachments.flatMap(({ filename }) => filename?.replace(/\s+/g, " ") ?? []);
+  const lines = [
+    ...kept.map(({ originalKey, value }) => `${originalKey}: ${value}`),
+    ...(files.length > 0 ? [`Attached: ${files.join(", ")}`] : []),
+  ];
+  const headerOf = (wanted: string): string => headers.find(({ key }) => key === wanted)?.value ?? "";
+  return {
+    attachments: [
+      { name, text: `${lines.join("\n")}\n\n${body}\n`, kind: "mail" },
+      ...(await enclosed(mail, name, reading, readInner)),
+    ],
+    fields: { ...Object.fromEntries(["from", "to", "date", "subject"].map((key) => [key, headerOf(key)])), text: body },
+  };
+}
+
+/** The messages of an mbox, each as soon as the next has begun. Their bytes stay as they are, in whatever encoding. */
+export async function* messagesIn(bytes: AsyncIterable<Uint8Array>, limit: SizeLimit): AsyncGenerator<Blob> {
+  const messageOf = (pieces: string[]): Blob =>
+    new Blob([
+      Buffer.from(
+        pieces
+          .join("")
+          .replace(ENVELOPE, "")
+          .replace(/^>(>*From )/gm, "$1"),
+        "latin1",
+      ),
+    ]);
+  const boundary = new RegExp(`(?<=\\n)(?=${ENVELOPE.source.slice(1)})`);
+  /** An envelope and the name of the header below it may be cut by the end of a chunk. */
+  const heldBack = 1000;
+  let [pieces, size, tail] = [[] as string[], 0, ""];
+  for await (const chunk of bytes) {
+    const texts = (tail + Buffer.from(chunk).toString("latin1")).split(boundary);
+    const last = texts.pop() as string;
+    for (const text of texts) {
+      yield messageOf([...pieces, text]);
+      [pieces, size] = [[], 0];
+    }
+    tail = last.slice(-heldBack);
+    size += pieces[pieces.push(last.slice(0, -heldBack)) - 1]?.length ?? 0;
+    if (size > limit.bytes) throw limit.exceededBy("A message");
+  }
+  yield messageOf([...pieces, tail]);
+}
+
+async function stored(blob: Blob, attachments: Attachment[]): Promise<Attachment[]> {
+  const text = (await blob.text()).replaceAll("\r\n", "\n");
+  for (const [at, attachment] of attachments.entries()) storedTexts.set(attachment, at === 0 ? text : null);
+  return attachments;
+}
+
+export const readMail: Converter = async (blob, name, reading, readInner) =>
+  stored(blob, (await readLetter(blob, name, reading, readInner)).attachments);
+
+export const readMailbox: Converter = async (blob, name, reading, readInner) => {
+  const messages = await Array.fromAsync(messagesIn(blob.stream(), reading.limit));
+  const all: Attachment[] = [];
+  for (const [at, message] of messages.entries()) {
+    const own = messages.length > 1 ? partName(name, `message ${at + 1}`) : name;
+    // What is said of the first one's headers holds for all.
+    const depth = (reading.depth ?? 1) + Math.sign(at);
+    all.push(...(await readLetter(message, own, { ...reading, depth }, readInner)).attachments);
+  }
+  if (all[0]) all[0].file = name;
+  return stored(blob, all);
+};

@@ -1,0 +1,67 @@
+import { join } from "node:path";
+import { extractFormFields, getDocumentProxy } from "unpdf";
+import { breathe } from "../../base/abort.ts";
+import { AgentError } from "../../base/errors.ts";
+import { counted } from "../../base/text.ts";
+import type { Attachment } from "../../core/messages.ts";
+import { PageWriter } from "./pdf-layout.ts";
+import { type Converter, countOf, noteLeftOut, storedTexts, unreadable } from "./reading.ts";
+
+const MOST_NAMED_PAGES = 10;
+
+/** Chinese, Japanese and Korean fonts name these tables. build.ts puts them in; from source, unpdf finds them itself. */
+const EMBEDDED_MAPS = Bun.isStandaloneExecutable && { cMapUrl: `${join(import.meta.dir, "cmaps")}/`, cMapPacked: true };
+
+/** The text of a PDF, with a form feed after each page. */
+export const readPdf: Converter = async (blob, name, reading) => {
+  const { notice, limit, signal } = reading;
+  const [pages, unlaid]: [string[], string[]] = [[], []];
+  let filled: string[];
+  limit.add(-blob.size, name);
+  try {
+    // Its warnings would go to stdout.
+    const document = await getDocumentProxy(await blob.bytes(), { verbosity: 0, ...EMBEDDED_MAPS });
+    try {
+      const writer = new PageWriter();
+      for (let number = 1; number <= document.numPages; number++) {
+        await breathe(signal);
+        const page = await document.getPage(number);
+        const items = (await page.getTextContent()).items.filter((item) => "str" in item);
+        pages.push(writer.textOf(items));
+        unlaid.push(items.map(({ str, hasEOL }) => (hasEOL ? `${str}\n` : str)).join(""));
+        limit.add(pages.at(-1)?.length ?? 0, `What ${name} unpacks to`);
+        page.cleanup();
+      }
+      // What was typed into a form is on no page.
+      filled = (await extractFormFields(document)).flatMap(({ name, value }) => (value ? `${name}: ${value}\n` : []));
+    } finally {
+      await document.loadingTask.destroy();
+    }
+  } catch (error) {
+    const isLocked = error instanceof Error && error.name === "PasswordException";
+    throw isLocked
+      ? new AgentError("input", `${name} is a PDF that needs a password.`)
+      : unreadable(name, "a PDF", error);
+  }
+  const blank = pages.flatMap((page, at) => (page.trim() ? [] : at + 1));
+  if (blank.length === pages.length && filled.length === 0)
+    throw new AgentError(
+      "input",
+      `${name} is a PDF with no text, such as a scan. Add the text first, with a program like ocrmypdf.`,
+    );
+  if (blank.length > 0) {
+    const named = `${blank.slice(0, MOST_NAMED_PAGES).join(", ")}${blank.length > MOST_NAMED_PAGES ? ", …" : ""}`;
+    notice(
+      "input_skipped",
+      `${name} has ${counted(blank.length, "page")} with no text, which may be scanned: ${named}.`,
+    );
+  }
+  const raw = Buffer.from(await blob.arrayBuffer()).toString("latin1");
+  noteLeftOut(reading, name, { picture: countOf(raw, /\/Subtype ?\/Image\b/g) - countOf(raw, /\/SMask \d/g) });
+  const form = filled.length > 0 ? `\nThe fields of the form:\n${filled.join("")}` : "";
+  const whole = (texts: string[]): string =>
+    texts.map((page) => `${page.replaceAll("\0", "").trim()}\n`).join("\f") + form;
+  const attachment: Attachment = { name, text: whole(pages), kind: "document", hasPages: true };
+  storedTexts.set(attachment, whole(unlaid));
+  return [attachment];
+};

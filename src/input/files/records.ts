@@ -1,0 +1,72 @@
+// The records of a batch, where stdin is a file of a kind that has a converter.
+import { AgentError } from "../../base/errors.ts";
+import { readBlob } from "../bytes.ts";
+import { type BatchRecord, type RecordFormat, readRecords } from "../records.ts";
+import { SizeLimit } from "../text.ts";
+import { isConvertible, readDocument, SNIFFED_BYTES, typeOf } from "./index.ts";
+import type { FileReading } from "./reading.ts";
+
+type Bytes = AsyncIterable<Uint8Array>;
+
+/** Waits for more than the first chunk only if that is no text, so that a line from `tail -f` is not held up. */
+async function peek(bytes: Bytes): Promise<[opening: Blob, all: Bytes]> {
+  const chunks = bytes[Symbol.asyncIterator]();
+  const read: Uint8Array[] = [];
+  for (let size = 0; size < SNIFFED_BYTES; ) {
+    const { done, value } = await chunks.next();
+    if (done) break;
+    read.push(value);
+    size += value.length;
+    if (!/^(504b|1f8b)/.test(read[0]?.subarray(0, 2).toHex() ?? "")) break;
+  }
+  async function* all(): AsyncGenerator<Uint8Array> {
+    yield* read;
+    yield* { [Symbol.asyncIterator]: () => chunks };
+  }
+  return [new Blob(read), all()];
+}
+
+async function* letters(bytes: Bytes, reading: FileReading): AsyncGenerator<BatchRecord> {
+  const { messagesIn, readLetter } = await import("./mail.ts");
+  let line = 0;
+  for await (const message of messagesIn(bytes, reading.limit)) {
+    const own = { ...reading, limit: new SizeLimit(reading.limit.given), depth: 1 + Math.sign(line) };
+    const name = `message ${++line}`;
+    try {
+      const { attachments, fields } = await readLetter(message, name, own, readDocument);
+      const [letter, ...enclosed] = attachments;
+      const { text: _body, ...input } = fields;
+      yield { line, input, fields, text: letter?.text ?? "", enclosed };
+    } catch (error) {
+      if (!(error instanceof AgentError && error.code.startsWith("input"))) throw error;
+      yield { line, input: name, fields: {}, text: name, fault: error.message };
+    }
+  }
+}
+
+/** `isKindGiven` says that the user has named what a record is, so that an mbox can still be read by its lines. */
+export async function* recordsOfFile(
+  bytes: Bytes,
+  format: RecordFormat,
+  reading: FileReading,
+  isKindGiven: boolean,
+): AsyncGenerator<BatchRecord> {
+  const [opening, all] = await peek(bytes);
+  const type = await typeOf(opening);
+  const depth = (reading.depth ?? 0) + 1;
+  if (type.ext === "gz" && depth < 3) {
+    const unpacked = (await import("./gzip.ts")).gunzipped(all, "stdin");
+    return yield* recordsOfFile(unpacked, format, { ...reading, depth }, isKindGiven);
+  }
+  const isMail = type.ext === "mbox" || type.ext === "eml";
+  if (isMail && !isKindGiven) return yield* letters(all, reading);
+  if (isMail || !(type.ext === "zip" || isConvertible("stdin", type, reading))) return yield* readRecords(all, format);
+  const [first, ...others] = await readDocument(await readBlob(all, "stdin", reading.limit), "stdin", reading);
+  if (others.length > 0)
+    reading.notice(
+      "input_skipped",
+      `The records are those of ${first?.name}. Left out: ${others.map(({ name }) => name).join(", ")}.`,
+    );
+  const kind = first?.kind === "sheet" && !isKindGiven ? "csv" : format.kind;
+  yield* readRecords(new Blob([first?.text.replaceAll("\f", "") ?? ""]).stream(), { ...format, kind });
+}

@@ -1,0 +1,61 @@
+// Where an answer stands. Code finds and copies that, and the model never writes a citation.
+import { scalarsIn } from "../../base/json.ts";
+import type { Source } from "../../core/events.ts";
+import type { Attachment, Input } from "../../core/messages.ts";
+import type { Answer } from "../../core/run.ts";
+import type { RunContext } from "../../core/run-context.ts";
+import { fileReaders } from "../../core/tool-traits.ts";
+import { bearingOut } from "./match.ts";
+import { type Stretch, shownOf, textOf } from "./shown.ts";
+
+/** An answer that is longer than this, and than half of its input, is a new text and makes no claim on the old. */
+const LONGEST_SURELY_CITED = 400;
+
+/** What the tools have read. The lines of a part of a file are not the file's own. */
+function filesRead({ run, toolbox }: RunContext): Attachment[] {
+  const readers = fileReaders(toolbox.tools);
+  const read = run.calls.flatMap(({ server, tool, status, text, targets: [name], arguments: args }): Attachment[] => {
+    const isRead = status === "ok" && readers.some((reader) => reader.server === server && reader.tool === tool);
+    if (!isRead || !name || run.documents.has(name)) return [];
+    return [{ name, text, kind: Object.keys(args).length > 1 ? "document" : undefined }];
+  });
+  return [...[...run.documents.values()].flat(), ...read];
+}
+
+function sourceOf(stretch: Stretch): Source {
+  const { document, start } = stretch;
+  const { name, file = name, text, kind, sheet, times } = document;
+  function numberAfter(mark: string): number {
+    let number = 1;
+    for (let at = text.indexOf(mark); at >= 0 && at < start; at = text.indexOf(mark, at + 1)) number++;
+    return number;
+  }
+  return {
+    file: sheet ? file : name,
+    line: !kind || kind === "diff" ? numberAfter("\n") : undefined,
+    page: document.hasPages ? numberAfter("\f") : undefined,
+    sheet,
+    time: times?.findLast(([offset]) => offset <= start)?.[1] ?? times?.[0]?.[1],
+    quote: textOf(stretch),
+  };
+}
+
+/** Gives nothing for an answer that rests on no text, and an empty list where no passage bears it out. */
+export async function sourcesOf(
+  context: RunContext,
+  { prompt, attachments }: Input,
+  answer: Answer,
+): Promise<Source[] | undefined> {
+  const { run, settings } = context;
+  const isComputed =
+    run.reading?.sql !== undefined || run.reading?.way === "map" || run.calls.some(({ change }) => change);
+  if (isComputed || settings.answerFormat?.choices || !answer.text) return undefined;
+  const documents = [...(prompt ? attachments : []), ...filesRead(context)].filter(({ text }) => text);
+  const length = documents.reduce((sum, { text }) => sum + text.length, 0);
+  if (answer.text.length > Math.max(LONGEST_SURELY_CITED, length / 2)) return undefined;
+  const sent = run.sent.flat().flatMap(({ role, text }) => (role === "assistant" ? [] : text));
+  const stretches = await shownOf(documents, [...new Set(sent)], run.signal);
+  if (stretches.length === 0) return run.reading ? [] : undefined;
+  const said = answer.data === undefined ? answer.text : scalarsIn(answer.data).join("\n");
+  return bearingOut(said, prompt, stretches).map(sourceOf);
+}

@@ -1,0 +1,37 @@
+import { contentTypes, zipped } from "../../bench/support/documents.ts";
+
+export { pdf, xlsx } from "../../bench/support/documents.ts";
+
+export const paragraph = (text, properties = "") =>
+  `<w:p><w:pPr>${properties}</w:pPr><w:r><w:t>${text}</w:t></w:r></w:p>`;
+
+export function docx(body, more = {}) {
+  const namespace = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"';
+  return zipped({
+    "[Content_Types].xml": contentTypes("word/document.xml", "wordprocessingml.document"),
+    "word/document.xml": `<w:document ${namespace}><w:body>${body}</w:body></w:document>`,
+    "word/numbering.xml": `<w:numbering ${namespace}><w:abstractNum w:abstractNumId="0"><w:lvl w:ilvl="0"><w:numFmt w:val="bullet"/></w:lvl></w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num></w:numbering>`,
+    ...more,
+  });
+}
+
+export function mail(subject, text, attachments = {}) {
+  const part = (headers, content) =>
+    `--b\r\n${headers}\r\nContent-Transfer-Encoding: base64\r\n\r\n${Buffer.from(content).toBase64()}\r\n`;
+  return [
+    `Received: by mx.example.org\r\nFrom: shop@example.org\r\nSubject: =?UTF-8?B?${Buffer.from(subject).toBase64()}?=\r\nContent-Type: multipart/mixed; boundary=b\r\n\r\n`,
+    part("Content-Type: text/plain; charset=utf-8", text),
+    ...Object.entries(attachments).map(([name, content]) =>
+      part(`Content-Type: application/octet-stream\r\nContent-Disposition: attachment; filename="${name}"`, content),
+    ),
+    "--b--\r\n",
+  ].join("");
+}
+
+export const mbox = (...mails) =>
+  mails.map((one) => `From shop@example.org Mon Jan  5 09:00:00 2026\n${one}\n`).join("");
+
+export const PNG = Buffer.from(
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==",
+  "base64",
+);
