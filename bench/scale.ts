@@ -36,7 +36,7 @@ const session: Case = async (turns) => {
   await Bun.write(join(folder, "agent/sessions/long.jsonl"), `${JSON.stringify({ v: 1, messages })}\n`.repeat(turns));
   return ["--session", "long", "--no-stdin"];
 };
-const lines = piped((count) => LINE.repeat(count), "--each");
+const lines = piped((count) => Array.from({ length: count }, (_, at) => `${at} ${LINE}`).join(""), "--each");
 const inParts = piped((bytes) => LINE.repeat(bytes / LINE.length), "--overflow", "combine", "--max-parts", "99999");
 /** A sample is made once and repeated, since making 50 MB would take longer than reading it. */
 const repeated = (sample: string, bytes: number): string => sample.repeat(Math.round(bytes / sample.length));

@@ -2,20 +2,15 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import * as z from "zod/mini";
+import { ENTRIES } from "../src/cli/init/types.ts";
 import { configSchema } from "../src/config/schema.ts";
 import { eventSchema } from "../src/core/events.ts";
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
-const ENTRIES: Record<string, string> = {
-  "src/index": "pipe-agent",
-  "plugins/index": "pipe-agent/plugins",
-  "src/testing": "pipe-agent/testing",
-};
-
 /** Merges with Node's own declarations where those are installed. */
 const PROCESS = `declare namespace NodeJS {
-  interface ProcessEnv { [name: string]: string | undefined }
+  interface ProcessEnv extends Record<string, string | undefined> {}
   interface Process { env: ProcessEnv }
 }
 declare var process: NodeJS.Process;
@@ -46,6 +41,7 @@ export type ServerConfig = NonNullable<Config["mcpServers"]>[string];`,
   "src/core/events": `export type AgentEvent = ${spelledOut(eventSchema)};
 export type ResultEvent = Extract<AgentEvent, { type: "result" }>;
 export type Change = NonNullable<ResultEvent["changes"]>[number];
+export type Source = NonNullable<ResultEvent["sources"]>[number];
 export type CallStatus = Extract<AgentEvent, { type: "tool_result" }>["status"];`,
 };
 
@@ -57,14 +53,14 @@ export function bundleDeclarations(): string {
   if (!tsc.success) throw new Error(`tsc failed:\n${tsc.stdout}${tsc.stderr}`);
 
   const declarationsOf = (path: string): string => readFileSync(join(folder, `${path}.d.ts`), "utf8");
-  const moduleName = (path: string): string => ENTRIES[path] ?? `pipe-agent/internal/${path}`;
-  const paths = new Set(Object.keys(ENTRIES));
+  const moduleName = (path: string): string => `pipe-agent/internal/${path}`;
+  const paths = new Set(Object.values(ENTRIES));
   const modules = [];
   for (const path of paths) {
     const source = SPELLED_OUT[path] ?? declarationsOf(path);
     const body = source
       .replace('export * from "./plugin-api.ts";', () => declarationsOf("src/plugin-api"))
-      .replaceAll("#plugin-api", "pipe-agent")
+      .replaceAll("#plugin-api", moduleName("src/index"))
       .replaceAll(/^(export )?declare /gm, "$1")
       .replaceAll(/"(\.[^"]*)\.ts"/g, (_match, relative: string) => {
         const target = join(dirname(path), relative);

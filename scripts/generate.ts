@@ -1,6 +1,7 @@
 // Writes the files that are made from the source and shipped. They are committed, since a git URL installs with no build.
 import * as z from "zod/mini";
 import { serveSchema } from "../src/agent/serve/protocol.ts";
+import { ENTRIES } from "../src/cli/init/types.ts";
 import { configSchema } from "../src/config/schema.ts";
 import { eventSchema } from "../src/core/events.ts";
 import { bundleDeclarations } from "./declarations.ts";
@@ -16,6 +17,12 @@ export function generatedFiles(): Record<string, string> {
   });
   return {
     "types/pipe-agent.d.ts": bundleDeclarations(),
+    ...Object.fromEntries(
+      Object.entries(ENTRIES).map(([name, path]) => [
+        `types/${name.split("/")[1] ?? "index"}.d.ts`,
+        `// Generated.\n/// <reference path="./pipe-agent.d.ts" />\nexport * from "pipe-agent/internal/${path}";\n`,
+      ]),
+    ),
     "schemas/config.json": jsonSchema("agent.config.json", configFile),
     "schemas/event.json": jsonSchema("One line of agent --json", eventSchema),
     "schemas/serve.json": jsonSchema("One line to or from agent serve --json", serveSchema()),

@@ -1,3 +1,4 @@
+import { deepStrictEqual } from "node:assert";
 import { agentOn, type RunRequest } from "./agent/create.ts";
 import { AgentError } from "./base/errors.ts";
 import type { JsonObject } from "./base/json.ts";
@@ -24,8 +25,8 @@ export interface Transcript {
   requests: Request[];
 }
 
-/** These would add calls to the script's own, hold one back, or judge what it says. */
-const UNSCRIPTED = ["orientation", "careful-writes", "unfinished", "undo"] as const;
+/** These would add calls to the script's own, hold one back, judge what it says, or add a system prompt. */
+const UNSCRIPTED = ["orientation", "careful-writes", "unfinished", "undo", "brevity"] as const;
 const DEFAULT_CONTEXT = 8192;
 
 function scriptedModel({ replies, generated = [] }: Script, requests: Request[], contextSize = DEFAULT_CONTEXT): Model {
@@ -62,3 +63,6 @@ export async function runScripted(config: Config, script: Script): Promise<Trans
   const toolResults = events.filter((event) => event.type === "tool_result");
   return { result: events.at(-1) as ResultEvent, events, toolResults, requests };
 }
+
+/** Throws, and shows the difference, unless the two are deeply equal. It needs no test runner. */
+export const assertEqual = (actual: unknown, expected: unknown): void => deepStrictEqual(actual, expected);

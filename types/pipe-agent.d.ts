@@ -1,10 +1,10 @@
 // Generated. In a project, `agent init` renews it.
 declare namespace NodeJS {
-  interface ProcessEnv { [name: string]: string | undefined }
+  interface ProcessEnv extends Record<string, string | undefined> {}
   interface Process { env: ProcessEnv }
 }
 declare var process: NodeJS.Process;
-declare module "pipe-agent" {
+declare module "pipe-agent/internal/src/index" {
 import type { Config } from "pipe-agent/internal/src/config/schema";
 export { type Agent, type BatchRequest, createAgent, type RunRequest } from "pipe-agent/internal/src/agent/create";
 export type { RunSettings } from "pipe-agent/internal/src/agent/settings";
@@ -35,18 +35,19 @@ export { type ProgramOptions, type ProgramOutcome, runProgram } from "pipe-agent
 export const defineConfig: (config: Config) => Config;
 
 }
-declare module "pipe-agent/plugins" {
+declare module "pipe-agent/internal/plugins/index" {
 export { type AuditOptions, audit } from "pipe-agent/internal/plugins/audit";
 export { calculator } from "pipe-agent/internal/plugins/calculator";
 export { type ConfirmOptions, confirm } from "pipe-agent/internal/plugins/confirm";
 export { type FilesOptions, files } from "pipe-agent/internal/plugins/files";
+export { mayReach } from "pipe-agent/internal/plugins/reach";
 export { requireTool } from "pipe-agent/internal/plugins/require-tool";
 export { type SelectToolsOptions, selectTools } from "pipe-agent/internal/plugins/select-tools";
 export { type ShellOptions, shell } from "pipe-agent/internal/plugins/shell";
 export { type TruncateOptions, truncate } from "pipe-agent/internal/plugins/truncate";
 
 }
-declare module "pipe-agent/testing" {
+declare module "pipe-agent/internal/src/testing" {
 import { type RunRequest } from "pipe-agent/internal/src/agent/create";
 import type { JsonObject } from "pipe-agent/internal/src/base/json";
 import type { Config } from "pipe-agent/internal/src/config/schema";
@@ -82,11 +83,13 @@ export interface Transcript {
  * const { toolResults } = await runScripted({ dir: ["."], plugins: [noSecrets] }, { replies });
  */
 export function runScripted(config: Config, script: Script): Promise<Transcript>;
+/** Throws, and shows the difference, unless the two are deeply equal. It needs no test runner. */
+export const assertEqual: (actual: unknown, expected: unknown) => void;
 
 }
 declare module "pipe-agent/internal/src/config/schema" {
 import type { Plugin } from "pipe-agent/internal/src/core/plugin";
-export type Config = Omit<{ model?: string; host?: string; api?: "ollama" | "openai"; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; write?: boolean; tools?: Array<string>; noTools?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt" | "guided"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "follow-up" | "orientation" | "careful-writes" | "unfinished" | "grounding" | "labels" | "undo">; schema?: string | Record<string, unknown>; choice?: Array<string>; examples?: string | Array<Record<string, unknown>>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "auto" | "search" | "fold" | "query" | "pick" | "combine" | "map" | "head" | "tail" | "fail" | string; maxParts?: number; maxInput?: number | string; converters?: Record<string, Array<string>>; dryRun?: boolean; each?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; output?: "csv" | "jsonl"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean | "low" | "medium" | "high" | "max"; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
+export type Config = Omit<{ model?: string; host?: string; api?: "ollama" | "openai"; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; write?: boolean; tools?: Array<string>; noTools?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt" | "guided"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "follow-up" | "orientation" | "careful-writes" | "unfinished" | "grounding" | "labels" | "brevity" | "undo">; code?: boolean; schema?: string | Record<string, unknown>; choice?: Array<string>; examples?: string | Array<Record<string, unknown>>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "auto" | "search" | "fold" | "query" | "pick" | "combine" | "map" | "head" | "tail" | "fail" | string; maxParts?: number; maxInput?: number | string; converters?: Record<string, Array<string>>; dryRun?: boolean; each?: boolean; filter?: string; invert?: boolean; group?: string; keepLast?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; output?: "csv" | "jsonl"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean | "low" | "medium" | "high" | "max"; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
 export type ServerConfig = NonNullable<Config["mcpServers"]>[string];
 }
 declare module "pipe-agent/internal/src/agent/create" {
@@ -201,6 +204,7 @@ export const EXIT_CODES: {
     readonly tool_required: 7;
     readonly tool_failed: 7;
     readonly unfinished: 7;
+    readonly no_match: 8;
     readonly hangup: 129;
     readonly interrupted: 130;
     readonly output_closed: 141;
@@ -333,6 +337,7 @@ declare module "pipe-agent/internal/src/core/events" {
 export type AgentEvent = { type: "start"; v: 1; model: string; tools: Array<string> } | { type: "text"; delta: string; step: number; final: boolean } | { type: "thinking"; delta: string; step: number } | { type: "tool_call"; id: string; server: string; tool: string; caller?: string; arguments: Record<string, unknown> } | { type: "tool_result"; id: string; server: string; tool: string; caller?: string; arguments?: Record<string, unknown>; status: "ok" | "error" | "denied"; text: string; ms: number } | { type: "progress"; message: string; done: number; total?: number } | { type: "notice"; code: string; message: string } | { type: "result"; v: 1; status: "ok" | "error"; exitCode: number; error?: { code: string; message: string }; text: string; data?: unknown; confidence?: number; plan?: { tokens: number; context: number; parts: number; tools: Array<string>; way?: string; read?: number; seconds?: number; ways?: Array<{ way: string; parts: number; read: number; seconds?: number }> }; reading?: { way: string; tokens: number; read: number; isWhole: boolean; sql?: string; columns?: Array<string>; rows?: Array<Array<string | null>> }; sources?: Array<{ file: string; line?: number; page?: number; sheet?: string; time?: string; quote: string }>; changes?: Array<{ server: string; tool: string; targets: Array<string>; arguments: string; isCertain: boolean; verb?: string; rows?: number; lines?: { added: number; removed: number }; diff?: string; undo?: string }>; line?: number; input?: unknown; model?: string; steps: number; calls: { ok: number; error: number; denied: number }; notices: Array<string>; usage: { input: number; output: number }; ms: number };
 export type ResultEvent = Extract<AgentEvent, { type: "result" }>;
 export type Change = NonNullable<ResultEvent["changes"]>[number];
+export type Source = NonNullable<ResultEvent["sources"]>[number];
 export type CallStatus = Extract<AgentEvent, { type: "tool_result" }>["status"];
 }
 declare module "pipe-agent/internal/src/core/messages" {
@@ -478,6 +483,8 @@ export interface Model {
         vision: boolean;
     };
     traits?: Traits;
+    /** What its server puts first where a request has no system prompt. */
+    system?: string;
     /** Tokens a second, as earlier runs have measured them. Only a dry run looks them up. */
     speed?: {
         reads: number;
@@ -962,7 +969,7 @@ export function runProgram(command: string[] | string, { cwd, signal }: ProgramO
 
 }
 declare module "pipe-agent/internal/plugins/audit" {
-import { type Plugin, type ToolCall } from "pipe-agent";
+import { type Plugin, type ToolCall } from "pipe-agent/internal/src/index";
 export interface AuditOptions {
     /** Relative to the config's folder. Default `agent-audit.jsonl`. */
     file?: string;
@@ -981,13 +988,13 @@ export {};
 
 }
 declare module "pipe-agent/internal/plugins/calculator" {
-import type { Plugin } from "pipe-agent";
+import type { Plugin } from "pipe-agent/internal/src/index";
 /** Gives the model a `calculate` tool. The expression is parsed, never run as code. */
 export function calculator(): Plugin;
 
 }
 declare module "pipe-agent/internal/plugins/confirm" {
-import { type Plugin } from "pipe-agent";
+import { type Plugin } from "pipe-agent/internal/src/index";
 /** Each is a list of globs over `tool`, `server/tool` or `server__tool`. */
 export interface ConfirmOptions {
     /** Run without asking. */
@@ -1012,7 +1019,7 @@ export {};
 
 }
 declare module "pipe-agent/internal/plugins/files" {
-import { type Plugin } from "pipe-agent";
+import { type Plugin } from "pipe-agent/internal/src/index";
 export interface FilesOptions {
     /** Relative to the config's folder, which is the default. */
     dirs?: string[];
@@ -1028,8 +1035,18 @@ export interface FilesOptions {
 export function files(options?: FilesOptions): Plugin;
 
 }
+declare module "pipe-agent/internal/plugins/reach" {
+import type { Context, ToolCall } from "pipe-agent/internal/src/index";
+/**
+ * Whether a call may get at this absolute path: it names the path, something in it or a folder above it, or it cannot be told
+ * what it gets at, as with a search that takes no folder.
+ * @example if (mayReach(call, "/srv/notes/private", ctx)) return { deny: "That is private." };
+ */
+export function mayReach(call: ToolCall, path: string, ctx: Context): boolean;
+
+}
 declare module "pipe-agent/internal/plugins/require-tool" {
-import { type CallOutcome, type Plugin } from "pipe-agent";
+import { type CallOutcome, type Plugin } from "pipe-agent/internal/src/index";
 interface Requirement {
     status?: CallOutcome["status"];
     hasReminded?: boolean;
@@ -1043,7 +1060,7 @@ export {};
 
 }
 declare module "pipe-agent/internal/plugins/select-tools" {
-import { type Plugin, type Tool } from "pipe-agent";
+import { type Plugin, type Tool } from "pipe-agent/internal/src/index";
 export interface SelectToolsOptions {
     /** With more tools than this, only those that fit the prompt are offered. Default 10. */
     above?: number;
@@ -1067,7 +1084,7 @@ export {};
 
 }
 declare module "pipe-agent/internal/plugins/shell" {
-import { type Plugin } from "pipe-agent";
+import { type Plugin } from "pipe-agent/internal/src/index";
 export interface ShellOptions {
     /** Programs that run unasked, each with any words that must follow it, such as "ls" or "git status". */
     allow?: string[];
@@ -1082,7 +1099,7 @@ export function shell(options?: ShellOptions): Plugin;
 
 }
 declare module "pipe-agent/internal/plugins/truncate" {
-import { type Plugin } from "pipe-agent";
+import { type Plugin } from "pipe-agent/internal/src/index";
 export interface TruncateOptions {
     /** The most that one result may take, however much room is left. */
     maxTokens?: number;
@@ -1195,6 +1212,10 @@ export interface Settings {
     projectPlugins: Set<Plugin>;
     cwd: string;
     answerFormat?: AnswerFormat;
+    /** The answer is the first code block. */
+    wantsCode?: boolean;
+    /** With no system prompt and no tools, the model is told to give only the answer. */
+    isBrief?: boolean;
     uses: Uses;
     maxTokens?: number;
     overflow: Way;
@@ -1255,7 +1276,7 @@ export interface RunContext extends Runtime {
 }
 declare module "pipe-agent/internal/src/core/techniques" {
 /** What is done to help a small model. The config's `without` turns any of it off. */
-export const TECHNIQUES: readonly ["lowering", "coercion", "leaks", "names", "paths", "retries", "grammar", "repeats", "selection", "follow-up", "orientation", "careful-writes", "unfinished", "grounding", "labels", "undo"];
+export const TECHNIQUES: readonly ["lowering", "coercion", "leaks", "names", "paths", "retries", "grammar", "repeats", "selection", "follow-up", "orientation", "careful-writes", "unfinished", "grounding", "labels", "brevity", "undo"];
 export type Technique = (typeof TECHNIQUES)[number];
 export type Uses = (technique: Technique) => boolean;
 
@@ -1377,18 +1398,24 @@ export function promptLimit(contextSize: number, thinks?: boolean): number;
 declare module "pipe-agent/internal/src/schema/answer-format" {
 import { AgentError } from "pipe-agent/internal/src/base/errors";
 import { type JsonObject } from "pipe-agent/internal/src/base/json";
+export const VERDICT_ORDER = "Answer yes or no.";
 /** What `--schema` or `--choice` asks of the answer. */
 export class AnswerFormat {
     #private;
     readonly schema: JsonObject;
     readonly choices?: string[] | undefined;
+    /** It is yes or no, for which one token is enough. */
+    readonly isVerdict: boolean;
     /** A grammar only constrains. The model must also be told. */
     readonly instruction: string;
     readonly grammar: JsonObject;
+    /** For the first try. */
+    readonly lenientGrammar: JsonObject;
     private constructor();
-    static of({ schema, choice }: {
+    static of({ schema, choice, isVerdict, }: {
         schema?: JsonObject;
         choice?: string[];
+        isVerdict?: boolean;
     }): AnswerFormat | undefined;
     /** The answer as data and as it is printed, or what is wrong with it. */
     read(text: string): {

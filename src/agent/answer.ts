@@ -76,6 +76,12 @@ export async function answer(context: RunContext, given: Input): Promise<Answer>
   const { messages } = conversation;
   if (messages[0]?.role !== "system" && settings.systemPrompt)
     messages.unshift({ role: "system", text: settings.systemPrompt });
+  const pictured = model.supports.vision
+    ? []
+    : messages.filter((message) => "images" in message && message.images?.length);
+  for (const message of pictured) Object.assign(message, { images: undefined });
+  if (pictured.length > 0)
+    context.run.notice("history_cut", `${model.name} cannot see images, so those of earlier turns are left out.`);
   const patched = await patchThrough(
     context,
     "onInput",

@@ -16,6 +16,8 @@ export interface StartupOptions {
   startsEveryServer?: boolean;
   /** A server that fails is then a warning, and a thinking model thinks unless told not to. */
   isChat?: boolean;
+  /** The servers that nobody has named, and which are to have the name that they give themselves. */
+  unnamed?: string[];
   /** In place of the servers. */
   sources?: ToolSource[];
   /** Another host's, which stay its own. A server or a plugin that both configs have is not started twice. */
@@ -42,6 +44,15 @@ export class Startup {
     this.plugins = this.#setUpPlugins();
     this.tools = Promise.all([starting, this.plugins]).then(([lists, plugins]) => {
       const sources = lists.flat();
+      for (const { info, ownName } of sources.filter(({ info }) => options.unnamed?.includes(info.name))) {
+        const name = ownName?.replace(/[^\w-]+/g, "-").slice(0, 40);
+        const taken = [
+          ...Object.keys(config.mcpServers ?? {}),
+          ...sources.map(({ info }) => info.name),
+          ...plugins.map(({ name }) => name),
+        ];
+        if (name && !taken.includes(name)) info.name = name;
+      }
       return { sources, toolbox: this.#toolboxOf(options.sources ?? sources, plugins) };
     });
     this.tools.catch(() => {});

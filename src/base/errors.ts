@@ -26,6 +26,7 @@ export const EXIT_CODES = {
   tool_required: 7,
   tool_failed: 7,
   unfinished: 7,
+  no_match: 8,
   hangup: 129,
   interrupted: 130,
   output_closed: 141,

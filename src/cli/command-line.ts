@@ -7,13 +7,11 @@ import type { ScriptFile } from "../config/scripts/find.ts";
 import type { Script } from "../config/scripts/script.ts";
 import { THINK_LEVELS } from "../core/model.ts";
 import { kindOfPath } from "../system/files.ts";
+import { COMMANDS, type CommandInfo, isCommand } from "./command-list.ts";
 import { FLAGS, type Flag, type FlagName } from "./flags.ts";
 
 /** Closed, so that no later command turns somebody's prompt into something else. */
-export const COMMAND_WORDS = [
-  ...["chat", "tools", "call", "resources", "prompts", "doctor", "init", "trust", "config", "login", "logout"],
-  ...["sessions", "script", "completions", "help", "serve", "replay", "models", "undo", "plugins"],
-];
+export const COMMAND_WORDS = Object.keys(COMMANDS);
 
 /** A script's parameter cannot have such a name. */
 export const isFlagName = (name: string): boolean =>
@@ -49,6 +47,8 @@ export class CommandLine {
   readonly scriptArguments = new Map<string, string>();
   /** The flags that only mcphost has. */
   readonly mcphostFlags = new Map<string, string | undefined>();
+  readonly #args: string[];
+  #firstWordAt?: number;
   readonly #values = new Map<FlagName, string[]>();
 
   /** What was given for the parameters of a script of ours. */
@@ -61,6 +61,7 @@ export class CommandLine {
   ) {
     if (COMMAND_WORDS.includes(argv[0] ?? "")) this.command = argv[0];
     const args = withThinkLevel(argv.slice(this.command ? 1 : 0));
+    this.#args = args;
     const withValues = [
       ...args.flatMap((arg) => /^--(args:[^=]+)/.exec(arg)?.[1] ?? []),
       ...Object.keys(MCPHOST_RENAMED),
@@ -75,6 +76,8 @@ export class CommandLine {
     let afterFile: number[] | undefined;
     for (const token of parseArgs({ args, options, strict: false, tokens: true }).tokens) {
       if (token.kind === "positional") {
+        if (this.words.length === 0 && !afterFile && !args.slice(0, token.index).includes("--"))
+          this.#firstWordAt = token.index;
         afterFile?.push(this.words.length);
         this.words.push(token.value);
         continue;
@@ -88,6 +91,15 @@ export class CommandLine {
 
   get #parameters(): Script["parameters"] {
     return this.script?.definition?.parameters ?? {};
+  }
+
+  /** An alias puts flags ahead of a command. Its word opens a prompt all the same if the command could not take the others. */
+  withCommandFirst(): CommandLine {
+    const [name = "", ...others] = this.words;
+    if (this.command || this.#firstWordAt === undefined || this.has("prompt") || !isCommand(name)) return this;
+    const { words = Infinity }: CommandInfo = COMMANDS[name];
+    const fits = name === "help" ? others.every(isCommand) : others.length <= words;
+    return fits ? new CommandLine([name, ...this.#args.toSpliced(this.#firstWordAt, 1)]) : this;
   }
 
   get given(): FlagName[] {

@@ -76,6 +76,11 @@ export const COMMANDS = {
     flags: ["plugin", "json"],
     examples: ['agent --record run.jsonl "hi" && agent replay run.jsonl --show'],
   },
+  plugins: {
+    usage: "test [FILE...]",
+    summary: "Run the tests of your plugins, with nothing installed",
+    examples: ["agent plugins test"],
+  },
   completions: {
     usage: "bash|zsh|fish",
     summary: "Print a shell's completions",

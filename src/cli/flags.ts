@@ -30,9 +30,16 @@ export const FLAG_GROUPS = {
     allow: list("GLOB", "Run these tools without asking"),
     yes: toggle("Approve every call that is not denied", "y"),
     json: toggle("Print events as JSON lines"),
-    schema: text("FILE-OR-JSON", "The answer is JSON that passes this JSON Schema"),
+    schema: text(
+      "FIELDS-OR-FILE",
+      "The answer is JSON with these fields, as in 'id int, topic', or of this JSON Schema",
+    ),
     choice: { ...text("A,B,C", "The answer is one of these words"), reads: "words" },
     each: toggle("One run for each record of stdin; {{field}} in the prompt takes a field"),
+  },
+  "Code and commands": {
+    code: toggle("Print only the first code block"),
+    shell: toggle("Write one shell command, and offer to run it"),
   },
   Input: {
     prompt: text("TEXT", "The prompt, even if it looks like a command or a flag", "p"),
@@ -49,6 +56,9 @@ export const FLAG_GROUPS = {
     "dry-run": toggle("Print how the input would be read, and ask the model nothing"),
   },
   Batches: {
+    filter: text("DESCRIPTION", "Print the records that fit, as grep would"),
+    invert: toggle("Print the records that do not fit", "v"),
+    group: text("QUESTION", "Sort the records into groups, and count them"),
     input: text("lines|jsonl|csv|files", "What a record is. Default: lines"),
     output: text("csv|jsonl", "Print each record with the answer's fields added"),
     examples: text("FILE", "Teach by the inputs and answers in this file of CSV or JSON lines"),
@@ -92,7 +102,7 @@ export const FLAG_GROUPS = {
     config: text("FILE", "Use this config in place of the project's", "c"),
     "no-config": toggle("Use no config file"),
     session: text("NAME", "Go on with this conversation, and store the turn in it"),
-    continue: toggle("Go on with the latest session"),
+    continue: toggle("Go on from the last run or session in this folder"),
   },
   "Seeing what happens": {
     quiet: toggle("Show only failures, cuts and denials", "q"),

@@ -36,9 +36,7 @@ async function dispatch(first: CommandLine, shell: Shell): Promise<number> {
   }
   const name = line.has("help") && !line.script?.definition ? "help" : line.command;
   if (name !== "help") checkFlags(line);
-  if (!name) return run(line, shell);
-  if (!isCommand(name))
-    throw new AgentError("usage", `"${name}" is reserved for a command. As a prompt: agent -p "${name} ..."`);
+  if (!name || !isCommand(name)) return run(line, shell);
   const command: CommandInfo = COMMANDS[name];
   const isTopic = name !== "help" || line.words.every(isCommand);
   if (!line.has("help") && (line.words.length > (command.words ?? Infinity) || !isTopic)) {
@@ -62,6 +60,6 @@ async function report(error: unknown, line: CommandLine, shell: Shell): Promise<
 
 setTimeout(() => Bun.unsafe.setJITPolicy(1), START_UP_MS).unref();
 const shell = new Shell();
-const line = new CommandLine(process.argv.slice(2));
+const line = new CommandLine(process.argv.slice(2)).withCommandFirst();
 shell.log.setLevel({ quiet: line.has("quiet"), debug: line.has("debug") });
 await shell.exit(await dispatch(line, shell).catch((error) => report(error, line, shell)));

@@ -6,6 +6,8 @@ import { IS_WINDOWS } from "../system/platform.ts";
 
 const LAUNCHERS = /^(-.*|npx|uvx|uv|bunx|bun|node|deno|python3?|pipx|pnpm|dlx|docker|run|sh|bash|env)$/;
 
+const SAYS_NOTHING = /^(index|main|__main__|server|cli|app)$/;
+
 /** Splits words as a shell would, but no shell ever runs them. */
 function splitWords(command: string): string[] {
   // On Windows a backslash divides a path, and PowerShell escapes with a backtick.
@@ -40,14 +42,18 @@ function parseEntry(entry: string): { name: string; isNamed: boolean; server: Se
   return { name: name ?? nameFor([command, ...args]), isNamed, server: { command, args } };
 }
 
-/** Reads each `--mcp [NAME=]COMMAND-OR-URL`. */
-export function parseMcpFlags(entries: string[]): Record<string, ServerConfig> {
+/** Reads each `--mcp [NAME=]COMMAND-OR-URL`. `unnamed` are those whose command says nothing of them. */
+export function parseMcpFlags(entries: string[]): { servers: Record<string, ServerConfig>; unnamed: string[] } {
   const servers = new Map<string, ServerConfig>();
+  const unnamed: string[] = [];
   for (const { name, isNamed, server } of entries.map(parseEntry)) {
     if (isNamed && servers.has(name)) throw new AgentError("usage", `Two --mcp servers are named ${name}.`);
     let free = name;
     for (let copy = 2; servers.has(free); copy++) free = `${name}-${copy}`;
-    servers.set(free, server);
+    const isUnnamed = !isNamed && SAYS_NOTHING.test(name);
+    if (isUnnamed) unnamed.push(free);
+    // Only a server that has started can give its name.
+    servers.set(free, isUnnamed ? { ...server, lazy: false } : server);
   }
-  return Object.fromEntries(servers);
+  return { servers: Object.fromEntries(servers), unnamed };
 }

@@ -1,13 +1,36 @@
-import { SessionFile } from "../agent/sessions/store.ts";
+import type { Host } from "../agent/host.ts";
+import { LastRun } from "../agent/sessions/last-run.ts";
+import { SessionFile, type Turn } from "../agent/sessions/store.ts";
 import { AgentError } from "../base/errors.ts";
 import type { CommandLine } from "./command-line.ts";
 
-/** The session that `--session` or `--continue` names. */
-export function namedSession(line: CommandLine): SessionFile | undefined {
+const lastTurnOf = (session: SessionFile): Turn | undefined => session.read().turns.at(-1);
+
+/** Releases up to 0.2.0 noted no folder, so such a session is the last resort anywhere. */
+function latestHere(isKept: boolean): SessionFile {
+  const last = new LastRun({ goesOn: true, isKept });
+  const sessions = SessionFile.all();
+  const here = sessions.find((session) => lastTurnOf(session)?.cwd === process.cwd());
+  const timeOf = (session?: SessionFile): string => (session && lastTurnOf(session)?.time) || "";
+  const latest = timeOf(last) > timeOf(here) ? last : (here ?? sessions.find((session) => !lastTurnOf(session)?.cwd));
+  if (latest) return latest;
+  const advice = sessions[0]
+    ? `For the latest of another folder: --session ${sessions[0].name}`
+    : "Start one with --session NAME.";
+  throw new AgentError(
+    "usage",
+    `There is no session to continue in this folder, and no run at a terminal from the last day. ${advice}`,
+  );
+}
+
+/** The conversation that `--session` or `--continue` names. It keeps its model, so call this before the host starts. */
+export function namedSession(line: CommandLine, host: Host, isKept: boolean): SessionFile | undefined {
   const name = line.text("session");
-  if (name !== undefined) return new SessionFile(name);
-  const [latest] = line.has("continue") ? SessionFile.all() : [];
-  if (line.has("continue") && !latest)
-    throw new AgentError("usage", "There is no session to continue. Start one with --session NAME.");
-  return latest;
+  if (name === undefined && !line.has("continue")) return undefined;
+  const session = name === undefined ? latestHere(isKept) : new SessionFile(name);
+  const isModelNamed = name === undefined ? line.has("model") : host.config.model !== undefined;
+  if (!isModelNamed) host.config.model = lastTurnOf(session)?.model ?? host.config.model;
+  if (name === undefined && !(session instanceof LastRun))
+    host.notice("continued", `Going on with the session ${session.name}.`);
+  return session;
 }

@@ -23,7 +23,8 @@ export async function hostOn(
   shell: Shell,
   options?: HostOptions,
 ): Promise<Host> {
-  const host = new Host(config, options);
+  const unnamed = line.has("mcp") ? (await import("./mcp-flag.ts")).parseMcpFlags(line.list("mcp")).unnamed : [];
+  const host = new Host(config, { ...options, unnamed });
   const path = line.text("record");
   if (path !== undefined) {
     const { Recorder } = await import("../agent/recording/recorder.ts");

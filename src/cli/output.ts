@@ -36,9 +36,9 @@ export class Output {
     if (this.isTerminal) this.screen = (descriptor === 1 ? process.stdout : process.stderr).on("error", this.#break);
   }
 
-  write(text: string): void {
+  write(text: string | Uint8Array): void {
     const { screen, descriptor } = this;
-    if (this.#isBroken || text === "") return;
+    if (this.#isBroken || text.length === 0) return;
     if (screen) {
       this.#written = new Promise((resolve) => screen.write(text, () => resolve()));
       return;

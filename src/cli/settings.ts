@@ -42,7 +42,7 @@ async function configFromFlags(line: CommandLine, warnings: string[]): Promise<C
   }
   for (const [name, key] of Object.entries(MCPHOST_RENAMED)) config[key] ??= line.mcphostFlags.get(name);
   if (config.schema && config.choice) throw new AgentError("usage", "Give --schema or --choice, not both.");
-  if (line.has("mcp")) config.mcpServers = (await import("./mcp-flag.ts")).parseMcpFlags(line.list("mcp"));
+  if (line.has("mcp")) config.mcpServers = (await import("./mcp-flag.ts")).parseMcpFlags(line.list("mcp")).servers;
   const [fault] = findConfigFaults(config);
   if (fault) {
     const name = line.given.find((name) => camelCase(name) === fault.path[0]) ?? "mcp";
@@ -53,16 +53,19 @@ async function configFromFlags(line: CommandLine, warnings: string[]): Promise<C
   return anchorConfig({ ...config, plugins }, process.cwd(), warnings);
 }
 
-export async function readLayers(line: CommandLine, shell: Shell): Promise<Layer[]> {
-  const ask = async (question: Question): Promise<string | undefined> =>
-    line.has("no-ask") || line.command === "serve" ? undefined : shell.ask(question, shell.signal);
-  if (line.has("no-config") && line.has("config"))
-    throw new AgentError("usage", "Give --config or --no-config, not both.");
+export const provideOwnModules = (): void =>
   provideModules({
     "pipe-agent": () => import("../index.ts"),
     "pipe-agent/plugins": () => import("../../plugins/index.ts"),
     "pipe-agent/testing": () => import("../testing.ts"),
   });
+
+export async function readLayers(line: CommandLine, shell: Shell): Promise<Layer[]> {
+  const ask = async (question: Question): Promise<string | undefined> =>
+    line.has("no-ask") || line.command === "serve" ? undefined : shell.ask(question, shell.signal);
+  if (line.has("no-config") && line.has("config"))
+    throw new AgentError("usage", "Give --config or --no-config, not both.");
+  provideOwnModules();
   const unused = Object.entries(MCPHOST_UNUSED).filter(([name]) => line.mcphostFlags.has(name));
   const warnings = unused.map(([name, reason]) => `--${name} is not used: ${reason}`);
   const layers = await gatherLayers({

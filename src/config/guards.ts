@@ -32,6 +32,7 @@ export const LAYERING: Record<keyof typeof CONFIG_KEYS, Layering> = {
   dryRun: "sticks",
   yes: "approves",
   write: "approves",
+  keepLast: "approves",
   apiKey: "binds",
 
   // What is asked, and of which model.
@@ -67,6 +68,10 @@ export const LAYERING: Record<keyof typeof CONFIG_KEYS, Layering> = {
   overflow: "replaces",
   converters: "replaces",
   each: "replaces",
+  filter: "replaces",
+  invert: "replaces",
+  group: "replaces",
+  code: "replaces",
   input: "replaces",
   output: "replaces",
   noRunIfEmpty: "replaces",

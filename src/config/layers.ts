@@ -69,7 +69,10 @@ export async function requireTrust(
   const trust = await (await import("./trust.ts")).examineTrust(path);
   if (trust.status === "trusted") return;
   const state = trust.status === "changed" ? "has changed since you trusted it" : "is not trusted";
-  const situation = `${path} ${state}. A ${kind} can run code and start programs.`;
+  const others = trust.changed.filter((file) => file !== trust.files[0]);
+  const subject =
+    others.length > 0 && others.length === trust.changed.length ? `${others.join(", ")}, which ${path} loads,` : path;
+  const situation = `${subject} ${state}. A ${kind} can run code and start programs.`;
   if ((await ask({ message: `${situation}\nTrust it?`, choices: ["yes", "no"] })) === "yes") return trust.grant();
   const advice =
     kind === "script"

@@ -117,5 +117,6 @@ export function mergeLayers(layers: Layer[]): MergedConfig {
     return overlay(config, withoutShape(lower, config));
   }, {});
   const origins = layers.some(({ isProjects }) => isProjects) ? originsOf(layers) : undefined;
-  return { ...merged, api: apiFor(layers), apiKey: keyFor(layers), origins };
+  const isSorting = (merged.filter || merged.group) && { each: true, noTools: true };
+  return { ...merged, ...isSorting, api: apiFor(layers), apiKey: keyFor(layers), origins };
 }

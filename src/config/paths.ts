@@ -31,6 +31,9 @@ export async function anchorConfig(config: Config, folder: string, warnings: str
 }
 
 async function readSchema(given: string, folder: string): Promise<JsonObject> {
+  const isFile =
+    /^[^\s,]*[./\\][^\s,]*$|\.(jsonc?|ya?ml)$/i.test(given) || kindOfPath(resolvePath(folder, given)) === "file";
+  if (!isFile && !/^\s*[{[]/.test(given)) return (await import("./short-schema.ts")).shortSchema(given);
   const schema = /^\s*\{/.test(given)
     ? await parseJsonWithComments(given, "--schema")
     : await readDataFile(resolvePath(folder, given));

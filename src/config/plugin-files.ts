@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { AgentError } from "../base/errors.ts";
+import { AgentError, messageOf } from "../base/errors.ts";
 import { isObject } from "../base/json.ts";
 import type { Plugin } from "../core/plugin.ts";
 import { resolvePath } from "../system/folders.ts";
@@ -20,7 +20,10 @@ export const pluginPath = (folder: string, entry: string): string =>
 export async function loadPlugin(path: string): Promise<Plugin> {
   if (Object.hasOwn(NAMED, path)) return NAMED[path]?.() as Promise<Plugin>;
   const exported = await importDefault(path);
-  const plugin = typeof exported === "function" ? await exported() : exported;
+  const advice = `It was called with no options. To give it some, import it in agent.config.ts and call it there: plugins: [myPlugin({ … })]`;
+  const plugin = await Promise.try(() => (typeof exported === "function" ? exported() : exported)).catch((error) => {
+    throw new AgentError("config", `${path}: its function failed: ${messageOf(error)}\n${advice}`);
+  });
   const fault = pluginFault(plugin);
   if (fault) throw new AgentError("config", `${path}: ${fault}`);
   return plugin;

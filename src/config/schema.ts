@@ -94,7 +94,9 @@ export const CONFIG_KEYS = {
   /** By glob, in place of a tool's own. */
   descriptions: () => z.record(text(), z.string()),
   without: () => z.array(z.enum(TECHNIQUES)),
-  /** A JSON Schema, as an object, as JSON text or as a file. */
+  /** The answer is its first code block. */
+  code: z.boolean,
+  /** A JSON Schema, as an object, as JSON text or as a file; or a list of fields. */
   schema: () => z.union([text(), z.record(z.string(), z.unknown())]),
   choice: () => texts().check(z.minLength(1)),
   /** Inputs with their answers: a file of CSV or JSON lines, or its rows. */
@@ -122,6 +124,13 @@ export const CONFIG_KEYS = {
     ),
   dryRun: z.boolean,
   each: z.boolean,
+  /** A batch that prints the records which fit this, or with `invert` the others. */
+  filter: text,
+  invert: z.boolean,
+  /** A batch that counts its records by their answer to this. */
+  group: text,
+  /** False keeps no run for `--continue`. */
+  keepLast: z.boolean,
   input: () => z.enum(["lines", "jsonl", "csv", "files"]),
   output: () => z.enum(["csv", "jsonl"]),
   jobs: count,

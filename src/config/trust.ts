@@ -15,6 +15,8 @@ export interface Trust {
   status: "trusted" | "changed" | "unknown";
   /** The config, and every file that it imports by path. */
   files: string[];
+  /** Those that are not as they were when it was trusted. */
+  changed: string[];
   grant(): void;
 }
 
@@ -36,9 +38,11 @@ export async function examineTrust(configPath: string): Promise<Trust> {
     .json()
     .catch(() => undefined);
   const isKnown = isObject(stored) && stored.v === FORMAT_VERSION;
+  const known = isKnown && isObject(stored.files) ? stored.files : hashes;
   return {
     status: !isKnown ? "unknown" : Bun.deepEquals(stored.files, hashes) ? "trusted" : "changed",
     files: Object.keys(hashes),
+    changed: Object.keys({ ...hashes, ...known }).filter((file) => hashes[file] !== known[file]),
     grant: () =>
       writePrivately(record, `${JSON.stringify({ v: FORMAT_VERSION, config: configPath, files: hashes })}\n`),
   };

@@ -1,12 +1,13 @@
+import { firstBlock } from "../base/code-block.ts";
 import { AgentError } from "../base/errors.ts";
 import { asPatch } from "../base/fields.ts";
-import { trimAnswer } from "../base/text.ts";
+import { shorten, trimAnswer } from "../base/text.ts";
 import type { AnswerFormat } from "../schema/answer-format.ts";
-import { confidenceOf, WEIGHED_CANDIDATES } from "./confidence.ts";
+import { confidenceOf, verdictConfidence, WEIGHED_CANDIDATES } from "./confidence.ts";
 import { runHook } from "./hooks.ts";
 import type { ModelReply } from "./model.ts";
 import type { Retry } from "./plugin.ts";
-import type { Answer } from "./run.ts";
+import type { Answer, Run } from "./run.ts";
 import type { RunContext } from "./run-context.ts";
 import { takeTurn } from "./step.ts";
 
@@ -37,7 +38,7 @@ export async function onAnswer(context: RunContext, text: string, canRetry: bool
   return undefined;
 }
 
-export function plainAnswer({ run, conversation, model }: RunContext, reply: ModelReply): Answer {
+export function plainAnswer({ run, conversation, model, settings }: RunContext, reply: ModelReply): Answer {
   const { text, isCut } = reply;
   conversation.messages.push({ role: "assistant", text });
   if (isCut) run.fail(answerCut(reply));
@@ -46,7 +47,24 @@ export function plainAnswer({ run, conversation, model }: RunContext, reply: Mod
       "model_failed",
       `${model.name} gave only empty replies. Reword the prompt, or try another model.`,
     );
-  return { text: trimAnswer(text) };
+  return { text: settings.wantsCode ? codeIn(run, text) : trimAnswer(text) };
+}
+
+function codeIn(run: Run, text: string): string {
+  const block = firstBlock(text);
+  if (block) return block.code;
+  throw run.failure ?? new AgentError("answer_invalid", `The answer has no code block: ${shorten(text.trim(), 400)}`);
+}
+
+/** A yes or a no is told by its first token. Gives nothing if the model opens with something else. */
+async function quickVerdict(context: RunContext): Promise<Answer | undefined> {
+  const reply = await takeTurn(context, { tools: [], think: false, maxTokens: 1, logprobs: WEIGHED_CANDIDATES });
+  const said = reply.text.trim().toLowerCase();
+  if (reply.retry !== undefined || (said !== "yes" && said !== "no")) return undefined;
+  if (await onAnswer(context, said, true)) return undefined;
+  const confidence = verdictConfidence(reply.tokens ?? [], said);
+  context.conversation.messages.push({ role: "assistant", text: said });
+  return { text: said, data: said, ...(confidence !== undefined && { confidence }) };
 }
 
 /** Takes the answer under its grammar. `draft` is what the model said when it was done with tools. */
@@ -59,9 +77,16 @@ export async function formattedAnswer(context: RunContext, format: AnswerFormat,
   // The model thinks here only if the user has asked for that, and it has not yet had the chance.
   const think = (!draft && context.settings.think) || false;
   const { choices } = format;
+  const verdict = format.isVerdict && !think && !draft && (await quickVerdict(context));
+  if (verdict) return verdict;
   const logprobs = choices && WEIGHED_CANDIDATES;
   for (let tries = 1; ; tries++) {
-    const reply = await takeTurn(context, { tools: [], format: format.grammar, think, logprobs });
+    const reply = await takeTurn(context, {
+      tools: [],
+      format: tries === 1 ? format.lenientGrammar : format.grammar,
+      think,
+      logprobs,
+    });
     messages.push({ role: "assistant", text: reply.text });
     if (reply.isCut) throw answerCut(reply);
     const read = reply.retry === undefined ? format.read(reply.text) : { faults: [reply.retry] };

@@ -24,3 +24,16 @@ export function confidenceOf(tokens: WeighedToken[], chosen: string, choices: st
   }
   return Math.round(confidence * 1000) / 1000;
 }
+
+/** The same for a reply of one token, which is yes or no in any case. */
+export function verdictConfidence(tokens: WeighedToken[], said: string): number | undefined {
+  const last = tokens.at(-1);
+  const weightOf = (word: string): number =>
+    [last, ...(last?.alternatives ?? [])].reduce(
+      (sum, one) => sum + (one?.token.trim().toLowerCase() === word ? one.probability : 0),
+      0,
+    );
+  return weightOf(said) > 0
+    ? Math.round((1000 * weightOf(said)) / (weightOf("yes") + weightOf("no"))) / 1000
+    : undefined;
+}

@@ -13,6 +13,8 @@ import { type ReviewedReply, takeTurn } from "./step.ts";
 
 const ANSWER_NOW = "Do not call any more tools. Answer now, with what you know.";
 
+const CODE_ORDER = "Reply with one fenced code block.";
+
 const nextTurn: RunContext["guidedTurn"] = (context, planned) =>
   (context.run.isGuided ? context.guidedTurn : takeTurn)(context, planned);
 
@@ -29,8 +31,8 @@ export async function runLoop(context: RunContext, input: Fitted): Promise<Answe
   const { answerFormat } = context.settings;
   // A grammar forbids calls, so where there are tools, an answer in a format has a step of its own after them.
   const isFormattedAtOnce = answerFormat && toolbox.offered.length === 0;
-  const isUntold = isFormattedAtOnce && !input.prompt.includes(answerFormat.instruction);
-  const prompt = isUntold ? `${input.prompt}\n\n${answerFormat.instruction}`.trim() : input.prompt;
+  const order = isFormattedAtOnce ? answerFormat.instruction : context.settings.wantsCode ? CODE_ORDER : "";
+  const prompt = input.prompt.includes(order) ? input.prompt : `${input.prompt}\n\n${order}`.trim();
   conversation.prompt = userMessage({ ...input, prompt }, run.options.line !== undefined);
   conversation.instruction = input.prompt;
   conversation.messages.push(conversation.prompt);

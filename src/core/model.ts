@@ -26,6 +26,8 @@ export interface ModelRequest {
   isAside?: boolean;
   /** @internal The asker parses the text itself, so no call is looked for in it. */
   isVerbatim?: boolean;
+  /** @internal Nothing is wanted after the first code block. */
+  endsWithBlock?: boolean;
   /** @internal Whether a name stands for a tool, offered or not. */
   isTool?(name: string): boolean;
   listener: ReplyListener;
@@ -123,6 +125,8 @@ export interface Model {
   parameters?: number;
   supports: { tools: boolean; thinking: boolean; vision: boolean };
   traits?: Traits;
+  /** What its server puts first where a request has no system prompt. */
+  system?: string;
   /** Tokens a second, as earlier runs have measured them. Only a dry run looks them up. */
   speed?: { reads: number; writes: number };
   reply: Send;

@@ -25,6 +25,10 @@ export interface Settings {
   projectPlugins: Set<Plugin>;
   cwd: string;
   answerFormat?: AnswerFormat;
+  /** The answer is the first code block. */
+  wantsCode?: boolean;
+  /** With no system prompt and no tools, the model is told to give only the answer. */
+  isBrief?: boolean;
   uses: Uses;
   maxTokens?: number;
   overflow: Way;

@@ -4,7 +4,7 @@ import { TooLong } from "../context/too-long.ts";
 import { resolveCall, resolveName, toToolCall, wakeFor } from "./call/resolve.ts";
 import { listenerOf } from "./generate.ts";
 import { patchThrough, runHook } from "./hooks.ts";
-import type { ModelCall } from "./messages.ts";
+import type { Message, ModelCall } from "./messages.ts";
 import { type ModelReply, type ModelRequest, muted, type ReplyListener } from "./model.ts";
 import type { Narrowing, Reply, Request } from "./plugin.ts";
 import type { Run } from "./run.ts";
@@ -20,14 +20,26 @@ export type ReviewedReply = Omit<ModelReply, "calls"> & { calls: ModelCall[]; re
 /** Gets a reply to a request that has passed the hooks. The native way is to send it as it is. */
 export type Asker = (request: ModelRequest, narrowing: Narrowing) => Promise<ModelReply>;
 
+const ONLY_THE_ANSWER =
+  "You are a Unix filter. Output only the answer, as briefly as it can be complete. No preamble, explanation or closing remark.";
+
 /** A step on the conversation as it stands. */
 export function takeTurn(
   context: RunContext,
   planned: Omit<PlannedRequest, "messages">,
   asker?: Asker,
 ): Promise<ReviewedReply> {
-  const { messages } = context.conversation;
-  return withinBudget(context, planned.tools.length > 0, () => takeStep(context, { ...planned, messages }, asker));
+  const { conversation, settings, model } = context;
+  const isPlain = planned.tools.length === 0 && !settings.answerFormat;
+  // A system prompt takes the place of the model's own, so that one is said again.
+  const brevity: Message[] =
+    isPlain && settings.isBrief && conversation.messages[0]?.role !== "system"
+      ? [{ role: "system", text: [model.system, ONLY_THE_ANSWER].filter(Boolean).join("\n\n") }]
+      : [];
+  const endsWithBlock = isPlain && settings.wantsCode;
+  return withinBudget(context, planned.tools.length > 0, () =>
+    takeStep(context, { ...planned, endsWithBlock, messages: [...brevity, ...conversation.messages] }, asker),
+  );
 }
 
 /** One reply of the model's, with the hooks around it. */
@@ -49,7 +61,7 @@ export async function takeStep(
   const isReviewed = plugins.some((plugin) => plugin.afterModel || plugin.wrapModel);
   const live = streamTo(run, tools.length === 0 && !isReviewed && !isOpen);
   // An answer in a format is shown once it has been checked.
-  if (settings.answerFormat || context.isMuted) live.text = () => {};
+  if (settings.answerFormat || settings.wantsCode || context.isMuted) live.text = () => {};
   const asOffered = (tool: Tool): Tool => tools.find(({ name }) => name === tool.name) ?? tool;
   const decoding = planned.decoding ?? (mustCall?.length && tools.length > 0 ? { mustCall } : undefined);
   const request: ModelRequest = {

@@ -15,6 +15,7 @@ export const TECHNIQUES = [
   "unfinished",
   "grounding",
   "labels",
+  "brevity",
   "undo",
 ] as const;
 

@@ -1,6 +1,7 @@
 // The rows of a table as the records of a batch, each as soon as it has come.
 import { AgentError } from "../base/errors.ts";
 import { onlyLookalike, suggestion } from "../base/text.ts";
+import type { RawLines } from "./raw-lines.ts";
 import type { BatchRecord, Layout, RecordFormat } from "./records.ts";
 import { isBlankRow, SAMPLED_CHARACTERS } from "./table/layout.ts";
 import { TableReader } from "./table/reader.ts";
@@ -60,6 +61,7 @@ export async function* readRows(
   source: AsyncIterable<string>,
   format: RecordFormat,
   hasBom: () => boolean,
+  rawLines?: RawLines,
 ): AsyncGenerator<BatchRecord> {
   const { wanted, limit } = format;
   const texts = source[Symbol.asyncIterator]();
@@ -73,16 +75,27 @@ export async function* readRows(
   format.onLayout?.(layout);
 
   let [text, records, linesBefore, isFirst] = [opening, 0, 0, true];
+  let [lines, countedTo] = [0, 0];
+  /** The bytes of the lines up to where the reader stands. The last one may have no end. */
+  function takeRaw(): Uint8Array | undefined {
+    if (!rawLines) return undefined;
+    const passed = text.slice(countedTo, reader.position);
+    lines += passed.split("\n").length - Number(!passed || passed.endsWith("\n"));
+    countedTo = reader.position;
+    return rawLines.takeTo(lines);
+  }
+  if (rawLines) format.onOpening?.(Buffer.concat([rawLines.bom, takeRaw() as Uint8Array]));
   for (let isAll = false; ; ) {
     for (let cells = reader.next(text, isAll, linesBefore); cells; cells = reader.next(text, isAll, linesBefore)) {
       const record = toRecord(++records, names, cells, isFirst);
       const notes = isFirst && record.text ? assumed : undefined;
       isFirst &&= !record.text;
-      yield { ...record, notes, row: { layout, cells } };
+      yield { ...record, notes, row: { layout, cells }, raw: takeRaw() };
     }
     if (isAll) return;
     linesBefore += text.slice(0, reader.position).split("\n").length - 1;
-    [text, reader.position] = [text.slice(reader.position), 0];
+    takeRaw();
+    [text, reader.position, countedTo] = [text.slice(reader.position), 0, 0];
     if (text.length > limit.bytes)
       throw limit.exceededBy(`The row in line ${linesBefore + 1}, which may have an unclosed quote,`);
     // A long row is read again only once it has grown by half, which keeps the time linear.

@@ -2,6 +2,7 @@ import { AgentError, messageOf } from "../base/errors.ts";
 import { isObject, type JsonObject, readJson, TooDeep } from "../base/json.ts";
 import type { Attachment } from "../core/messages.ts";
 import { decoded, splitAt, withPlainLineEnds } from "./lines.ts";
+import { RawLines } from "./raw-lines.ts";
 import type { SizeLimit } from "./text.ts";
 
 /** How a CSV is written. */
@@ -29,6 +30,8 @@ export interface BatchRecord {
   fields: JsonObject;
   /** Of a CSV, as it was written. */
   row?: Row;
+  /** As it came, with its line end. Only where the format has `onOpening`. */
+  raw?: Uint8Array;
   /** The attachments of a mail. */
   enclosed?: Attachment[];
   /** Why it cannot be run. */
@@ -46,6 +49,8 @@ export interface RecordFormat {
   wanted: string[];
   /** Hears of a CSV's header, even if no row follows. */
   onLayout?(layout: Layout): void;
+  /** Hears the bytes above the first record: a byte order mark, a title, a header. */
+  onOpening?(bytes: Uint8Array): void;
 }
 
 /** In hex, for UTF-8 and UTF-16. */
@@ -75,16 +80,18 @@ export async function* readRecords(
   format: RecordFormat,
 ): AsyncGenerator<BatchRecord> {
   const { kind, wanted, separator, limit } = format;
+  const rawLines =
+    format.onOpening && new RawLines({ breaks: kind === "csv" || separator === "\n", nul: separator === "\0" });
   let firstBytes = "";
   async function* watched(): AsyncGenerator<Uint8Array> {
-    for await (const chunk of bytes) {
+    for await (const chunk of rawLines?.tap(bytes) ?? bytes) {
       if (firstBytes.length < 4) firstBytes += chunk.subarray(0, 2).toHex();
       yield chunk;
     }
   }
   if (kind === "csv") {
     const lines = withPlainLineEnds(decoded(watched()), separator);
-    return yield* (await import("./csv.ts")).readRows(lines, format, () => BOM.test(firstBytes));
+    return yield* (await import("./csv.ts")).readRows(lines, format, () => BOM.test(firstBytes), rawLines);
   }
   const texts = separator === "\0" ? decoded(watched()) : withPlainLineEnds(decoded(watched()));
   const field = kind === "files" ? "path" : "line";
@@ -102,9 +109,10 @@ export async function* readRecords(
     // Files that were joined with `cat` each bring their BOM.
     const input = raw.replace(/^\ufeff/, "");
     const text = input.trim() ? input : "";
-    yield kind === "jsonl" && text
-      ? fromJsonLine(line, text, isFirst)
-      : { line, input, text, fields: { [field]: input } };
+    if (rawLines && line === 1) format.onOpening?.(rawLines.bom);
+    const record =
+      kind === "jsonl" && text ? fromJsonLine(line, text, isFirst) : { line, input, text, fields: { [field]: input } };
+    yield rawLines ? { ...record, raw: rawLines.takeTo(line) } : record;
     isFirst &&= !text;
   }
 }

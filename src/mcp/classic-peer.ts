@@ -15,6 +15,7 @@ export const makePeer: MakePeer = (hooks) => {
   return {
     connect: (transport) => client.connect(transport, { timeout: NO_DEADLINE_MS }),
     request: (method, params, options) => client.request({ method, params }, ResultSchema, options),
+    getServerVersion: () => client.getServerVersion(),
     getInstructions: () => client.getInstructions(),
     getServerCapabilities: () => client.getServerCapabilities(),
   };

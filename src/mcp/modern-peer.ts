@@ -61,6 +61,7 @@ export const makePeer: MakePeer = (hooks) => {
       if (client.getServerCapabilities()?.tools?.listChanged) client.listen({ toolsListChanged: true }).catch(() => {});
     },
     request: (...given) => send(...given).catch(rethrowAsClassic),
+    getServerVersion: () => client.getServerVersion(),
     getInstructions: () => client.getInstructions(),
     getServerCapabilities: () => client.getServerCapabilities(),
   };

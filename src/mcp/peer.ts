@@ -33,6 +33,7 @@ export interface SendOptions {
 export interface Peer {
   connect(transport: Transport): Promise<void>;
   request(method: string, params: JsonObject, options: SendOptions): Promise<JsonObject>;
+  getServerVersion(): { name: string } | undefined;
   getInstructions(): string | undefined;
   getServerCapabilities(): JsonObject | undefined;
 }

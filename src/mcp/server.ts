@@ -53,6 +53,8 @@ export class McpServer implements ToolSource {
   readonly info: ServerInfo;
   tools: ToolDefinition[] = [];
   isAsleep = false;
+  /** What it calls itself, once it has started. */
+  ownName?: string;
   readonly #connection: Connection;
   /** Whom to ask, for each call under way. A server's question does not say which call it is for. */
   readonly #askers = new Set<CallOptions["ask"]>();
@@ -177,6 +179,7 @@ export class McpServer implements ToolSource {
       this.surroundings.notice("tool_skipped", `The server "${server}" lists ${what}, which is skipped.`);
     const all = await this.#promptly(async (session, options) => {
       this.#isListStale = false;
+      this.ownName = session.ownName;
       if (session.instructions) this.info.instructions = session.instructions;
       const [own, withResources] = await Promise.all([
         listTools(session, skip, options),

@@ -40,6 +40,10 @@ export class Session {
     await this.#client.connect(transport);
   }
 
+  get ownName(): string | undefined {
+    return this.#client.getServerVersion()?.name;
+  }
+
   get instructions(): string | undefined {
     return this.#client.getInstructions();
   }

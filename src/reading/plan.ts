@@ -116,6 +116,12 @@ export function checkPlan(context: RunContext, input: Input, plan: Plan): void {
       `--overflow map gives an answer for each part, but --schema and --choice ask for one. ${advice}`,
     );
   }
+  if (mode === "map" && context.settings.wantsCode)
+    throw tooLong(
+      context,
+      plan,
+      "It would be rewritten in parts, but --code asks for one block. Drop --code, or raise --num-ctx.",
+    );
   if (input.prompt === "")
     throw tooLong(context, plan, `To read it in parts, give an instruction as the prompt. Or use ${CHOICES}.`);
   if (count > maxParts) {

@@ -106,7 +106,7 @@ test("a session goes on between the library and the command", async () => {
   process.env.XDG_STATE_HOME = `${box.home}/.local/state`;
   await resultOf(agentOn(box).run({ prompt: "first", session: "s" }));
   await box.run(["--session", "s", "second"]);
-  expect(box.ollama.requests[1].messages.map(({ content }) => content)).toEqual(["first", "one", "second"]);
+  expect(box.ollama.requests[1].messages.slice(1).map(({ content }) => content)).toEqual(["first", "one", "second"]);
 });
 
 test("a batch gives its results in order, and resumes from its file", async () => {

@@ -4,7 +4,7 @@ import { call, calls, never } from "../support/ollama.ts";
 import { ADD, parseLines, RISKY_ADD, readOnly, sandbox, until } from "../support/sandbox.ts";
 
 const lastOf = ({ messages }) => messages.at(-1).content;
-const recordOf = (request) => /<input.*>\n([\s\S]*)\n<\/input>/.exec(request.messages[0].content)[1];
+const recordOf = (request) => /<input.*>\n([\s\S]*)\n<\/input>/.exec(request.messages.at(-1).content)[1];
 const shout = (request) =>
   recordOf(request) === "bad" ? { status: 500, error: "boom" } : recordOf(request).toUpperCase();
 
@@ -32,7 +32,7 @@ test("-j sets how many records run at a time", async () => {
       return "ok";
     },
   ]);
-  await box.run(["--each", "-j", "3", "go"], { input: "x\n".repeat(9) });
+  await box.run(["--each", "-j", "3", "go"], { input: [..."abcdefghi"].join("\n") });
   expect(most).toBe(3);
 });
 
@@ -54,7 +54,7 @@ test.each([
 
 test("Ollama going away ends the batch", async () => {
   const box = sandbox(["ok", "ok", () => box.ollama.stop() ?? never()]);
-  const { code, events } = await box.json(["--each", "go"], { input: "x\n".repeat(500) });
+  const { code, events } = await box.json(["--each", "go"], { input: [...Array(500).keys()].join("\n") });
   expect([code, events.at(-1).error.code]).toEqual([3, "ollama_unreachable"]);
   expect(events.length).toBeLessThan(6);
 });

@@ -27,7 +27,7 @@ test("a conversation has history, editing, one message a paste, and is stored", 
   expect(said(box)).toEqual(["hello", "one", "first\n\tsecond", "two", "hello"]);
   expect(terminal.screen).toMatch(/about \d+ of 8192 tokens/);
   await box.run(["--continue", "more"]);
-  expect(said(box)).toHaveLength(7);
+  expect(said(box).slice(1)).toHaveLength(7);
 });
 
 test("Markdown is rendered, and cannot emit an escape", async () => {
@@ -133,5 +133,5 @@ test("/retry samples another answer in place of the last, which stays if that fa
     ["hi", "two", "more"],
   ]);
   await box.run(["--continue", "again"]);
-  expect(said(box)).toEqual(["hi", "two", "more", "three", "again"]);
+  expect(said(box).slice(1)).toEqual(["hi", "two", "more", "three", "again"]);
 });

@@ -15,7 +15,7 @@ test("with no model, a terminal is offered a pull, and a script gets the command
   terminal.type("y\n");
   expect(await terminal.exitCode()).toBe(0);
   expect(box.ollama.requests).toMatchObject([
-    { model: "qwen3:8b", messages: [{ content: expect.stringContaining("notes") }] },
+    { model: "qwen3:8b", messages: [{ role: "system" }, { content: expect.stringContaining("notes") }] },
   ]);
 });
 
@@ -44,8 +44,7 @@ test("init pins the model, offers other programs' servers, copies no secret and 
 test("the declarations type a config with nothing installed", async () => {
   const box = sandbox();
   await box.run(["init"]);
-  const check = () =>
-    box.shell(`"${process.execPath}" "${join(ROOT, "node_modules/.bin/tsc")}" --noEmit --strict --target esnext *.ts`);
+  const check = () => box.shell(`"${process.execPath}" "${join(ROOT, "node_modules/.bin/tsc")}" `);
   box.write(
     "p.ts",
     `import { definePlugin } from "pipe-agent";

@@ -1,14 +1,14 @@
 import { expect, test } from "bun:test";
 import { sandbox } from "../support/sandbox.ts";
 
-const sent = (box) => box.ollama.requests.at(-1).messages[0];
+const sent = (box) => box.ollama.requests.at(-1).messages.at(-1);
 const PNG = Buffer.from("89504e470d0a1a0a0000000d49484452", "hex");
 
 test.each([
   ["a BOM and CRLF", Buffer.from("\ufeffcafé\r\n😀\r\n")],
   ["UTF-16", Buffer.from("\ufeffcafé\r\n😀\r\n", "utf16le")],
 ])("%s reads as clean text: piped, with -f and with --each", async (_name, bytes) => {
-  const box = sandbox([({ messages }) => messages[0].content]);
+  const box = sandbox([({ messages }) => messages.at(-1).content]);
   box.write("a.txt", bytes);
   const clean = { code: 0, stdout: "café\n😀\n", stderr: "" };
   expect(await box.run([], { input: bytes })).toEqual(clean);

@@ -7,7 +7,7 @@ import { EDITS } from "../support/edits.ts";
 import { call, calls } from "../support/ollama.ts";
 import { parseLines, sandbox, tool } from "../support/sandbox.ts";
 
-const recordOf = ({ messages }) => /<input.*>\n(.*)/.exec(messages[0].content)[1];
+const recordOf = ({ messages }) => /<input.*>\n(.*)/.exec(messages.find(({ role }) => role === "user").content)[1];
 const failsOnBad = (request) => (recordOf(request) === "bad" ? { status: 500, error: "boom" } : "ok");
 const saves = (request) =>
   request.messages.at(-1).role === "tool" || recordOf(request) === "bad"

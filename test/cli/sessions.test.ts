@@ -51,7 +51,7 @@ test("whatever else lies in the folder is skipped", async () => {
   box.write(`${folder}/folder.jsonl/x`, "");
   expect(await box.run(["sessions"])).toMatchObject({ code: 0, stdout: expect.stringMatching(/^a .*\n$/) });
   await box.run(["--continue", "second"]);
-  expect(box.ollama.requests.at(-1).messages).toHaveLength(3);
+  expect(box.ollama.requests.at(-1).messages).toHaveLength(4);
 });
 
 test("a session stores no secret, wherever it stands once it has been named", async () => {

@@ -41,7 +41,7 @@ test("a silent stdin is announced and never dropped", async () => {
   running.child.stdin.write("late words");
   running.child.stdin.end();
   expect((await running.done).code).toBe(0);
-  expect(box.ollama.requests[0].messages[0].content).toContain("late words");
+  expect(box.ollama.requests[0].messages.at(-1).content).toContain("late words");
 });
 
 test("--no-stdin leaves an open pipe alone, and --timeout covers the wait for one", async () => {

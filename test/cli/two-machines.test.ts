@@ -8,7 +8,7 @@ import { scriptedOllama } from "../support/ollama.ts";
 import { ROOT, sandbox, until } from "../support/sandbox.ts";
 
 const INPUT = Array.from({ length: 40 }, (_, index) => `${index}\n`).join("");
-const echo = ({ messages }) => Bun.sleep(10).then(() => messages[0].content);
+const echo = ({ messages }) => Bun.sleep(10).then(() => messages.at(-1).content);
 
 test.if(!!Bun.which("parallel"))("GNU parallel spreads a batch over two addresses and keeps its order", async () => {
   const [box, second] = [sandbox([echo]), scriptedOllama([echo])];

@@ -13,7 +13,7 @@ test.each([
   [["--dir", "gone", "hi"], "--dir needs a folder"],
   [["--system-prompt", "./gone.md", "hi"], "is no file"],
   [["--mcp", "a | b", "hi"], "runs no shell"],
-  [["plugins"], "reserved"],
+  [["plugins"], "agent plugins test"],
   [["serve", "-p", "hi"], "does not go with agent serve"],
   [[], "no prompt"],
 ])("%j is exit 2, with a result as the last JSON line", async (args, cause) => {
@@ -35,7 +35,7 @@ test.each([
 ])("%j is a prompt", async (args, prompt) => {
   const box = sandbox();
   await box.run(args);
-  expect(box.ollama.requests[0].messages[0].content).toBe(prompt);
+  expect(box.ollama.requests[0].messages.at(-1).content).toBe(prompt);
 });
 
 test("a system prompt is a text or a file", async () => {
@@ -58,7 +58,7 @@ test("--mcp is split like a shell's words, and nothing in it is expanded", () =>
     "npx -y @modelcontextprotocol/server-filesystem 'my notes' $HOME *.txt",
     "wiki=https://wiki.example/mcp?a=b",
   ];
-  expect(parseMcpFlags(entries)).toEqual({
+  expect(parseMcpFlags(entries).servers).toEqual({
     filesystem: {
       command: "npx",
       args: ["-y", "@modelcontextprotocol/server-filesystem", "my notes", "$HOME", "*.txt"],

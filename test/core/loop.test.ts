@@ -10,7 +10,7 @@ test("stdin is the material and the prompt the instruction", async () => {
     stdout: "A summary.\n",
     stderr: "",
   });
-  const [message] = box.ollama.requests[0].messages;
+  const [, message] = box.ollama.requests[0].messages;
   expect(message.content).toContain("Some notes.");
   expect(message.content).toContain("summarize this");
 });
@@ -18,7 +18,7 @@ test("stdin is the material and the prompt the instruction", async () => {
 test("stdin alone is the prompt", async () => {
   const box = sandbox();
   await box.run([], { input: "What is 2 + 3?\n" });
-  expect(box.ollama.requests[0].messages).toEqual([{ role: "user", content: "What is 2 + 3?" }]);
+  expect(box.ollama.requests[0].messages.slice(1)).toEqual([{ role: "user", content: "What is 2 + 3?" }]);
 });
 
 test("calls go to the server over several turns, and only the answer goes to stdout", async () => {

@@ -66,7 +66,7 @@ test("onAnswer can send back an answer in a format", async () => {
 test("wrapModel may change the request and the reply, or answer by itself", async () => {
   const shout = `{ name: "shout", async wrapModel(request, next) {
     const reply = await next({ ...request, maxTokens: 9 }); return { ...reply, text: reply.text.toUpperCase() }; } }`;
-  const cache = `{ name: "cache", wrapModel: (request, next) => request.messages[0].text === "known" ? { text: "kept" } : next(request) }`;
+  const cache = `{ name: "cache", wrapModel: (request, next) => request.messages.at(-1).text === "known" ? { text: "kept" } : next(request) }`;
   const box = sandbox([{ text: ["qu", "iet"] }]).configure({}, `${shout}, ${cache}`);
   expect([(await box.run(["hi"])).stdout, (await box.run(["known"])).stdout]).toEqual(["QUIET\n", "KEPT\n"]);
   expect(box.ollama.requests.map(({ options }) => options.num_predict)).toEqual([9]);

@@ -14,7 +14,7 @@ test("commit-message commits the answer, and nothing when the model fails or not
   expect((await commit()).code).toBe(3);
   expect((await commit()).code).toBe(0);
   expect((await shell(box, "git log --format=%s")).stdout).toBe("Add the gate code\n");
-  expect(box.ollama.requests.at(-1).messages[0].content).toContain("+gate 5120");
+  expect(box.ollama.requests.at(-1).messages.at(-1).content).toContain("+gate 5120");
 });
 
 test.if(!!Bun.which("jq"))("label-tickets prints a row for each ticket that got a label", async () => {

@@ -24,13 +24,13 @@ test.each([
 ])("%j with %j is asked for think: %p", async (model, flags, think) => {
   const box = on(model);
   await box.run([...flags, "hi"]);
-  expect([box.ollama.requests[0].think, box.ollama.requests[0].messages[0].content]).toEqual([think, "hi"]);
+  expect([box.ollama.requests[0].think, box.ollama.requests[0].messages.at(-1).content]).toEqual([think, "hi"]);
 });
 
 test("a level that opens an unquoted prompt stays in it, and an unknown level is refused", async () => {
   const box = on(LEVELS);
   await box.run(["--think", "low", "carb", "recipes"]);
-  expect(box.ollama.requests[0].messages[0].content).toBe("low carb recipes");
+  expect(box.ollama.requests[0].messages.at(-1).content).toBe("low carb recipes");
   expect(await box.run(["--think=hard", "hi"])).toMatchObject({
     code: 2,
     stderr: expect.stringContaining("low, medium"),

@@ -86,7 +86,7 @@ test("a session with a retried turn, and a script, of 0.2.0 run", async () => {
   const box = sandbox();
   box.write(`${STATE}/sessions/old.jsonl`, added("session.jsonl"));
   await box.run(["script", box.write("s.md", added("script.md")), "--lang", "French", "--session", "old"]);
-  expect(box.ollama.requests[0].messages.map(({ content }) => content)).toEqual([
+  expect(box.ollama.requests[0].messages.slice(1).map(({ content }) => content)).toEqual([
     "Name a tree",
     "Birch",
     "Translate this into French.",

@@ -9,6 +9,7 @@ import serveSchema from "../../schemas/serve.json";
 import { EXIT_CODES } from "../../src/base/errors.ts";
 import { COMMAND_WORDS } from "../../src/cli/command-line.ts";
 import { FLAGS } from "../../src/cli/flags.ts";
+import { ENTRIES } from "../../src/cli/init/types.ts";
 import { SHIPPED } from "../../src/config/scripts/shipped.ts";
 import { ROOT } from "../support/sandbox.ts";
 import promised from "./surface.json";
@@ -34,7 +35,7 @@ function keysOf(schema, path = "") {
 function exportsOf(entry) {
   const [body] = captures(
     declarations,
-    new RegExp(`^declare module "${entry}" \\{$(.*?)^\\}\\n(?=declare|$(?!\\n))`, "gms"),
+    new RegExp(`^declare module "pipe-agent/internal/${ENTRIES[entry]}" \\{$(.*?)^\\}\\n(?=declare|$(?!\\n))`, "gms"),
   );
   const listed = captures(body, /^export (?:type )?\{(.+)\}/gm).flatMap((names) =>
     names

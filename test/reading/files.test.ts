@@ -248,7 +248,7 @@ test("an mbox gives the same messages however its bytes are cut", async () => {
           bytes.subarray(at * size, (at + 1) * size),
         );
         const texts = await Array.fromAsync(messagesIn(chunks, new SizeLimit()), (blob) => blob.text());
-        expect(texts).toEqual(mails.map((one) => `${one}\n`));
+        expect(texts).toEqual(mails.map((one) => mbox(one)));
       },
     ),
     { seed: 26 },

@@ -14,7 +14,7 @@ import { jsonLine } from "../../base/text.ts";
 import type { ResultEvent } from "../../core/events.ts";
 import type { Attachment } from "../../core/messages.ts";
 import { storedTexts } from "../../input/files/reading.ts";
-import { systemReason } from "../../system/files.ts";
+import { kindOfPath, systemReason } from "../../system/files.ts";
 import { tryLock } from "../../system/platform.ts";
 
 const FORMAT_VERSION = 1;
@@ -76,19 +76,27 @@ export class OutFile {
   private constructor(
     readonly path: string,
     private readonly job: unknown,
+    private readonly groups?: string[],
   ) {
     this.#jobHash = shortHash(job);
   }
 
   /** `job` is all that is asked of every record. */
-  static async open(path: string, job: unknown): Promise<OutFile> {
-    const out = new OutFile(path, job);
+  static async open(path: string, job: unknown, groups?: string[]): Promise<OutFile> {
+    const out = new OutFile(path, job, groups);
     out.#lock();
     await out.#load().catch((error) => {
       closeSync(out.#file);
       throw error;
     });
     return out;
+  }
+
+  /** The groups into which an earlier run has sorted, since the model might now propose others. */
+  static async groupsIn(path: string): Promise<string[] | undefined> {
+    const text = kindOfPath(path) === "file" ? await Bun.file(path).text() : "";
+    const entry = parseEntry(text.trimStart().split("\n", 1)[0] ?? "");
+    return isObject(entry) && Array.isArray(entry.groups) ? entry.groups.map(String) : undefined;
   }
 
   /** What an earlier run made of this record. A record that failed may have been mended since. */
@@ -122,7 +130,14 @@ export class OutFile {
   }
 
   append(result: ResultEvent & { line: number }, record: unknown, wrote: boolean): void {
-    const entry = { ...result, v: FORMAT_VERSION, job: this.#jobHash, record: shortHash(record), wrote };
+    const entry = {
+      ...result,
+      v: FORMAT_VERSION,
+      job: this.#jobHash,
+      record: shortHash(record),
+      wrote,
+      groups: this.groups,
+    };
     const bytes = Buffer.from(jsonLine(entry));
     this.#attempt(() => writeFileSync(this.#file, bytes));
     this.#remember(entry, bytes.length);

@@ -3,9 +3,9 @@ import { AgentError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import type { ResultEvent } from "../../core/events.ts";
 import type { Attachment, Input } from "../../core/messages.ts";
-import type { Run, RunOptions } from "../../core/run.ts";
+import type { Answer, Run, RunOptions } from "../../core/run.ts";
 import { readPath } from "../../input/files/index.ts";
-import type { BatchRecord, RecordFormat, Row } from "../../input/records.ts";
+import type { BatchRecord, RecordFormat } from "../../input/records.ts";
 import { checkedText, type Notice, SizeLimit } from "../../input/text.ts";
 import type { Host } from "../host.ts";
 import type { RunSettings } from "../settings.ts";
@@ -24,16 +24,22 @@ export interface Batch {
   settings?: RunSettings;
   signal: AbortSignal;
   out?: OutFile;
+  /** Words a record's input in another way. */
+  reword?(input: Input): Input;
+  /** The answers so far, by a hash of their input. Without it, equal records are each asked about. */
+  answers?: Map<string, Promise<KnownAnswer | undefined>>;
   optionsFor(line: number): RunOptions;
 }
+
+type KnownAnswer = { answer: Answer; model?: string };
+
+const MOST_KNOWN_ANSWERS = 10_000;
 
 export type RecordResult = ResultEvent & { line: number };
 
 /** A record's new result, or how an earlier run with `--out` left it. */
-export type RecordOutcome = { row?: Row } & (
-  | { result: RecordResult; failure?: AgentError }
-  | { line: number; earlier: Stored }
-);
+export type RecordOutcome = Pick<BatchRecord, "row" | "raw" | "text"> &
+  ({ result: RecordResult; failure?: AgentError } | { line: number; earlier: Stored });
 
 async function inputFor(
   { host, prompt, values = {}, attachments, kind, signal }: Batch,
@@ -52,10 +58,36 @@ async function inputFor(
   return { ...own, attachments: [...attachments, ...own.attachments, ...(record.enclosed ?? [])] };
 }
 
+/** A failure is not shared, since another try may go better. */
+async function answerOnce(
+  { host, settings, answers, reword }: Batch,
+  run: Run,
+  { fields, ...given }: Input & { fields?: JsonObject },
+): Promise<Answer> {
+  const ask = (): Promise<Answer> => host.answer(run, reword?.(given) ?? given, { settings, fields });
+  if (!answers) return ask();
+  const key = Bun.SHA256.hash(JSON.stringify([given, fields]), "base64");
+  const known = answers.has(key) && (await answers.get(key));
+  if (known) {
+    run.model = known.model;
+    return known.answer;
+  }
+  const asked = ask();
+  answers.set(
+    key,
+    asked.then(
+      (answer) => (run.failure ? undefined : { answer, model: run.model }),
+      () => undefined,
+    ),
+  );
+  if (answers.size > MOST_KNOWN_ANSWERS) answers.delete(answers.keys().next().value as string);
+  return asked;
+}
+
 export async function runRecord(batch: Batch, record: BatchRecord): Promise<RecordOutcome> {
   await breathe();
   const { host, out } = batch;
-  const { line, input: shown, row } = record;
+  const { line, input: shown, row, raw, text } = record;
   const notices: Parameters<Notice>[] = (record.notes ?? []).map((note) => ["table_assumed", note]);
   if (record.warning) notices.push(["shell_slip", record.warning]);
   const input = record.text ? inputFor(batch, record, (...notice) => notices.push(notice)) : undefined;
@@ -65,7 +97,7 @@ export async function runRecord(batch: Batch, record: BatchRecord): Promise<Reco
     batch.kind === "files" && content && { ...content, attachments: asStored(content.attachments) },
   ];
   const earlier = out?.earlier(line, identity);
-  if (earlier?.isOk || earlier?.wrote) return { line, earlier, row };
+  if (earlier?.isOk || earlier?.wrote) return { line, earlier, row, raw, text };
 
   const run: Run = host.newRun(
     {
@@ -81,11 +113,9 @@ export async function runRecord(batch: Batch, record: BatchRecord): Promise<Reco
   );
   const ended = await run.complete(async () => {
     for (const notice of notices) run.notice(...notice);
-    if (!input) return;
-    const { fields, ...given } = await input;
-    return host.answer(run, given, { settings: batch.settings, fields });
+    return input && answerOnce(batch, run, await input);
   });
   const result = { ...ended, line, input: shown };
   out?.append(result, identity, run.sentChanges > 0);
-  return { result, failure: run.failure, row };
+  return { result, failure: run.failure, row, raw, text };
 }

@@ -3,7 +3,7 @@ import { AgentError } from "../../base/errors.ts";
 import { forEachInOrder } from "../../base/ordered.ts";
 import { isUnavailable } from "../../core/model.ts";
 import type { Ask } from "../../core/question.ts";
-import type { RunOptions } from "../../core/run.ts";
+import { Run, type RunOptions } from "../../core/run.ts";
 import { ServerFailure } from "../../core/tools.ts";
 import type { BatchRecord } from "../../input/records.ts";
 import { withSettings } from "../settings.ts";
@@ -14,7 +14,9 @@ const MAX_MODEL_FAILURES_IN_A_ROW = 20;
 /** For each job, since one crash loses every call that is under way. */
 const MAX_SERVER_FAILURES_IN_A_ROW = 3;
 
-export interface BatchOptions extends Omit<Batch, "out" | "optionsFor"> {
+export interface BatchOptions extends Omit<Batch, "out" | "optionsFor" | "answers"> {
+  /** Those of `--group`, which each stored result keeps. */
+  groups?: string[];
   jobs?: number;
   /** The file that keeps the results. */
   out?: string;
@@ -38,18 +40,25 @@ export async function runBatch(
   deliver: (outcome: RecordOutcome, out?: OutFile) => void | Promise<void>,
 ): Promise<void> {
   const { host, prompt, values = {}, attachments, kind, jobs = 1, ask } = options;
-  const { systemPrompt, schema, choice, examples, timeout } = withSettings(host.config, options.settings);
+  const { systemPrompt, schema, choice, examples, timeout, temperature } = withSettings(host.config, options.settings);
   // Only where there are any, so that a file of release 0.1.0 still resumes.
   const more = examples || Object.keys(values).length > 0 ? [examples, values] : [];
   const out = options.out
-    ? await OutFile.open(options.out, [prompt, asStored(attachments), kind, systemPrompt, schema, choice, ...more])
+    ? await OutFile.open(
+        options.out,
+        [prompt, asStored(attachments), kind, systemPrompt, schema, choice, ...more],
+        options.groups,
+      )
     : undefined;
   using scope = new AbortScope(options.signal);
   const { signal } = scope;
   const task = {};
+  const { toolbox } = await host.ready(new Run({ publish() {}, signal }), options.settings);
   const batch: Batch = {
     ...options,
     out,
+    // With a temperature, equal records are meant to get different answers.
+    answers: toolbox.offered.length === 0 && !temperature ? new Map() : undefined,
     optionsFor: (line) => ({ line, publish: options.publisherFor(line), signal, ask, timeout, task }),
   };
   const running = new Set<Promise<unknown>>();

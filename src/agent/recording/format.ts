@@ -14,7 +14,7 @@ export const FORMAT_VERSION = 2;
 const RECORDED_KEYS = [
   ...["systemPrompt", "schema", "choice", "tools", "noTools", "requireTool", "toolMode", "descriptions", "without"],
   ...["allow", "ask", "deny", "yes", "noAsk", "overflow", "maxParts", "maxSteps", "maxTokens", "think"],
-  ...["dryRun", "each", "input", "output", "examples", "jobs", "json", "quiet"],
+  ...["dryRun", "each", "input", "output", "examples", "jobs", "json", "quiet", "code", "filter"],
 ];
 
 export const recordedPart = (config: Config): Config =>

@@ -79,7 +79,7 @@ export class Player {
         ...config,
         ...unreal,
         write: undefined,
-        without: [...(config.without ?? []), "undo"],
+        without: [...(config.without ?? []), "undo", ...(this.#isOlder ? (["brevity"] as const) : [])],
         plugins: [...present, ...missing],
       },
       { sources, openModel: (name) => this.#modelNamed(name) },

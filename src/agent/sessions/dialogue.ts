@@ -49,7 +49,13 @@ export class Dialogue {
       return await this.host.answer(run, input, { conversation, settings });
     } finally {
       const messages = conversation.endTurn();
-      const turn = { time: new Date().toISOString(), model: run.model, messages, replaces: replaced?.time };
+      const turn = {
+        time: new Date().toISOString(),
+        model: run.model,
+        cwd: process.cwd(),
+        messages,
+        replaces: replaced?.time,
+      };
       this.last = { input, turn: messages.length > 0 ? turn : replaced };
       if (messages.length === 0) conversation.messages.push(...dropped);
       // The answer is not lost with the turn.

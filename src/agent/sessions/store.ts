@@ -18,12 +18,14 @@ import type { Message } from "../../core/messages.ts";
 import { kindOfPath, systemReason } from "../../system/files.ts";
 import { stateFolder } from "../../system/folders.ts";
 
-const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 1;
 const EXTENSION = ".jsonl";
 
 export interface Turn {
   time: string;
   model?: string;
+  /** The folder in which it was made. */
+  cwd?: string;
   messages: Message[];
   /** The `time` of the turn that this one was asked for in place of. */
   replaces?: string;
@@ -49,12 +51,15 @@ function isSession(path: string): boolean {
 export class SessionFile {
   readonly path: string;
 
-  constructor(readonly name: string) {
+  constructor(
+    readonly name: string,
+    place = folder(),
+  ) {
     if (!isName(name)) {
       const advice = "Use letters, digits, dots and dashes. agent keeps the file itself, and does not read mcphost's.";
       throw new AgentError("usage", `A session has a name, and "${name}" is none. ${advice}`);
     }
-    this.path = join(folder(), name + EXTENSION);
+    this.path = join(place, name + EXTENSION);
   }
 
   /** The latest first. Whatever else lies in the folder is skipped. */

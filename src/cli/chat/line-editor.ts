@@ -51,7 +51,7 @@ export class LineEditor {
   }
 
   /** Gives undefined after Ctrl-D, or Ctrl-C twice on an empty line. */
-  async read(prompt: string, signal: AbortSignal): Promise<string | undefined> {
+  async read(prompt: string, signal: AbortSignal, draft = ""): Promise<string | undefined> {
     const { output } = this;
     const input = new PassThrough();
     const completer = (line: string): [string[], string] => [this.complete(line), line];
@@ -91,6 +91,7 @@ export class LineEditor {
     this.terminal.setRaw(true);
     output.write(PASTE.on);
     editor.prompt();
+    if (draft) editor.write(toOneLine(draft));
     try {
       const [decoder, filter] = [new TextDecoder(), new PasteFilter()];
       while (!ended) {

@@ -1,5 +1,6 @@
 import type { Host } from "../../agent/host.ts";
 import { Dialogue } from "../../agent/sessions/dialogue.ts";
+import { LastRun } from "../../agent/sessions/last-run.ts";
 import { SessionFile } from "../../agent/sessions/store.ts";
 import { AbortScope, untilAborted } from "../../base/abort.ts";
 import { AgentError, toAgentError } from "../../base/errors.ts";
@@ -9,13 +10,13 @@ import type { Run } from "../../core/run.ts";
 import { backendFor } from "../../models/index.ts";
 import type { TerminalDevice } from "../../system/platform.ts";
 import { LineEditor } from "../chat/line-editor.ts";
-import { renderMarkdown } from "../chat/markdown.ts";
 import { type Chat, completeSlashCommand, isSlashCommand, runSlashCommand } from "../chat/slash-commands.ts";
 import type { CommandLine } from "../command-line.ts";
 import { addServerInput, gatherInput, hasInput } from "../input/gather.ts";
 import { stdinIsGiven } from "../input/stdin.ts";
 import { namedSession } from "../named-session.ts";
 import { completeAndClose, newRun, openHost, startUp } from "../open-host.ts";
+import { renderMarkdown } from "../render/markdown.ts";
 import { createBatchReporter, createReporter } from "../render/reporter.ts";
 import { wrap } from "../render/wrap.ts";
 import type { Shell } from "../shell.ts";
@@ -66,7 +67,7 @@ async function converse(
   terminal: TerminalDevice,
 ): Promise<void> {
   const { log, signal } = shell;
-  const dialogue = new Dialogue(host, namedSession(line) ?? newSession());
+  const dialogue = new Dialogue(host, namedSession(line, host, host.config.keepLast !== false) ?? newSession());
   const opens = hasInput(line, host.config) || (stdinIsGiven() && !line.has("no-stdin"));
   const first = opens ? await untilAborted(gatherInput(line, host.config, log, whole), signal) : undefined;
   log.waitFor("the model and the servers");
@@ -98,7 +99,10 @@ async function converse(
   };
   const editor = new LineEditor(terminal, earlierMessages(), (typed) => completeSlashCommand(chat, typed));
   const say = (text: string): void => void (text && editor.output.write(`${wrap(visible(text), shell.stdout)}\n`));
-  const resumed = dialogue.conversation.messages.length > 0 ? ` Going on with ${dialogue.session.name}.` : "";
+  const resumed =
+    dialogue.conversation.messages.length > 0
+      ? ` Going on with ${dialogue.session instanceof LastRun ? "the last run" : dialogue.session.name}.`
+      : "";
   say(`${runtime.model.name}, ${counted(runtime.toolbox.offered.length, "tool")}.${resumed} /help lists the commands.`);
   if (first) await takeTurn(shell, chat, await addServerInput(line, runtime.sources, first));
 
@@ -117,7 +121,7 @@ async function converse(
   }
   const { conversation, session } = chat.dialogue;
   if (conversation.messages.some(({ role }) => role !== "system"))
-    say(`To go on later: agent --session ${session.name}`);
+    say(`To go on later: agent ${session instanceof LastRun ? "--continue" : `--session ${session.name}`}`);
 }
 
 export async function chatOn(line: CommandLine, shell: Shell, host: Host): Promise<number> {

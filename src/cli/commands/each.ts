@@ -6,7 +6,7 @@ import { hasOwnApprover, predictApproval } from "../../core/call/predict.ts";
 import type { Run } from "../../core/run.ts";
 import type { Runtime } from "../../core/run-context.ts";
 import { recordsOfFile } from "../../input/files/records.ts";
-import type { RecordFormat } from "../../input/records.ts";
+import type { BatchRecord, RecordFormat } from "../../input/records.ts";
 import { SizeLimit } from "../../input/text.ts";
 import type { CommandLine } from "../command-line.ts";
 import { addServerInput, promptOf, readFiles, scriptValues } from "../input/gather.ts";
@@ -49,7 +49,7 @@ export async function runEach(
     kind: config.input ?? "lines",
     separator: line.has("null") ? "\0" : "\n",
     limit,
-    wanted: fieldsIn(prompt, values),
+    wanted: fieldsIn(config.filter ?? config.group ?? prompt, values),
     onLayout: (layout) => tally.table?.keep(layout),
   };
   await warnOfUnaskableTools(runtime, host, whole);
@@ -72,11 +72,20 @@ export async function runEach(
     ask: whole.options.ask,
     publisherFor: (record) => renderRecordActivity(shell.log, host.mask, record),
   };
-  const records = recordsOfFile(stdinBytes(shell.log, "Each line is a record."), format, reading, !!config.input);
-  await runBatch(options, records, (outcome, out) => tally.take(outcome, out)).finally(() => {
+  const read = (more?: Partial<RecordFormat>): AsyncIterable<BatchRecord> =>
+    recordsOfFile(stdinBytes(shell.log, "Each line is a record."), { ...format, ...more }, reading, !!config.input);
+  const mode = config.filter
+    ? (await import("../batch/filter.ts")).filtering(config, shell.stdout, read)
+    : config.group
+      ? await (await import("../batch/group.ts")).grouping(options, shell, read())
+      : undefined;
+  await runBatch({ ...options, ...mode?.options }, mode?.records ?? read(), (outcome, out) =>
+    tally.take(outcome, out, mode),
+  ).finally(() => {
     shell.log.waitFor();
     tally.table?.flush();
   });
+  mode?.finish(tally.hasFailures);
   tally.requireNoneFailed();
-  if (options.out || tally.done === 0) shell.log.line("info", "progress", tally.summary);
+  if (options.out || (tally.done === 0 && !mode)) shell.log.line("info", "progress", tally.summary);
 }

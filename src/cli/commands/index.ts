@@ -19,6 +19,7 @@ export const LOADERS: Record<CommandName, () => Promise<{ default: Command }>> =
   undo: () => import("./undo.ts"),
   replay: () => import("./replay.ts"),
   completions: () => import("./completions.ts"),
+  plugins: () => import("./plugins.ts"),
   trust: () => import("./trust.ts"),
   config: () => import("./config.ts"),
   login: () => import("./login.ts"),

@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import declarations from "#declarations" with { type: "text" };
 import { AgentError, messageOf } from "../../base/errors.ts";
@@ -11,6 +11,7 @@ import { systemReason } from "../../system/files.ts";
 import type { CommandLine } from "../command-line.ts";
 import { configText, DECLARATIONS_FILE } from "../init/config-text.ts";
 import { type FoundServer, findServers } from "../init/found-servers.ts";
+import { projectTypes, TSCONFIG } from "../init/types.ts";
 import { stdinIsTerminal } from "../input/stdin.ts";
 import { wrap } from "../render/wrap.ts";
 import type { Shell } from "../shell.ts";
@@ -54,13 +55,20 @@ function write(name: string, text: string): void {
   }
 }
 
+function writeTypes(): void {
+  write(DECLARATIONS_FILE, projectTypes(declarations));
+  // In a project with a package.json, the checker's settings are the project's own business.
+  if (!["tsconfig.json", "jsconfig.json", "package.json"].some((name) => existsSync(name)))
+    write("tsconfig.json", `${JSON.stringify(TSCONFIG, null, 2)}\n`);
+}
+
 /** `agent init`: writes and trusts a config. Where there is one, it renews only the declarations. */
 export default async function init(line: CommandLine, shell: Shell): Promise<number> {
   const { stdout, log } = shell;
   const path = join(process.cwd(), "agent.config.ts");
   const existing = findProjectConfig(process.cwd());
   if (existing?.startsWith(join(process.cwd(), "agent.config."))) {
-    write(DECLARATIONS_FILE, declarations);
+    writeTypes();
     stdout.write(visible(`${existing} is already there, and is left as it is. Renewed ${DECLARATIONS_FILE}.\n`));
     return 0;
   }
@@ -68,7 +76,7 @@ export default async function init(line: CommandLine, shell: Shell): Promise<num
   const found = await findServers((message) => log.line("warn", "note", message));
   const chosen = await choose(found, line);
   const { text, needed } = configText(model, found, chosen);
-  write(DECLARATIONS_FILE, declarations);
+  writeTypes();
   write(path, text);
   (await examineTrust(path)).grant();
   const unset = needed.filter((name) => !process.env[name]);

@@ -40,7 +40,7 @@ async function playEach(
       : createReporter(shell, host.config.json, host.mask);
     const result = await player.play(recorded, { publish, signal: shell.signal }, isCheck);
     const record = printed.get(line);
-    if (record) await tally.take({ result: { ...result, line, input: record.input }, row: record.row });
+    if (record) await tally.take({ result: { ...result, line, input: record.input }, row: record.row, text: "" });
   }
   tally.table?.flush();
   if (isCheck && player.difference) throw new AgentError("replay_differs", player.difference);

@@ -8,6 +8,7 @@ import type { FileReading } from "../../input/files/reading.ts";
 import type { Log } from "../log.ts";
 
 const SILENCE_MS = 2000;
+const UNENDED_MS = 3000;
 const CHUNK_BYTES = 2 ** 18;
 
 export const stdinIsTerminal = (): boolean => isatty(0);
@@ -34,7 +35,15 @@ export async function* stdinBytes(log: Log, advice: string): AsyncGenerator<Uint
 
 export async function readStdin(log: Log, reading: FileReading): Promise<Attachment[]> {
   const { limit, notice } = reading;
-  const blob = await readBlob(stdinBytes(log, "If none is coming, add --no-stdin."), "stdin", limit);
+  let ending: Timer | undefined;
+  async function* watched(): AsyncGenerator<Uint8Array> {
+    const advice = "Stdin is still open, and the run starts when it ends. To answer each line as it comes, add --each.";
+    for await (const chunk of stdinBytes(log, "If none is coming, add --no-stdin.")) {
+      ending ??= setTimeout(() => log.line("info", "wait", advice), UNENDED_MS);
+      yield chunk;
+    }
+  }
+  const blob = await readBlob(watched(), "stdin", limit).finally(() => clearTimeout(ending));
   const stats = fstatSync(0);
   if (stats.isFile() && blob.size > 0 && blob.size < stats.size) {
     const advice = "Inside `while read`, add --no-stdin; or drop the loop for --each.";

@@ -63,7 +63,8 @@ export function renderActivity(log: Pick<Log, "line" | "waitFor" | "progress">, 
         for (const source of event.sources ?? []) log.line("info", "source", mask(describeSource(source)));
         if (event.sources?.length === 0)
           log.line("info", "source", "No passage that the model read has the answer's words.");
-        if (event.error && event.error.code !== "output_closed") log.line("error", "error", mask(event.error.message));
+        if (event.error && !/^(output_closed|no_match)$/.test(event.error.code))
+          log.line("error", "error", mask(event.error.message));
     }
   };
 }

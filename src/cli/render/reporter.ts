@@ -26,7 +26,7 @@ export function createBatchReporter({ stdout, log }: Shell, json: boolean | unde
   const activity = renderActivity(log, mask);
   return (event) => {
     activity(event);
-    if (json && event.type === "result" && event.error && event.error.code !== "records_failed")
+    if (json && event.type === "result" && event.error && !/^(records_failed|no_match)$/.test(event.error.code))
       renderJson(stdout)(event);
   };
 }

@@ -20,11 +20,11 @@ function freeName(name: string, taken: string[]): string {
     : name;
 }
 
-function answerOf({ data, text, confidence, error }: RecordResult): JsonObject {
+function answerOf({ data, text, confidence, error }: RecordResult, key: string): JsonObject {
   if (error) return {};
   return isObject(data)
     ? data
-    : { answer: data === undefined ? text : data, ...(confidence !== undefined && { confidence }) };
+    : { [key]: data === undefined ? text : data, ...(confidence !== undefined && { confidence }) };
 }
 
 /** `--output`: each record as it came, with the answer's fields after its own. */
@@ -40,6 +40,10 @@ export class Table {
     private readonly host: Host,
   ) {}
 
+  get #key(): string {
+    return this.host.config.group ? "group" : "answer";
+  }
+
   keep(layout: Layout): void {
     this.#layout = layout;
   }
@@ -53,7 +57,7 @@ export class Table {
     this.#layout ??= row?.layout;
     if (isObject(input) || !result.error) this.#layout ??= this.#layoutOf(input);
     this.#held.push([result, row]);
-    if (this.#added || !(result.error || isBlank)) this.flush(answerOf(result));
+    if (this.#added || !(result.error || isBlank)) this.flush(answerOf(result, this.#key));
   }
 
   /** Call it at the end too, for a table in which nothing was answered. */
@@ -64,7 +68,7 @@ export class Table {
     if (!this.#added) {
       const { schema } = this.host.config;
       const promised = isObject(schema) && isObject(schema.properties) ? schema.properties : undefined;
-      this.#added = Object.keys({ ...promised, ...(answer ?? promised ?? { answer }) });
+      this.#added = Object.keys({ ...promised, ...(answer ?? promised ?? { [this.#key]: answer }) });
       if (hasBom) this.#write("\ufeff");
       if (isDeclared) this.#write(`sep=${delimiter}\n`);
       this.#writeRow(
@@ -79,7 +83,11 @@ export class Table {
       // A row's surplus cells must not pass for its answer.
       const surplus = cells.slice(header.length).filter(Boolean);
       const own = header.map((_name, at) => cells[at] ?? "");
-      this.#writeRow(own, [...this.#cellsOf(answerOf(result), this.#added, result.line), ...surplus], delimiter);
+      this.#writeRow(
+        own,
+        [...this.#cellsOf(answerOf(result, this.#key), this.#added, result.line), ...surplus],
+        delimiter,
+      );
     }
   }
 
@@ -110,7 +118,9 @@ export class Table {
 
   #writeJson(result: RecordResult): void {
     const fields = this.#fieldsOf(result.input);
-    const added = Object.entries(result.error ? { error: this.host.mask(result.error.message) } : answerOf(result));
+    const added = Object.entries(
+      result.error ? { error: this.host.mask(result.error.message) } : answerOf(result, this.#key),
+    );
     const renamed = added.map(([name, value]) => [freeName(name, Object.keys(fields)), value]);
     this.#write(jsonLine({ ...fields, ...Object.fromEntries(renamed) }));
   }

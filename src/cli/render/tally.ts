@@ -1,8 +1,10 @@
 import type { OutFile } from "../../agent/batch/out-file.ts";
 import type { RecordOutcome, RecordResult } from "../../agent/batch/record-run.ts";
 import type { Host } from "../../agent/host.ts";
+import { withoutFence } from "../../base/code-block.ts";
 import { AgentError } from "../../base/errors.ts";
 import { duration, jsonLine, visible } from "../../base/text.ts";
+import type { BatchMode } from "../batch/mode.ts";
 import type { Shell } from "../shell.ts";
 import { Table } from "./table.ts";
 
@@ -23,21 +25,21 @@ export class Tally {
     this.table = host.config.output && new Table(shell, host);
   }
 
-  async take(outcome: RecordOutcome, out?: OutFile): Promise<void> {
+  async take(outcome: RecordOutcome, out?: OutFile, mode?: BatchMode): Promise<void> {
     const { log, stdout } = this.shell;
     if (stdout.isTerminal) log.eraseStatus();
-    this.table?.add(
-      "result" in outcome ? outcome.result : (out?.resultOf(outcome.earlier) as RecordResult),
-      outcome.row,
-    );
+    const resultOf = (): RecordResult =>
+      "result" in outcome ? outcome.result : (out?.resultOf(outcome.earlier) as RecordResult);
+    const isShown = mode?.take(resultOf(), outcome) ?? true;
+    if (isShown) this.table?.add(resultOf(), outcome.row);
     if ("result" in outcome) {
       const { result } = outcome;
       const { line, text, error } = result;
       if (error?.code === "server_failed") this.#lost++;
       if (error) this.#fail(line, this.host.mask(error.message));
-      const answer = error ? "" : text.replace(/\r\n?|\n/g, "\\n");
+      const answer = error ? "" : withoutFence(text).replace(/\r\n?|\n/g, "\\n");
       if (!out) this.host.options.tap?.printed?.(line, result.input, this.table && outcome.row);
-      if (!out && !this.table)
+      if (!out && !this.table && (!mode || this.host.config.json))
         stdout.write(this.host.config.json ? jsonLine(result) : `${stdout.isTerminal ? visible(answer) : answer}\n`);
     } else if (outcome.earlier.isOk) {
       this.#skipped++;
@@ -49,6 +51,10 @@ export class Tally {
       log.progress(`records: ${this.summary}`);
     // A slow reader slows the batch, instead of filling the memory.
     await stdout.drained();
+  }
+
+  get hasFailures(): boolean {
+    return this.#failed > 0;
   }
 
   get summary(): string {

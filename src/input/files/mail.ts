@@ -59,7 +59,9 @@ export async function readLetter(
   reading: FileReading,
   readInner: ReadDocument,
 ): Promise<Letter> {
-  const mail = await PostalMime.parse(blob, { rfc822Attachments: true }).catch((error) =>
+  const raw = Buffer.from(await blob.arrayBuffer()).toString("latin1");
+  const opened = ENVELOPE.test(raw) ? raw.replace(ENVELOPE, "").replace(/^>(>*From )/gm, "$1") : raw;
+  const mail = await PostalMime.parse(Buffer.from(opened, "latin1"), { rfc822Attachments: true }).catch((error) =>
     Promise.reject(unreadable(name, "a mail", error)),
   );
   const body = (await bodyOf(mail)).replaceAll("\r\n", "\n").replaceAll("\0", "").trimEnd();
@@ -96,18 +98,9 @@ export async function readLetter(
   };
 }
 
-/** The messages of an mbox, each as soon as the next has begun. Their bytes stay as they are, in whatever encoding. */
+/** The messages of an mbox, each as soon as the next has begun. Their bytes stay as they are, with the envelope. */
 export async function* messagesIn(bytes: AsyncIterable<Uint8Array>, limit: SizeLimit): AsyncGenerator<Blob> {
-  const messageOf = (pieces: string[]): Blob =>
-    new Blob([
-      Buffer.from(
-        pieces
-          .join("")
-          .replace(ENVELOPE, "")
-          .replace(/^>(>*From )/gm, "$1"),
-        "latin1",
-      ),
-    ]);
+  const messageOf = (pieces: string[]): Blob => new Blob([Buffer.from(pieces.join(""), "latin1")]);
   const boundary = new RegExp(`(?<=\\n)(?=${ENVELOPE.source.slice(1)})`);
   /** An envelope and the name of the header below it may be cut by the end of a chunk. */
   const heldBack = 1000;

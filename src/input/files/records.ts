@@ -36,7 +36,7 @@ async function* letters(bytes: Bytes, reading: FileReading): AsyncGenerator<Batc
       const { attachments, fields } = await readLetter(message, name, own, readDocument);
       const [letter, ...enclosed] = attachments;
       const { text: _body, ...input } = fields;
-      yield { line, input, fields, text: letter?.text ?? "", enclosed };
+      yield { line, input, fields, text: letter?.text ?? "", enclosed, raw: await message.bytes() };
     } catch (error) {
       if (!(error instanceof AgentError && error.code.startsWith("input"))) throw error;
       yield { line, input: name, fields: {}, text: name, fault: error.message };

@@ -2,6 +2,7 @@ import type { TokenMeter } from "../../context/tokens.ts";
 import type { Middleware, Model } from "../../core/model.ts";
 import type { Uses } from "../../core/techniques.ts";
 import { controlTokens } from "./control-tokens.ts";
+import { stopAfterBlock } from "./first-block.ts";
 import { followUp } from "./follow-up.ts";
 import { leakedCalls } from "./leaked-calls.ts";
 import { lowering } from "./lowering.ts";
@@ -18,6 +19,7 @@ export function middlewareFor(model: Model, meter: TokenMeter, uses: Uses, toolM
   const isPrompted = toolMode === "prompt" || (toolMode !== "native" && !model.supports.tools);
   const list = [
     retries(uses),
+    stopAfterBlock,
     promptedTools(isPrompted),
     model.traits?.needsFollowUp === true && !isPrompted && uses("follow-up") && followUp,
     uses("leaks") && leakedCalls,

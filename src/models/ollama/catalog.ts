@@ -20,6 +20,7 @@ export interface ModelFacts {
   parser?: string;
   /** What its Modelfile sets. */
   ownContext: number;
+  system?: string;
   hasOwnTemperature: boolean;
   isRemote: boolean;
 }
@@ -73,6 +74,7 @@ function factsOf(name: string, shown: Shown): ModelFacts {
     maxContext: Number(info[`${architecture}.context_length`]) || undefined,
     parser: /^PARSER (\S+)/m.exec(modelfile)?.[1],
     ownContext: Number(/^num_ctx\s+(\d+)/m.exec(parameters)?.[1] ?? 0),
+    system: shown.system || undefined,
     hasOwnTemperature: /^temperature\s/m.test(parameters),
     isRemote: isCloud(name, shown),
   };

@@ -25,9 +25,9 @@ export interface ChatSettings {
 }
 
 export function ollamaModel(facts: ModelFacts, given: ModelOptions, settings: ChatSettings): Model {
-  const { name, supports, traits, parameters } = facts;
+  const { name, supports, traits, parameters, system } = facts;
   const { endpoint, context, shift } = settings;
-  const model: Model = { name, supports, traits, parameters, contextSize: context, reply, preload };
+  const model: Model = { name, supports, traits, parameters, system, contextSize: context, reply, preload };
   let hasLogprobs = true;
 
   const optionsFor = (think?: Think, { maxTokens, attempt, format }: Partial<ModelRequest> = {}): Partial<Options> => ({

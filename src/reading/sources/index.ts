@@ -49,7 +49,7 @@ export async function sourcesOf(
   const { run, settings } = context;
   const isComputed =
     run.reading?.sql !== undefined || run.reading?.way === "map" || run.calls.some(({ change }) => change);
-  if (isComputed || settings.answerFormat?.choices || !answer.text) return undefined;
+  if (isComputed || settings.answerFormat?.choices || settings.wantsCode || !answer.text) return undefined;
   const documents = [...(prompt ? attachments : []), ...filesRead(context)].filter(({ text }) => text);
   const length = documents.reduce((sum, { text }) => sum + text.length, 0);
   if (answer.text.length > Math.max(LONGEST_SURELY_CITED, length / 2)) return undefined;

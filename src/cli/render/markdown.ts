@@ -1,7 +1,7 @@
 import { createMarkdownStreamer, render } from "markdansi";
 import { visible } from "../../base/text.ts";
 import type { Output } from "../output.ts";
-import type { Renderer } from "../render/answer.ts";
+import type { Renderer } from "./answer.ts";
 
 /** Kept from the renderer, which would turn `&#27;` into a real escape and drop the stars of `2*3*4`. */
 const SHIELDS = { "&": "\ue000", "*": "\ue001" };
@@ -62,15 +62,19 @@ class MarkdownView {
 export function renderMarkdown(stdout: Output): Renderer {
   const view = new MarkdownView(stdout);
   let step = 0;
-  let hasText = false;
+  /** What has streamed since the last break. Code may put another answer in its place. */
+  let shown = "";
   return (event) => {
     if (event.type === "text") {
-      if (event.step !== step && !event.final) view.end();
-      const delta = hasText && event.step === step ? event.delta : event.delta.replace(/^ +/, "");
-      [step, hasText] = [event.step, true];
+      const isNew = event.step !== step && !event.final;
+      if (isNew) view.end();
+      const delta = shown && event.step === step ? event.delta : event.delta.replace(/^ +/, "");
+      [step, shown] = [event.step, (isNew ? "" : shown) + event.delta];
       view.push(visible(delta));
     } else if (event.type !== "thinking") {
-      if (event.type === "result" && !hasText) view.push(visible(event.text));
+      view.end();
+      if (event.type !== "result" || shown.trim().endsWith(event.text.trim())) return;
+      view.push(visible(event.text));
       view.end();
     }
   };

@@ -1,0 +1,3 @@
+// Generated.
+/// <reference path="./pipe-agent.d.ts" />
+export * from "pipe-agent/internal/src/index";
