@@ -136,6 +136,7 @@ export const createAgent: (config: Config) => Agent;
 declare module "pipe-agent/internal/src/agent/settings" {
 import type { MergedConfig } from "pipe-agent/internal/src/config/merge";
 import type { Config } from "pipe-agent/internal/src/config/schema";
+import { type Model } from "pipe-agent/internal/src/core/model";
 import type { Settings } from "pipe-agent/internal/src/core/run-context";
 import type { Uses } from "pipe-agent/internal/src/core/techniques";
 import type { Toolbox } from "pipe-agent/internal/src/core/toolbox";
@@ -143,7 +144,7 @@ import type { Toolbox } from "pipe-agent/internal/src/core/toolbox";
 export type RunSettings = Pick<Config, "model" | "schema" | "choice" | "tools" | "systemPrompt">;
 export function withSettings(config: MergedConfig, own?: RunSettings): MergedConfig;
 export const techniquesOf: ({ without }: Config) => Uses;
-export function settingsOf(config: MergedConfig, toolbox: Toolbox, isChat?: boolean): Settings;
+export function settingsOf(config: MergedConfig, toolbox: Toolbox, model: Model, isChat?: boolean): Settings;
 /** Says which of the globs match no tool. */
 export function unmatchedRules(rule: string, globs: (string | undefined)[], { known }: Toolbox): string[];
 
@@ -457,6 +458,12 @@ export const compose: (list: Middleware[], send: Send) => Send;
 export interface Traits {
     /** It cannot be told not to think. */
     alwaysThinks?: boolean;
+    /** It is known to think, and to stop when it is told to. */
+    canStopThinking?: boolean;
+    /** Its server holds it to a form only if it thinks first. */
+    formNeedsThinking?: boolean;
+    /** Its server tells no probabilities in a request with tools. */
+    toolsHideLogprobs?: boolean;
     /** Told not to think, it may still do so in its text, and end that with a bare closing tag. */
     mayThinkInText?: boolean;
     /** It goes on well from a result only if a message of the user's follows that. */
@@ -470,7 +477,17 @@ export interface Traits {
 }
 export const willThink: ({ supports, traits }: Model, think?: Think) => boolean;
 /** A larger model knows when it needs a tool, and makes its own calls. */
-export const isSmall: ({ parameters }: Model) => boolean;
+export const isSmall: ({ parameters }: Pick<Model, "parameters">) => boolean;
+export const startsGuided: (model: Pick<Model, "parameters">, toolMode?: string) => boolean;
+/** What a model is wanted for. */
+export interface Purpose {
+    think?: Think;
+    toolMode?: string;
+    hasTools?: boolean;
+    isChat?: boolean;
+}
+/** Unless the user says otherwise, a model is left to think only in a chat, and where it makes its own calls. */
+export const thinkFor: ({ think, toolMode, hasTools, isChat }: Purpose, model: Pick<Model, "parameters">) => Think | undefined;
 /** The port that a model fills. */
 export interface Model {
     name: string;
@@ -498,6 +515,10 @@ export interface Model {
 export class UnreadableCall extends AgentError {
     readonly reason: string;
     constructor(reason: string);
+}
+/** The server ended a reply that had become one token, over and over. */
+export class Repeating extends AgentError {
+    constructor();
 }
 /** The model's server is down or behind a dead proxy, which may pass. The code has Ollama's name for any server. */
 export const isUnreachable: ({ code }: {
@@ -1214,8 +1235,7 @@ export interface Settings {
     answerFormat?: AnswerFormat;
     /** The answer is the first code block. */
     wantsCode?: boolean;
-    /** With no system prompt and no tools, the model is told to give only the answer. */
-    isBrief?: boolean;
+    isChat?: boolean;
     uses: Uses;
     maxTokens?: number;
     overflow: Way;
@@ -1409,8 +1429,6 @@ export class AnswerFormat {
     /** A grammar only constrains. The model must also be told. */
     readonly instruction: string;
     readonly grammar: JsonObject;
-    /** For the first try. */
-    readonly lenientGrammar: JsonObject;
     private constructor();
     static of({ schema, choice, isVerdict, }: {
         schema?: JsonObject;

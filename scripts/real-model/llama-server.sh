@@ -5,4 +5,4 @@ while (($#)); do
   if [[ $1 == --load-mode ]]; then shift; else kept+=("$1"); fi
   shift
 done
-exec "$REAL_LLAMA_SERVER" "${kept[@]}"
+LD_PRELOAD=${FAST_KERNELS-} exec "$REAL_LLAMA_SERVER" "${kept[@]}"

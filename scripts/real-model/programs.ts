@@ -6,11 +6,12 @@ export const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"
 
 const START_TRIES = 1200;
 const onCpu = (spec: string): string => (process.platform === "linux" ? `${spec}=cpu*` : spec);
-const LLAMA_CPP = { folder: "llama.cpp", spec: onCpu("llama.cpp=*"), home: "https://github.com/ggml-org/llama.cpp" };
+const LLAMA_CPP = { folder: "llama.cpp", spec: onCpu("llama.cpp=9222"), home: "https://github.com/ggml-org/llama.cpp" };
 const PACKAGES = {
   ollama: { folder: "ollama", spec: onCpu("ollama=0.24.0"), home: "https://ollama.com/download" },
   "llama-server": LLAMA_CPP,
   "llama-quantize": LLAMA_CPP,
+  cmake: { folder: "cmake", spec: "cmake", home: "https://cmake.org/download" },
   go: { folder: "go", spec: "go", home: "https://go.dev/dl" },
   uv: { folder: "uv", spec: "uv", home: "https://docs.astral.sh/uv" },
 };

@@ -1,10 +1,11 @@
 import { copyFileSync, existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { baseOf, parseHost } from "../../src/system/address.ts";
+import { fastKernels } from "./fast-kernels.ts";
 import { answers, CACHE, ensureProgram, freePort, say, startServer, succeeds, Unavailable } from "./programs.ts";
 
-async function serveOllama(path: string, env: object): Promise<string> {
-  const url = `http://127.0.0.1:${freePort()}`;
+async function serveOllama(path: string, env: object, port = freePort()): Promise<string> {
+  const url = `http://127.0.0.1:${port}`;
   say(`Starting Ollama at ${url}`);
   await startServer([path, "serve"], `${url}/api/version`, {
     ...env,
@@ -32,7 +33,7 @@ export async function ensureOllama(): Promise<string> {
 const NEW_OLLAMA = "0.40.4";
 
 /** Builds an Ollama of the newer engine from its Go module, with conda-forge's llama-server as its helper, and starts it. */
-export async function startNewOllama(): Promise<string> {
+export async function startNewOllama(port?: number): Promise<string> {
   const prefix = join(CACHE, `ollama-${NEW_OLLAMA}`);
   const path = join(prefix, "bin/ollama");
   const module = "github.com/ollama/ollama";
@@ -44,10 +45,9 @@ export async function startNewOllama(): Promise<string> {
   }
   mkdirSync(join(prefix, "lib/ollama"), { recursive: true });
   copyFileSync(join(import.meta.dir, "llama-server.sh"), join(prefix, "lib/ollama/llama-server"));
-  return serveOllama(path, {
-    OLLAMA_MODELS: join(prefix, "models"),
-    REAL_LLAMA_SERVER: await ensureProgram("llama-server"),
-  });
+  const helper = await ensureProgram("llama-server");
+  const env = { REAL_LLAMA_SERVER: helper, FAST_KERNELS: helper.startsWith(CACHE) ? await fastKernels() : undefined };
+  return serveOllama(path, { ...env, OLLAMA_MODELS: join(prefix, "models") }, port);
 }
 
 /** Starts a llama-server on a GGUF file, and gives the address of its OpenAI-compatible API. */

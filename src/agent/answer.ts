@@ -6,7 +6,7 @@ import { attachPlugins, patchThrough, pluginMiddleware } from "../core/hooks.ts"
 import { runLoop } from "../core/loop.ts";
 import type { Input } from "../core/messages.ts";
 import type { Model } from "../core/model.ts";
-import { compose, isSmall, type Middleware, type Send } from "../core/model.ts";
+import { compose, type Middleware, type Send, startsGuided } from "../core/model.ts";
 import type { Plugin } from "../core/plugin.ts";
 import { type Answer, Run } from "../core/run.ts";
 import type { RunContext, Runtime } from "../core/run-context.ts";
@@ -41,7 +41,7 @@ export async function begin(runtime: Runtime, run: Run, conversation: Conversati
   const last = runtime.settings.isDryRun ? showInstead : taps?.model;
   const { attempt } = run.options;
   const send = compose([...runtime.middleware, ...(last ? [last] : [])], (request) =>
-    runtime.model.reply(attempt ? { ...request, attempt } : request),
+    runtime.model.reply(attempt ? { ...request, attempt: attempt + (request.attempt ?? 0) } : request),
   );
   const wrappers = runtime.plugins.filter(({ wrapModel }) => wrapModel);
   const around = (plugins: Plugin[]): Model => ({
@@ -61,8 +61,7 @@ export async function begin(runtime: Runtime, run: Run, conversation: Conversati
     },
   });
   context.model = around(wrappers);
-  const { toolMode } = runtime.settings;
-  run.isGuided = toolMode === "guided" || (toolMode === "auto" && isSmall(runtime.model));
+  run.isGuided = startsGuided(runtime.model, runtime.settings.toolMode);
   run.hasTools = runtime.toolbox.offered.length > 0;
   await attachPlugins(context);
   run.model = runtime.model.name || undefined;

@@ -16,6 +16,7 @@ import { backendFor } from "../models/index.ts";
 import { middlewareFor } from "../models/middleware/index.ts";
 import { answer, begin } from "./answer.ts";
 import type { Teacher } from "./examples/teacher.ts";
+import { mayHaveTools } from "./plugin-list.ts";
 import { secretsOf } from "./servers.ts";
 import { type RunSettings, settingsOf, techniquesOf, withSettings } from "./settings.ts";
 import { speedOf, timing } from "./speed.ts";
@@ -122,8 +123,8 @@ export class Host {
       throw failure ?? error;
     });
     const toolbox = own.tools ? whole.narrowed(own.tools) : whole;
-    const settings = settingsOf(config, toolbox, this.options.isChat);
     const opened = await opening;
+    const settings = settingsOf(config, toolbox, opened.model, this.options.isChat);
     const limit = promptLimit(opened.model.contextSize, willThink(opened.model, settings.think));
     const runtime = {
       ...opened,
@@ -157,9 +158,10 @@ export class Host {
     const open = async (): Promise<OpenModel> => {
       const meter = new TokenMeter();
       if (this.options.model) return { model: this.options.model, meter, middleware: [] };
+      const options = { ...config, hasTools: !config.noTools && mayHaveTools(config), isChat: this.options.isChat };
       const model =
         this.options.openModel?.(config.model) ??
-        (await (await backendFor(config, { signal, notice: this.notice })).open());
+        (await (await backendFor(options, { signal, notice: this.notice })).open());
       if (!config.dryRun) model.preload?.(signal);
       const middleware = middlewareFor(model, meter, techniquesOf(config), config.toolMode);
       if (this.options.openModel) return { model, meter, middleware };

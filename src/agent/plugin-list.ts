@@ -6,19 +6,18 @@ const RANKS = { pre: 0, normal: 1, post: 2, last: 3 };
 
 const rank = ({ order }: Plugin): number => RANKS[order ?? "normal"];
 
+/** Known before anything has started. */
+export const mayHaveTools = ({ mcpServers = {}, dir = [], plugins = [] }: Config): boolean =>
+  Object.keys(mcpServers).length > 0 || dir.length > 0 || plugins.some(({ tools }) => tools);
+
 /** The config's plugins and the built-in ones, in the order that their hooks run. */
 export async function listPlugins(config: Config, hasSources = false): Promise<Plugin[]> {
   const own: Plugin[] = [...new Set(config.plugins)];
   if (config.write && !config.dir?.length)
     throw new AgentError("usage", "--write needs --dir, which names the folder that may be changed.");
   // Every built-in plugin is about tools, so a run that can have none does not load them.
-  const mayHaveTools =
-    hasSources ||
-    Object.keys(config.mcpServers ?? {}).length > 0 ||
-    config.dir?.length ||
-    own.some(({ tools }) => tools);
   const all =
-    mayHaveTools || config.audit || config.requireTool
+    hasSources || mayHaveTools(config) || config.audit || config.requireTool
       ? await (await import("./built-ins.ts")).withBuiltIns(own, config)
       : own;
   return all.sort((a, b) => rank(a) - rank(b) || 0);

@@ -2,6 +2,7 @@ import { isObject } from "../base/json.ts";
 import { suggestion } from "../base/text.ts";
 import type { MergedConfig } from "../config/merge.ts";
 import type { Config } from "../config/schema.ts";
+import { type Model, thinkFor } from "../core/model.ts";
 import type { Settings } from "../core/run-context.ts";
 import type { Uses } from "../core/techniques.ts";
 import type { Toolbox } from "../core/toolbox.ts";
@@ -29,7 +30,7 @@ export const techniquesOf =
   (technique) =>
     !without?.includes(technique);
 
-export function settingsOf(config: MergedConfig, toolbox: Toolbox, isChat = false): Settings {
+export function settingsOf(config: MergedConfig, toolbox: Toolbox, model: Model, isChat = false): Settings {
   const { systemPrompt, yes, schema, choice, maxSteps = DEFAULT_MAX_STEPS } = config;
   return {
     systemPrompt,
@@ -38,14 +39,14 @@ export function settingsOf(config: MergedConfig, toolbox: Toolbox, isChat = fals
     maxSteps: maxSteps || Infinity,
     cwd: process.cwd(),
     toolMode: config.toolMode ?? "auto",
-    think: config.think ?? (isChat || toolbox.offered.length > 0 ? undefined : false),
+    think: thinkFor({ ...config, hasTools: toolbox.offered.length > 0, isChat }, model),
     answerFormat: AnswerFormat.of({
       schema: isObject(schema) ? schema : undefined,
       choice,
       isVerdict: !!config.filter,
     }),
     wantsCode: config.code,
-    isBrief: !isChat && techniquesOf(config)("brevity"),
+    isChat,
     uses: techniquesOf(config),
     maxTokens: config.maxTokens,
     overflow: config.overflow ?? "auto",

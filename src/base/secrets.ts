@@ -3,6 +3,7 @@ import { isObject, type JsonObject, mapValues, scalarsIn } from "./json.ts";
 export type Mask = <T>(value: T) => T;
 
 const MASK = "***";
+const SCHEME = /^(?:Bearer|Basic|Token) +/i;
 const SECRET_NAME =
   "(?:password|passwd|passphrase|secret|token|credentials?|authorization|cookie|(?:api|access|private|secret)[-_]?key)";
 const SECRET_KEY = new RegExp(`${SECRET_NAME}(?:[-_]?(?:value|hash))?$|^(?:auth|pwd|pass)$`, "i");
@@ -33,7 +34,7 @@ const SHORTEST_MASKED_PART = 4;
 
 export function createMask(secrets: string[]): Mask {
   // "Bearer abc" is also known by its last word.
-  const known = new Set(secrets.flatMap((secret) => [secret, secret.replace(/^(?:Bearer|Basic|Token) +/i, "")]));
+  const known = new Set(secrets.flatMap((secret) => [secret, secret.replace(SCHEME, "")]));
   known.delete("");
   const parts = [...known].filter(({ length }) => length >= SHORTEST_MASKED_PART).sort((a, b) => b.length - a.length);
 
@@ -61,3 +62,14 @@ export const secretsNamedIn = (value: unknown): string[] =>
   scalarsIn(value)
     .flatMap((text) => NAMED_SECRETS.flatMap((named) => [...text.matchAll(named)].map(([, , secret = ""]) => secret)))
     .filter((secret) => /^(?=.*[\d_!@#$%])\S{6,}$/.test(secret));
+
+/** A shorter one may be an ordinary word or number. */
+const SHORTEST_CREDENTIAL = 8;
+
+/** Hides the values of the secret fields, and nothing that only looks like one. */
+export function credentialHider(fields: JsonObject): (text: string) => string {
+  const credentials = secretFields(fields)
+    .map((secret) => secret.replace(SCHEME, ""))
+    .filter(({ length }) => length >= SHORTEST_CREDENTIAL);
+  return (text) => credentials.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
+}

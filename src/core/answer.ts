@@ -5,7 +5,7 @@ import { shorten, trimAnswer } from "../base/text.ts";
 import type { AnswerFormat } from "../schema/answer-format.ts";
 import { confidenceOf, verdictConfidence, WEIGHED_CANDIDATES } from "./confidence.ts";
 import { runHook } from "./hooks.ts";
-import type { ModelReply } from "./model.ts";
+import type { ModelReply, ModelRequest } from "./model.ts";
 import type { Retry } from "./plugin.ts";
 import type { Answer, Run } from "./run.ts";
 import type { RunContext } from "./run-context.ts";
@@ -58,7 +58,13 @@ function codeIn(run: Run, text: string): string {
 
 /** A yes or a no is told by its first token. Gives nothing if the model opens with something else. */
 async function quickVerdict(context: RunContext): Promise<Answer | undefined> {
-  const reply = await takeTurn(context, { tools: [], think: false, maxTokens: 1, logprobs: WEIGHED_CANDIDATES });
+  const reply = await takeTurn(context, {
+    tools: [],
+    think: false,
+    maxTokens: 1,
+    isExact: true,
+    logprobs: WEIGHED_CANDIDATES,
+  });
   const said = reply.text.trim().toLowerCase();
   if (reply.retry !== undefined || (said !== "yes" && said !== "no")) return undefined;
   if (await onAnswer(context, said, true)) return undefined;
@@ -67,36 +73,46 @@ async function quickVerdict(context: RunContext): Promise<Answer | undefined> {
   return { text: said, data: said, ...(confidence !== undefined && { confidence }) };
 }
 
+/** What a request carries so that its reply can stand as the answer in a format. */
+export const askingFor = ({ choices }: AnswerFormat): Pick<ModelRequest, "isExact" | "checksForm" | "logprobs"> => ({
+  isExact: true,
+  checksForm: true,
+  logprobs: choices && WEIGHED_CANDIDATES,
+});
+
+function accepted(run: Run, { choices }: AnswerFormat, { tokens }: ModelReply, { text, data }: Answer): Answer {
+  run.emit({ type: "text", delta: text, step: run.step, final: true });
+  const confidence = choices && tokens && confidenceOf(tokens, text, choices);
+  return { text, data, ...(confidence !== undefined && { confidence }) };
+}
+
 /** Takes the answer under its grammar. `draft` is what the model said when it was done with tools. */
 export async function formattedAnswer(context: RunContext, format: AnswerFormat, draft?: ModelReply): Promise<Answer> {
   const { run } = context;
   const { messages } = context.conversation;
   if (draft?.isCut) throw answerCut(draft);
   if (draft?.text.trim()) messages.push({ role: "assistant", text: draft.text });
+  const drafted =
+    draft && !(format.choices && context.model.traits?.toolsHideLogprobs && !draft.tokens) && format.read(draft.text);
+  if (drafted && "data" in drafted) return accepted(run, format, draft, drafted);
   if (!messages.at(-1)?.text.includes(format.instruction)) messages.push({ role: "user", text: format.instruction });
   // The model thinks here only if the user has asked for that, and it has not yet had the chance.
   const think = (!draft && context.settings.think) || false;
-  const { choices } = format;
   const verdict = format.isVerdict && !think && !draft && (await quickVerdict(context));
   if (verdict) return verdict;
-  const logprobs = choices && WEIGHED_CANDIDATES;
   for (let tries = 1; ; tries++) {
     const reply = await takeTurn(context, {
       tools: [],
-      format: tries === 1 ? format.lenientGrammar : format.grammar,
+      format: format.grammar,
       think,
-      logprobs,
+      ...askingFor(format),
     });
     messages.push({ role: "assistant", text: reply.text });
     if (reply.isCut) throw answerCut(reply);
     const read = reply.retry === undefined ? format.read(reply.text) : { faults: [reply.retry] };
     // The plugins have seen the draft, if there was one.
     const wish = "data" in read && !draft ? await onAnswer(context, read.text, tries < MAX_FORMAT_TRIES) : undefined;
-    if ("data" in read && wish?.retry === undefined) {
-      run.emit({ type: "text", delta: read.text, step: run.step, final: true });
-      const confidence = choices && reply.tokens && confidenceOf(reply.tokens, read.text, choices);
-      return { text: read.text, data: read.data, ...(confidence !== undefined && { confidence }) };
-    }
+    if ("data" in read && wish?.retry === undefined) return accepted(run, format, reply, read);
     const faults = "faults" in read ? read.faults : [wish?.retry ?? ""];
     if (tries === MAX_FORMAT_TRIES) throw format.failure(tries, faults);
     run.notice("answer_retry", `The answer does not fit, and is asked for again: ${faults.join("\n")}`);

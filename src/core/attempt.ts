@@ -14,11 +14,9 @@ export const ATTEMPT_ORDER =
   'Reply as JSON: the "answer", and then "found", which is true if the answer was there and false if not.';
 
 /** Gives nothing if the answer was not found. One that ran long is found, but is no draft. */
-export function readAttempt({ text, isCut }: Pick<ModelReply, "text" | "isCut">): { draft?: string } | undefined {
+export function readAttempt({ text }: Pick<ModelReply, "text">): { draft?: string } | undefined {
   const form = parseJson(text);
-  // An engine may ignore the grammar.
-  if (!isObject(form))
-    return text.trim() ? { draft: isCut || text.includes('"answer"') ? undefined : trimAnswer(text) } : undefined;
+  if (!isObject(form)) return text.trim() ? {} : undefined;
   return form.found !== false && String(form.answer ?? "").trim()
     ? { draft: trimAnswer(String(form.answer)) }
     : undefined;

@@ -7,8 +7,10 @@ export const WEIGHED_CANDIDATES = 10;
  * at each token only those candidates count that lead on to some choice.
  */
 export function confidenceOf(tokens: WeighedToken[], chosen: string, choices: string[]): number | undefined {
-  const [answer = "", ...all] = [chosen, ...choices].map((choice) => JSON.stringify(choice));
   const textFrom = (start: number): string => tokens.slice(start).reduce((text, { token }) => text + token, "");
+  // With no grammar, a model may leave the quotes off.
+  const isQuoted = textFrom(0).includes(JSON.stringify(chosen));
+  const [answer = "", ...all] = [chosen, ...choices].map((choice) => (isQuoted ? JSON.stringify(choice) : choice));
   // Thinking may come first.
   const start = tokens.findLastIndex((_token, at) => textFrom(at).includes(answer));
   if (start < 0) return undefined;

@@ -44,6 +44,7 @@ export async function generate({ run, model, settings }: RunContext, request: Ge
     tools: [],
     think: false,
     format: format?.grammar,
+    checksForm: true,
     maxTokens,
     isAside: true,
     listener: listenerOf(run),

@@ -1,7 +1,7 @@
 import { untilAborted } from "../base/abort.ts";
 import { AgentError } from "../base/errors.ts";
 import { counted } from "../base/text.ts";
-import { formattedAnswer, onAnswer, plainAnswer } from "./answer.ts";
+import { askingFor, formattedAnswer, onAnswer, plainAnswer } from "./answer.ts";
 import { maxCalls } from "./call/prepare.ts";
 import { runCalls } from "./call/run-calls.ts";
 import { type Input, userMessage } from "./messages.ts";
@@ -14,9 +14,15 @@ import { type ReviewedReply, takeTurn } from "./step.ts";
 const ANSWER_NOW = "Do not call any more tools. Answer now, with what you know.";
 
 const CODE_ORDER = "Reply with one fenced code block.";
+const TOOLS_FIRST = "Use the tools first, if the answer needs them.";
 
 const nextTurn: RunContext["guidedTurn"] = (context, planned) =>
   (context.run.isGuided ? context.guidedTurn : takeTurn)(context, planned);
+
+function orderFor({ settings: { answerFormat, wantsCode }, run }: RunContext): string {
+  if (answerFormat) return run.isGuided ? "" : `${TOOLS_FIRST} ${answerFormat.instruction}`;
+  return wantsCode ? CODE_ORDER : "";
+}
 
 /** An input that fits the context. */
 export interface Fitted extends Input {
@@ -29,9 +35,9 @@ export interface Fitted extends Input {
 export async function runLoop(context: RunContext, input: Fitted): Promise<Answer> {
   const { run, conversation, toolbox } = context;
   const { answerFormat } = context.settings;
-  // A grammar forbids calls, so where there are tools, an answer in a format has a step of its own after them.
+  // A grammar forbids calls, so where there are tools, a reply that misses the format is followed by a step under it.
   const isFormattedAtOnce = answerFormat && toolbox.offered.length === 0;
-  const order = isFormattedAtOnce ? answerFormat.instruction : context.settings.wantsCode ? CODE_ORDER : "";
+  const order = isFormattedAtOnce ? answerFormat.instruction : orderFor(context);
   const prompt = input.prompt.includes(order) ? input.prompt : `${input.prompt}\n\n${order}`.trim();
   conversation.prompt = userMessage({ ...input, prompt }, run.options.line !== undefined);
   conversation.instruction = input.prompt;
@@ -55,7 +61,13 @@ async function work(context: RunContext, { draft, settle }: Fitted): Promise<Mod
     let reply =
       turn === 1 && draft !== undefined
         ? asReply(context, draft)
-        : await nextTurn(context, { tools: toolbox.offered, decoding, isOpen });
+        : await nextTurn(context, {
+            tools: toolbox.offered,
+            decoding,
+            isOpen,
+            thinksOnlyToCall: turn === 1 && settings.think === undefined && !settings.isChat,
+            ...(settings.answerFormat && !run.isGuided && askingFor(settings.answerFormat)),
+          });
     if (settle && turn === 1 && reply.calls.length === 0 && !reply.isCut)
       reply = { ...reply, text: settle(reply.text) };
     const { text, thinking, calls, isCut } = reply;

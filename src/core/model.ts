@@ -13,6 +13,12 @@ export interface ModelRequest {
   think?: Think;
   /** A schema that the reply is held to. Never together with tools, since it would forbid their calls. */
   format?: JsonObject;
+  /** @internal The asker has told the model of `format`, and deals with a reply that does not fit it. */
+  checksForm?: boolean;
+  /** @internal The reply is data, though no `format` holds it, and is decoded like a form. */
+  isExact?: boolean;
+  /** @internal The model thinks only if it turns out to need a tool. */
+  thinksOnlyToCall?: boolean;
   /** @internal The loop's wish: valid calls after a malformed one, or a call of one of some tools. */
   decoding?: "constrained" | { mustCall: Tool[] };
   /** @internal The tools go in the prompt, and the reply is held to their valid calls. */
@@ -20,7 +26,7 @@ export interface ModelRequest {
   maxTokens?: number;
   /** @internal Asks for the probability of each token, and of this many candidates for its place. */
   logprobs?: number;
-  /** @internal How often the person has asked for another answer to this. */
+  /** @internal How often another answer to this has been asked for. */
   attempt?: number;
   /** The host or a plugin asks for itself, outside the conversation. */
   isAside?: boolean;
@@ -97,6 +103,12 @@ export const compose = (list: Middleware[], send: Send): Send =>
 export interface Traits {
   /** It cannot be told not to think. */
   alwaysThinks?: boolean;
+  /** It is known to think, and to stop when it is told to. */
+  canStopThinking?: boolean;
+  /** Its server holds it to a form only if it thinks first. */
+  formNeedsThinking?: boolean;
+  /** Its server tells no probabilities in a request with tools. */
+  toolsHideLogprobs?: boolean;
   /** Told not to think, it may still do so in its text, and end that with a bare closing tag. */
   mayThinkInText?: boolean;
   /** It goes on well from a result only if a message of the user's follows that. */
@@ -115,7 +127,24 @@ export const willThink = ({ supports, traits }: Model, think?: Think): boolean =
 const SMALL_PARAMETERS = 5e9;
 
 /** A larger model knows when it needs a tool, and makes its own calls. */
-export const isSmall = ({ parameters = Infinity }: Model): boolean => parameters < SMALL_PARAMETERS;
+const isSmall = ({ parameters = Infinity }: Pick<Model, "parameters">): boolean => parameters < SMALL_PARAMETERS;
+
+export const startsGuided = (model: Pick<Model, "parameters">, toolMode = "auto"): boolean =>
+  toolMode === "guided" || (toolMode === "auto" && isSmall(model));
+
+/** What a model is wanted for. */
+export interface Purpose {
+  think?: Think;
+  toolMode?: string;
+  hasTools?: boolean;
+  isChat?: boolean;
+}
+
+/** Unless the user says otherwise, a model is left to think only in a chat, and where it makes its own calls. */
+export const thinkFor = (
+  { think, toolMode, hasTools, isChat }: Purpose,
+  model: Pick<Model, "parameters">,
+): Think | undefined => think ?? (isChat || (hasTools && !startsGuided(model, toolMode)) ? undefined : false);
 
 /** The port that a model fills. */
 export interface Model {
@@ -138,6 +167,16 @@ export interface Model {
 export class UnreadableCall extends AgentError {
   constructor(readonly reason: string) {
     super("model_failed", `The model's tool call could not be read: ${reason}\nTry again, or try --tool-mode prompt.`);
+  }
+}
+
+/** The server ended a reply that had become one token, over and over. */
+export class Repeating extends AgentError {
+  constructor() {
+    super(
+      "model_failed",
+      "The model wrote one token over and over, until Ollama ended its reply.\nThe same command would do the same. Reword the prompt, or add --temperature 0.7.",
+    );
   }
 }
 

@@ -27,8 +27,7 @@ export interface Settings {
   answerFormat?: AnswerFormat;
   /** The answer is the first code block. */
   wantsCode?: boolean;
-  /** With no system prompt and no tools, the model is told to give only the answer. */
-  isBrief?: boolean;
+  isChat?: boolean;
   uses: Uses;
   maxTokens?: number;
   overflow: Way;

@@ -21,7 +21,7 @@ export type ReviewedReply = Omit<ModelReply, "calls"> & { calls: ModelCall[]; re
 export type Asker = (request: ModelRequest, narrowing: Narrowing) => Promise<ModelReply>;
 
 const ONLY_THE_ANSWER =
-  "You are a Unix filter. Output only the answer, as briefly as it can be complete. No preamble, explanation or closing remark.";
+  "Be terse. Give only what is asked for, with no preamble, recap or offer. Explain in one or two sentences.";
 
 /** A step on the conversation as it stands. */
 export function takeTurn(
@@ -33,7 +33,7 @@ export function takeTurn(
   const isPlain = planned.tools.length === 0 && !settings.answerFormat;
   // A system prompt takes the place of the model's own, so that one is said again.
   const brevity: Message[] =
-    isPlain && settings.isBrief && conversation.messages[0]?.role !== "system"
+    isPlain && !settings.isChat && settings.uses("brevity") && conversation.messages[0]?.role !== "system"
       ? [{ role: "system", text: [model.system, ONLY_THE_ANSWER].filter(Boolean).join("\n\n") }]
       : [];
   const endsWithBlock = isPlain && settings.wantsCode;

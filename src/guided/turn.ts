@@ -1,5 +1,6 @@
 import { isObject, mapValues, parseJson } from "../base/json.ts";
 import { shorten, wordsOf } from "../base/text.ts";
+import { askingFor } from "../core/answer.ts";
 import { askAside } from "../core/generate.ts";
 import type { Message } from "../core/messages.ts";
 import type { RunContext } from "../core/run-context.ts";
@@ -30,7 +31,18 @@ function speaksOfFile({ run }: RunContext, prompt: string): boolean {
 const answerUnaided =
   (context: RunContext): Asker =>
   async (request) => {
-    const reply = await context.model.reply(request);
+    const {
+      settings: { answerFormat: format },
+      conversation: { prompt, instruction },
+    } = context;
+    const inFormat = format && {
+      ...askingFor(format),
+      format: format.grammar,
+      messages: [...request.messages, fromUser(format.instruction)],
+    };
+    const reply = await context.model.reply({ ...request, ...inFormat });
+    // The data came with the prompt.
+    if (prompt?.text !== instruction) return reply;
     const messages: Message[] = [...request.messages, { role: "assistant", text: reply.text }, CHECK];
     const form = parseJson((await askAside(context, { messages, format: CHECK_FORM, maxTokens: 12 }))?.text ?? "");
     return isObject(form) && form.answered === false ? { ...reply, shortfall: "It needs the user's data." } : reply;

@@ -1,6 +1,7 @@
 import { AbortScope, untilAborted } from "../base/abort.ts";
 import { AgentError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
+import { credentialHider } from "../base/secrets.ts";
 import {
   type CallOptions,
   matchesTool,
@@ -128,14 +129,16 @@ export class McpServer implements ToolSource {
     };
     allow(seconds);
     this.#askers.add(asker);
-    try {
-      return await this.#connection.use(deadline.signal, (session) => this.#send(session, tool, args, options));
-    } catch (error) {
-      signal.throwIfAborted();
-      return this.#resultOrFailure(tool, error, deadline.signal.aborted);
-    } finally {
-      this.#askers.delete(asker);
-    }
+    const result = await this.#connection
+      .use(deadline.signal, (session) => this.#send(session, tool, args, options))
+      .catch((error) => {
+        signal.throwIfAborted();
+        return this.#resultOrFailure(tool, error, deadline.signal.aborted);
+      })
+      .finally(() => this.#askers.delete(asker));
+    // A server may quote its own key, as in an error. The model would then repeat it, or pass it to another server.
+    const { env, headers, oauth } = this.options as Partial<Launch & Address>;
+    return { ...result, text: credentialHider({ env, headers, oauth })(result.text) };
   }
 
   resources(): Promise<Resource[]> {

@@ -1,6 +1,6 @@
-import type { Model, Think } from "../core/model.ts";
+import type { Model, Purpose } from "../core/model.ts";
 
-export interface ModelOptions {
+export interface ModelOptions extends Purpose {
   model?: string;
   host?: string;
   api?: "ollama" | "openai";
@@ -13,7 +13,6 @@ export interface ModelOptions {
   stopSequences?: string[];
   mainGpu?: number;
   apiKey?: string;
-  think?: Think;
   timeout?: number;
 }
 

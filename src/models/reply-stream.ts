@@ -13,6 +13,9 @@ export class ReplyStream implements Disposable {
   readonly caller: Caller;
   readonly #scope: AbortScope;
   #chunks = 0;
+  #last = "";
+  /** How many chunks in a row have said the same. */
+  repeats = 0;
 
   constructor(
     private readonly listener: ReplyListener,
@@ -27,6 +30,8 @@ export class ReplyStream implements Disposable {
   /** Takes a chunk. Gives false once there are more than the limit has tokens, so that the server must be ignoring it. */
   add(text = "", thinking = ""): boolean {
     this.#expectMore();
+    const said = (text + thinking).trim();
+    [this.repeats, this.#last] = [said === this.#last ? this.repeats + 1 : 0, said];
     this.reply.thinking += thinking;
     this.listener.thinking(thinking);
     this.reply.text += text;

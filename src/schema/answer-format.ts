@@ -1,6 +1,8 @@
+import { withoutFence } from "../base/code-block.ts";
 import { AgentError, messageOf } from "../base/errors.ts";
-import { type JsonObject, mapValues, parseJson } from "../base/json.ts";
+import { type JsonObject, parseJson } from "../base/json.ts";
 import { shorten } from "../base/text.ts";
+import { jsonIn } from "../base/written-json.ts";
 import { coerce } from "./coerce.ts";
 import { boundedGrammar, grammarOf } from "./grammar.ts";
 import { type NormalSchema, normalize } from "./normalize.ts";
@@ -9,30 +11,19 @@ import { findFaults } from "./validate.ts";
 const VERDICTS = ["yes", "no"];
 export const VERDICT_ORDER = "Answer yes or no.";
 
-/**
- * Where a grammar forbids the "1042" that a model wants to write for a number, null is its next best token. So a field
- * that may be null may be written as either, and is given its type afterwards.
- */
-function withEitherScalar(normal: NormalSchema): NormalSchema {
-  const { types, anyOf, items, properties } = normal;
-  const all = [...types, ...(anyOf ?? []).flatMap((branch) => (branch.enum ? "enum" : branch.types))];
-  const isScalar = !normal.enum && all.length > 1 && all.every((type) => /^(null|integer|number|string)$/.test(type));
-  if (isScalar && all.includes("null"))
-    return { ...normal, anyOf: undefined, types: [all.includes("number") ? "number" : "integer", "string", "null"] };
-  return {
-    ...normal,
-    items: items && withEitherScalar(items),
-    properties: properties && mapValues(properties, withEitherScalar),
-  };
-}
+const NULL_ORDER = "Use null for a value that the input does not tell.";
+
+const mayBeNull = ({ types, anyOf = [] }: NormalSchema): boolean => types.includes("null") || anyOf.some(mayBeNull);
+
+/** The fields that may be null. */
+const nullableIn = (schema: JsonObject): string[] =>
+  Object.entries(normalize(schema).properties ?? {}).flatMap(([key, field]) => (mayBeNull(field) ? key : []));
 
 /** What `--schema` or `--choice` asks of the answer. */
 export class AnswerFormat {
   /** A grammar only constrains. The model must also be told. */
   readonly instruction: string;
   readonly grammar: JsonObject;
-  /** For the first try. */
-  readonly lenientGrammar: JsonObject;
 
   private constructor(
     readonly schema: JsonObject,
@@ -40,7 +31,10 @@ export class AnswerFormat {
     /** It is yes or no, for which one token is enough. */
     readonly isVerdict = false,
   ) {
-    const { $schema: _dialect, ...shown } = schema;
+    // A grammar puts optional keys last, and a model that has started with another key then ends without them.
+    const nullable = nullableIn(schema);
+    const required = [...new Set([...nullable, ...(normalize(schema).required ?? [])])];
+    const { $schema: _dialect, ...shown }: JsonObject = { ...schema, ...(nullable.length > 0 && { required }) };
     this.instruction = isVerdict
       ? VERDICT_ORDER
       : choices
@@ -48,9 +42,8 @@ export class AnswerFormat {
         : // Shown a schema that says nothing, a small model writes a fuller schema.
           Bun.deepEquals(shown, { type: "object" })
           ? "Answer with only a JSON object."
-          : `Answer with only JSON that fits this schema: ${JSON.stringify(shown)}`;
-    this.grammar = boundedGrammar((depth) => grammarOf(normalize(schema), depth));
-    this.lenientGrammar = boundedGrammar((depth) => grammarOf(withEitherScalar(normalize(schema)), depth));
+          : `Answer with only JSON that fits this schema: ${JSON.stringify(shown)}${nullable.length > 0 ? `\n${NULL_ORDER}` : ""}`;
+    this.grammar = boundedGrammar((depth) => grammarOf(normalize(shown), depth));
   }
 
   static of({
@@ -68,8 +61,7 @@ export class AnswerFormat {
 
   /** The answer as data and as it is printed, or what is wrong with it. */
   read(text: string): { data: unknown; text: string } | { faults: string[] } {
-    // Some engines ignore the grammar, and their models put JSON in a fence.
-    const bare = text.trim().replace(/^```\w*\s*([\s\S]*?)\s*```$/, "$1");
+    const bare = jsonIn(text) ?? withoutFence(text.trim());
     const parsed = parseJson(bare);
     if (parsed === undefined && !this.choices) return { faults: [`It is not JSON: ${shorten(bare, 80)}`] };
     const word = typeof parsed === "string" ? parsed : bare.replace(/\.$/, "");

@@ -13,7 +13,7 @@ const systemOf = (box) => box.ollama.requests.at(-1).messages.find(({ role }) =>
 test("a run with no tools is told to give only the answer, after the model's own system prompt", async () => {
   const box = sandbox(["ok"], { models: { tiny: { system: "You are Tiny." } } });
   await box.run(["hi"]);
-  expect(systemOf(box)).toMatch(/^You are Tiny\.\n\n.*only the answer/);
+  expect(systemOf(box)).toMatch(/^You are Tiny\.\n\nBe terse/);
   await box.run(["--system-prompt", "Rhyme.", "hi"]);
   expect(systemOf(box)).toBe("Rhyme.");
   await box.configure({ without: ["brevity"] }).run(["hi"]);
@@ -148,7 +148,13 @@ test("--schema takes a list of fields, of which each may be null", async () => {
     input: "order 1042",
   });
   expect(stdout).toBe('{"order_id":1042,"amount":null,"topic":"7"}\n');
-  expect(box.ollama.requests[0].format.properties.order_id.anyOf).toContainEqual({ type: "string" });
+  const optional = {
+    type: "object",
+    properties: { id: { type: ["integer", "null"] }, topic: {} },
+    required: ["topic"],
+  };
+  await box.run(["--schema", JSON.stringify(optional), "extract"], { input: "order 1042" });
+  expect(box.ollama.requests[1].format.required).toEqual(["id", "topic"]);
   expect(shortSchema("a: int\nb: this, or that\n").properties).toEqual({
     a: { type: ["integer", "null"] },
     b: { type: ["string", "null"], description: "this, or that" },

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { dirname, join } from "node:path";
 import { Validator } from "@cfworker/json-schema";
+import { Client as ModernClient } from "@modelcontextprotocol/client";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
@@ -210,4 +211,73 @@ test("a cancelled call closes the model's request, and the server goes on", asyn
   stop.abort();
   await Promise.all([first, until(() => signal.aborted)]);
   expect((await ask()).content).toEqual([{ type: "text", text: "ok" }]);
+});
+
+async function connectPinned(box, elicit) {
+  const client = new ModernClient(
+    { name: "test", version: "1" },
+    { capabilities: elicit ? { elicitation: { form: {} } } : {}, versionNegotiation: { mode: { pin: "2026-07-28" } } },
+  );
+  if (elicit) client.setRequestHandler("elicitation/create", elicit);
+  await client.connect(
+    new StdioClientTransport({ command: AGENT, args: ["serve"], env: box.env, cwd: box.dir, stderr: "ignore" }),
+  );
+  later(() => client.close());
+  return client;
+}
+
+test.each([
+  [{ action: "accept", content: { answer: "yes" } }, "5", 1],
+  [{ action: "decline" }, "refused", 0],
+  [undefined, "the client cannot ask", 0],
+])("a client of 2026-07-28 is asked, and the run goes on from there: %j", async (reply, text, made) => {
+  const box = sandbox([adder]).serve([RISKY_ADD]);
+  const client = await connectPinned(box, reply && (() => reply));
+  expect((await client.listTools()).tools[0].name).toBe("ask");
+  const { content } = await client.callTool({ name: "ask", arguments: { prompt: "add" } });
+  expect([JSON.stringify(content), box.serverCalls().length]).toEqual([expect.stringContaining(text), made]);
+  expect(box.ollama.requests.filter(({ messages }) => messages.at(-1).role === "user")).toHaveLength(1);
+});
+
+function rawClient(box) {
+  const running = box.start(["serve"], { stdin: "pipe" });
+  const replies = () => parseLines(running.stdout.slice(0, running.stdout.lastIndexOf("\n") + 1));
+  async function send(id, message) {
+    const line = typeof message === "string" ? message : JSON.stringify({ jsonrpc: "2.0", id, ...message });
+    running.child.stdin.write(`${line}\n`);
+    running.child.stdin.flush();
+    await until(() => replies().some((reply) => reply.id === id));
+    return replies().find((reply) => reply.id === id);
+  }
+  return { running, send };
+}
+
+test("an approval of 2026-07-28 cannot be forged or used twice, and an open one does not outlive the client", async () => {
+  const box = sandbox([adder]).serve([RISKY_ADD]);
+  const { running, send } = rawClient(box);
+  const _meta = {
+    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+    "io.modelcontextprotocol/clientCapabilities": { elicitation: {} },
+  };
+  const ask = (id, more) =>
+    send(id, { method: "tools/call", params: { name: "ask", arguments: { prompt: "add" }, _meta, ...more } });
+  const inputResponses = { question: { action: "accept", content: { answer: "yes" } } };
+  const { requestState } = (await ask(1, { inputResponses })).result;
+  expect([(await ask(2, { requestState: "mine", inputResponses })).error.code, box.serverCalls()]).toEqual([
+    -32602,
+    [],
+  ]);
+  expect((await ask(3, { requestState, inputResponses })).result.content[0].text).toBe("5");
+  expect((await ask(4, { requestState, inputResponses })).error.code).toBe(-32602);
+  expect((await ask(5)).result.resultType).toBe("input_required");
+  running.child.stdin.end();
+  expect([(await running.done).code, box.serverCalls().length]).toEqual([0, 1]);
+});
+
+test("every request gets a reply with its id", async () => {
+  const { send } = rawClient(sandbox());
+  expect((await send(1, { method: "tools/list", params: null })).result.tools[0].name).toBe("ask");
+  expect((await send(2, { method: "tools/list", params: 7 })).error.code).toBe(-32600);
+  expect((await send(null, "{oops")).error.code).toBe(-32700);
+  expect((await send(3, { method: "tools/call", params: { name: "aks" } })).error).toMatchObject({ code: -32602 });
 });

@@ -100,9 +100,11 @@ test("equal records are each asked about where a temperature is to vary the answ
 const sorting =
   (proposals) =>
   ({ format, messages }) =>
-    format.properties
-      ? JSON.stringify({ groups: proposals.shift() })
-      : JSON.stringify(/bill|late/.exec(messages.at(-1).content.split("<input>")[1])?.[0] ?? "other");
+    !format
+      ? messages.at(-1).content.slice(9, 13)
+      : format.properties
+        ? JSON.stringify({ groups: proposals.shift() })
+        : JSON.stringify(/bill|late/.exec(messages.at(-1).content.split("<input>")[1])?.[0] ?? "other");
 const COMMENTS = "hm\nlate again\nmy bill\nso late\nhm\nhm\n";
 
 test("--group prints counts that code made, with an example of each and other last", async () => {
@@ -115,13 +117,14 @@ test("--group prints counts that code made, with an example of each and other la
 test("--group gives each record with its group, and resumes with the same groups", async () => {
   const box = sandbox([sorting([["bill", "late"], ["wrong"]])]);
   const flags = ["--group", "what about?", "--out", "o", "--output", "jsonl"];
-  await box.run(flags, { input: "my bill\n" });
-  const { stdout } = await box.run(flags, { input: "my bill\nso late\n" });
+  await box.run(flags, { input: "my bill\nhm\n" });
+  const { stdout } = await box.run(flags, { input: "my bill\nhm\nso late\n" });
   expect([parseLines(stdout), box.ollama.requests.length]).toEqual([
     [
       { line: "my bill", group: "bill" },
+      { line: "hm", group: "other" },
       { line: "so late", group: "late" },
     ],
-    3,
+    6,
   ]);
 });

@@ -159,7 +159,7 @@ test("a small model that can answer by itself is shown no tool and no file", asy
 });
 
 test("one that then finds that it needs the user's data gets the tools after all", async () => {
-  const box = onFiles(["Das weiß ich nicht.", answered(false), step(read("notes/b.md")), FINISH, "77"], {
+  const box = onFiles(["Das weiß ich nicht.", answered(false), step(read("notes/b.md")), found("77")], {
     models,
     task: "general",
   });
@@ -198,7 +198,9 @@ test.each([
   [{}, 7],
   [{ without: ["unfinished"] }, 0],
 ])("with %j, a job that the model took for a change, and in which it made none, is exit %i", async (config, code) => {
-  const box = onFiles([FINISH, "Done."], { task: "change" }, config);
+  const mayFinish = (format) => JSON.stringify(format).includes('"finish"');
+  const reply = ({ format }) => (!format ? "Done." : mayFinish(format) ? FINISH : step(read("list.txt")));
+  const box = onFiles([reply], { task: "change" }, config);
   expect(await box.run([...YES, "tidy up"])).toMatchObject({ code, stdout: "Done.\n" });
 });
 

@@ -172,3 +172,11 @@ test("a spreadsheet or a TIFF becomes a placeholder, and an image loses its data
   const { content: text, images } = box.ollama.requests[1].messages.at(-1);
   expect([text.split("\n")[0], images]).toEqual([`[resource file:///a.xlsx: ${xlsx}, 9 bytes]`, [btoa("pixels")]]);
 });
+
+test("a server's own credential reaches neither the model nor the events, and its other settings do", async () => {
+  const box = sandbox([calls(call("environment")), "done"]);
+  const env = { SHOP_API_KEY: "hush-12345", SHOP_REGION: "eu-north-1" };
+  const { stdout } = await only(box, { tools: [readOnly("environment")] }, { env }).run(["--json", "show"]);
+  expect(JSON.parse(box.ollama.results()[0])).toMatchObject({ SHOP_API_KEY: "***", SHOP_REGION: "eu-north-1" });
+  expect(stdout).not.toContain("hush");
+});

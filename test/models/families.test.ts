@@ -39,18 +39,20 @@ test("a level that opens an unquoted prompt stays in it, and an unknown level is
 
 test("a model that thinks keeps its sampling with a fixed seed, and has room for it", async () => {
   const box = on({ capabilities, thinking: { values: [false, true] } }).serve([RISKY_ADD]);
-  await box.run(["hi"]);
+  await box.run(["--think", "hi"]);
   const [{ options }] = box.ollama.requests;
   expect([options.temperature, options.seed, options.num_ctx]).toEqual([undefined, 42, 16384]);
   const partsWith = async (flag) =>
-    (await box.json(["--dry-run", flag, "sum up"], { input: "word ".repeat(10_000) })).result.plan.parts;
+    (await box.json(["--dry-run", "--num-ctx", "16384", flag, "sum up"], { input: "word ".repeat(10_000) })).result.plan
+      .parts;
   expect([await partsWith("--no-think"), await partsWith("--think")]).toEqual([1, 2]);
 });
 
 test("there is no thinking in parts, nor in the step that formats an answer", async () => {
-  const box = on(SWITCHABLE, ['"a"']).serve();
+  const box = on(SWITCHABLE, [({ format }) => (format ? '"a"' : "the first")]).serve();
   await box.run(["--num-ctx", "2048", "--choice", "a,b", "pick"], { input: "word ".repeat(1200) });
-  expect(box.ollama.requests.map(({ think }) => think)).toEqual([false, false, false, undefined, false]);
+  const thinks = box.ollama.requests.map(({ think }) => think);
+  expect([thinks, box.ollama.requests.at(-1).format]).toEqual([[false, false, false, false], { enum: ["a", "b"] }]);
 });
 
 test("a model that always thinks gets room for it in doctor, and a cut inside thinking says so", async () => {

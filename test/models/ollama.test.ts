@@ -54,13 +54,7 @@ test.each([
   const loaded = inMemory ? [{ name: "tiny:latest", context_length: inMemory }] : [];
   const box = sandbox(["ok"], { models: { tiny: { context } }, loaded });
   await box.run([...flags, "hi"]);
-  expect(box.ollama.requests[0]).toMatchObject({ truncate: false, shift: false, options: { num_ctx: expected } });
-});
-
-test("shift is left out where it would switch the prompt cache off", async () => {
-  const box = sandbox(["ok"], { version: "0.30.4" });
-  await box.run(["hi"]);
-  expect(box.ollama.requests[0]).not.toHaveProperty("shift");
+  expect(box.ollama.requests[0]).toMatchObject({ truncate: false, options: { num_ctx: expected } });
 });
 
 test("thinking is off without tools unless asked for, and stays off stdout", async () => {
@@ -141,8 +135,8 @@ test("the model loads while stdin is still open, with the options of the run", a
   child.stdin.write("text");
   child.stdin.end();
   expect((await done).code).toBe(0);
-  const [{ options, shift }] = box.ollama.requests;
-  expect(box.ollama.preloads).toMatchObject([{ options, shift }]);
+  const [{ options }] = box.ollama.requests;
+  expect(box.ollama.preloads).toMatchObject([{ options }]);
 });
 
 test("nothing is preloaded for a dry run, or when the model is in memory", async () => {

@@ -100,7 +100,9 @@ test.each([
   [weighed({ single: 0.9, list: 0.1 }), "search"],
   [weighed({ single: 0.5, list: 0.45 }), "pick"],
 ])("where the model says %j, a long text is read by %s, and it is asked once", async (task, way) => {
-  const box = sandbox([({ format }) => (format ? found("ok") : "ok")], { task });
+  const box = sandbox([({ format }) => (format?.properties.lines ? '{"lines": [1]}' : format ? found("ok") : "ok")], {
+    task,
+  });
   const { result } = await box.json([...SMALL, "Kannst du mal?"], { input: book({}) });
   expect([result.exitCode, result.reading.way, box.ollama.questions.length]).toEqual([0, way, 1]);
   expect(JSON.stringify(box.ollama.questions)).toContain("Kannst du mal?");

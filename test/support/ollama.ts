@@ -87,11 +87,9 @@ export function scriptedOllama(
       if (needs) {
         questions.push(body);
         const said = typeof task === "function" ? task(body) : task;
-        return toResponse(
-          typeof said === "object"
-            ? said
-            : JSON.stringify({ needs: needs.find((words) => words.includes(TASK_WORDS[said] ?? said)) }),
-        );
+        const choice = needs.find((words) => words.includes(TASK_WORDS[said] ?? said));
+        if (typeof said === "object") return toResponse(said);
+        return toResponse(choice ? JSON.stringify({ needs: choice }) : { text: "{", reason: "length" });
       }
       const reply = replies[Math.min(requests.length, replies.length - 1)];
       requests.push(body);

@@ -42,8 +42,9 @@ const ROUTES = {
       chat_template_caps: caps,
     },
   }),
-  vLLM: ({ context }) => ({ "/v1/models": { data: [{ id: "tiny", owned_by: "vllm", max_model_len: context }] } }),
-  "LM Studio": ({ context }) => ({
+  Ollama: () => ({ "/v1/models": { data: [{ id: "tiny", owned_by: "library" }] } }),
+  vLLM: ({ context, id = "tiny" }) => ({ "/v1/models": { data: [{ id, owned_by: "vllm", max_model_len: context }] } }),
+  "LM Studio": ({ context, reasoning, size }) => ({
     "/v1/models": { data: ["google/idle", "embedder", "tiny"].map((id) => ({ id, owned_by: "organization_owner" })) },
     "/api/v1/models": {
       models: [
@@ -52,6 +53,8 @@ const ROUTES = {
         {
           type: "llm",
           key: "tiny",
+          params_string: size,
+          capabilities: reasoning && { reasoning: { allowed_options: reasoning } },
           max_context_length: 99999,
           loaded_instances: [{ id: "tiny", config: { context_length: context } }],
         },
@@ -62,8 +65,8 @@ const ROUTES = {
 };
 
 /** An OpenAI-compatible server that takes the replies of `scriptedOllama`. */
-export function scriptedOpenAi(replies = ["ok"], { kind, context = 8192, template, caps, token }) {
-  const routes = ROUTES[kind]({ context, template, caps });
+export function scriptedOpenAi(replies = ["ok"], { kind, context = 8192, token, ...more }) {
+  const routes = ROUTES[kind]({ context, ...more });
   const [requests, texts, keys] = [[], [], []];
   const server = Bun.serve({
     hostname: "127.0.0.1",

@@ -66,6 +66,7 @@ export interface Failure {
   isStop?: boolean;
   tooLong?: { tokens?: number };
   unreadable?: string;
+  isRepeating?: boolean;
   fate?: ServerFailure["fate"];
 }
 

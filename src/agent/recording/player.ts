@@ -3,7 +3,7 @@ import type { MergedConfig } from "../../config/merge.ts";
 import { TooLong } from "../../context/too-long.ts";
 import { Conversation } from "../../core/conversation.ts";
 import type { AgentEvent, ResultEvent } from "../../core/events.ts";
-import { type Model, type ReplyListener, UnreadableCall } from "../../core/model.ts";
+import { type Model, Repeating, type ReplyListener, UnreadableCall } from "../../core/model.ts";
 import type { Plugin } from "../../core/plugin.ts";
 import { type Answer, Run, type RunOptions } from "../../core/run.ts";
 import { ServerFailure, type Tool, type ToolSource } from "../../core/tools.ts";
@@ -21,9 +21,10 @@ const nothingReal = (): never => {
   throw new AgentError("internal", "A replay reaches no model and no tool.");
 };
 
-function errorOf({ code, message, tooLong, unreadable, fate }: Failure, { model }: Opening): AgentError {
+function errorOf({ code, message, tooLong, unreadable, isRepeating, fate }: Failure, { model }: Opening): AgentError {
   if (tooLong) return new TooLong(model.contextSize, tooLong.tokens);
   if (unreadable !== undefined) return new UnreadableCall(unreadable);
+  if (isRepeating) return new Repeating();
   return fate ? new ServerFailure(message, fate) : new AgentError(code in EXIT_CODES ? code : "internal", message);
 }
 

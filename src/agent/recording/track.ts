@@ -1,7 +1,14 @@
 import { untilAborted } from "../../base/abort.ts";
 import { AgentError, messageOf } from "../../base/errors.ts";
 import { TooLong } from "../../context/too-long.ts";
-import { type ModelReply, type ModelRequest, type ReplyListener, type Send, UnreadableCall } from "../../core/model.ts";
+import {
+  type ModelReply,
+  type ModelRequest,
+  Repeating,
+  type ReplyListener,
+  type Send,
+  UnreadableCall,
+} from "../../core/model.ts";
 import type { Run } from "../../core/run.ts";
 import { type CallOptions, ServerFailure, type ToolCall, type ToolResult } from "../../core/tools.ts";
 import type { Answered, Asked, Entry, Failure, Notice } from "./format.ts";
@@ -15,6 +22,7 @@ function failureOf(error: unknown, { signal }: Run): Failure {
     isStop: signal.aborted || undefined,
     tooLong: error instanceof TooLong ? { tokens: error.tokens } : undefined,
     unreadable: error instanceof UnreadableCall ? error.reason : undefined,
+    isRepeating: error instanceof Repeating || undefined,
     fate: error instanceof ServerFailure ? error.fate : undefined,
   };
 }

@@ -4,7 +4,7 @@ import type { Config } from "../../config/schema.ts";
 import { parameterSchema } from "../../config/scripts/parameters.ts";
 import type { AgentEvent, ResultEvent } from "../../core/events.ts";
 import { isLoud } from "../../core/notices.ts";
-import type { ServedCall, ServedTool } from "../../mcp/serve.ts";
+import type { ServedCall, ServedTool } from "../../mcp/serve/calls.ts";
 import { checked } from "./check.ts";
 import { type Order, orderSchema } from "./protocol.ts";
 import type { ServedScript, Service } from "./service.ts";

@@ -6,6 +6,8 @@ import { type Layer, mergeLayers } from "../../config/merge.ts";
 import { listScripts } from "../../config/scripts/find.ts";
 import { layerOf } from "../../config/scripts/layer.ts";
 import { Run } from "../../core/run.ts";
+import { decoded, splitAt } from "../../input/lines.ts";
+import { SizeLimit } from "../../input/text.ts";
 import type { CommandLine } from "../command-line.ts";
 import type { FlagName } from "../flags.ts";
 import { hostOn, startUp } from "../open-host.ts";
@@ -54,11 +56,14 @@ async function listen(service: Service, { stdout, log, signal }: Shell, isJson: 
     return new JsonLines(service, (event) => stdout.write(jsonLine(event)), signal).serve(input);
   }
   const [{ serveMcp }, { toolsOf }] = await Promise.all([
-    import("../../mcp/serve.ts"),
+    import("../../mcp/serve/index.ts"),
     import("../../agent/serve/tools.ts"),
   ]);
   const warn = (message: string): void => log.line("warn", "note", message);
-  return serveMcp(toolsOf(service), { input, write: (text) => stdout.write(text), warn, signal });
+  const limit = new SizeLimit(service.host.config.maxInput);
+  const lines = (onTooLong: (error: Error) => void): AsyncIterable<string> =>
+    splitAt(decoded(input), "\n", limit, onTooLong);
+  return serveMcp(toolsOf(service), { lines, write: (text) => stdout.write(text), warn, signal });
 }
 
 /** `agent serve [--json]` */

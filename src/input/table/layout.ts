@@ -29,7 +29,7 @@ const LONGEST_NAME = 80;
 const PREAMBLE = /^(?:[ \t,;|]*\n)*(?:"?sep=(.)"?[ ,;]*\n)?/i;
 
 export const isBlankRow = (cells: string[]): boolean => cells.every((cell) => !cell.trim());
-export const filledIn = (cells: string[]): number => cells.filter((cell) => cell.trim()).length;
+const filledIn = (cells: string[]): number => cells.filter((cell) => cell.trim()).length;
 /** Programs differ in whether they write the empty cells that end a row. */
 export const reachOf = (cells: string[]): number => cells.findLastIndex((cell) => cell.trim()) + 1;
 

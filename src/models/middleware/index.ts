@@ -4,14 +4,17 @@ import type { Uses } from "../../core/techniques.ts";
 import { controlTokens } from "./control-tokens.ts";
 import { stopAfterBlock } from "./first-block.ts";
 import { followUp } from "./follow-up.ts";
+import { forms } from "./forms.ts";
 import { leakedCalls } from "./leaked-calls.ts";
 import { lowering } from "./lowering.ts";
 import { metering } from "./metering.ts";
+import { outOfLoop } from "./out-of-loop.ts";
 import { plainHistory } from "./plain-history.ts";
 import { promptedTools } from "./prompted-tools.ts";
 import { retries } from "./retries.ts";
 import { strayCall } from "./stray-call.ts";
 import { thinkTags } from "./think-tags.ts";
+import { thinkToCall } from "./think-to-call.ts";
 import { thinkingRoom } from "./thinking-room.ts";
 
 /** What is done to each request so that the loop sees only answers and calls. The first is the outermost. */
@@ -21,12 +24,15 @@ export function middlewareFor(model: Model, meter: TokenMeter, uses: Uses, toolM
     retries(uses),
     stopAfterBlock,
     promptedTools(isPrompted),
+    model.traits?.canStopThinking === true && thinkToCall,
     model.traits?.needsFollowUp === true && !isPrompted && uses("follow-up") && followUp,
     uses("leaks") && leakedCalls,
     uses("leaks") && strayCall,
     isPrompted && plainHistory,
-    thinkTags(model),
+    uses("retries") && outOfLoop,
+    forms(model),
     thinkingRoom(model),
+    thinkTags(model),
     metering(meter, model),
     uses("lowering") && lowering,
     controlTokens,

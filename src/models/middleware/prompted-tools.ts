@@ -47,7 +47,15 @@ function constrainedRequest(request: ModelRequest, tools: Tool[], mustCall: bool
   const own = first?.role === "system" ? `${first.text}\n\n` : "";
   const system: Message = { role: "system", text: own + instructions(tools, mustCall) };
   const messages = [system, ...(first && !own ? [first] : []), ...rest];
-  return { ...request, messages, tools: [], think: false, format: callsGrammar(tools, mustCall), isVerbatim: true };
+  return {
+    ...request,
+    messages,
+    tools: [],
+    think: false,
+    format: callsGrammar(tools, mustCall),
+    isVerbatim: true,
+    checksForm: true,
+  };
 }
 
 /** Lets the model write only valid calls. If it writes none, it is asked for its answer. */

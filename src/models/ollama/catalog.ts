@@ -61,6 +61,7 @@ function factsOf(name: string, shown: Shown): ModelFacts {
     supports: { tools: capabilities.includes("tools"), thinking, vision: capabilities.includes("vision") },
     traits: {
       alwaysThinks: thinkValues?.includes(false) === false,
+      canStopThinking: thinking && thinkValues?.includes(false) !== false,
       mayThinkInText: thinking && !thinkValues && !goTemplate && !isBuiltIn,
       // Llama's and Mistral's templates show the tools only inside the last message, and only if that is the user's.
       needsFollowUp:
@@ -107,12 +108,16 @@ export async function listModels(client: Ollama): Promise<Listed[]> {
   return Promise.all(listing);
 }
 
-/** An installed local model, tool-capable first, and the same one each time. */
-export async function chooseModel(client: Ollama): Promise<ModelFacts> {
+/** A local model: one that is loaded if it can do the job, and else the same one each time, tool-capable first. */
+export async function chooseModel(client: Ollama, loaded: string[] = [], hasTools = false): Promise<ModelFacts> {
   const names = (await client.list()).models
     .filter((model) => !isCloud(model.name, model as object))
     .map((model) => model.name)
     .sort();
+  for (const name of names.filter((name) => loaded.includes(withTag(name)))) {
+    const facts = await describeModel(client, name);
+    if (facts.isChat && (facts.supports.tools || !hasTools)) return facts;
+  }
   let fallback: ModelFacts | undefined;
   for (const name of names.includes(DEFAULT_MODEL) ? [DEFAULT_MODEL, ...names] : names) {
     const facts = await describeModel(client, name);
@@ -124,7 +129,7 @@ export async function chooseModel(client: Ollama): Promise<ModelFacts> {
 }
 
 /** The context that each model in memory was loaded with. */
-export async function loadedContexts(client: Ollama): Promise<(name: string) => number | undefined> {
+export async function loadedContexts(client: Ollama): Promise<Map<string, number | undefined>> {
   const loaded = (await client.ps()).models as { name: string; context_length?: number }[];
-  return (name) => loaded.find((model) => withTag(model.name) === withTag(name))?.context_length;
+  return new Map(loaded.map((model) => [withTag(model.name), model.context_length]));
 }

@@ -1,6 +1,6 @@
 import type { ChatRequest, Options } from "ollama/browser";
 import { AgentError, messageOf } from "../../base/errors.ts";
-import { type Model, type ModelReply, type ModelRequest, type Think, willThink } from "../../core/model.ts";
+import { type Model, type ModelReply, type ModelRequest, Repeating, type Think, willThink } from "../../core/model.ts";
 import { restoreLongNumbers } from "../../system/exact-numbers.ts";
 import { trace } from "../../system/trace.ts";
 import type { ModelOptions } from "../backend.ts";
@@ -13,36 +13,39 @@ import { type ModelFacts, notSignedIn } from "./catalog.ts";
 import { createClient } from "./client.ts";
 import { fromWireCall, toWireMessage } from "./wire.ts";
 
-/** What every request of a process repeats. A change to the context or to `shift` would reload the model. */
+const LOOP_CHUNKS = 25;
+
+/** What every request of a process repeats. A change to the context would reload the model. */
 export interface ChatSettings {
   endpoint: Endpoint;
   context: number;
   /** There is nothing to load. */
   isLoaded: boolean;
-  shift?: false;
-  /** With `think: false`, this model on this Ollama would ignore `format`. */
-  formatNeedsThinking: boolean;
 }
 
 export function ollamaModel(facts: ModelFacts, given: ModelOptions, settings: ChatSettings): Model {
-  const { name, supports, traits, parameters, system } = facts;
-  const { endpoint, context, shift } = settings;
+  const { name, supports, traits, parameters, system, hasOwnTemperature } = facts;
+  const { endpoint, context } = settings;
   const model: Model = { name, supports, traits, parameters, system, contextSize: context, reply, preload };
   let hasLogprobs = true;
 
-  const optionsFor = (think?: Think, { maxTokens, attempt, format }: Partial<ModelRequest> = {}): Partial<Options> => ({
+  const optionsFor = (think?: Think, request: Partial<ModelRequest> = {}): Partial<Options> => ({
     num_ctx: context,
-    num_predict: maxTokens ?? given.maxTokens ?? DEFAULT_MAX_TOKENS,
-    ...samplingFor(given, (facts.hasOwnTemperature && !format) || willThink(model, think), attempt),
+    num_predict: request.maxTokens ?? given.maxTokens ?? DEFAULT_MAX_TOKENS,
+    ...samplingFor(given, request, {
+      thinks: willThink(model, think),
+      hasOwnTemperature,
+      repeatPenalty: "repeat_penalty",
+    }),
     top_p: given.topP,
     top_k: given.topK,
     stop: given.stopSequences,
     main_gpu: given.mainGpu,
   });
 
-  function bodyOf(request: ModelRequest): ChatRequest & { stream: true; truncate: false; shift?: false } {
+  function bodyOf(request: ModelRequest): ChatRequest & { stream: true; truncate: false } {
     const { messages, tools, format, logprobs } = request;
-    const think = format && settings.formatNeedsThinking && !request.think ? undefined : request.think;
+    const think = format && traits.formNeedsThinking && !request.think ? undefined : request.think;
     return {
       model: name,
       messages: joinUserMessages(messages).map((message) => toWireMessage(message, traits)),
@@ -54,7 +57,6 @@ export function ollamaModel(facts: ModelFacts, given: ModelOptions, settings: Ch
       stream: true,
       // Otherwise Ollama drops what does not fit, and answers anyway.
       truncate: false,
-      shift,
     };
   }
 
@@ -69,8 +71,10 @@ export function ollamaModel(facts: ModelFacts, given: ModelOptions, settings: Ch
       if (chunk.logprobs)
         reply.tokens = [...(reply.tokens ?? []), ...restoreLongNumbers(chunk.logprobs).map(fromLogprob)];
       if (!chunk.done) continue;
-      request.listener.usage({ input: chunk.prompt_eval_count ?? 0, output: chunk.eval_count ?? 0 });
-      reply.isCut = chunk.done_reason === "length";
+      const { prompt_eval_count: input = 0, eval_count: output = 0 } = chunk;
+      request.listener.usage({ input, output });
+      // Past the context, Ollama forgets the start and writes on. `shift: false` would stop that, but reloads the model.
+      reply.isCut = chunk.done_reason === "length" || input + output > context;
       // Whole, since a secret that is spread over chunks could not be masked.
       trace("from ollama", { ...chunk, logprobs: undefined, message: { ...reply, tokens: undefined } });
     }
@@ -90,6 +94,8 @@ export function ollamaModel(facts: ModelFacts, given: ModelOptions, settings: Ch
         hasLogprobs = false;
         return await reply(request);
       }
+      // An older Ollama just ends the stream.
+      if (/token repeat limit/.test(messageOf(error)) || stream.repeats >= LOOP_CHUNKS) throw new Repeating();
       if (error instanceof HttpError && error.status === 404)
         throw new AgentError("model_missing", `The model ${name} is not installed. Run: ollama pull ${name}`);
       if (facts.isRemote && error instanceof AgentError && error.code === "ollama_unauthorized")
@@ -99,7 +105,7 @@ export function ollamaModel(facts: ModelFacts, given: ModelOptions, settings: Ch
   }
 
   function preload(signal: AbortSignal): void {
-    const body = { model: name, messages: [], options: optionsFor(false), shift };
+    const body = { model: name, messages: [], options: optionsFor(false) };
     if (!settings.isLoaded)
       createClient(endpoint, { signal, notice() {} })
         .chat(body)

@@ -10,9 +10,12 @@ import { authorization, type Endpoint, send } from "../http.ts";
 import { DEFAULT_MAX_TOKENS, ReplyStream } from "../reply-stream.ts";
 import { nearestThink, samplingFor } from "../sampling.ts";
 import { fromLogprob, toWireTool } from "../wire.ts";
-import { type Chunk, readChunks } from "./chunks.ts";
+import { type Chunk, readChunks, textsOf } from "./chunks.ts";
 import type { Facts, ServerKind } from "./servers.ts";
 import { CallPieces, toWireMessages } from "./wire.ts";
+
+/** A request goes out again without one of these if the server's error names it. */
+const OPTIONAL_FIELDS = Object.entries({ logprobs: /logprobs/i, reasoning_effort: /reasoning.(effort|value)/i });
 
 export function openAiModel(
   facts: Facts & { name: string; context: number },
@@ -23,15 +26,19 @@ export function openAiModel(
   const { name, context, thinkValues, tools = true, vision = true } = facts;
   // Where the server does not say, a model counts as thinking if that can be switched, or once it has been seen to.
   const supports = { tools, vision, thinking: facts.thinking ?? (!!kind.takesTemplateArguments || !!given.think) };
-  const traits = { alwaysThinks: thinkValues?.includes(false) === false, mayCut: !kind.refuses };
+  const { toolsHideLogprobs, repeatPenalty } = kind;
+  const canStopThinking = thinkValues?.includes(false);
+  const traits = { alwaysThinks: canStopThinking === false, canStopThinking, toolsHideLogprobs, mayCut: !kind.refuses };
   const model: Model = { name, contextSize: context, parameters: facts.parameters, supports, traits, reply };
-  let takesLogprobs = true;
+  const refused = new Set<string>();
 
   function bodyOf(request: ModelRequest, maxTokens?: number): JsonObject {
     const { messages, tools, format, logprobs } = request;
     const think = supports.thinking ? nearestThink(request.think, thinkValues) : undefined;
-    const level = typeof think === "string" ? think.replace("max", "high") : undefined;
-    const hasLogprobs = logprobs !== undefined && takesLogprobs;
+    const wanted = typeof think === "string" ? (thinkValues ? think : think.replace("max", "high")) : undefined;
+    const isOff = request.think === false && kind.takesEffortNone && canStopThinking !== false;
+    const level = refused.has("reasoning_effort") ? undefined : isOff ? "none" : wanted;
+    const hasLogprobs = logprobs !== undefined && !refused.has("logprobs") && !(toolsHideLogprobs && tools.length > 0);
     return {
       model: name,
       messages: toWireMessages(messages, { takesThinking: kind.takesThinking, dropsCalls: facts.dropsCalls }),
@@ -41,7 +48,7 @@ export function openAiModel(
       ...(think !== undefined &&
         kind.takesTemplateArguments && { chat_template_kwargs: { enable_thinking: !!think, reasoning_effort: level } }),
       max_tokens: maxTokens,
-      ...samplingFor(given, willThink(model, request.think), request.attempt),
+      ...samplingFor(given, request, { thinks: willThink(model, request.think), repeatPenalty }),
       top_p: given.topP,
       top_k: given.topK,
       stop: given.stopSequences,
@@ -66,14 +73,15 @@ export function openAiModel(
       const { delta, message = delta, finish_reason, logprobs } = chunk.choices?.[0] ?? {};
       reason ||= finish_reason ?? undefined;
       usage = chunk.usage ?? usage;
-      if (!stream.add(message?.content ?? "", message?.reasoning_content ?? message?.reasoning ?? "")) return reply;
+      if (!stream.add(...textsOf(message))) return reply;
       for (const piece of message?.tool_calls ?? []) pieces.add(piece);
       if (logprobs?.content) reply.tokens = [...(reply.tokens ?? []), ...logprobs.content.map(fromLogprob)];
     }
     if (!reason) throw new Error("the stream ended early");
     if (!/^(stop|length|tool_calls|function_call|eos)/.test(reason)) throw new Error(`it ended with "${reason}"`);
     listener.usage({ input: usage?.prompt_tokens ?? 0, output: usage?.completion_tokens ?? 0 });
-    if (reply.thinking && !supports.thinking) [supports.thinking, traits.alwaysThinks] = [true, true];
+    if (reply.thinking && !supports.thinking)
+      [supports.thinking, traits.alwaysThinks] = [true, !kind.takesEffortNone || body.reasoning_effort === "none"];
     reply.isCut = reason === "length";
     if (!reply.isCut) reply.calls = pieces.finish();
     trace("from the model", { finish_reason: reason, usage, message: { ...reply, tokens: undefined } });
@@ -84,12 +92,16 @@ export function openAiModel(
     const asked = request.maxTokens ?? given.maxTokens;
     const maxTokens = kind.countsReply ? (isLimited ? asked : undefined) : (asked ?? DEFAULT_MAX_TOKENS);
     using stream = new ReplyStream(request.listener, kind.name, { ...given, maxTokens: asked });
+    const body = bodyOf(request, maxTokens);
     try {
-      return await read(bodyOf(request, maxTokens), stream, request.listener);
+      return await read(body, stream, request.listener);
     } catch (error) {
       stream.caller.signal.throwIfAborted();
-      if (takesLogprobs && request.logprobs !== undefined && /logprobs/i.test(messageOf(error))) {
-        takesLogprobs = false;
+      const [field] = OPTIONAL_FIELDS.find(([key, words]) => body[key] && words.test(messageOf(error))) ?? [];
+      if (field) {
+        refused.add(field);
+        if (field === "reasoning_effort")
+          request.listener.notice("no_thinking", `${name} is left to think as it will: ${messageOf(error)}`);
         return await reply(request, isLimited);
       }
       const failure = explainChatFailure(error, kind.name, context);

@@ -6,8 +6,11 @@ import { errorIn } from "../http.ts";
 import type { fromLogprob } from "../wire.ts";
 import type { CallPiece } from "./wire.ts";
 
+/** Mistral's models give their content as a list of parts, of which some are thinking. */
+type Content = string | null | { text?: string; thinking?: Content }[];
+
 interface Delta {
-  content?: string | null;
+  content?: Content;
   reasoning_content?: string | null;
   reasoning?: string | null;
   tool_calls?: CallPiece[] | null;
@@ -22,6 +25,15 @@ export interface Chunk {
     logprobs?: { content?: Parameters<typeof fromLogprob>[0][] } | null;
   }[];
   usage?: { prompt_tokens?: number; completion_tokens?: number } | null;
+}
+
+const textIn = (content: Content = ""): string =>
+  Array.isArray(content) ? content.map(({ text = "" }) => text).join("") : (content ?? "");
+
+export function textsOf(delta?: Delta | null): [text: string, thinking: string] {
+  const { content, reasoning_content: named, reasoning } = delta ?? {};
+  const inParts = Array.isArray(content) ? content.map(({ thinking }) => textIn(thinking)).join("") : "";
+  return [textIn(content), named ?? reasoning ?? inParts];
 }
 
 /** An error is one under any status. */

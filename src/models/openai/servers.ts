@@ -41,14 +41,36 @@ export interface ServerKind {
   countsReply?: boolean;
   /** It hands `chat_template_kwargs` to the model's template, which turns thinking on and off. */
   takesTemplateArguments?: boolean;
+  /** `reasoning_effort: "none"` turns thinking off. */
+  takesEffortNone?: boolean;
+  /** Its name for the penalty on repeated tokens. */
+  repeatPenalty?: string;
+  /** It refuses `logprobs` in a stream with tools. */
+  toolsHideLogprobs?: boolean;
   /** It takes earlier thinking back. */
   takesThinking?: boolean;
 }
 
+const USUAL_LEVELS = ["low", "medium", "high"];
+
 function thinkValuesOf(template = ""): unknown[] | undefined {
-  if (template.includes("reasoning_effort")) return ["low", "medium", "high"];
-  if (template.includes("enable_thinking")) return [false, true];
+  // A template that checks the level raises an error for any that it does not list.
+  const listed = /reasoning_effort not in [([]([^)\]]*)/.exec(template)?.[1]?.match(/\w+/g);
+  const levels = listed ?? (template.includes("reasoning_effort") ? USUAL_LEVELS : []);
+  const values = [...(template.includes("enable_thinking") ? [false, true] : []), ...levels];
+  if (values.length > 0) return values;
   return /<think>|\[THINK\]/.test(template) ? [true] : undefined;
+}
+
+/** gpt-oss cannot stop thinking, and a server that does not tell that may refuse the wish. */
+const factsByName = (id: string): Facts => (/gpt-oss/i.test(id) ? { thinking: true, thinkValues: USUAL_LEVELS } : {});
+
+const MAGNITUDES: Record<string, number> = { M: 1e6, B: 1e9, T: 1e12 };
+
+/** Such as "270M", "8x7B" or "26B-A4B". */
+function parametersIn(size: unknown): number | undefined {
+  const [, experts = 1, count, unit = ""] = /(?:(\d+)x)?([\d.]+)([MBT])/.exec(String(size)) ?? [];
+  return Number(experts) * Number(count) * (MAGNITUDES[unit] ?? 0) || undefined;
 }
 
 const SWITCHES: Record<string, boolean> = { on: true, off: false };
@@ -77,16 +99,19 @@ export const SERVER_KINDS: ServerKind[] = [
     refuses: true,
     takesTemplateArguments: true,
     takesThinking: true,
+    repeatPenalty: "repeat_penalty",
+    toolsHideLogprobs: true,
   },
   {
     name: "vLLM",
     ports: [8000],
     owner: "vllm",
-    factsOf: ({ max_model_len: context }) => ({ context }),
+    factsOf: ({ id, max_model_len: context }) => ({ ...factsByName(id), context }),
     contextAdvice: "Start it with a larger --max-model-len.",
     refuses: true,
     countsReply: true,
     takesTemplateArguments: true,
+    repeatPenalty: "repetition_penalty",
   },
   {
     name: "LM Studio",
@@ -100,24 +125,27 @@ export const SERVER_KINDS: ServerKind[] = [
       const { trained_for_tool_use: tools, vision, reasoning } = model?.capabilities ?? {};
       return {
         bytes: model?.size_bytes,
+        parameters: parametersIn(model?.params_string),
         // One that is not loaded gets the context of the app's settings, which no route tells.
         context: instance?.config?.context_length,
         tools,
         vision,
         thinking: reasoning && true,
-        // This API has no switch for thinking, only the levels.
-        thinkValues: reasoning?.allowed_options?.map((option: string) => SWITCHES[option] ?? option).filter(Boolean),
+        thinkValues: reasoning?.allowed_options?.map((option: string) => SWITCHES[option] ?? option),
         isChat: model?.type !== "embedding",
         isLoaded: !!instance,
       };
     },
     contextAdvice: "Load the model with a larger context length.",
+    takesEffortNone: true,
+    repeatPenalty: "repeat_penalty",
   },
   {
     name: "Ollama",
     ports: [11434],
     owner: "library",
-    factsOf: () => ({}),
+    factsOf: ({ id }) => factsByName(id),
+    takesEffortNone: true,
     contextAdvice: "Leave /v1 off the address, and agent sets the context itself.",
   },
 ];
@@ -125,7 +153,10 @@ export const SERVER_KINDS: ServerKind[] = [
 export const UNKNOWN_KIND: ServerKind = {
   name: "the model server",
   ports: [],
-  factsOf: ({ max_model_len, context_length }) => ({ context: max_model_len ?? context_length }),
+  factsOf: ({ id, max_model_len, context_length }) => ({
+    ...factsByName(id),
+    context: max_model_len ?? context_length,
+  }),
   contextAdvice: "Give the server a larger one.",
   countsReply: true,
 };

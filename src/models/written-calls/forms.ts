@@ -1,4 +1,5 @@
 import { isObject, parseJson } from "../../base/json.ts";
+import { leadingGroup, withoutTrailingCommas } from "../../base/written-json.ts";
 import type { WrittenCall } from "../../core/messages.ts";
 
 /** Reads the calls at the start of a text, and gives what follows them. */
@@ -9,17 +10,6 @@ const PADDING =
   /^(?:\s|[,;]|```\w*|<\/?tool_call>|<\|\/?tool_call\|?>|<tool_call\|>|<\|python_tag\|>|<\|eo[mt]_id\|>|\[\/?TOOL_CALLS\]|functools)+/;
 const CALL_KEYS = new Set(["name", "arguments", "parameters", "type", "id"]);
 const GEMMA_QUOTE = '<|"|>';
-
-/** The bracketed group at the start of the text, with strings skipped. */
-function leadingGroup(text: string): string | undefined {
-  if (!/^[[{(]/.test(text)) return undefined;
-  let depth = 0;
-  for (const { 0: token, index } of text.matchAll(/"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[[\]{}()]/gs)) {
-    if ("[{(".includes(token)) depth++;
-    else if ("]})".includes(token) && --depth === 0) return text.slice(0, index + 1);
-  }
-  return undefined;
-}
 
 /** Anything with other keys, or whose parameters are a schema, is data about a tool and no call of it. */
 function asCall(value: unknown): WrittenCall | undefined {
@@ -39,7 +29,7 @@ export function callsInJson(value: unknown): WrittenCall[] | undefined {
 
 const json: Form = (text) => {
   const group = leadingGroup(text) ?? "";
-  const calls = callsInJson(parseJson(group));
+  const calls = callsInJson(parseJson(withoutTrailingCommas(group)));
   return calls && { calls, rest: text.slice(group.length) };
 };
 

@@ -83,9 +83,10 @@ export async function wordResult(
 ): Promise<string> {
   if (!mayBeWorded(result) || !report) return plainText(result);
   const prompt = `Answer the question with this result, in one short sentence in the question's language, as {"sentence": "…"}. Copy the result's values, and do not speak of the query.\nQuestion: ${question}`;
-  return settled(
-    await askFor(context, { prompt, attachments: asAttachments(report) }, "sentence", SENTENCE_TOKENS),
-    result,
-    question,
+  const input = { prompt, attachments: asAttachments(report) };
+  // The result stands, whether or not the model can put it into words.
+  const sentence = await askFor(context, input, "sentence", SENTENCE_TOKENS).catch((error) =>
+    error.code === "model_failed" ? "" : Promise.reject(error),
   );
+  return settled(sentence, result, question);
 }

@@ -1,0 +1,89 @@
+// Shown many records at once, a small model proposes groups that hold everything. So it names each, and merges the names.
+import type { BatchOptions } from "../../agent/batch/run-batch.ts";
+import type { AnswerOptions, Host } from "../../agent/host.ts";
+import { AgentError } from "../../base/errors.ts";
+import { shorten } from "../../base/text.ts";
+import { Conversation } from "../../core/conversation.ts";
+import type { ResultEvent } from "../../core/events.ts";
+import { readPath } from "../../input/files/index.ts";
+import type { BatchRecord } from "../../input/records.ts";
+import { SizeLimit } from "../../input/text.ts";
+
+const SPREAD = { records: 40, characters: 400 };
+const LONGEST_NAME = 60;
+const MOST_GROUPS = 12;
+const NO_TOOLS = { tools: [] };
+const MERGED = {
+  ...NO_TOOLS,
+  schema: {
+    type: "object",
+    properties: { groups: { type: "array", items: { type: "string" }, minItems: 1, maxItems: MOST_GROUPS } },
+    required: ["groups"],
+  },
+};
+
+export const oneLine = (text: string, length: number): string =>
+  shorten(
+    text
+      .slice(0, 10 * length)
+      .replace(/\s+/g, " ")
+      .trim(),
+    length,
+  );
+
+/** Evenly from first to last, since a file is often sorted. */
+async function spreadOf(records: BatchRecord[], { kind, signal }: BatchOptions, { config }: Host): Promise<string[]> {
+  const all = [...new Set(records.flatMap(({ text, fault }) => (text && !fault ? text : [])))];
+  const count = Math.min(all.length, SPREAD.records);
+  const texts = Array.from({ length: count }, (_, at) => all[Math.floor((at * all.length) / count)] as string);
+  for (const [at, path] of kind === "files" ? texts.entries() : []) {
+    const reading = { limit: new SizeLimit(config.maxInput), notice() {}, signal, converters: config.converters };
+    texts[at] = (await readPath(path, reading).catch(() => []))[0]?.text ?? "";
+  }
+  return texts.filter(Boolean).map((text) => oneLine(text, SPREAD.characters));
+}
+
+const about = (record: string, question: string): string => `Record: "${record}"\nQuestion: ${question}`;
+
+function lesson(): Conversation {
+  const conversation = new Conversation();
+  conversation.messages = [
+    {
+      role: "system",
+      text: "Name the category of a record by the question, in one to three general words. Leave out names and details.",
+    },
+    {
+      role: "user",
+      text: about("The courier left my new shoes in the rain on Tuesday", "what do they complain about?"),
+    },
+    { role: "assistant", text: "delivery" },
+    { role: "user", text: about("Can I move my 3pm slot with the dentist to Friday?", "why do they write?") },
+    { role: "assistant", text: "reschedule appointment" },
+  ];
+  return conversation;
+}
+
+async function ask({ host, signal }: BatchOptions, prompt: string, options: AnswerOptions): Promise<ResultEvent> {
+  const run = host.newRun({ publish() {}, signal, timeout: host.config.timeout });
+  const result = await run.complete(() => host.answer(run, { prompt, attachments: [] }, options));
+  if (run.failure) throw new AgentError(run.failure.code, `The model proposed no groups. ${run.failure.message}`);
+  return result;
+}
+
+export async function proposeGroups(
+  question: string,
+  records: BatchRecord[],
+  options: BatchOptions,
+): Promise<string[]> {
+  const topics: string[] = [];
+  for (const text of await spreadOf(records, options, options.host)) {
+    const named = await ask(options, about(text, question), { conversation: lesson(), settings: NO_TOOLS });
+    topics.push(oneLine(named.text, LONGEST_NAME).toLowerCase());
+  }
+  // The commonest come first, since a model that runs out of room drops the last.
+  const distinct = [...Map.groupBy(topics, String)].sort(([, a], [, b]) => b.length - a.length).map(([topic]) => topic);
+  if (distinct.length < 2) return distinct;
+  const prompt = `${distinct.map((topic) => `- ${topic}`).join("\n")}\n\nSome of these topics mean nearly the same. Give the list again with one name for each distinct topic, at most ${MOST_GROUPS}.`;
+  const { data } = await ask(options, prompt, { settings: MERGED });
+  return (data as { groups?: string[] } | undefined)?.groups?.map((name) => oneLine(name, LONGEST_NAME)) ?? [];
+}
