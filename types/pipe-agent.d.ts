@@ -476,8 +476,6 @@ export interface Traits {
     mayCut?: boolean;
 }
 export const willThink: ({ supports, traits }: Model, think?: Think) => boolean;
-/** A larger model knows when it needs a tool, and makes its own calls. */
-export const isSmall: ({ parameters }: Pick<Model, "parameters">) => boolean;
 export const startsGuided: (model: Pick<Model, "parameters">, toolMode?: string) => boolean;
 /** What a model is wanted for. */
 export interface Purpose {
@@ -1352,6 +1350,8 @@ export function createMask(secrets: string[]): Mask;
 export const secretFields: (fields: JsonObject) => string[];
 /** The secrets that some text inside names as such, since an answer may repeat one bare. A plain word may be prose. */
 export const secretsNamedIn: (value: unknown) => string[];
+/** Hides the values of the secret fields, and nothing that only looks like one. */
+export function credentialHider(fields: JsonObject): (text: string) => string;
 
 }
 declare module "pipe-agent/internal/src/core/sql" {
@@ -1380,7 +1380,10 @@ export interface Task {
     wish?: string;
 }
 export interface TaskMemory {
-    asked?: Promise<Task>;
+    scope?: Promise<Task>;
+    need?: Promise<Task>;
+    /** Whose need that is. The records of a batch share the memory, and may each have a prompt of their own. */
+    prompt?: string;
 }
 /** A choice's words, which start unlike any other's, and its examples, with a bar between each two. What an example wants follows an arrow. */
 type Choice = [words: string, examples: string];
@@ -1391,8 +1394,8 @@ interface Question {
         [Answer in Scope | Need]?: Choice;
     };
 }
-const QUESTIONS: Record<"text" | "rows" | "tools", Question>;
-/** It lacks the answer if the model cannot say, or has had another question. The caller then takes the way that loses nothing. */
+const QUESTIONS: Record<"text" | "rows" | "tools" | "toolsAndText", Question>;
+/** It lacks the answer if the model cannot say. The caller then takes the way that loses nothing. */
 export function taskOf(context: RunContext, about: keyof typeof QUESTIONS, prompt: string): Promise<Task>;
 export {};
 

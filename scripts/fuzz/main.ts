@@ -8,7 +8,7 @@ const LENGTHS = [3000, 12_000, 48_000, 192_000];
 /** Of the time, for four times the text. Linear is 4, and quadratic is 16. */
 const MOST_GROWTH = 9;
 /** A text that takes less is not tried at the next length. */
-const QUICK_MS_PER_CHARACTER = 0.0005;
+const QUICK_MS_PER_CHARACTER = 0.0002;
 const TELLING_MS = 60;
 const MOST_FINDINGS = 6;
 
@@ -51,10 +51,11 @@ async function faultOf(parser: Parser, shape: Pumped): Promise<string | undefine
       const text = pumped(shape, length);
       const first = await timeOf(parser, text);
       if (first < length * QUICK_MS_PER_CHARACTER) return undefined;
-      const isSteep = (ms: number): boolean => ms > TELLING_MS && ms > before * MOST_GROWTH;
-      // The collector or another process may have taken the time.
-      if (isSteep(first) && isSteep(await timeOf(parser, text)))
-        return `${before.toFixed(0)} ms grow to ${first.toFixed(0)} at ${length} characters`;
+      // The collector or another process may have taken the time, so the growth must hold for one more step.
+      const last =
+        first > Math.max(TELLING_MS, before * MOST_GROWTH) && (await timeOf(parser, pumped(shape, 4 * length)));
+      if (last && last > first * MOST_GROWTH)
+        return `${first.toFixed(0)} ms at ${length} characters grow to ${last.toFixed(0)}`;
       if (first > TELLING_MS && before < Infinity) return undefined;
       before = first;
     }
@@ -69,7 +70,7 @@ for (const [name, parser] of Object.entries(PARSERS).filter(([name]) => name ===
   const end = performance.now() + 1000 * Number(values.seconds);
   let [tried, found] = [0, 0];
   for (let round = 0; performance.now() < end && found < MOST_FINDINGS; round++)
-    for (const shape of fc.sample(textsFor(parser), { seed: 1e6 * Number(values.seed) + round, numRuns: 5 })) {
+    for (const shape of await fc.sample(textsFor(parser), { seed: 1e6 * Number(values.seed) + round, numRuns: 5 })) {
       const fault = await faultOf(parser, shape);
       tried++;
       if (fault) console.log(`${name}: ${fault}: ${JSON.stringify(shape)}`);

@@ -9,7 +9,7 @@ export interface CodeBlock {
 
 /** The first block, if it is closed. A block inside a list loses the list's indentation. */
 export function firstBlock(text: string): CodeBlock | undefined {
-  const opening = /^([ \t]*)(`{3,}(?=[^`\n]*\n)|~{3,})[^\n]*\n/m.exec(text);
+  const opening = /^([ \t]*)(`{3,}(?=[^`\n]*\n)|~{3,}(?!~))[^\n]*\n/m.exec(text);
   if (!opening) return undefined;
   const [line, indent = "", fence = ""] = opening;
   const from = opening.index + line.length;

@@ -1,6 +1,7 @@
 import { extname } from "node:path";
 import { AgentError, messageOf } from "../base/errors.ts";
 import { numberFrom, readJson, requireShallow, TooDeep } from "../base/json.ts";
+import { withoutTrailingCommas } from "../base/written-json.ts";
 import { readText } from "../system/files.ts";
 
 export const isCode = (path: string): boolean => /\.[cm]?[jt]sx?$/.test(path);
@@ -13,16 +14,20 @@ export async function readDataFile(path: string): Promise<unknown> {
 }
 
 const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i;
-const STRING_OR_TRAILING_COMMA = /("[^"\\]*(?:\\.[^"\\]*)*")|,(?=\s*[\]}])/g;
 
 /** Both libraries recurse, so they overflow the stack before the depth can be checked. */
 const reasonOf = (error: unknown): string =>
   /call stack/i.test(messageOf(error)) ? new TooDeep().message : messageOf(error).trimEnd();
 
+const faultAt = (path: string, text: string, line: number, reason: string): AgentError =>
+  new AgentError("config", `${path}:${line + 1}: ${reason}\n  ${text.split("\n")[line]?.trim().slice(0, 120)}`);
+
 export async function parseYaml(text: string, path: string): Promise<unknown> {
   const { parseDocument, visit, YAMLParseError } = await import("yaml");
+  const source = text.replace(/\r\n?/g, "\n");
   try {
-    const document = parseDocument(text.replace(/\r\n?/g, "\n"), { merge: true, logLevel: "error" });
+    // The library would work out the place of every error, and only the first is told.
+    const document = parseDocument(source, { merge: true, logLevel: "error", prettyErrors: false });
     if (document.errors[0]) throw document.errors[0];
     visit(document, {
       Scalar(_key, node) {
@@ -34,8 +39,8 @@ export async function parseYaml(text: string, path: string): Promise<unknown> {
     requireShallow(value);
     return value;
   } catch (error) {
-    const line = error instanceof YAMLParseError ? `:${error.linePos?.[0].line}` : "";
-    throw new AgentError("config", `${path}${line}: ${reasonOf(error)}`);
+    if (!(error instanceof YAMLParseError)) throw new AgentError("config", `${path}: ${reasonOf(error)}`);
+    throw faultAt(path, source, source.slice(0, error.pos[0]).split("\n").length - 1, reasonOf(error));
   }
 }
 
@@ -45,11 +50,11 @@ export async function parseJsonWithComments(text: string, path: string): Promise
     const reason = printParseErrorCode(code)
       .replace(/\B[A-Z]/g, " $&")
       .toLowerCase();
-    throw new AgentError("config", `${path}:${line + 1}: ${reason}\n  ${text.split("\n")[line]?.trim().slice(0, 120)}`);
+    throw faultAt(path, text, line, reason);
   }
   try {
     visit(text, { onError }, { allowTrailingComma: true, allowEmptyContent: true });
-    const plain = stripComments(text).replace(STRING_OR_TRAILING_COMMA, "$1").trim();
+    const plain = withoutTrailingCommas(stripComments(text)).trim();
     return plain ? readJson(plain) : undefined;
   } catch (error) {
     throw error instanceof AgentError ? error : new AgentError("config", `${path}: ${reasonOf(error)}`);

@@ -21,7 +21,7 @@ export type ReviewedReply = Omit<ModelReply, "calls"> & { calls: ModelCall[]; re
 export type Asker = (request: ModelRequest, narrowing: Narrowing) => Promise<ModelReply>;
 
 const ONLY_THE_ANSWER =
-  "Be terse. Give only what is asked for, with no preamble, recap or offer. Explain in one or two sentences.";
+  "Answer directly, with no preamble, recap or offer. Keep an explanation to one or two sentences.";
 
 /** A step on the conversation as it stands. */
 export function takeTurn(

@@ -1,4 +1,4 @@
-// What a prompt needs is the model's to say. It is asked one short question, at most once a run.
+// What a prompt needs is the model's to say. It is asked one short question on reading and one on tools, each at most once a run.
 import { isObject, parseJson } from "../base/json.ts";
 import { askAside } from "./generate.ts";
 import type { Message } from "./messages.ts";
@@ -19,7 +19,10 @@ export interface Task {
 }
 
 export interface TaskMemory {
-  asked?: Promise<Task>;
+  scope?: Promise<Task>;
+  need?: Promise<Task>;
+  /** Whose need that is. The records of a batch share the memory, and may each have a prompt of their own. */
+  prompt?: string;
 }
 
 /** A choice's words, which start unlike any other's, and its examples, with a bar between each two. What an example wants follows an arrow. */
@@ -65,7 +68,20 @@ sube el volumen a 7 en audio.cfg → Set the volume to 7 in audio.cfg.|we got a 
 look at a.md, then call it b.md → Rename a.md to b.md.`,
 ];
 
-const QUESTIONS: Record<"text" | "rows" | "tools", Question> = {
+const ofInput: Choice = [
+  "work on the attached text alone",
+  "sum it up|Bitte korrigieren|is this spam?|what does this error mean|pull out the dates|when does the shop open?|tag it",
+];
+const withData: Choice = [
+  "look up other data too",
+  "which of these are already in my calendar?|does it agree with the contract?|Hat dieser Kunde schon bezahlt?|compare it with last week's notes|do we have an order for this?",
+];
+const intoData: Choice = [
+  "change the user's data",
+  "save a summary in my notes|trag sie in die Datenbank ein|Schreib das auf die Liste|add these to the list|commit with this message",
+];
+
+const QUESTIONS: Record<"text" | "rows" | "tools" | "toolsAndText", Question> = {
   // Offered a calculation on prose, a small model takes every date or price for one.
   text: {
     setting: "A user hands over a long document, with a request. Say what kind of reply the request needs.",
@@ -79,6 +95,11 @@ const QUESTIONS: Record<"text" | "rows" | "tools", Question> = {
     setting:
       "An assistant can read and change a user's files, databases and repositories. Say in short English what the user wants, and then what that needs.",
     choices: { general, look, change },
+  },
+  toolsAndText: {
+    setting:
+      "A user attaches a text, with a request. An assistant can also read and change the user's files, databases and repositories. Say what the request needs.",
+    choices: { general: ofInput, look: withData, change: intoData },
   },
 };
 
@@ -150,7 +171,7 @@ async function ask(context: RunContext, question: Question, given: string): Prom
   const shares = sharesOf(reply?.tokens ?? [], chosen, all);
   const names = Object.keys(question.choices);
   const at = all.indexOf(chosen);
-  if (question !== QUESTIONS.tools)
+  if (!question.choices.change)
     return { scope: names.find((_, place) => place === at || (shares[place] ?? 0) >= FAIR_CHANCE) as Scope };
   const wish = isObject(data) && typeof data.means === "string" && given.length <= LONGEST_PUT ? data.means : undefined;
   if ((shares[at] ?? 0) >= SURE) return { need: names[at] as Need, wish };
@@ -158,10 +179,16 @@ async function ask(context: RunContext, question: Question, given: string): Prom
   return ofGeneral + ofLook >= SURE_OF_NO_CHANGE ? { need: "look", wish } : { wish };
 }
 
-/** It lacks the answer if the model cannot say, or has had another question. The caller then takes the way that loses nothing. */
+/** It lacks the answer if the model cannot say. The caller then takes the way that loses nothing. */
 export async function taskOf(context: RunContext, about: keyof typeof QUESTIONS, prompt: string): Promise<Task> {
   const { run, settings } = context;
   if (settings.isDryRun || !prompt.trim()) return {};
-  run.task.asked ??= ask(context, QUESTIONS[about], prompt);
-  return run.task.asked;
+  const [{ task }, question] = [run, QUESTIONS[about]];
+  if (!question.choices.change) {
+    task.scope ??= ask(context, question, prompt);
+    return task.scope;
+  }
+  task.prompt ??= prompt;
+  task.need ??= ask(context, question, prompt);
+  return task.prompt === prompt ? task.need : {};
 }

@@ -31,18 +31,15 @@ function speaksOfFile({ run }: RunContext, prompt: string): boolean {
 const answerUnaided =
   (context: RunContext): Asker =>
   async (request) => {
-    const {
-      settings: { answerFormat: format },
-      conversation: { prompt, instruction },
-    } = context;
+    const format = context.settings.answerFormat;
     const inFormat = format && {
       ...askingFor(format),
       format: format.grammar,
       messages: [...request.messages, fromUser(format.instruction)],
     };
     const reply = await context.model.reply({ ...request, ...inFormat });
-    // The data came with the prompt.
-    if (prompt?.text !== instruction) return reply;
+    // A bare label or value does not show whether the model had what it needed.
+    if (format) return reply;
     const messages: Message[] = [...request.messages, { role: "assistant", text: reply.text }, CHECK];
     const form = parseJson((await askAside(context, { messages, format: CHECK_FORM, maxTokens: 12 }))?.text ?? "");
     return isObject(form) && form.answered === false ? { ...reply, shortfall: "It needs the user's data." } : reply;
@@ -65,9 +62,11 @@ export const guidedTurn: RunContext["guidedTurn"] = async (context, planned) => 
   const { messages, prompt, instruction = "" } = conversation;
   if (planned.tools.length === 0 && run.calls.every(({ caller }) => caller)) return takeTurn(context, planned);
   forgetFilledFiles(context);
-  // A later turn of a chat means what the earlier ones make it mean, and the records of a batch may differ in their need.
-  const standsAlone = messages.find(({ role }) => role !== "system") === prompt && run.options.line === undefined;
-  const { need, wish } = standsAlone ? await taskOf(context, "tools", instruction) : {};
+  const hasText = prompt?.text !== instruction.trimEnd();
+  // A later turn of a chat means what the earlier ones make it mean, and the prompts of a batch may differ in their need.
+  const isFirstTurn = messages.find(({ role }) => role !== "system") === prompt;
+  const standsAlone = isFirstTurn && (hasText || run.options.line === undefined);
+  const { need, wish } = standsAlone ? await taskOf(context, hasText ? "toolsAndText" : "tools", instruction) : {};
   const isGeneral =
     need === "general" && !speaksOfFile(context, instruction) && messages.at(-1) === prompt && !planned.decoding;
   // A small model that sees a tool uses it.

@@ -11,7 +11,7 @@ import { findFaults } from "./validate.ts";
 const VERDICTS = ["yes", "no"];
 export const VERDICT_ORDER = "Answer yes or no.";
 
-const NULL_ORDER = "Use null for a value that the input does not tell.";
+const NULL_ORDER = "A value that the input does not state is null: never guess one.";
 
 const mayBeNull = ({ types, anyOf = [] }: NormalSchema): boolean => types.includes("null") || anyOf.some(mayBeNull);
 

@@ -13,7 +13,7 @@ const systemOf = (box) => box.ollama.requests.at(-1).messages.find(({ role }) =>
 test("a run with no tools is told to give only the answer, after the model's own system prompt", async () => {
   const box = sandbox(["ok"], { models: { tiny: { system: "You are Tiny." } } });
   await box.run(["hi"]);
-  expect(systemOf(box)).toMatch(/^You are Tiny\.\n\nBe terse/);
+  expect(systemOf(box)).toMatch(/^You are Tiny\.\n\nAnswer directly/);
   await box.run(["--system-prompt", "Rhyme.", "hi"]);
   expect(systemOf(box)).toBe("Rhyme.");
   await box.configure({ without: ["brevity"] }).run(["hi"]);

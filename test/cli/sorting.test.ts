@@ -101,10 +101,10 @@ const sorting =
   (proposals) =>
   ({ format, messages }) =>
     !format
-      ? messages.at(-1).content.slice(9, 13)
-      : format.properties
-        ? JSON.stringify({ groups: proposals.shift() })
-        : JSON.stringify(/bill|late/.exec(messages.at(-1).content.split("<input>")[1])?.[0] ?? "other");
+      ? messages.at(-1).content.includes("Merge")
+        ? proposals.shift().join("\n- ")
+        : messages.at(-1).content.slice(9, 13)
+      : JSON.stringify(/bill|late/.exec(messages.at(-1).content.split("<input>")[1])?.[0] ?? "other");
 const COMMENTS = "hm\nlate again\nmy bill\nso late\nhm\nhm\n";
 
 test("--group prints counts that code made, with an example of each and other last", async () => {

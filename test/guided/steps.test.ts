@@ -324,7 +324,7 @@ test("a guided run replays", async () => {
 
 test("what a plugin keeps from the model is in none of the host's own questions", async () => {
   const hiding = `{ name: "hide", beforeModel: ({ messages }) => ({ messages: messages.map((one) => ({ ...one, text: one.text.replaceAll("5120", "X") })) }) }`;
-  const box = onFiles(["Yes.", answered(true)], { models, task: "general" }, {}, hiding);
+  const box = onFiles(["Yes.", answered(true)], { models, task: "attached" }, {}, hiding);
   expect((await box.run(["is 5120 even?"], { input: "5120" })).stdout).toBe("Yes.\n");
   expect(JSON.stringify([box.ollama.questions, box.ollama.requests])).not.toContain("5120");
 });
@@ -349,4 +349,11 @@ test("a prompt that seems general is shown the file whose stem it has", async ()
   box.write("manuals/kiln.txt", "Glaze firing: 1240 degrees.");
   const { stdout } = await box.run(["--tool-mode", "guided", "how hot must a kiln be?"]);
   expect([stdout, box.ollama.texts[0]]).toEqual(["1240\n", expect.stringContaining("Glaze firing")]);
+});
+
+test("a prompt about what is piped in is answered from that, and a batch is asked about once", async () => {
+  const box = onFiles([({ format }) => (format ? answered(true) : "It is short.")], { models, task: "attached" });
+  expect((await box.run(["summarize"], { input: "A short text" })).stdout).toBe("It is short.\n");
+  expect((await box.run(["--each", "summarize"], { input: "a\nb\n" })).stdout).toBe("It is short.\n".repeat(2));
+  expect([box.ollama.questions.length, box.ollama.texts.join()]).toEqual([2, expect.not.stringContaining("list.txt")]);
 });

@@ -95,7 +95,7 @@ describe("Ollama", () => {
   });
 
   test("a small model with a server labels its input in one request after the task's", async () => {
-    const box = sandbox(['"b"'], { models: { tiny: { ...THINKER, weights: 3e9 } }, task: "general" }).serve();
+    const box = sandbox(['"b"'], { models: { tiny: { ...THINKER, weights: 3e9 } }, task: "attached" }).serve();
     expect((await box.run(["--choice", "a,b", "pick"], { input: "text" })).stdout).toBe("b\n");
     expect(box.ollama.requests).toMatchObject([{ think: false, options: { num_ctx: 8192 } }]);
   });

@@ -49,10 +49,12 @@ test("a model that thinks keeps its sampling with a fixed seed, and has room for
 });
 
 test("there is no thinking in parts, nor in the step that formats an answer", async () => {
-  const box = on(SWITCHABLE, [({ format }) => (format ? '"a"' : "the first")]).serve();
-  await box.run(["--num-ctx", "2048", "--choice", "a,b", "pick"], { input: "word ".repeat(1200) });
+  const reply = ({ format }) => (format?.properties ? '{"lines": [1]}' : format ? '"a"' : "the first");
+  const box = on(SWITCHABLE, [reply]).serve();
+  const flags = ["--think", "--num-ctx", "2048", "--choice", "a,b", "pick"];
+  expect((await box.run(flags, { input: "word ".repeat(1200) })).stdout).toBe("a\n");
   const thinks = box.ollama.requests.map(({ think }) => think);
-  expect([thinks, box.ollama.requests.at(-1).format]).toEqual([[false, false, false, false], { enum: ["a", "b"] }]);
+  expect([thinks[0], thinks.filter(Boolean).length, thinks.slice(-2)]).toEqual([false, 1, [true, false]]);
 });
 
 test("a model that always thinks gets room for it in doctor, and a cut inside thinking says so", async () => {

@@ -190,3 +190,10 @@ test.each([
   const outcome = await sandbox().run(["--overflow", "query", "total?"], { input });
   expect(outcome).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
 });
+
+test("notes with a comma in most lines are no table", async () => {
+  const box = sandbox(["Twelve."]);
+  const input =
+    "Garden meeting, 3 March\n\nThe pump needs a seal, which is cheap.\nWe share it, among twelve plots.\nThat is all.\n";
+  expect([(await box.run(["how many plots?"], { input })).stdout, box.ollama.questions]).toEqual(["Twelve.\n", []]);
+});

@@ -1,10 +1,11 @@
 // Shown many records at once, a small model proposes groups that hold everything. So it names each, and merges the names.
 import type { BatchOptions } from "../../agent/batch/run-batch.ts";
-import type { AnswerOptions, Host } from "../../agent/host.ts";
+import type { Host } from "../../agent/host.ts";
 import { AgentError } from "../../base/errors.ts";
 import { shorten } from "../../base/text.ts";
 import { Conversation } from "../../core/conversation.ts";
 import type { ResultEvent } from "../../core/events.ts";
+import type { Message } from "../../core/messages.ts";
 import { readPath } from "../../input/files/index.ts";
 import type { BatchRecord } from "../../input/records.ts";
 import { SizeLimit } from "../../input/text.ts";
@@ -13,14 +14,6 @@ const SPREAD = { records: 40, characters: 400 };
 const LONGEST_NAME = 60;
 const MOST_GROUPS = 12;
 const NO_TOOLS = { tools: [] };
-const MERGED = {
-  ...NO_TOOLS,
-  schema: {
-    type: "object",
-    properties: { groups: { type: "array", items: { type: "string" }, minItems: 1, maxItems: MOST_GROUPS } },
-    required: ["groups"],
-  },
-};
 
 export const oneLine = (text: string, length: number): string =>
   shorten(
@@ -45,25 +38,34 @@ async function spreadOf(records: BatchRecord[], { kind, signal }: BatchOptions, 
 
 const about = (record: string, question: string): string => `Record: "${record}"\nQuestion: ${question}`;
 
-function lesson(): Conversation {
-  const conversation = new Conversation();
-  conversation.messages = [
-    {
-      role: "system",
-      text: "Name the category of a record by the question, in one to three general words. Leave out names and details.",
-    },
-    {
-      role: "user",
-      text: about("The courier left my new shoes in the rain on Tuesday", "what do they complain about?"),
-    },
-    { role: "assistant", text: "delivery" },
-    { role: "user", text: about("Can I move my 3pm slot with the dentist to Friday?", "why do they write?") },
-    { role: "assistant", text: "reschedule appointment" },
-  ];
-  return conversation;
-}
+const toMerge = (topics: string[]): string =>
+  `${topics.map((topic) => `- ${topic}`).join("\n")}\n\nMerge these topics into at most ${MOST_GROUPS} groups that cover them all.`;
 
-async function ask({ host, signal }: BatchOptions, prompt: string, options: AnswerOptions): Promise<ResultEvent> {
+const NAMING: Message[] = [
+  {
+    role: "system",
+    text: "Name the category of a record by the question, in one to three general words. Leave out names and details.",
+  },
+  {
+    role: "user",
+    text: about("The courier left my new shoes in the rain on Tuesday", "what do they complain about?"),
+  },
+  { role: "assistant", text: "delivery" },
+  { role: "user", text: about("Can I move my 3pm slot with the dentist to Friday?", "why do they write?") },
+  { role: "assistant", text: "reschedule appointment" },
+];
+
+const MERGING: Message[] = [
+  { role: "system", text: "Reply with only the names of the groups, one on each line, of one to three words." },
+  {
+    role: "user",
+    text: toMerge(["late parcel", "price complaint", "slow shipping", "broken lid", "too expensive", "cracked screen"]),
+  },
+  { role: "assistant", text: "late delivery\nprice\ndamaged goods" },
+];
+
+async function ask({ host, signal }: BatchOptions, prompt: string, lesson: Message[]): Promise<ResultEvent> {
+  const options = { conversation: Object.assign(new Conversation(), { messages: [...lesson] }), settings: NO_TOOLS };
   const run = host.newRun({ publish() {}, signal, timeout: host.config.timeout });
   const result = await run.complete(() => host.answer(run, { prompt, attachments: [] }, options));
   if (run.failure) throw new AgentError(run.failure.code, `The model proposed no groups. ${run.failure.message}`);
@@ -77,13 +79,13 @@ export async function proposeGroups(
 ): Promise<string[]> {
   const topics: string[] = [];
   for (const text of await spreadOf(records, options, options.host)) {
-    const named = await ask(options, about(text, question), { conversation: lesson(), settings: NO_TOOLS });
+    const named = await ask(options, about(text, question), NAMING);
     topics.push(oneLine(named.text, LONGEST_NAME).toLowerCase());
   }
   // The commonest come first, since a model that runs out of room drops the last.
   const distinct = [...Map.groupBy(topics, String)].sort(([, a], [, b]) => b.length - a.length).map(([topic]) => topic);
   if (distinct.length < 2) return distinct;
-  const prompt = `${distinct.map((topic) => `- ${topic}`).join("\n")}\n\nSome of these topics mean nearly the same. Give the list again with one name for each distinct topic, at most ${MOST_GROUPS}.`;
-  const { data } = await ask(options, prompt, { settings: MERGED });
-  return (data as { groups?: string[] } | undefined)?.groups?.map((name) => oneLine(name, LONGEST_NAME)) ?? [];
+  const { text } = await ask(options, toMerge(distinct), MERGING);
+  const names = text.split("\n").map((line) => oneLine(line.replace(/^\s*([-*]|\d+\.) /, ""), LONGEST_NAME));
+  return names.filter(Boolean).slice(0, MOST_GROUPS);
 }

@@ -231,12 +231,15 @@ export function isTable(layout: Layout): boolean {
   const areEven = regular.filter(({ length }) => length === width).length * 2 >= regular.length;
   const isPlain = titles === 0 && !starts && !header.some((name) => name.startsWith(" "));
   const isRepeated = regular.every((cells) => cells.join() === header.join());
+  // In prose too a space follows each comma.
+  const areSentences =
+    !isPlain && !starts && regular.filter((cells) => /[.!?]$/.test(cells.join(""))).length * 2 > regular.length;
   return (
     areNames &&
     !isRepeated &&
     (isFramed
       ? titles < regular.length
       : (hasValues && (areEven || isPlain)) ||
-        (areEven && (isPlain || (titles === 0 && names.every((name) => name.split(" ").length <= 2)))))
+        (areEven && !areSentences && (isPlain || (titles === 0 && names.every((name) => name.split(" ").length <= 2)))))
   );
 }

@@ -37,6 +37,8 @@ const lastSentenceOf = (text: string): string =>
     .split(/(?<=[.!?])\s+(?=[A-Z])/)
     .at(-1) ?? "";
 
+const lastLineOf = (text: string): string => text.slice(text.lastIndexOf("\n") + 1);
+
 const requestIn = (messages: Message[]): string =>
   messages.findLast(({ role }) => role === "user")?.text.slice(-500) ?? "";
 
@@ -47,11 +49,11 @@ export const asksForText = (messages: Message[]): boolean =>
 /** Whether the words before a tool's name bring it in as a quotation or an example. */
 export function isShownAsText(before: string): boolean {
   const prose = before.replace(/(```|[<{[]).{0,80}$/s, "");
-  return /(^|\n)\s*>[^\n]*$/.test(before) || INTRODUCES_EXAMPLE.test(lastSentenceOf(prose));
+  return /^\s*>/.test(lastLineOf(before)) || INTRODUCES_EXAMPLE.test(lastSentenceOf(prose));
 }
 
 function isQuoted(before: string, body: string): boolean {
-  const line = before.slice(before.lastIndexOf("\n") + 1);
+  const line = lastLineOf(before);
   const isInsideQuotes = /^\s*>/.test(line) || /[`"'“„«]\s*$/.test(line) || before.split("```").length % 2 === 0;
   const lastSentence = lastSentenceOf(before);
   if (ANNOUNCES_CALL.test(lastSentence) && !/example/i.test(lastSentence)) return isInsideQuotes;
@@ -70,7 +72,7 @@ export function findLeak(text: string, messages: Message[], isTool: (name: strin
     const [before, body] = [text.slice(0, start), text.slice(start)];
     const calls = parseCalls(body);
     const isTagged = startsWithTag(body);
-    if (!calls && !(isTagged && /(^|[.:!]|\n)\s*$/.test(before) && /[>\]}]\s*$/.test(body))) continue;
+    if (!calls && !(isTagged && /^$|[.:!]$/.test(lastLineOf(before).trim()) && /[>\]}]\s*$/.test(body))) continue;
 
     if (isQuoted(before, body) || (!isTagged && ASKS_FOR_TEXT.test(request))) return undefined;
     const isCopied = (source: string): boolean =>

@@ -60,7 +60,7 @@ const ministral = named(/^([\w.-]+)\[ARGS\]\s*/, (group) => group);
 
 const gemma = named(
   /^call:([\w.-]+)/,
-  (group) => group.replace(/"(?:[^"\\]|\\.)*"|([\w-]+)(?=\s*:)/g, (token, key) => (key ? `"${key}"` : token)),
+  (group) => group.replace(/"(?:[^"\\]|\\.)*"|(?<![\w-])([\w-]+)(?=\s*:)/g, (token, key) => (key ? `"${key}"` : token)),
   (text) =>
     text
       .split(GEMMA_QUOTE)
@@ -71,7 +71,7 @@ const gemma = named(
 const PYTHON_WORDS: Record<string, string> = { True: "true", False: "false", None: "null" };
 
 const pythonCall = named(/^([\w.-]+)(?=\()/, (group) => {
-  const tokens = /"(?:[^"\\]|\\.)*"|'((?:[^'\\]|\\.)*)'|(\w+)\s*=|\b(True|False|None)\b/g;
+  const tokens = /"(?:[^"\\]|\\.)*"|'((?:[^'\\]|\\.)*)'|\b(\w+)\s*=|\b(True|False|None)\b/g;
   const body = group.slice(1, -1).replace(tokens, (token, quoted?: string, key?: string, word?: string) => {
     if (quoted !== undefined)
       return `"${quoted.replace(/\\.|"/g, (part) => (part === '"' ? '\\"' : part === "\\'" ? "'" : part))}"`;

@@ -1,0 +1,39 @@
+// What `npm run fuzz` has found. At this length, a parser that is quadratic runs into the test's time limit.
+import { expect, test } from "bun:test";
+import * as fc from "fast-check";
+import { PARSERS, parseOrRefuse, pumped } from "../../scripts/fuzz/parsers.ts";
+import { firstBlock } from "../../src/base/code-block.ts";
+import { describedTool } from "../../src/models/written-calls/described.ts";
+import { parseCalls } from "../../src/models/written-calls/forms.ts";
+import { SEEDED } from "../support/arbitrary.ts";
+
+const long = (...shape) => pumped(shape, 400_000);
+
+test("a long word among a written call's arguments", () => {
+  expect(parseCalls(long("[add(a=", "OL_", ")]"))).toBeUndefined();
+  expect(parseCalls(long("call:add{a:", "x", "}"))).toBeUndefined();
+});
+
+test("many blank lines ahead of a tool's name", () => {
+  const add = { name: "add", inputSchema: { type: "object", properties: { a: {} } } };
+  expect(describedTool(long("So", "\n", "add with a: 1"), [add], [])).toBe(add);
+});
+
+test("a long row of tildes", () => expect(firstBlock(long("", "~", "!"))).toBeUndefined());
+
+test.each(Object.keys(PARSERS))(
+  "the parser of %s gives a result or an error of ours for a damaged text",
+  async (name) => {
+    const { seeds } = PARSERS[name];
+    const piece = fc
+      .tuple(fc.constantFrom(...seeds), fc.nat(120), fc.nat(120))
+      .map(([seed, a, b]) => seed.slice(a, a + b));
+    const text = fc.array(fc.oneof(piece, piece, fc.string({ unit: "binary", maxLength: 3 })), { maxLength: 4 });
+    await fc.assert(
+      fc.asyncProperty(text, async (pieces) =>
+        expect(await parseOrRefuse(PARSERS[name], pieces.join(""))).toBeDefined(),
+      ),
+      { ...SEEDED, numRuns: 200 },
+    );
+  },
+);
