@@ -35,11 +35,24 @@ const CHECKS = {
   "auth/client-credentials-basic": 7,
 };
 
-test.each(Object.entries(CHECKS))("%s passes %d checks", async (scenario, least) => {
+const NEWEST_CHECKS = {
+  tools_call: 1,
+  "request-metadata": 1,
+  "sep-2322-client-request-state": 1,
+  "http-standard-headers": 1,
+  "http-invalid-tool-headers": 1,
+  "json-schema-ref-no-deref": 1,
+};
+const CASES = [
+  ...Object.entries(CHECKS).map((entry) => [...entry, ""]),
+  ...Object.entries(NEWEST_CHECKS).map((entry) => [...entry, "--spec-version 2026-07-28"]),
+];
+
+test.each(CASES)("%s passes %d checks %s", async (scenario, least, revision) => {
   const suite = join(ROOT, "node_modules/@modelcontextprotocol/conformance/dist/index.js");
   const client = `"${process.execPath}" "${join(import.meta.dir, "conformance-client.ts")}"`;
   const { code, stdout, stderr } = await sandbox().shell(
-    `"${process.execPath}" "${suite}" client --command '${client}' --scenario ${scenario}`,
+    `"${process.execPath}" "${suite}" client --command '${client}' --scenario ${scenario} ${revision}`,
   );
   const [, passed, failed] = /Passed: (\d+)\/\d+, (\d+) failed/.exec(stdout + stderr) ?? [];
   expect([code, Number(failed)], stdout + stderr).toEqual([0, 0]);

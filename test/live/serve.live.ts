@@ -8,8 +8,10 @@ import { listen } from "../support/http-server.ts";
 import { call, calls } from "../support/ollama.ts";
 import { AGENT, RISKY_ADD, ROOT, sandbox } from "../support/sandbox.ts";
 
+const [CLASSIC, NEWEST] = ["2025-11-25", "2026-07-28"];
+
 /** The suite speaks only HTTP, so each message is passed on to stdio as it is. */
-async function bridgeTo(box) {
+async function bridgeTo(box, revision) {
   const stdio = new StdioClientTransport({
     command: AGENT,
     args: ["serve"],
@@ -17,6 +19,12 @@ async function bridgeTo(box) {
     cwd: box.dir,
     stderr: "ignore",
   });
+  await stdio.start();
+  later(() => stdio.close());
+  return `${listen(revision === NEWEST ? statelessRelay(stdio) : sessionRelay(stdio))}/mcp`;
+}
+
+function sessionRelay(stdio) {
   const http = new WebStandardStreamableHTTPServerTransport({ sessionIdGenerator: () => "1" });
   let relatedRequestId;
   http.onmessage = (message) => {
@@ -24,10 +32,23 @@ async function bridgeTo(box) {
     stdio.send(message);
   };
   stdio.onmessage = (message) => http.send(message, message.method && { relatedRequestId }).catch(() => {});
-  await stdio.start();
-  later(() => stdio.close());
-  return `${listen((request) => http.handleRequest(request))}/mcp`;
+  return (request) => http.handleRequest(request);
 }
+
+/** Each request stands alone, and its reply ends its stream. */
+const statelessRelay = (stdio) => async (request) => {
+  const message = await request.json();
+  const events = [];
+  await new Promise((resolve) => {
+    stdio.onmessage = (reply) => {
+      events.push(`event: message\ndata: ${JSON.stringify(reply)}\n\n`);
+      if (reply.id === message.id) resolve();
+    };
+    stdio.send(message);
+    if (!("id" in message)) resolve();
+  });
+  return new Response(events.join(""), { headers: { "content-type": "text/event-stream" } });
+};
 
 /** A scenario calls a tool by a fixed name, so a script has that name. The others need resources, prompts, media or HTTP. */
 const SCENARIOS = {
@@ -47,26 +68,45 @@ const SCENARIOS = {
   ],
 };
 
-test.each(Object.keys(SCENARIOS))("the server scenario %s passes", async (scenario) => {
-  const [name = "unused", replies, settings = ""] = SCENARIOS[scenario];
+const APPROVED = [[calls(call("add", { a: 1, b: 1 })), "done"], "ask: [add]"];
+const BOTH = ["tools-list", "tools-call-simple-text", "tools-call-error", "tools-call-with-progress"];
+/** Left out are those that want a question under a name of their own, or several at once. */
+const NEWEST_SCENARIOS = {
+  ...Object.fromEntries(BOTH.map((name) => [name, SCENARIOS[name]])),
+  "input-required-result-result-type": ["test_input_required_result_elicitation", ...APPROVED],
+  "input-required-result-missing-input-response": ["test_input_required_result_elicitation", ...APPROVED],
+  "input-required-result-tampered-state": ["test_input_required_result_tampered_state", ...APPROVED],
+  "input-required-result-unsupported-methods": [],
+  "input-required-result-validate-input": ["test_input_required_result_elicitation", ...APPROVED],
+};
+const CASES = Object.entries({ [CLASSIC]: SCENARIOS, [NEWEST]: NEWEST_SCENARIOS }).flatMap(([revision, scenarios]) =>
+  Object.entries(scenarios).map(([scenario, script]) => [scenario, revision, script]),
+);
+
+test.each(CASES)("the server scenario %s of %s passes", async (scenario, revision, script) => {
+  const [name = "unused", replies, settings = ""] = script;
   const box = sandbox(replies).serve();
   box.write(`../home/.config/agent/scripts/${name}.md`, `---\n${settings}\n---\nGo`);
   const suite = join(ROOT, "node_modules/@modelcontextprotocol/conformance/dist/index.js");
   const { code, stdout, stderr } = await box.shell(
-    `"${process.execPath}" "${suite}" server --url ${await bridgeTo(box)} --scenario ${scenario}`,
+    `"${process.execPath}" "${suite}" server --url ${await bridgeTo(box, revision)} --scenario ${scenario} --spec-version ${revision}`,
   );
   expect([code, stdout + stderr]).toEqual([0, expect.stringMatching(/Passed: [1-9]\d*\/\d+, 0 failed/)]);
 });
 
-test("the official Python client calls ask, hears its progress and approves a call", async () => {
-  const box = sandbox([calls(call("add", { a: 2, b: 3 })), "It is 5."]).serve([RISKY_ADD]);
-  const client = join(import.meta.dir, "serve_client.py");
-  const child = Bun.spawn(["uv", "run", "--quiet", client, AGENT, JSON.stringify(box.env)], {
-    cwd: box.dir,
-    stderr: "inherit",
-  });
-  expect([await child.stdout.text(), box.serverCalls()]).toEqual([
-    "Waiting for tiny\nCalling math/add\nIt is 5.\n",
-    [{ a: 2, b: 3 }],
-  ]);
-}, 120_000);
+test.each(["legacy", NEWEST])(
+  "the official Python client in the mode %s calls ask, hears its progress and approves a call",
+  async (mode) => {
+    const box = sandbox([calls(call("add", { a: 2, b: 3 })), "It is 5."]).serve([RISKY_ADD]);
+    const client = join(import.meta.dir, "serve_client.py");
+    const child = Bun.spawn(["uv", "run", "--quiet", client, AGENT, JSON.stringify(box.env), mode], {
+      cwd: box.dir,
+      stderr: "inherit",
+    });
+    expect([await child.stdout.text(), box.serverCalls()]).toEqual([
+      "Waiting for tiny\nCalling math/add\nIt is 5.\n",
+      [{ a: 2, b: 3 }],
+    ]);
+  },
+  120_000,
+);

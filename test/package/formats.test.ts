@@ -135,3 +135,34 @@ test("a choice that 0.2.0 recorded keeps its confidence", async () => {
   ]);
   expect(parseLines(stdout).at(-1)).toMatchObject({ exitCode: 0, text: "yes", confidence: 0.75 });
 });
+
+const newer = (name) => sample(`../added-in-0.3.0/${name}`);
+
+test("a last run of 0.3.0 goes on, with its model", async () => {
+  const box = sandbox(["ok"], { models: { tiny: {}, other: {} } });
+  const kept = newer("last-run.jsonl").replace("FOLDER", box.dir);
+  box.write(`${STATE}/last/${sha256(box.dir).slice(0, 32)}.jsonl`, kept);
+  await box.run(["--continue", "another"]);
+  const [{ model, messages }] = box.ollama.requests;
+  expect([model, messages.slice(1).map(({ content }) => content)]).toEqual([
+    "other",
+    ["Name a tree", "Birch", "another"],
+  ]);
+});
+
+test("a grouping of 0.3.0 resumes with its groups", async () => {
+  const box = sandbox(['"late"']);
+  box.write("out.jsonl", newer("groups.jsonl"));
+  const { stdout } = await box.run(["--group", "what about?", "--out", "out.jsonl"], { input: "my bill\nso late\n" });
+  expect([stdout, box.ollama.requests.map(({ format }) => format.enum)]).toEqual([
+    "1\tbill\tmy bill\n1\tlate\tso late\n",
+    [["bill", "late", "other"]],
+  ]);
+});
+
+test("a recording of version 2 replays, and is shown", async () => {
+  const path = join(import.meta.dir, "formats/added-in-0.3.0/recording.jsonl");
+  const box = sandbox();
+  expect(await box.run(["replay", path])).toMatchObject({ code: 0, stdout: "42\n" });
+  expect((await box.run(["replay", path, "--show"])).stdout).toContain("Call of calculator/calculate");
+});
