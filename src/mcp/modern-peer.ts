@@ -49,9 +49,13 @@ export const makePeer: MakePeer = (hooks) => {
       return client.callTool({ name, arguments: params.arguments as JsonObject }, { ...options, toolDefinition });
     }
     const result = await client.request({ method, params }, ANY_RESULT, options);
-    for (const tool of method === "tools/list" && Array.isArray(result.tools) ? result.tools.filter(isObject) : [])
-      inputSchemas.set(tool.name, tool.inputSchema);
-    return result;
+    if (method !== "tools/list" || !Array.isArray(result.tools)) return result;
+    const listed = result.tools.filter(isObject);
+    for (const tool of listed) inputSchemas.set(tool.name, tool.inputSchema);
+    if (!JSON.stringify(listed).includes('"x-mcp-header"')) return result;
+    // A tool whose arguments would make an invalid header must be left out, and only the client's own list does that.
+    const valid = new Set((await client.listTools(undefined, options)).tools.map(({ name }) => name));
+    return { ...result, tools: listed.filter(({ name }) => valid.has(String(name))) };
   };
 
   return {
