@@ -1,6 +1,5 @@
 import { AgentError } from "../base/errors.ts";
 import { retryTooLong } from "../context/too-long.ts";
-import { callTool } from "../core/call/run-calls.ts";
 import { Conversation } from "../core/conversation.ts";
 import { attachPlugins, patchThrough, pluginMiddleware } from "../core/hooks.ts";
 import { runLoop } from "../core/loop.ts";
@@ -10,7 +9,6 @@ import { compose, type Middleware, type Send, startsGuided } from "../core/model
 import type { Plugin } from "../core/plugin.ts";
 import { type Answer, Run } from "../core/run.ts";
 import type { RunContext, Runtime } from "../core/run-context.ts";
-import { essentialsOf } from "../reading/essentials.ts";
 import { planInput } from "../reading/plan.ts";
 import { isTracing, trace } from "../system/trace.ts";
 import type { Taps } from "./tap.ts";
@@ -20,6 +18,8 @@ const TIGHTENING = 0.7;
 /** Sources are sought in so many of the last requests. */
 const CITED_REQUESTS = 3;
 
+const callTool: RunContext["callTool"] = async (...given) =>
+  (await import("../core/call/run-calls.ts")).callTool(...given);
 const read: RunContext["read"] = async (...given) => (await import("../reading/ways.ts")).excerptOf(...given);
 const convert: RunContext["convert"] = async (...given) => (await import("./convert.ts")).convertFile(...given);
 const guidedTurn: RunContext["guidedTurn"] = async (...given) =>
@@ -88,7 +88,14 @@ export async function answer(context: RunContext, given: Input): Promise<Answer>
     { prompt: "string", attachments: "list" },
     (plugin, input, ctx) => plugin.onInput?.(input, ctx),
   );
-  const input = { ...patched, attachments: await essentialsOf(context, patched.attachments, patched.prompt) };
+  const { attachments, prompt } = patched;
+  const input = {
+    ...patched,
+    attachments:
+      attachments.length > 0
+        ? await (await import("../reading/essentials.ts")).essentialsOf(context, attachments, prompt)
+        : [],
+  };
   if (!model.supports.vision && input.attachments.some(({ images }) => images?.length))
     throw new AgentError("input", `${model.name} cannot see images. Choose a vision model with --model.`);
   if (!settings.isDryRun) return withSources(context, input, await readAndLoop(context, input));

@@ -50,10 +50,8 @@ export function parseMcpFlags(entries: string[]): { servers: Record<string, Serv
     if (isNamed && servers.has(name)) throw new AgentError("usage", `Two --mcp servers are named ${name}.`);
     let free = name;
     for (let copy = 2; servers.has(free); copy++) free = `${name}-${copy}`;
-    const isUnnamed = !isNamed && SAYS_NOTHING.test(name);
-    if (isUnnamed) unnamed.push(free);
-    // Only a server that has started can give its name.
-    servers.set(free, isUnnamed ? { ...server, lazy: false } : server);
+    if (!isNamed && SAYS_NOTHING.test(name)) unnamed.push(free);
+    servers.set(free, server);
   }
   return { servers: Object.fromEntries(servers), unnamed };
 }

@@ -3,7 +3,6 @@ import { AgentError } from "../base/errors.ts";
 import { counted } from "../base/text.ts";
 import { askingFor, formattedAnswer, onAnswer, plainAnswer } from "./answer.ts";
 import { maxCalls } from "./call/prepare.ts";
-import { runCalls } from "./call/run-calls.ts";
 import { type Input, userMessage } from "./messages.ts";
 import type { ModelReply, ModelRequest } from "./model.ts";
 import type { Retry } from "./plugin.ts";
@@ -76,6 +75,7 @@ async function work(context: RunContext, { draft, settle }: Fitted): Promise<Mod
       // No turn is left in which to read their results.
       if (turn === settings.maxSteps) break;
       messages.push({ role: "assistant", text, thinking, calls });
+      const { runCalls } = await import("./call/run-calls.ts");
       await runCalls(context, calls, ({ id, name }, { text, images, isError, isMalformed }) => {
         messages.push({
           role: "tool",

@@ -21,7 +21,7 @@ export class LazyServer extends McpServer {
   override async start(): Promise<void> {
     const remembered = this.#memory.recall();
     if (!remembered) return this.#startAndRemember();
-    this.tools = remembered;
+    Object.assign(this, remembered);
     this.isAsleep = true;
   }
 
@@ -42,7 +42,7 @@ export class LazyServer extends McpServer {
   async #startAndRemember(): Promise<void> {
     await super.start();
     try {
-      this.#memory.keep(this.tools);
+      this.#memory.keep(this);
     } catch (error) {
       this.surroundings.notice("tools_not_remembered", `"${this.info.name}" starts every time. ${messageOf(error)}`);
     }

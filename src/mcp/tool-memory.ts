@@ -12,6 +12,11 @@ const isTool = (tool: unknown): tool is ToolDefinition =>
   isObject(tool.inputSchema) &&
   isObject(tool.annotations);
 
+interface Remembered {
+  tools: ToolDefinition[];
+  ownName?: string;
+}
+
 /** A lazy server's tool list between runs. It is kept under a hash of the entry, so a changed entry starts afresh. */
 export class ToolMemory {
   readonly #file: CacheFile;
@@ -21,13 +26,14 @@ export class ToolMemory {
   }
 
   /** Gives nothing if the list is missing, damaged or over a day old. */
-  recall(): ToolDefinition[] | undefined {
-    const { time, tools } = this.#file.read() ?? {};
+  recall(): Remembered | undefined {
+    const { time, tools, ownName } = this.#file.read() ?? {};
     const age = Date.now() - Date.parse(String(time));
-    return age >= 0 && age < DAY_MS && Array.isArray(tools) && tools.every(isTool) ? tools : undefined;
+    const isUsable = age >= 0 && age < DAY_MS && Array.isArray(tools) && tools.every(isTool);
+    return isUsable ? { tools, ownName: typeof ownName === "string" ? ownName : undefined } : undefined;
   }
 
-  keep(tools: ToolDefinition[]): void {
-    this.#file.write({ time: new Date().toISOString(), tools });
+  keep({ tools, ownName }: Remembered): void {
+    this.#file.write({ time: new Date().toISOString(), tools, ownName });
   }
 }

@@ -134,3 +134,14 @@ test("a remembered server's resources can be listed", async () => {
   await box.run(["hi"]);
   expect(box.ollama.results()[0]).toContain("demo://");
 });
+
+test("a server that gives its own name keeps it while it sleeps", async () => {
+  const box = sandbox();
+  const { command, args } = realServer("memory");
+  const flags = ["--lazy", "--mcp", `'${command}' '${args[0]}'`, "--deny", "memory-server/*", "--debug", "hi"];
+  const [first, second] = [await box.run(flags), await box.run(flags)];
+  expect([first, second].map(({ code, stderr }) => [code, stderr.includes('"initialize"')])).toEqual([
+    [0, true],
+    [0, false],
+  ]);
+});

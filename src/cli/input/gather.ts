@@ -5,7 +5,6 @@ import type { Config } from "../../config/schema.ts";
 import { valuesOf } from "../../config/scripts/parameters.ts";
 import type { Attachment, Input } from "../../core/messages.ts";
 import type { Run } from "../../core/run.ts";
-import { readPath } from "../../input/files/index.ts";
 import type { FileReading } from "../../input/files/reading.ts";
 import { type Notice, SizeLimit } from "../../input/text.ts";
 import type { McpServer } from "../../mcp/server.ts";
@@ -69,7 +68,7 @@ export async function readFiles(line: CommandLine, reading: FileReading): Promis
   for (const path of line.list("file"))
     if (kindOfPath(path) === "folder")
       for (const file of await (await import("./folder.ts")).readFolder(path, reading)) files.push(file);
-    else files.push([path, await readPath(path, reading)]);
+    else files.push([path, await (await import("../../input/files/index.ts")).readPath(path, reading)]);
   const dates = tellingDates(files.map(([path]) => (kindOfPath(path) === "file" ? Bun.file(path).lastModified : NaN)));
   for (const [at, [, parts]] of files.entries()) for (const part of dates[at] ? parts : []) part.date = dates[at];
   return files.flatMap(([, parts]) => parts);

@@ -3,7 +3,6 @@ import { isatty } from "node:tty";
 import { breathe } from "../../base/abort.ts";
 import type { Attachment } from "../../core/messages.ts";
 import { readBlob } from "../../input/bytes.ts";
-import { readDocument } from "../../input/files/index.ts";
 import type { FileReading } from "../../input/files/reading.ts";
 import type { Log } from "../log.ts";
 
@@ -49,5 +48,7 @@ export async function readStdin(log: Log, reading: FileReading): Promise<Attachm
     const advice = "Inside `while read`, add --no-stdin; or drop the loop for --each.";
     notice("shell_slip", `Stdin is a file that was already partly read, and this run takes all the rest. ${advice}`);
   }
+  if (blob.size === 0) return [];
+  const { readDocument } = await import("../../input/files/index.ts");
   return (await readDocument(blob, "stdin", reading)).filter(({ text, images }) => text.trim() || images);
 }
