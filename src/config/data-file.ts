@@ -1,6 +1,6 @@
 import { extname } from "node:path";
 import { AgentError, messageOf } from "../base/errors.ts";
-import { numberFrom, readJson, requireShallow, TooDeep } from "../base/json.ts";
+import { MAX_JSON_DEPTH, numberFrom, readJson, requireShallow, TooDeep } from "../base/json.ts";
 import { withoutTrailingCommas } from "../base/written-json.ts";
 import { readText } from "../system/files.ts";
 
@@ -23,9 +23,15 @@ const faultAt = (path: string, text: string, line: number, reason: string): Agen
   new AgentError("config", `${path}:${line + 1}: ${reason}\n  ${text.split("\n")[line]?.trim().slice(0, 120)}`);
 
 export async function parseYaml(text: string, path: string): Promise<unknown> {
-  const { parseDocument, visit, YAMLParseError } = await import("yaml");
+  const { Lexer, parseDocument, visit, YAMLParseError } = await import("yaml");
   const source = text.replace(/\r\n?/g, "\n");
   try {
+    // The library takes quadratic time over brackets that never close.
+    let depth = 0;
+    for (const token of new Lexer().lex(source)) {
+      depth = Math.max(0, depth + Number(token === "{" || token === "[") - Number(token === "}" || token === "]"));
+      if (depth > MAX_JSON_DEPTH) throw new TooDeep();
+    }
     // The library would work out the place of every error, and only the first is told.
     const document = parseDocument(source, { merge: true, logLevel: "error", prettyErrors: false });
     if (document.errors[0]) throw document.errors[0];

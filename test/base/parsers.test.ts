@@ -19,6 +19,11 @@ test("many blank lines ahead of a tool's name", () => {
   expect(describedTool(long("So", "\n", "add with a: 1"), [add], [])).toBe(add);
 });
 
+test("front matter whose brackets never close", async () => {
+  const { message } = await parseOrRefuse(PARSERS["front matter"], long("---\nchoice: [a, {b: &", "{\n", ""));
+  expect(message).toStartWith("script.md");
+});
+
 test("a long row of tildes", () => expect(firstBlock(long("", "~", "!"))).toBeUndefined());
 
 test.each(Object.keys(PARSERS))(
