@@ -25,6 +25,8 @@ function replyTo({ messages, tools, format }: ChatBody): Reply {
     ? "SELECT ip, count(*) FROM log WHERE text LIKE '%Failed password for root%' AND time > '07:00' GROUP BY ip"
     : "SELECT city, sum(amount_eur) FROM data GROUP BY city";
   if (format?.required?.includes("sql")) return { content: JSON.stringify({ sql }) };
+  if (format?.required?.includes("found")) return { content: JSON.stringify({ answer: "The answer", found: true }) };
+  if (format?.required?.includes("sentence")) return { content: JSON.stringify({ sentence: "" }) };
   const last = messages.at(-1);
   if (last?.role === "tool") return { content: `The answer: ${JSON.stringify(last.content)}` };
   const name = tools?.find((tool) => tool.function.name.endsWith("add"))?.function.name;
