@@ -7,6 +7,7 @@ import type { RunContext } from "../core/run-context.ts";
 import { type Asker, takeTurn } from "../core/step.ts";
 import { taskOf } from "../core/task.ts";
 import { EDIT_CALLER } from "../core/tool-traits.ts";
+import type { Tool } from "../core/tools.ts";
 import { Step } from "./step.ts";
 import { fromUser } from "./transcript.ts";
 
@@ -26,6 +27,12 @@ function speaksOfFile({ run }: RunContext, prompt: string): boolean {
   );
   return !!prompt.match(FILE_NAME) || stems.some((stem) => stem.length >= SHORTEST_STEM && words.has(stem));
 }
+
+/** A server whose tools take no path and no SQL, such as a calculator or a clock, may know what the model only thinks it does. */
+const offersKnowledge = (tools: Tool[]): boolean =>
+  Map.groupBy(tools, ({ server }) => server)
+    .values()
+    .some((own) => own.every(({ roles }) => roles.places.length === 0 && !roles.statement));
 
 /** A model may take a prompt for a general one, and notice only as it answers that it is not. */
 const answerUnaided =
@@ -68,7 +75,11 @@ export const guidedTurn: RunContext["guidedTurn"] = async (context, planned) => 
   const standsAlone = isFirstTurn && (hasText || run.options.line === undefined);
   const { need, wish } = standsAlone ? await taskOf(context, hasText ? "toolsAndText" : "tools", instruction) : {};
   const isGeneral =
-    need === "general" && !speaksOfFile(context, instruction) && messages.at(-1) === prompt && !planned.decoding;
+    need === "general" &&
+    (hasText || !offersKnowledge(planned.tools)) &&
+    !speaksOfFile(context, instruction) &&
+    messages.at(-1) === prompt &&
+    !planned.decoding;
   // A small model that sees a tool uses it.
   if (isGeneral) {
     const unaided = { ...planned, tools: [], think: settings.think ?? false, isOpen: true };

@@ -357,3 +357,8 @@ test("a prompt about what is piped in is answered from that, and a batch is aske
   expect((await box.run(["--each", "summarize"], { input: "a\nb\n" })).stdout).toBe("It is short.\n".repeat(2));
   expect([box.ollama.questions.length, box.ollama.texts.join()]).toEqual([2, expect.not.stringContaining("list.txt")]);
 });
+
+test("a question that the model takes for general knowledge still reaches a calculator", async () => {
+  const box = sandbox([ADDING, finish("5")], { models, task: "general" }).serve();
+  expect([(await box.run(["what is 2 + 3?"])).stdout, box.serverCalls()]).toEqual(["5\n", [{ a: 2, b: 3 }]]);
+});

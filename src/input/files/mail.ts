@@ -72,10 +72,7 @@ export async function readLetter(
   const { kept = [], others = [] } = Object.groupBy(headers, ({ key }) => (isWanted(key) ? "kept" : "others"));
   if (others.length > 0 && reading.depth === 1) {
     const named = shorten(
-      others
-        .slice(0, MOST_NAMED)
-        .map(({ originalKey }) => originalKey)
-        .join(", "),
+      [...new Set(others.map(({ originalKey }) => originalKey))].slice(0, MOST_NAMED).join(", "),
       100,
     );
     reading.notice(
