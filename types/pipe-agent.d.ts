@@ -1351,7 +1351,7 @@ export const secretFields: (fields: JsonObject) => string[];
 /** The secrets that some text inside names as such, since an answer may repeat one bare. A plain word may be prose. */
 export const secretsNamedIn: (value: unknown) => string[];
 /** Hides the values of the secret fields, and nothing that only looks like one. */
-export function credentialHider(fields: JsonObject): (text: string) => string;
+export function withoutCredentials(text: string, fields: JsonObject): string;
 
 }
 declare module "pipe-agent/internal/src/core/sql" {

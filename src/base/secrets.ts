@@ -67,9 +67,9 @@ export const secretsNamedIn = (value: unknown): string[] =>
 const SHORTEST_CREDENTIAL = 8;
 
 /** Hides the values of the secret fields, and nothing that only looks like one. */
-export function credentialHider(fields: JsonObject): (text: string) => string {
+export function withoutCredentials(text: string, fields: JsonObject): string {
   const credentials = secretFields(fields)
     .map((secret) => secret.replace(SCHEME, ""))
     .filter(({ length }) => length >= SHORTEST_CREDENTIAL);
-  return (text) => credentials.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
+  return credentials.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
 }

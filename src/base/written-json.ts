@@ -21,8 +21,8 @@ export const withoutTrailingCommas = (json: string): string => json.replace(TRAI
 
 /** The one JSON value that a reply holds, as strict JSON. A reply with a second one has none, since that would be lost. */
 export function jsonIn(reply: string): string | undefined {
-  const bare = reply.replace(/^[ \t]*```\w*|```[ \t\r]*$/gm, "").trim();
   if (parseJson(reply) !== undefined) return reply.trim();
+  const bare = reply.replace(/^[ \t]*```\w*|```[ \t\r]*$/gm, "").trim();
   if (parseJson(bare) !== undefined) return bare;
   const rest = bare.slice(Math.max(0, bare.search(/(?<=^[ \t]{0,8})[[{]/m)));
   const group = leadingGroup(rest);

@@ -1,7 +1,7 @@
 import { AbortScope, untilAborted } from "../base/abort.ts";
 import { AgentError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
-import { credentialHider } from "../base/secrets.ts";
+import { withoutCredentials } from "../base/secrets.ts";
 import {
   type CallOptions,
   matchesTool,
@@ -138,7 +138,7 @@ export class McpServer implements ToolSource {
       .finally(() => this.#askers.delete(asker));
     // A server may quote its own key, as in an error. The model would then repeat it, or pass it to another server.
     const { env, headers, oauth } = this.options as Partial<Launch & Address>;
-    return { ...result, text: credentialHider({ env, headers, oauth })(result.text) };
+    return { ...result, text: withoutCredentials(result.text, { env, headers, oauth }) };
   }
 
   resources(): Promise<Resource[]> {

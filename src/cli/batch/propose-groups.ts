@@ -1,6 +1,5 @@
 // Shown many records at once, a small model proposes groups that hold everything. So it names each, and merges the names.
 import type { BatchOptions } from "../../agent/batch/run-batch.ts";
-import type { Host } from "../../agent/host.ts";
 import { AgentError } from "../../base/errors.ts";
 import { shorten } from "../../base/text.ts";
 import { Conversation } from "../../core/conversation.ts";
@@ -25,7 +24,7 @@ export const oneLine = (text: string, length: number): string =>
   );
 
 /** Evenly from first to last, since a file is often sorted. */
-async function spreadOf(records: BatchRecord[], { kind, signal }: BatchOptions, { config }: Host): Promise<string[]> {
+async function spreadOf(records: BatchRecord[], { kind, signal, host: { config } }: BatchOptions): Promise<string[]> {
   const all = [...new Set(records.flatMap(({ text, fault }) => (text && !fault ? text : [])))];
   const count = Math.min(all.length, SPREAD.records);
   const texts = Array.from({ length: count }, (_, at) => all[Math.floor((at * all.length) / count)] as string);
@@ -78,7 +77,7 @@ export async function proposeGroups(
   options: BatchOptions,
 ): Promise<string[]> {
   const topics: string[] = [];
-  for (const text of await spreadOf(records, options, options.host)) {
+  for (const text of await spreadOf(records, options)) {
     const named = await ask(options, about(text, question), NAMING);
     topics.push(oneLine(named.text, LONGEST_NAME).toLowerCase());
   }
