@@ -1,8 +1,8 @@
 // Where a server's paths lie on this disk, and how their bytes are read.
 import { isUtf8 } from "node:buffer";
-import { type Stats, statSync } from "node:fs";
+import { realpathSync, type Stats, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, isAbsolute, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import type { Context, ServerInfo, Tool } from "#plugin-api";
 
 export const isElsewhere = ({ url, command = "", args = [] }: ServerInfo): boolean =>
@@ -21,6 +21,28 @@ export function statsOf(path: string): Stats | undefined {
   }
 }
 
+export const withHome = (path: string): string => path.replace(/^~(?=\/|$)/, () => homedir());
+
+/** With its links followed, as far as it exists. */
+export function realPathOf(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return inRealFolder(path);
+  }
+}
+
+/** The same, but for the entry itself, which stays a link if it is one. */
+export const inRealFolder = (path: string): string =>
+  path === dirname(path) ? path : join(realPathOf(dirname(path)), basename(path));
+
+/** Gives nothing for a path outside the folder, and no parts for the folder itself. */
+export function partsBelow(folder: string, path: string): string[] | undefined {
+  const inside = relative(folder, path);
+  const parts = inside.split(sep).filter(Boolean);
+  return isAbsolute(inside) || parts[0] === ".." ? undefined : parts;
+}
+
 /** People name a file from the folder above, too: "notes/todo.txt" under --dir notes. */
 export const placesAmong = (folders: string[], given: string): string[] =>
   [...folders, ...folders.map(dirname)].map((base) => resolve(base, given));
@@ -30,11 +52,8 @@ export function localPathsOf(name: string, given: string, ctx: Context): string[
   const server = ctx.servers.find((server) => server.name === name);
   if (server && isElsewhere(server)) return [];
   const { folders } = ctx.tools.find((tool) => tool.server === name && tool.folders) ?? {};
-  if (folders)
-    return placesAmong(folders, given).filter((path) =>
-      folders.some((folder) => (path + sep).startsWith(folder.replace(/[\\/]?$/, sep))),
-    );
-  const path = given.replace(/^~(?=\/)/, () => homedir());
+  if (folders) return placesAmong(folders, given).filter((path) => folders.some((folder) => partsBelow(folder, path)));
+  const path = withHome(given);
   const folder = dirname(path);
   if (isAbsolute(path)) return folder !== dirname(folder) && statsOf(folder) ? [path] : [];
   const cwd = server?.cwd ?? ctx.cwd;

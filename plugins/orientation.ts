@@ -35,16 +35,14 @@ function asOffered(tool: Tool, { state, calls, runId }: Context<Memory>): Tool {
 
 /** Tells the model which files, tables and repository there are, and reads what the prompt names. On by default. */
 export function orientation(): Plugin<Memory> {
-  /** A batch looks once, so that its records share the start of their prompts. */
-  let ofBatch: Promise<Survey> | undefined;
   return {
     name: "orientation",
     state: () => ({ states: new Map() }),
 
     async onInput(input, ctx) {
       if (ctx.line === undefined) ctx.state.surveyedIn ??= ctx.runId;
-      else ofBatch ??= survey(ctx);
-      ctx.state.survey ??= await (ctx.line === undefined ? survey(ctx) : ofBatch);
+      // A batch looks once, so that its records share the start of their prompts.
+      ctx.state.survey ??= await ctx.once(() => survey(ctx));
       Object.assign(ctx.state, { input, firstReads: undefined });
     },
 

@@ -36,9 +36,6 @@ export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
   const { above = 10, count = 8, always = [] } = options;
   const seen = new Set<string>();
   let index: ToolIndex | undefined;
-  /** A batch chooses once, so that its records share the start of their prompts. */
-  let batchChoice: Promise<Tool[]> | undefined;
-
   const scaled = (number: number, ctx: Context): number => number * (ctx.toolMode === "guided" ? GUIDED_FACTOR : 1);
   const isPinned = (tool: Tool): boolean => always.some((glob) => matchesTool(glob, tool));
   const choosable = (ctx: Context): Tool[] => ctx.tools.filter(({ onDemand }) => !onDemand);
@@ -67,12 +64,14 @@ export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
       const total = choosable(ctx).length;
       if (total <= scaled(above, ctx)) return;
       for (const { name } of ctx.tools) seen.add(name);
-      const choice = batchChoice ?? rankAll(prompt || (attachments[0]?.text ?? ""), ctx);
-      const isNew = choice !== batchChoice;
-      if (ctx.line !== undefined) batchChoice = choice;
+      let isNew = false;
+      // A batch chooses once, so that its records share the start of their prompts.
+      ctx.state.ranked = await ctx.once(() => {
+        isNew = true;
+        return rankAll(prompt || (attachments[0]?.text ?? ""), ctx);
+      });
       // A long chat would otherwise end up with every tool.
       if (ctx.state.names.size > 2 * count) ctx.state.names.clear();
-      ctx.state.ranked = await choice;
       const offered = ctx.state.ranked.slice(0, ctx.state.ranked.filter(isPinned).length + count);
       for (const { name } of offered) ctx.state.names.add(name);
       if (isNew && ctx.toolMode !== "guided")

@@ -1,18 +1,16 @@
-import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { resolve, sep } from "node:path";
+import { resolve } from "node:path";
 import type { Plugin, ServerInfo } from "#plugin-api";
+import { partsBelow, realPathOf, withHome } from "./local-files.ts";
 
 const WHOLE_DRIVE = /^(\/|[a-z]:[\\/]?|\/(mnt|Volumes)\/[^/]+|(\/run)?\/media(\/[^/]+){1,2})$/i;
 const KEY_FOLDER = /[\\/]\.(ssh|gnupg|aws|azure|kube|docker|password-store|config[\\/]gcloud)([\\/]|$)/;
 
-const real = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
-
 /** Why a folder is too much to hand to a model, if it is. */
 export function whyTooWide(folder: string): string | undefined {
-  const path = real(folder);
+  const path = realPathOf(folder);
   if (WHOLE_DRIVE.test(path)) return "a whole drive";
-  if ((real(homedir()) + sep).startsWith(path + sep)) return "your whole home folder";
+  if (partsBelow(path, realPathOf(homedir()))) return "your whole home folder";
   return KEY_FOLDER.test(path) ? "your keys" : undefined;
 }
 
@@ -20,12 +18,7 @@ export function whyTooWide(folder: string): string | undefined {
 function pathsIn(argument: string, cwd: string): string[] {
   if (/^[a-z]:[\\/]?$/i.test(argument)) return [argument];
   const paths = argument.split(",").map((part) => part.replace(/^[\w-]+=/, "").replace(/(?<=..|^\/|^~):.*/, ""));
-  return paths.filter(Boolean).map((path) =>
-    resolve(
-      cwd,
-      path.replace(/^~(?=$|\/)/, () => homedir()),
-    ),
-  );
+  return paths.filter(Boolean).map((path) => resolve(cwd, withHome(path)));
 }
 
 export function wideRootsOf({ name, args = [], cwd = "." }: ServerInfo): string[] {

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Context, Plugin, Tool } from "#plugin-api";
-import { isElsewhere, statsOf } from "./local-files.ts";
+import { isElsewhere, statsOf, withHome } from "./local-files.ts";
 
 /** Arguments that a model has no way to know. */
 const WANTS_WORKING_FOLDER = /^(repo(sitory)?_?(path|dir)|cwd|work(ing)?_?dir(ectory)?)$/i;
@@ -14,7 +13,7 @@ async function isOnlyChoice({ server }: Tool, key: string, ctx: Context<string>)
   const hasWorked = ctx.calls.some((call) => call.server === server && call.status === "ok");
   if ((info && isElsewhere(info)) || (hasFailed && !hasWorked)) return false;
   const isOther = (word: string): boolean => {
-    const path = resolve(ctx.cwd, word.replace(/^~(?=\/|$)/, homedir));
+    const path = resolve(ctx.cwd, withHome(word));
     return path !== ctx.cwd && (/^repo/i.test(key) ? existsSync(join(path, ".git")) : !!statsOf(path)?.isDirectory());
   };
   const words = [...(info?.args ?? []), ...(ctx.state.match(/[\p{L}\p{N}_./~-]*[\p{L}\p{N}]/gu) ?? [])];

@@ -134,7 +134,7 @@ export const createAgent: (config: Config) => Agent;
 
 }
 declare module "pipe-agent/internal/src/agent/settings" {
-import type { MergedConfig } from "pipe-agent/internal/src/config/merge";
+import { type MergedConfig } from "pipe-agent/internal/src/config/merge";
 import type { Config } from "pipe-agent/internal/src/config/schema";
 import { type Model } from "pipe-agent/internal/src/core/model";
 import type { Settings } from "pipe-agent/internal/src/core/run-context";
@@ -256,6 +256,12 @@ export function visible(text: string): string;
 /** A value as one line of JSON that is safe to print. JSON itself leaves the C1 and bidi controls as they are. */
 export const jsonLine: (value: unknown) => string;
 export function shorten(text: string, length: number): string;
+export const oneLine: (text?: string) => string;
+/** The first few, with a sign that there are more. */
+export const firstOf: (items: unknown[], most: number) => string;
+export function timesIn(text: string, wanted: string): number;
+/** With a space between the words of an identifier in camel case. */
+export const wordsApart: (text: string) => string;
 /** An answer without blank lines around it. The first line keeps its indentation. */
 export const trimAnswer: (text: string) => string;
 /** ` Did you mean X?` when one known word starts so or is near enough, else nothing. */
@@ -446,6 +452,7 @@ export interface ReplyListener {
     /** Starts a new step, and says why if something went wrong. */
     retry(code?: string, message?: string): void;
 }
+export const replyWith: (part?: Partial<ModelReply>) => ModelReply;
 export const muted: (listener: ReplyListener) => ReplyListener;
 /** The same request, with its text going elsewhere. */
 export const withTextTo: (request: ModelRequest, text: ReplyListener["text"]) => ModelRequest;
@@ -603,6 +610,8 @@ export interface Context<State = unknown> {
     convert(file: Blob | string, name: string): Promise<Attachment[] | undefined>;
     /** What `look` gives, such as the content of a file. A recording keeps that, and a replay takes it from there. */
     recorded(name: string, look: () => string | Promise<string>): Promise<string>;
+    /** What `make` gives, made once for this plugin in a run, or for all the records of a batch. */
+    once<T>(make: () => T | Promise<T>): Promise<T>;
     /** Whether a call of the tool would run at once: with no question, no server to start, and not in a dry run. */
     runsAtOnce(tool: Tool): boolean;
     /**
@@ -1155,6 +1164,7 @@ export class TooDeep extends Error {
     constructor();
 }
 export const isObject: (value: unknown) => value is JsonObject;
+export const objectIn: (value: unknown) => JsonObject;
 /** The value of a number as JSON writes it. */
 export function numberFrom(digits: string): number | ExactNumber;
 export function requireShallow(value: unknown): void;
@@ -1200,6 +1210,8 @@ export interface Origins {
 export type MergedConfig = Config & {
     origins?: Origins;
 };
+/** `schema` and `choice` are two forms of one setting. */
+export const withoutShape: (config: Config, { schema, choice }: Config) => Config;
 /** Each layer wins over those after it, as far as `LAYERING` lets it. The layers gain a warning for what does not win. */
 export function mergeLayers(layers: Layer[]): MergedConfig;
 
@@ -1379,12 +1391,6 @@ export interface Task {
     /** A job with tools, as the model puts it in plain English. */
     wish?: string;
 }
-export interface TaskMemory {
-    scope?: Promise<Task>;
-    need?: Promise<Task>;
-    /** Whose need that is. The records of a batch share the memory, and may each have a prompt of their own. */
-    prompt?: string;
-}
 /** A choice's words, which start unlike any other's, and its examples, with a bar between each two. What an example wants follows an arrow. */
 type Choice = [words: string, examples: string];
 interface Question {
@@ -1465,6 +1471,7 @@ export class Conversation {
     prompt?: Message;
     /** The same without its material. */
     instruction?: string;
+    hasMaterial: boolean;
     constructor(states?: Map<Plugin<unknown>, unknown>);
     /** Leaves the history fit for another turn, however this one ended, and gives this one's messages. */
     endTurn(): Message[];
@@ -1473,12 +1480,13 @@ export class Conversation {
 }
 declare module "pipe-agent/internal/src/core/run" {
 import { AgentError } from "pipe-agent/internal/src/base/errors";
+import { SharedWork } from "pipe-agent/internal/src/base/shared-work";
 import type { CallRecord } from "pipe-agent/internal/src/core/call/record";
 import type { AgentEvent, ResultEvent } from "pipe-agent/internal/src/core/events";
 import type { Attachment, Message } from "pipe-agent/internal/src/core/messages";
 import type { Usage } from "pipe-agent/internal/src/core/model";
 import type { Ask, Question } from "pipe-agent/internal/src/core/question";
-import type { Need, TaskMemory } from "pipe-agent/internal/src/core/task";
+import type { Need } from "pipe-agent/internal/src/core/task";
 export interface RunOptions {
     publish(event: AgentEvent): void;
     signal?: AbortSignal;
@@ -1489,8 +1497,8 @@ export interface RunOptions {
     line?: number;
     /** How often the person has asked for another answer to this prompt. */
     attempt?: number;
-    /** The records of a batch share one, so that the model is asked once for all. */
-    task?: TaskMemory;
+    /** The records of a batch have the same. */
+    shared?: SharedWork;
     /** Why nobody can be asked, where a terminal is not the way to ask. */
     whyNobody?: string;
     /** Hears that a call which is not read-only is about to leave. */
@@ -1524,8 +1532,6 @@ export class Run {
     sent: Message[][];
     /** The files that plugins have had converted, by name. */
     readonly documents: Map<string, Attachment[]>;
-    /** What the model says that the prompt needs, once it has been asked. */
-    readonly task: TaskMemory;
     /** The day, as 2026-01-31. A replay has the recorded one. */
     date?: string;
     model?: string;
@@ -1540,6 +1546,8 @@ export class Run {
     /** It follows from the seed, so that a replay gives the recorded ones. */
     newCallId(): string;
     ask(question: Question): Promise<string | undefined>;
+    /** Makes a thing once for this run, or for all the records of its batch. What a stopped run made may be incomplete. */
+    once<T>(key: unknown, make: () => T | Promise<T>): Promise<T>;
     /** Sets the exit code, and lets the run go on. */
     fail(error: AgentError): void;
     stop(error: AgentError): void;
@@ -1574,5 +1582,13 @@ export function takeTurn(context: RunContext, planned: Omit<PlannedRequest, "mes
 export function takeStep(context: RunContext, { isOpen, ...planned }: PlannedRequest, asker?: Asker): Promise<ReviewedReply>;
 /** The request as the plugins would have it. They get copies, so that an edit in place changes this request only. */
 export function beforeModel(context: RunContext, { messages, tools }: Request): Promise<Request & Narrowing>;
+
+}
+declare module "pipe-agent/internal/src/base/shared-work" {
+/** Work that several runs need, done by the first. Its failure is its own, since that may be its deadline. */
+export class SharedWork {
+    #private;
+    once<T>(key: unknown, make: () => T | Promise<T>): Promise<T>;
+}
 
 }

@@ -1,13 +1,7 @@
 import { lstatSync } from "node:fs";
 import { readdir, realpath, stat } from "node:fs/promises";
-import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
-import { isPrivateName, placesAmong } from "../local-files.ts";
-
-function partsBelow(root: string, path: string): string[] | undefined {
-  const inside = relative(root, path);
-  const parts = inside.split(sep).filter(Boolean);
-  return isAbsolute(inside) || parts[0] === ".." ? undefined : parts;
-}
+import { basename, dirname, join, relative } from "node:path";
+import { inRealFolder, isPrivateName, partsBelow, placesAmong } from "../local-files.ts";
 
 export interface Entry {
   path: string;
@@ -47,9 +41,7 @@ export class Fence {
     const [chosen = candidates[0] as string] = candidates
       .filter((path) => this.#holds(path))
       .sort((a, b) => missing(a) - missing(b));
-    const inRealFolder = async (path: string): Promise<string> =>
-      join(await realpath(dirname(path)).catch(() => inRealFolder(dirname(path))), basename(path));
-    const path = await inRealFolder(chosen);
+    const path = inRealFolder(chosen);
     if (!this.#holds(path) || this.roots.includes(path))
       throw new Error(`${given} is outside the allowed folders. Use a relative path; "." is ${this.roots[0]}.`);
     if (!this.#shows(path)) throw new Error(`${given} is a dotfile or a key file, and those are not changed.`);

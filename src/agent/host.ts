@@ -96,7 +96,7 @@ export class Host {
     const input = isFirst && ready.teacher ? await ready.teacher.teach(given, fields, run.signal) : given;
     this.#runs.add(run);
     try {
-      const taps = this.options.tap?.open(run, ready, input, conversation.messages);
+      const taps = this.options.tap?.open(run, ready, input, conversation.messages, settings);
       return await answer(await begin(ready, run, conversation, taps), input);
     } finally {
       this.#runs.delete(run);

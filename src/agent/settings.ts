@@ -1,6 +1,6 @@
 import { isObject } from "../base/json.ts";
 import { suggestion } from "../base/text.ts";
-import type { MergedConfig } from "../config/merge.ts";
+import { type MergedConfig, withoutShape } from "../config/merge.ts";
 import type { Config } from "../config/schema.ts";
 import { type Model, thinkFor } from "../core/model.ts";
 import type { Settings } from "../core/run-context.ts";
@@ -16,11 +16,8 @@ const DEFAULT_MAX_STEPS = 12;
 const DEFAULT_MAX_PARTS = 20;
 
 export function withSettings(config: MergedConfig, own: RunSettings = {}): MergedConfig {
-  // `schema` and `choice` are two forms of one setting.
-  const format = (own.schema || own.choice) && { schema: undefined, choice: undefined };
   return {
-    ...config,
-    ...format,
+    ...withoutShape(config, own),
     ...Object.fromEntries(Object.entries(own).filter(([, value]) => value !== undefined)),
   };
 }

@@ -35,6 +35,8 @@ const isContainer = (value: unknown): value is object =>
 
 export const isObject = (value: unknown): value is JsonObject => isContainer(value) && !Array.isArray(value);
 
+export const objectIn = (value: unknown): JsonObject => (isObject(value) ? value : {});
+
 const significantDigits = (number: string): string => number.replace(/e.*|\D/gi, "").replace(/^0+|(?<!0)0+$/g, "");
 
 /** The value of a number as JSON writes it. */

@@ -16,6 +16,21 @@ export function shorten(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length - 1).toWellFormed()}…` : text;
 }
 
+export const oneLine = (text = ""): string => text.replace(/\s+/g, " ").trim();
+
+/** The first few, with a sign that there are more. */
+export const firstOf = (items: unknown[], most: number): string =>
+  [...items.slice(0, most), ...(items.length > most ? ["…"] : [])].join(", ");
+
+export function timesIn(text: string, wanted: string): number {
+  let count = 0;
+  for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + 1)) count++;
+  return count;
+}
+
+/** With a space between the words of an identifier in camel case. */
+export const wordsApart = (text: string): string => text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2");
+
 /** An answer without blank lines around it. The first line keeps its indentation. */
 export const trimAnswer = (text: string): string => text.replace(/^\s*\n/, "").trimEnd();
 
@@ -79,7 +94,7 @@ let segmenter: Intl.Segmenter | undefined;
 
 /** Lower-case words, with identifiers taken apart. It also finds the words of Chinese, which has no spaces. */
 export function wordsOf(text: string): string[] {
-  const spaced = text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").toLowerCase();
+  const spaced = wordsApart(text).toLowerCase();
   return (spaced.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).flatMap((part) => {
     if (!/[\p{sc=Han}\p{sc=Thai}]/u.test(part)) return part;
     segmenter ??= new Intl.Segmenter("en", { granularity: "word" });

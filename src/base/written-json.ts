@@ -6,6 +6,9 @@ const STRING = String.raw`"(?:[^"\\]|\\.)*(?:"|\\?$)`;
 const TOKEN = new RegExp(String.raw`${STRING}|'(?:[^'\\]|\\.)*(?:'|\\?$)|[[\]{}()]`, "gs");
 const TRAILING_COMMA = new RegExp(String.raw`(${STRING})|,(?=\s*[\]}])`, "gs");
 
+/** At the start of a line, or an object with a key or a list of texts or objects anywhere. */
+const OPENS_VALUE = /^[ \t,]*[[{]|\{\s*"|\[\s*["{]/m;
+
 /** The bracketed group at the start of the text, with strings skipped. */
 export function leadingGroup(text: string): string | undefined {
   if (!/^[[{(]/.test(text)) return undefined;
@@ -26,7 +29,7 @@ export function jsonIn(reply: string): string | undefined {
   if (parseJson(bare) !== undefined) return bare;
   const rest = bare.slice(Math.max(0, bare.search(/(?<=^[ \t]{0,8})[[{]/m)));
   const group = leadingGroup(rest);
-  if (!group || /^[ \t,]*[[{]/m.test(rest.slice(group.length))) return undefined;
+  if (!group || OPENS_VALUE.test(rest.slice(group.length))) return undefined;
   const json = withoutTrailingCommas(group);
   return parseJson(json) === undefined ? undefined : json;
 }

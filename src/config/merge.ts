@@ -37,7 +37,7 @@ const overlay = createDefu((lower: Record<PropertyKey, unknown>, key, value, par
 });
 
 /** `schema` and `choice` are two forms of one setting. */
-const withoutShape = (config: Config, { schema, choice }: Config): Config =>
+export const withoutShape = (config: Config, { schema, choice }: Config): Config =>
   schema || choice ? { ...config, schema: undefined, choice: undefined } : config;
 
 /** A project's layer without what would loosen the user's. What it leaves out becomes a warning. */

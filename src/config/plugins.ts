@@ -3,23 +3,25 @@ import { suggestion } from "../base/text.ts";
 import type { Plugin } from "../core/plugin.ts";
 import { WAYS } from "../core/reader.ts";
 
-const HOOKS = [
-  "setup",
-  "teardown",
-  "state",
-  "onInput",
-  "beforeModel",
-  "afterModel",
-  "beforeToolCall",
-  "approveToolCall",
-  "confirmToolCall",
-  "afterToolCall",
-  "wrapModel",
-  "predictApproval",
-  "onCallEnd",
-  "onAnswer",
-  "onEvent",
-] satisfies (keyof Plugin)[];
+/** As keys, so that the type checker misses none. */
+const HOOKS = Object.keys({
+  setup: 0,
+  teardown: 0,
+  state: 0,
+  onInput: 0,
+  beforeModel: 0,
+  afterModel: 0,
+  beforeToolCall: 0,
+  approveToolCall: 0,
+  confirmToolCall: 0,
+  afterApproval: 0,
+  afterToolCall: 0,
+  wrapModel: 0,
+  predictApproval: 0,
+  onCallEnd: 0,
+  onAnswer: 0,
+  onEvent: 0,
+} satisfies Record<Exclude<keyof Plugin, "name" | "order" | "tools" | "readers">, 0>);
 
 /** The folder of the file that named each plugin. */
 export const pluginFolders = new WeakMap<Plugin, string>();
@@ -51,7 +53,7 @@ export function pluginFault(value: unknown): string | undefined {
   if (readers !== undefined && !(Array.isArray(readers) && readers.every(isReader)))
     return `each of its readers needs read(), and a name that is none of: ${WAYS.join(", ")}.`;
   for (const [key, hook] of Object.entries(hooks)) {
-    if (!(HOOKS as string[]).includes(key)) return `"${name}" has the unknown key ${key}.${suggestion(key, HOOKS)}`;
+    if (!HOOKS.includes(key)) return `"${name}" has the unknown key ${key}.${suggestion(key, HOOKS)}`;
     if (hook !== undefined && typeof hook !== "function") return `${key} must be a function.`;
   }
   return undefined;

@@ -11,6 +11,7 @@ export class Conversation {
   prompt?: Message;
   /** The same without its material. */
   instruction?: string;
+  hasMaterial = false;
 
   constructor(readonly states = new Map<Plugin, unknown>()) {}
 

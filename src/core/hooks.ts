@@ -2,7 +2,7 @@ import { untilAborted } from "../base/abort.ts";
 import { AgentError, pluginFailure } from "../base/errors.ts";
 import { asPatch, type Kind } from "../base/fields.ts";
 import type { AgentEvent } from "./events.ts";
-import type { Middleware, ModelReply } from "./model.ts";
+import { type Middleware, type ModelReply, replyWith } from "./model.ts";
 import type { Context, Plugin } from "./plugin.ts";
 import { contextFor } from "./plugin-context.ts";
 import type { RunContext } from "./run-context.ts";
@@ -58,7 +58,7 @@ export function pluginMiddleware(context: RunContext, plugin: Plugin): Middlewar
       } as const;
       const reply = await untilAborted(wrapped, context.run.signal);
       if (!reply) throw new Error("it returned no reply");
-      return { text: "", thinking: "", calls: [], isCut: false, ...asPatch<ModelReply>(reply, fields) };
+      return replyWith(asPatch<ModelReply>(reply, fields));
     } catch (error) {
       context.run.signal.throwIfAborted();
       throw error instanceof AgentError ? error : pluginFailure(plugin.name, "wrapModel", error);

@@ -75,6 +75,14 @@ export interface ReplyListener {
   retry(code?: string, message?: string): void;
 }
 
+export const replyWith = (part?: Partial<ModelReply>): ModelReply => ({
+  text: "",
+  thinking: "",
+  calls: [],
+  isCut: false,
+  ...part,
+});
+
 export const muted = (listener: ReplyListener): ReplyListener => ({ ...listener, text() {}, thinking() {} });
 
 /** The same request, with its text going elsewhere. */

@@ -75,6 +75,7 @@ export function contextFor(context: RunContext, plugin: Plugin): Context {
       }));
       return taped && !taped.isError ? taped.text : look();
     },
+    once: (make) => run.once(plugin, make),
     runsAtOnce(tool) {
       const source = toolbox.sources.find(({ info }) => info.name === tool.server);
       // A plugin's own approver may ask about anything, unless `--yes` answers for it.

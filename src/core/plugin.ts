@@ -69,6 +69,8 @@ export interface Context<State = unknown> {
   convert(file: Blob | string, name: string): Promise<Attachment[] | undefined>;
   /** What `look` gives, such as the content of a file. A recording keeps that, and a replay takes it from there. */
   recorded(name: string, look: () => string | Promise<string>): Promise<string>;
+  /** What `make` gives, made once for this plugin in a run, or for all the records of a batch. */
+  once<T>(make: () => T | Promise<T>): Promise<T>;
   /** Whether a call of the tool would run at once: with no question, no server to start, and not in a dry run. */
   runsAtOnce(tool: Tool): boolean;
   /**

@@ -1,11 +1,12 @@
 import { AbortScope, timedOut, untilAborted, within } from "../base/abort.ts";
 import { AgentError, decidingFailure, toAgentError } from "../base/errors.ts";
+import { SharedWork } from "../base/shared-work.ts";
 import type { CallRecord } from "./call/record.ts";
 import type { AgentEvent, ResultEvent } from "./events.ts";
 import type { Attachment, Message } from "./messages.ts";
 import type { Usage } from "./model.ts";
 import type { Ask, Question } from "./question.ts";
-import type { Need, TaskMemory } from "./task.ts";
+import type { Need } from "./task.ts";
 
 export interface RunOptions {
   publish(event: AgentEvent): void;
@@ -17,8 +18,8 @@ export interface RunOptions {
   line?: number;
   /** How often the person has asked for another answer to this prompt. */
   attempt?: number;
-  /** The records of a batch share one, so that the model is asked once for all. */
-  task?: TaskMemory;
+  /** The records of a batch have the same. */
+  shared?: SharedWork;
   /** Why nobody can be asked, where a terminal is not the way to ask. */
   whyNobody?: string;
   /** Hears that a call which is not read-only is about to leave. */
@@ -58,8 +59,6 @@ export class Run {
   sent: Message[][] = [];
   /** The files that plugins have had converted, by name. */
   readonly documents = new Map<string, Attachment[]>();
-  /** What the model says that the prompt needs, once it has been asked. */
-  readonly task: TaskMemory;
   /** The day, as 2026-01-31. A replay has the recorded one. */
   date?: string;
   model?: string;
@@ -68,6 +67,7 @@ export class Run {
   observer?: (event: AgentEvent) => Promise<void>;
 
   readonly #scope: AbortScope;
+  readonly #shared: SharedWork;
   readonly #started = performance.now();
   readonly #failures: AgentError[] = [];
   readonly #statuses = { ok: 0, error: 0, denied: 0 };
@@ -81,7 +81,7 @@ export class Run {
 
   constructor(readonly options: RunOptions) {
     const { signal, timeout } = options;
-    this.task = options.task ?? {};
+    this.#shared = options.shared ?? new SharedWork();
     this.#scope = new AbortScope(signal);
     this.signal = this.#scope.signal;
     if (timeout) this.#scope.abortAfter(timeout, () => timedOut(timeout));
@@ -114,6 +114,18 @@ export class Run {
 
   async ask(question: Question): Promise<string | undefined> {
     return untilAborted(this.options.ask?.(question, this.signal), this.signal);
+  }
+
+  /** Makes a thing once for this run, or for all the records of its batch. What a stopped run made may be incomplete. */
+  once<T>(key: unknown, make: () => T | Promise<T>): Promise<T> {
+    const { signal } = this;
+    return untilAborted(
+      this.#shared.once(key, () => {
+        signal.throwIfAborted();
+        return untilAborted(make(), signal);
+      }),
+      signal,
+    );
   }
 
   /** Sets the exit code, and lets the run go on. */

@@ -1,5 +1,6 @@
 // What a prompt needs is the model's to say. It is asked one short question on reading and one on tools, each at most once a run.
 import { isObject, parseJson } from "../base/json.ts";
+import { WEIGHED_CANDIDATES } from "./confidence.ts";
 import { askAside } from "./generate.ts";
 import type { Message } from "./messages.ts";
 import type { WeighedToken } from "./model.ts";
@@ -16,13 +17,6 @@ export interface Task {
   need?: Need;
   /** A job with tools, as the model puts it in plain English. */
   wish?: string;
-}
-
-export interface TaskMemory {
-  scope?: Promise<Task>;
-  need?: Promise<Task>;
-  /** Whose need that is. The records of a batch share the memory, and may each have a prompt of their own. */
-  prompt?: string;
 }
 
 /** A choice's words, which start unlike any other's, and its examples, with a bar between each two. What an example wants follows an arrow. */
@@ -115,7 +109,6 @@ const LONGEST_PUT = 160;
 const REPLY_TOKENS = 100;
 /** A small model knows what "Bob is 31 now" needs only once it has said it as an order. The key sorts first, as some servers do. */
 const WISH = { means: { type: "string", pattern: String.raw`^[^"\\\t\r\n]{1,160}$` } };
-const WEIGHED_CANDIDATES = 10;
 
 /** The examples are earlier turns, since a model then writes the choices' words of its own accord. */
 function messagesFor({ setting, choices }: Question, prompt: string): Message[] {
@@ -183,12 +176,9 @@ async function ask(context: RunContext, question: Question, given: string): Prom
 export async function taskOf(context: RunContext, about: keyof typeof QUESTIONS, prompt: string): Promise<Task> {
   const { run, settings } = context;
   if (settings.isDryRun || !prompt.trim()) return {};
-  const [{ task }, question] = [run, QUESTIONS[about]];
-  if (!question.choices.change) {
-    task.scope ??= ask(context, question, prompt);
-    return task.scope;
-  }
-  task.prompt ??= prompt;
-  task.need ??= ask(context, question, prompt);
-  return task.prompt === prompt ? task.need : {};
+  const question = QUESTIONS[about];
+  if (!question.choices.change) return run.once("scope", () => ask(context, question, prompt));
+  // The records of a batch may each have a prompt of their own, and the first one's need is not theirs.
+  const first = await run.once("need", async () => ({ prompt, task: await ask(context, question, prompt) }));
+  return first.prompt === prompt ? first.task : {};
 }

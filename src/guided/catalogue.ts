@@ -1,4 +1,4 @@
-import { shorten } from "../base/text.ts";
+import { oneLine, shorten } from "../base/text.ts";
 import type { Tool } from "../core/tools.ts";
 import { describeSchema } from "../schema/lower.ts";
 import type { NormalSchema } from "../schema/normalize.ts";
@@ -18,7 +18,7 @@ function withoutSharedOpening({ description, server }: Tool, all: Tool[]): strin
 
 /** The first sentence of what the tool's server says of it. */
 function summaryOf(tool: Tool, all: Tool[]): string {
-  const text = withoutSharedOpening(tool, all).replace(/\s+/g, " ").trim();
+  const text = oneLine(withoutSharedOpening(tool, all));
   return shorten(text.split(/(?<=[.!?]) (?=[A-Z])/)[0] ?? "", LONGEST_LINE);
 }
 

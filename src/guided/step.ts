@@ -3,7 +3,7 @@ import type { JsonObject } from "../base/json.ts";
 import { shorten, wordsOf } from "../base/text.ts";
 import { ATTEMPT_FORM, ATTEMPT_ORDER, readAttempt } from "../core/attempt.ts";
 import type { Message } from "../core/messages.ts";
-import { type ModelReply, type ModelRequest, muted } from "../core/model.ts";
+import { type ModelReply, type ModelRequest, muted, replyWith } from "../core/model.ts";
 import type { Narrowing } from "../core/plugin.ts";
 import type { RunContext } from "../core/run-context.ts";
 import type { Tool } from "../core/tools.ts";
@@ -16,13 +16,8 @@ import { asResults, asSteps, fromUser, ownSystem, type Progress } from "./transc
 const LONGEST_TASK = 400;
 const LONGEST_QUOTED = 300;
 
-const EMPTY: ModelReply = { text: "", thinking: "", calls: [], isCut: false };
-
-const callOf = (text: string, name: string, args: JsonObject): ModelReply => ({
-  ...EMPTY,
-  text,
-  calls: [{ name, arguments: args }],
-});
+const callOf = (text: string, name: string, args: JsonObject): ModelReply =>
+  replyWith({ text, calls: [{ name, arguments: args }] });
 
 /** One step: a call, or the answer. */
 export class Step {
@@ -68,7 +63,7 @@ export class Step {
     let [offer, isDoubted, inVain] = [first, false, 0];
     while (inVain < 2 && (offer.open.length > 0 || offer.finish)) {
       const choice = await chooseStep(this.#ask, progress, offer);
-      if (choice === "cut") return { ...EMPTY, isCut: true };
+      if (choice === "cut") return replyWith({ isCut: true });
       const again = isDoubted ? undefined : secondOffer(progress, offer, choice, isQuestion);
       if (again) {
         [offer, isDoubted] = [again, true];
@@ -114,7 +109,7 @@ export class Step {
     const call = await this.#callFor(choice, remark);
     if (call === "done") return this.#progress.calls.some(({ change }) => change) ? call : "failed";
     const { tool, arguments: args } = call;
-    if (!args) return { ...EMPTY, isCut: true };
+    if (!args) return replyWith({ isCut: true });
     const next = { ...tool, arguments: args };
     if (undoes(next, tool, this.#progress)) return "done";
     const earlier = precedentOf(next, tool, this.#progress);
@@ -141,7 +136,7 @@ export class Step {
     const shortfall = this.#shortfall(isFound);
     if (!answer || leavesOutLastLook(answer, this.#progress)) return this.#close(shortfall);
     this.request.listener.text(answer);
-    return { ...EMPTY, text: answer, shortfall };
+    return replyWith({ text: answer, shortfall });
   }
 
   /** Asks for the answer with no step in view, since a model would copy one. */

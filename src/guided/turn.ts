@@ -66,10 +66,9 @@ function forgetFilledFiles({ conversation, run }: RunContext): void {
 /** The loop's second way to take a step. */
 export const guidedTurn: RunContext["guidedTurn"] = async (context, planned) => {
   const { run, conversation, settings } = context;
-  const { messages, prompt, instruction = "" } = conversation;
+  const { messages, prompt, instruction = "", hasMaterial: hasText } = conversation;
   if (planned.tools.length === 0 && run.calls.every(({ caller }) => caller)) return takeTurn(context, planned);
   forgetFilledFiles(context);
-  const hasText = prompt?.text !== instruction.trimEnd();
   // A later turn of a chat means what the earlier ones make it mean, and the prompts of a batch may differ in their need.
   const isFirstTurn = messages.find(({ role }) => role !== "system") === prompt;
   const standsAlone = isFirstTurn && (hasText || run.options.line === undefined);

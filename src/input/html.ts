@@ -1,5 +1,7 @@
 // The text of a web page, a mail or a Word document.
+
 import { convert, type DomNode, type FormatCallback, type SelectorDefinition } from "html-to-text";
+import { oneLine } from "../base/text.ts";
 
 export interface HtmlOptions {
   /** Its tables hold data. In a mail they mostly lay out the page. */
@@ -30,7 +32,7 @@ const grid: FormatCallback = (table, walk, builder) => {
         return "";
       },
     });
-    return own.replace(/\s+/g, " ").trim();
+    return oneLine(own);
   }
   builder.openBlock({ leadingLineBreaks: 2 });
   const rows = rowsIn(table);

@@ -1,7 +1,7 @@
 import { AbortScope } from "../base/abort.ts";
 import { AgentError } from "../base/errors.ts";
 import { capitalized } from "../base/text.ts";
-import type { ModelReply, ReplyListener } from "../core/model.ts";
+import { type ModelReply, type ReplyListener, replyWith } from "../core/model.ts";
 import type { Caller, ModelOptions } from "./backend.ts";
 
 export const DEFAULT_MAX_TOKENS = 8192;
@@ -9,7 +9,7 @@ const SILENCE_MINUTES = 30;
 
 /** One reply as it streams. Disposing of it closes the connection, without which a server would go on generating. */
 export class ReplyStream implements Disposable {
-  readonly reply: ModelReply = { text: "", thinking: "", calls: [], isCut: false };
+  readonly reply: ModelReply = replyWith();
   readonly caller: Caller;
   readonly #scope: AbortScope;
   #chunks = 0;

@@ -30,8 +30,8 @@ function sampleOf(text: string): string[] {
   return lines.filter((line) => line.trim());
 }
 
-/** A form is asked for several times in a run. */
-function once<Result>(work: (source: Attachment) => Result): (source: Attachment) => Result {
+/** For what is asked of a text several times in a run. */
+export function once<Result>(work: (source: Attachment) => Result): (source: Attachment) => Result {
   const known = new WeakMap<Attachment, Result>();
   return (source) => {
     if (!known.has(source)) known.set(source, work(source));

@@ -20,8 +20,18 @@ export function timeIn(line: string): string | undefined {
   return (WRITTEN.exec(start) ?? COUNTED.exec(start))?.[0];
 }
 
+/** A log's own days tell whether 17/06/09 has the year first. Where it has only one, Spark's layout suggests that. */
+export function yearFirstIn(text: string): "known" | "assumed" | undefined {
+  const days = [...new Set(text.match(/(?<![\d/])\d\d\/\d\d\/\d\d(?= \d\d?:)/g))];
+  if (!days.every((day) => /\/(0[1-9]|1[0-2])\/(0[1-9]|[12]\d|3[01])$/.test(day))) return undefined;
+  if (days.length === 1) return /^\d\d\/\S{5} \S{8} [A-Z]{4,5} [\w.$]+: /m.test(text) ? "assumed" : undefined;
+  const distinct = (start: number): number => new Set(days.map((day) => day.slice(start, start + 2))).size;
+  const isInOrder = days.join() === days.toSorted().join();
+  return distinct(6) > distinct(0) || (distinct(6) > 1 && isInOrder) ? "known" : undefined;
+}
+
 /** A stamp in a form that a table's cell may have. A time since the start is none. */
-export function asMoment(stamp: string): string {
+export function asMoment(stamp: string, isYearFirst: () => boolean): string {
   if (EPOCH.test(stamp))
     return new Date(Number(stamp.replace(".", "").padEnd(13, "0").slice(0, 13)))
       .toISOString()
@@ -40,7 +50,7 @@ export function asMoment(stamp: string): string {
           .map((part) => part.padStart(2, "0"))
           .join(":")}.${clock[3]?.padStart(3, "0")}`,
     )
-    .replace(/^(\d\d)\/(\d\d)\/(\d\d) /, "20$1-$2-$3 ")
+    .replace(/^\d\d\/\d\d\/\d\d /, (day) => (isYearFirst() ? `20${day.replaceAll("/", "-")}` : day))
     .replace(
       /^(0\d|1[0-2])[-.]?(\d\d) /,
       (_all, month, day) => `${"JanFebMarAprMayJunJulAugSepOctNovDec".substr(month * 3 - 3, 3)} ${day} `,

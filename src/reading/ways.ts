@@ -98,7 +98,7 @@ export async function chooseRoutes(context: RunContext, input: Input, fits: bool
   return scopes.map((scope) => ({ scope, way: isReduced(scope) ? wayFor(context, input, scope) : undefined }));
 }
 
-/** `ctx.read`. With `--overflow` set to a way from before the readers, only one that is asked for by name is used. */
+/** `ctx.read`. Where `--overflow` names a way that gives no excerpt, only one that is asked for by name is used. */
 export async function excerptOf(
   context: RunContext,
   { maxTokens, ...input }: LongInput,

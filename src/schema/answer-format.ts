@@ -16,8 +16,8 @@ const NULL_ORDER = "A value that the input does not state is null: never guess o
 const mayBeNull = ({ types, anyOf = [] }: NormalSchema): boolean => types.includes("null") || anyOf.some(mayBeNull);
 
 /** The fields that may be null. */
-const nullableIn = (schema: JsonObject): string[] =>
-  Object.entries(normalize(schema).properties ?? {}).flatMap(([key, field]) => (mayBeNull(field) ? key : []));
+const nullableIn = ({ properties = {} }: NormalSchema): string[] =>
+  Object.entries(properties).flatMap(([key, field]) => (mayBeNull(field) ? key : []));
 
 /** What `--schema` or `--choice` asks of the answer. */
 export class AnswerFormat {
@@ -32,8 +32,9 @@ export class AnswerFormat {
     readonly isVerdict = false,
   ) {
     // A grammar puts optional keys last, and a model that has started with another key then ends without them.
-    const nullable = nullableIn(schema);
-    const required = [...new Set([...nullable, ...(normalize(schema).required ?? [])])];
+    const normal = normalize(schema);
+    const nullable = nullableIn(normal);
+    const required = [...new Set([...nullable, ...normal.required])];
     const { $schema: _dialect, ...shown }: JsonObject = { ...schema, ...(nullable.length > 0 && { required }) };
     this.instruction = isVerdict
       ? VERDICT_ORDER

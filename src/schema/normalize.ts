@@ -1,4 +1,4 @@
-import { ExactNumber, isObject, type JsonObject, mapValues } from "../base/json.ts";
+import { ExactNumber, isObject, type JsonObject, mapValues, objectIn } from "../base/json.ts";
 
 /** A schema with its references inlined and its oddities repaired. It may accept more than the schema does. */
 export interface NormalSchema {
@@ -32,7 +32,6 @@ export function typeOfValue(value: unknown): string {
 }
 
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
-const objectOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
 function lookUp(root: JsonObject, reference: string): unknown {
   if (!/^#(\/|$)/.test(reference)) return undefined;
@@ -45,8 +44,8 @@ function lookUp(root: JsonObject, reference: string): unknown {
 
 function merge(base: JsonObject, over: JsonObject): JsonObject {
   const properties = (base.properties || over.properties) && {
-    ...objectOf(base.properties),
-    ...objectOf(over.properties),
+    ...objectIn(base.properties),
+    ...objectIn(over.properties),
   };
   return { ...base, ...over, properties, required: [...listOf(base.required), ...listOf(over.required)] };
 }
@@ -82,7 +81,7 @@ class Normalizer {
       const { properties } = node;
       normal.properties = mapValues(properties, child);
       normal.required = Object.keys(properties).filter(
-        (key) => listOf(node.required).includes(key) || objectOf(properties[key]).required === true,
+        (key) => listOf(node.required).includes(key) || objectIn(properties[key]).required === true,
       );
     }
     if (isObject(node.additionalProperties)) normal.others = child(node.additionalProperties);
@@ -96,14 +95,14 @@ class Normalizer {
   /** Folds `$ref` and `allOf` into the node. A reference met again inside itself keeps only its type. */
   #flatten(schema: unknown, references: string[]): JsonObject {
     this.#nodes++;
-    const { $ref, allOf, ...own } = objectOf(schema);
+    const { $ref, allOf, ...own } = objectIn(schema);
     if (this.#nodes > MAX_NODES) return own;
     const parts = listOf(allOf).map((part) => this.#flatten(part, references));
     if (typeof $ref === "string") {
       const target = lookUp(this.root, $ref);
       const isCycle = references.includes($ref);
       references.push($ref);
-      parts.unshift(isCycle ? { type: objectOf(target).type ?? "object" } : this.#flatten(target, references));
+      parts.unshift(isCycle ? { type: objectIn(target).type ?? "object" } : this.#flatten(target, references));
     }
     return parts.length > 0 ? [...parts, own].reduce(merge) : own;
   }

@@ -137,3 +137,33 @@ test("a batch reads no further than its reader, and one that cannot go on ends w
     { error: { code: "ollama_unreachable" } },
   ]);
 });
+
+test("a record that runs out of time while the model is asked for all fails alone", async () => {
+  let asked = 0;
+  const silence = { chunks: { [Symbol.asyncIterator]: () => ({ next: never }) } };
+  const box = sandbox(["ok"], { models: { tiny: { weights: 1e9 } }, task: () => (asked++ ? "alone" : silence) });
+  const agent = agentOn(box, { mcpServers: { math: box.server() }, timeout: 1.5 });
+  const results = await Array.fromAsync(agent.batch({ prompt: "sum up", records: ["a", "b", "c"] }));
+  expect([results.map(({ exitCode }) => exitCode), asked]).toEqual([[5, 0, 0], 2]);
+});
+
+test("each batch has its own look at the files and its own choice of tools", async () => {
+  const box = sandbox(["ok"]);
+  const tools = "apple bread cheese dates eggs figs grapes honey ice jam kale lemons"
+    .split(" ")
+    .map((name) => readOnly(name));
+  const agent = agentOn(box, { mcpServers: { shop: box.server({ tools }) }, dir: [box.dir] });
+  for (const food of ["kale", "lemons"]) {
+    box.write(`${food}.txt`, "x");
+    await Array.fromAsync(agent.batch({ prompt: `buy ${food}`, records: ["a", "b"] }));
+    expect(box.ollama.offered(-1)[0]).toBe(food);
+    expect(box.ollama.texts.at(-1)).toContain(`${food}.txt`);
+  }
+});
+
+test("a plugin may have every hook that its type has", async () => {
+  const box = sandbox([calls(call("add", { a: 2, b: 3 })), echo]);
+  const plugins = [{ name: "late", afterApproval: () => ({ deny: "It is too late." }) }];
+  const agent = agentOn(box, { mcpServers: { math: box.server({ tools: [RISKY_ADD] }) }, plugins });
+  expect((await resultOf(agent.run({ prompt: "add", ask: () => "yes" }))).text).toContain("too late");
+});

@@ -54,6 +54,46 @@ test.each([
   expect(box.serverLog()).toEqual(before);
 });
 
+const sorter = ({ messages, format }) => {
+  const isOdd = /[35]/.test(
+    messages
+      .at(-1)
+      .content.split("\n")
+      .findLast((line) => /\d/.test(line)),
+  );
+  return format?.enum
+    ? JSON.stringify(format.enum[Number(isOdd)])
+    : messages.length > 3
+      ? "even\nodd"
+      : isOdd
+        ? "yes"
+        : "no";
+};
+test.each([
+  ["--filter", [sorter], ["--filter", "is odd"], "3\r\n5\n3\n"],
+  ["--filter -v on a table", [sorter], ["--filter", "is odd", "-v", "--input", "csv"], "n\n2\n\n"],
+  ["a filter that nothing fits", ["no"], ["--filter", "is odd"], ""],
+  ["--group", ["a", "b", "a", "b", "even\nodd", sorter], ["--group", "which?"], "3\todd\t3\n2\teven\tn\n"],
+  ["--group with choices", [sorter], ["--group", "which?", "--choice", "even,odd"], "3\todd\t3\n2\teven\tn\n"],
+  ["--shell", ["```sh\nif\n```", "```sh\n$ ls\n```"], ["--shell", "list"], "ls\n"],
+  ["a command that does not parse", ["```sh\nif\n```"], ["--shell", "list"], ""],
+])("%s replays to what it printed", async (_name, replies, flags, printed) => {
+  const box = sandbox(replies);
+  const first = await box.run([...RECORD, ...flags], { input: "n\n2\n3\r\n\n5\n3\n" });
+  box.ollama.stop();
+  expect(first.stdout).toBe(printed);
+  expect(outputOf(await box.run([...REPLAY, "--check"]))).toEqual(outputOf(first));
+});
+
+test("a filter's records are masked in a recording, in any encoding", async () => {
+  const box = sandbox(["yes"]);
+  for (const encoding of ["utf8", "utf16le"]) {
+    const input = Buffer.from("\ufeffpassword=hunter22\n", encoding);
+    expect((await box.run([...RECORD, "--filter", "is a secret"], { input })).code).toBe(0);
+    expect(box.read("run.jsonl").replaceAll("\\u0000", "")).not.toContain("hunter22");
+  }
+});
+
 test("input in parts, and a turn of a session, replay too", async () => {
   const box = sandbox(["noted"]);
   await box.run(["--session", "s", "first"]);

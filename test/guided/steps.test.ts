@@ -358,6 +358,12 @@ test("a prompt about what is piped in is answered from that, and a batch is aske
   expect([box.ollama.questions.length, box.ollama.texts.join()]).toEqual([2, expect.not.stringContaining("list.txt")]);
 });
 
+test("the order that --code adds is no piped text", async () => {
+  const box = onFiles([({ format }) => (format ? answered(true) : "```\nls\n```")], { models, task: "general" });
+  expect((await box.run(["--code", "a hello world in sh"])).stdout).toBe("ls\n");
+  expect(box.ollama.questions[0].messages[0].content).not.toContain("attaches");
+});
+
 test("a question that the model takes for general knowledge still reaches a calculator", async () => {
   const box = sandbox([ADDING, finish("5")], { models, task: "general" }).serve();
   expect([(await box.run(["what is 2 + 3?"])).stdout, box.serverCalls()]).toEqual(["5\n", [{ a: 2, b: 3 }]]);

@@ -25,6 +25,8 @@ describe("an engine that ignores the form", () => {
     ['{"a": "```"}', '{"a": "```"}'],
     ['```\n"yes"\n```', '"yes"'],
     ['{"a": 1}\n{"a": 2}', undefined],
+    ['{"a": 1} and {"a": 2}', undefined],
+    ['{"a": 1} as in [1]', '{"a": 1}'],
     ["As in [1], it holds.", undefined],
     ['{"a": 1', undefined],
   ])("%j is read as %j", (reply, json) => expect(jsonIn(reply)).toBe(json));

@@ -97,12 +97,20 @@ const BOOK = xlsx({
     [{ day: 46028.5 }, undefined, { xml: "<c><f>C2*10</f><v>3</v></c>" }],
   ],
 });
+const inTwoForms = (plain) =>
+  [
+    "From: shop@example.org\nMIME-Version: 1.0\nContent-Type: multipart/alternative; boundary=b\n",
+    `Content-Type: text/plain\n\n${plain}`,
+    "Content-Type: text/html\n\n<p>Please pay 740 by the third, as agreed on the phone last week.</p>\n--b--\n",
+  ].join("\n--b\n");
 const KINDS = [
   ["a Word file", WORD, "# Terms\n\n- No pets\n\n| Flat | In | Out |\n|  |  | 40 |"],
   ["a workbook", BOOK, 'day,item,amount\n2026-01-05,"a, b",0.3\n2026-01-06 12:00:00,,3'],
   ["a workbook with no addresses", xlsx({ A: "<row><c><v>1</v></c><c/><c><v>3</v></c></row>" }), "1,,3"],
   ["a mail", mail("Grüße", "Die Größe ist 5."), "From: shop@example.org\nSubject: Grüße\n\nDie Größe ist 5."],
   ["a mail's attachment", mail("Bill", "See there.", { "bill.pdf": pdf("You owe 12.") }), "You owe 12."],
+  ["a mail whose plain part is a stub", inTwoForms("Open this in a browser."), "pay 740 by the third"],
+  ["a mail with its text in both forms", inTwoForms("Plainly: please pay 740 by the third, as agreed."), "Plainly"],
   ["a PDF in Chinese", pdf("<79df91d1>"), "租金"],
   ["a packed PDF", Bun.gzipSync(pdf("You owe 13.")), "You owe 13."],
   ["two packed texts in a row", Buffer.concat([Bun.gzipSync("one\n"), Bun.gzipSync("two\n")]), "one\ntwo"],

@@ -199,6 +199,26 @@ test("a time with no year is compared by its day, and printed with none", async 
   expect(await answered(AUTH, statement)).toBe(/^Mar 14 07:\S+(?=.* user admin)/m.exec(AUTH)[0]);
 });
 
+test.each([
+  [["03/04/25", "03/05/25", "03/13/25"], "2025-03-05"],
+  [["11/03/25", "12/03/25", "13/03/25"], "2025-03-12"],
+  [["25/03/04", "25/03/05", "25/03/06"], "2025-03-05"],
+  [["25/12/31", "26/01/01"], "2026-01-01"],
+  [["31/12/25", "01/01/26"], "2026-01-01"],
+])("a log of the days %p has entries on %s", async (days, day) => {
+  const input = days.flatMap((one) => [1, 2].map((at) => `${one} 10:00:0${at} INFO main: job ${at} done\n`)).join("");
+  expect(await answered(input, `SELECT count(*) FROM log WHERE time = '${day}'`)).toBe("2");
+});
+
+test.each([
+  ["INFO main: job", "read year first"],
+  ["[main] job", "is read as 2025-04-03"],
+])("where a log has one day, and %j after it, the order that is assumed is told", async (words, said) => {
+  const box = sandbox([sql("SELECT max(time) FROM log"), "{}"], "calculate");
+  const input = [1, 2, 3, 4].map((at) => `03/04/25 10:00:0${at} ${words} ${at} done\n`).join("");
+  expect((await box.run(["-q", "when did it end?"], { input })).stderr).toContain(said);
+});
+
 test("a question about one fact gets the rare line, though it shares no word with it", async () => {
   const box = sandbox([found("deploy")]);
   expect((await box.run(["who got in?"], { input: AUTH })).stdout).toBe("deploy\n");

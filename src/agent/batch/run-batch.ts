@@ -1,6 +1,7 @@
 import { AbortScope, untilAborted } from "../../base/abort.ts";
 import { AgentError } from "../../base/errors.ts";
 import { forEachInOrder } from "../../base/ordered.ts";
+import { SharedWork } from "../../base/shared-work.ts";
 import { isUnavailable } from "../../core/model.ts";
 import type { Ask } from "../../core/question.ts";
 import { Run, type RunOptions } from "../../core/run.ts";
@@ -36,7 +37,7 @@ function isHopeless(failure: AgentError, count: number, jobs: number): boolean {
 /** One run for each record, on the same servers. It delivers them in order, and throws when it cannot go on. */
 export async function runBatch(
   options: BatchOptions,
-  records: AsyncIterable<BatchRecord>,
+  records: AsyncIterable<BatchRecord> | BatchRecord[],
   deliver: (outcome: RecordOutcome, out?: OutFile) => void | Promise<void>,
 ): Promise<void> {
   const { host, prompt, values = {}, attachments, kind, jobs = 1, ask } = options;
@@ -52,14 +53,14 @@ export async function runBatch(
     : undefined;
   using scope = new AbortScope(options.signal);
   const { signal } = scope;
-  const task = {};
+  const shared = new SharedWork();
   const { toolbox } = await host.ready(new Run({ publish() {}, signal }), options.settings);
   const batch: Batch = {
     ...options,
     out,
     // With a temperature, equal records are meant to get different answers.
     answers: toolbox.offered.length === 0 && !temperature ? new Map() : undefined,
-    optionsFor: (line) => ({ line, publish: options.publisherFor(line), signal, ask, timeout, task }),
+    optionsFor: (line) => ({ line, publish: options.publisherFor(line), signal, ask, timeout, shared }),
   };
   const running = new Set<Promise<unknown>>();
   let [last, streak] = [0, { code: "", count: 0 }];

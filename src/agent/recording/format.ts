@@ -6,7 +6,8 @@ import type { Model, ModelReply, ModelRequest, Usage } from "../../core/model.ts
 import type { Question } from "../../core/question.ts";
 import type { CallOptions, ServerFailure, ServerInfo, ToolCall, ToolDefinition, ToolResult } from "../../core/tools.ts";
 
-import type { Row } from "../../input/records.ts";
+import type { RunSettings } from "../settings.ts";
+import type { Printed } from "../tap.ts";
 
 export const FORMAT_VERSION = 2;
 
@@ -14,7 +15,8 @@ export const FORMAT_VERSION = 2;
 const RECORDED_KEYS = [
   ...["systemPrompt", "schema", "choice", "tools", "noTools", "requireTool", "toolMode", "descriptions", "without"],
   ...["allow", "ask", "deny", "yes", "noAsk", "overflow", "maxParts", "maxSteps", "maxTokens", "think"],
-  ...["dryRun", "each", "input", "output", "examples", "jobs", "json", "quiet", "code", "filter"],
+  ...["dryRun", "each", "input", "output", "examples", "jobs", "json", "quiet", "code"],
+  ...["filter", "invert", "group"],
 ];
 
 export const recordedPart = (config: Config): Config =>
@@ -44,6 +46,8 @@ export interface Opening {
   /** The earlier turns of a session. */
   history: Message[];
   line?: number;
+  /** What this run set for itself. */
+  settings?: RunSettings;
   model: Omit<Model, "reply" | "preload">;
   toolsets: Toolset[];
   plugins: string[];
@@ -97,8 +101,8 @@ export type Entry =
   | Asked
   | Answered
   | { type: "tools"; server: string; tools: ToolDefinition[] }
-  | { type: "end"; result: ResultEvent; callMs: Record<string, number> }
-  | { type: "printed"; line: number; input: unknown; row?: Row };
+  | { type: "end"; result: ResultEvent; callMs: Record<string, number>; line?: number }
+  | ({ type: "printed" } & Printed);
 
 export const isAsked = (entry: Entry): entry is Asked => ["request", "call", "question"].includes(entry.type);
 export const isAnswered = (entry: Entry): entry is Answered => ["reply", "result", "answer"].includes(entry.type);

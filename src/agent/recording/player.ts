@@ -1,4 +1,5 @@
 import { AgentError, EXIT_CODES, toAgentError } from "../../base/errors.ts";
+import { SharedWork } from "../../base/shared-work.ts";
 import type { MergedConfig } from "../../config/merge.ts";
 import { TooLong } from "../../context/too-long.ts";
 import { Conversation } from "../../core/conversation.ts";
@@ -54,12 +55,17 @@ export class Player {
   readonly #openings: Opening[];
   readonly #isOlder: boolean;
   /** That of a batch's records. */
-  readonly #task = {};
+  readonly #shared = new SharedWork();
   #conversation = new Conversation();
   #cues?: CueSheet;
   #present: string[] = [];
 
-  constructor({ header, runs }: Recording, config: MergedConfig) {
+  /** `settle` is what the command made of a run's answer. */
+  constructor(
+    { header, runs }: Recording,
+    config: MergedConfig,
+    private readonly settle = (_run: Run, answer?: Answer): Answer | undefined => answer,
+  ) {
     this.#isOlder = header.v < FORMAT_VERSION;
     this.#openings = runs.flatMap(({ opening }) => opening ?? []);
     const { toolsets = [] } = this.#openings[0] ?? {};
@@ -126,7 +132,7 @@ export class Player {
     const run: Run = new Run({
       ...options,
       line: opening.line,
-      task: opening.line === undefined ? undefined : this.#task,
+      shared: opening.line === undefined ? undefined : this.#shared,
       publish: (event) => options.publish(timed(event)),
       ask: ({ call: _inMessage, ...question }) => cues.take("question", maskEntry(question, this.host.mask))?.answer,
     });
@@ -134,7 +140,8 @@ export class Player {
     run.date = opening.date;
     for (const notice of opening.notices) run.notice(...notice);
     const result = await run.complete(async () => {
-      const answered = await this.#answer(run, opening, cues).catch(
+      const answered = await this.#answer(run, opening, cues).then(
+        (answer) => this.settle(run, answer),
         (error) => void (run.signal.aborted || run.fail(toAgentError(error))),
       );
       if (options.signal?.aborted) return answered;
@@ -148,8 +155,10 @@ export class Player {
   }
 
   async #answer(run: Run, opening: Opening, cues: CueSheet): Promise<Answer> {
+    const { schema, choice, tools, systemPrompt } = opening.settings ?? {};
+    const own = { schema, choice, tools, systemPrompt, model: opening.model.name };
     // What start-up has to say is in the recording.
-    const ready = await this.host.ready(new Run({ publish() {}, signal: run.signal }), { model: opening.model.name });
+    const ready = await this.host.ready(new Run({ publish() {}, signal: run.signal }), own);
     const runtime = { ...ready, settings: { ...ready.settings, cwd: opening.cwd } };
     this.#present = runtime.plugins.map(({ name }) => name);
     this.#conversation = new Conversation(opening.history.length > 0 ? this.#conversation.states : undefined);

@@ -1,6 +1,7 @@
 import { AgentError } from "../../base/errors.ts";
 import { isObject, mapValues, parseJson } from "../../base/json.ts";
 import { checkConfig } from "../../config/check.ts";
+import type { Config } from "../../config/schema.ts";
 import { readText } from "../../system/files.ts";
 import { type Entry, FORMAT_VERSION, type Header, type Opening, recordedPart } from "./format.ts";
 
@@ -46,6 +47,9 @@ function upgrade({ flags, files }: Header, entries: Entry[]): void {
     token.alternatives = Reflect.get(token, "rivals") ?? [];
 }
 
+const checkedPart = (config: unknown, path: string): Config =>
+  checkConfig(recordedPart(isObject(config) ? config : {}), path);
+
 export async function readRecording(path: string): Promise<Recording> {
   const refusal = (reason: string): AgentError => new AgentError("input", `${path} ${reason}`);
   const torn = (where: string): AgentError =>
@@ -75,10 +79,9 @@ export async function readRecording(path: string): Promise<Recording> {
       opening: entries.find((entry) => entry.type === "input"),
       end: entries.find((entry) => entry.type === "end"),
     }));
+  for (const { opening } of runs) if (opening?.settings) opening.settings = checkedPart(opening.settings, path);
   const isWhole = byRun.get(1)?.some(({ type }) => type === "end");
-  const settings = mapValues({ flags: header.flags, files: header.files }, (config) =>
-    checkConfig(recordedPart(isObject(config) ? config : {}), path),
-  );
+  const settings = mapValues({ flags: header.flags, files: header.files }, (config) => checkedPart(config, path));
   return {
     header: { ...header, ...settings } as unknown as Header,
     runs,

@@ -7,11 +7,11 @@ import { jsonLine, today } from "../../base/text.ts";
 import type { Input, Message } from "../../core/messages.ts";
 import { Run, type RunOptions } from "../../core/run.ts";
 import type { Runtime } from "../../core/run-context.ts";
-import type { Row } from "../../input/records.ts";
 import { systemReason } from "../../system/files.ts";
 import { hideSecretArguments } from "../servers.ts";
+import type { RunSettings } from "../settings.ts";
 import { StoredSecrets } from "../stored-secrets.ts";
-import type { Tap, Taps } from "../tap.ts";
+import type { Printed, Tap, Taps } from "../tap.ts";
 import type { Answered, Header, Toolset } from "./format.ts";
 import { FORMAT_VERSION, recordedPart } from "./format.ts";
 import { HEADER_START } from "./read.ts";
@@ -73,7 +73,7 @@ export class Recorder implements Tap {
       ...options,
       publish(event) {
         if (event.type === "tool_result") callMs[event.id] = event.ms;
-        if (event.type === "result") track.write({ type: "end", result: event, callMs });
+        if (event.type === "result") track.write({ type: "end", result: event, callMs, line: options.line });
         publish(event);
       },
       ask(question, signal) {
@@ -97,7 +97,7 @@ export class Recorder implements Tap {
     return run;
   }
 
-  open(run: Run, runtime: Runtime, input: Input, history: Message[]): Taps {
+  open(run: Run, runtime: Runtime, input: Input, history: Message[], settings?: RunSettings): Taps {
     const track = this.#tracks.get(run) as Track;
     const { reply: _reply, preload: _preload, ...model } = runtime.model;
     const attachments = input.attachments.map((attachment) => ({ ...attachment, name: this.mask(attachment.name) }));
@@ -106,6 +106,7 @@ export class Recorder implements Tap {
       input: { ...input, attachments },
       history,
       line: run.options.line,
+      settings: settings && recordedPart(settings),
       model,
       toolsets: toolsetsOf(runtime),
       plugins: runtime.plugins.map(({ name }) => name),
@@ -130,11 +131,11 @@ export class Recorder implements Tap {
     };
   }
 
-  printed(line: number, input: unknown, row?: Row): void {
+  printed({ line, input, row, text }: Printed): void {
     const secrets = new StoredSecrets(this.mask).add(isObject(input) ? secretFields(input) : []);
     // A cell keeps the spaces that its field has lost.
     secrets.add(row?.cells.filter((cell) => secretFields(input as JsonObject).includes(cell.trim())) ?? []);
-    this.#write({ type: "printed", run: 1, line, input: this.mask(input), row }, secrets);
+    this.#write({ type: "printed", run: 1, line, input: this.mask(input), row, text }, secrets);
   }
 
   #write(entry: object, secrets = new StoredSecrets(this.mask)): void {

@@ -6,6 +6,7 @@ import {
   type ModelRequest,
   Repeating,
   type ReplyListener,
+  replyWith,
   type Send,
   UnreadableCall,
 } from "../../core/model.ts";
@@ -53,7 +54,7 @@ export class Track {
 export function recordReply(track: Track, run: Run, request: ModelRequest, next: Send): Promise<ModelReply> {
   const { listener } = request;
   // What has streamed stays in the record if the reply breaks off.
-  const reply: ModelReply = { text: "", thinking: "", calls: [], isCut: false };
+  const reply = replyWith();
   const [chunks, notices]: [number[], Notice[]] = [[], []];
   const answered: Omit<Answered, "n"> = { type: "reply", reply, chunks, notices };
   const hear = (kind: "text" | "thinking") => (delta: string) => {

@@ -1,16 +1,14 @@
 // The last run of a person in each folder, kept as a session for `--continue`.
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { jsonLine, shorten } from "../../base/text.ts";
+import { shorten } from "../../base/text.ts";
 import type { Message } from "../../core/messages.ts";
 import { writePrivately } from "../../system/files.ts";
 import { stateFolder } from "../../system/folders.ts";
-import { FORMAT_VERSION, SessionFile, type Turn } from "./store.ts";
+import { lineOf, SessionFile, type Turn } from "./store.ts";
 
 const KEPT_MS = 24 * 3600 * 1000;
 const MOST_CHARACTERS = 256_000;
-
-const lineOf = (turn: Turn): string => jsonLine({ v: FORMAT_VERSION, ...turn });
 
 /** Without its pictures, and with the ends of each long text. */
 function shrunk(turn: Turn): Turn {
@@ -44,9 +42,11 @@ export class LastRun extends SessionFile {
     if (!this.options.isKept) return;
     const fitted = lineOf(turn).length > MOST_CHARACTERS ? shrunk(turn) : turn;
     this.#turns = [...this.#turns.filter(({ time }) => time !== turn.replaces), fitted];
-    while (this.#turns.map(lineOf).join("").length > MOST_CHARACTERS) this.#turns.shift();
+    const lines = this.#turns.map(lineOf);
+    for (let size = lines.join("").length; size > MOST_CHARACTERS; this.#turns.shift())
+      size -= lines.shift()?.length ?? 0;
     try {
-      writePrivately(this.path, this.#turns.map(lineOf).join(""));
+      writePrivately(this.path, lines.join(""));
     } catch {
       // Nobody has asked for it to be kept, so a full or read-only disk fails no run.
     }

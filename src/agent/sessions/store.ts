@@ -18,7 +18,7 @@ import type { Message } from "../../core/messages.ts";
 import { kindOfPath, systemReason } from "../../system/files.ts";
 import { stateFolder } from "../../system/folders.ts";
 
-export const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 1;
 const EXTENSION = ".jsonl";
 
 export interface Turn {
@@ -30,6 +30,8 @@ export interface Turn {
   /** The `time` of the turn that this one was asked for in place of. */
   replaces?: string;
 }
+
+export const lineOf = (turn: Turn): string => jsonLine({ v: FORMAT_VERSION, ...turn });
 
 const folder = (): string => join(stateFolder(), "sessions");
 
@@ -106,11 +108,10 @@ export class SessionFile {
   }
 
   append(turn: Turn): void {
-    const line = jsonLine({ v: FORMAT_VERSION, ...turn });
     try {
       mkdirSync(folder(), { recursive: true, mode: 0o700 });
       // The first line break ends whatever a killed run left behind.
-      appendFileSync(this.path, `\n${line}`, { mode: 0o600 });
+      appendFileSync(this.path, `\n${lineOf(turn)}`, { mode: 0o600 });
     } catch (error) {
       throw new AgentError("config", `Cannot store the session in ${this.path}: ${systemReason(error)}.`);
     }

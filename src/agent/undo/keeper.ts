@@ -7,16 +7,12 @@ import type { StoredRun } from "./store.ts";
 
 interface Memory {
   prompt?: string;
-  /** Of the run with this id. */
-  stored?: [runId: string, StoredRun];
 }
 
 const LONGEST_PROMPT = 200;
 
 /** Keeps a copy of each file before a call changes it, for `agent undo`. A run with no such call loads and writes nothing. */
 export function undoKeeper(): Plugin<Memory> {
-  /** A batch is taken back as one. */
-  let ofBatch: StoredRun | undefined;
   const pending = new Map<string, { stored: StoredRun; before: Map<string, Snapshot> }>();
   const keyOf = ({ id }: ToolCall, { runId }: Context): string => `${runId} ${id}`;
 
@@ -24,12 +20,9 @@ export function undoKeeper(): Plugin<Memory> {
     const [{ touchedBy }, { StoredRun }] = await Promise.all([import("./touched.ts"), import("./store.ts")]);
     const paths = touchedBy(call, ctx);
     if (paths.length === 0) return;
-    const { state, runId, cwd } = ctx;
-    const begin = (): StoredRun =>
-      StoredRun.begin({ folder: cwd, prompt: shorten(ctx.mask(state.prompt ?? call.tool), LONGEST_PROMPT) });
-    if (ctx.line !== undefined) ofBatch ??= begin();
-    if (state.stored?.[0] !== runId) state.stored = [runId, (ctx.line !== undefined && ofBatch) || begin()];
-    const [, stored] = state.stored;
+    const prompt = shorten(ctx.mask(ctx.state.prompt ?? call.tool), LONGEST_PROMPT);
+    // A batch is taken back as one.
+    const stored = await ctx.once(() => StoredRun.begin({ folder: ctx.cwd, prompt }));
     // What changed while the question waited is no change of the run's.
     const earlier = pending.get(keyOf(call, ctx));
     earlier?.stored.noteAfter(earlier.before);

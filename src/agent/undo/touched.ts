@@ -1,7 +1,7 @@
 // The paths on this machine that a call may change.
 import { realpathSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
-import { isElsewhere, localPathsOf } from "../../../plugins/local-files.ts";
+import { inRealFolder, isElsewhere, localPathsOf } from "../../../plugins/local-files.ts";
 import { scalarsIn } from "../../base/json.ts";
 import { wordsOf } from "../../base/text.ts";
 import { statementsOf } from "../../core/call/record.ts";
@@ -16,20 +16,9 @@ const LARGEST_GUESSED = 2 ** 24;
 const MOST_GUESSED = 100;
 const TAKES_TREE = /^(move|mv|rename|delete|remove|rm|rmdir|trash)$/;
 
-/** With the links among its folders resolved, so that one file has one path. */
-function realPathOf(path: string): string {
-  const folder = dirname(path);
-  if (folder === path) return path;
-  try {
-    return join(realpathSync(folder), basename(path));
-  } catch {
-    return join(realPathOf(folder), basename(path));
-  }
-}
-
 /** The path, what it leads to if it is a link, and the folders above it that are yet to be made. */
 function withNeighbours(given: string): string[] {
-  const paths = [realPathOf(given)];
+  const paths = [inRealFolder(given)];
   if (linkStatsOf(given)?.isSymbolicLink() && Bun.file(given).size > 0) paths.push(realpathSync(given));
   for (
     let folder = dirname(paths[0] as string);
@@ -59,7 +48,7 @@ function guessedPaths(call: ToolCall, ctx: Context): string[] {
         ? []
         : withNeighbours(path);
     return /^[^\s\0-][^\0\n]{0,200}$/.test(word) && /[./]/.test(word) && linkStatsOf(dirname(path))
-      ? [realPathOf(path)]
+      ? [inRealFolder(path)]
       : [];
   });
 }
@@ -82,7 +71,7 @@ export function touchedBy(call: ToolCall, ctx: Context): string[] {
     ? [...first, ...(isMove ? [] : others.flat())]
     : [];
   const below = trees.flatMap((path) =>
-    treeOf(realPathOf(path))
+    treeOf(inRealFolder(path))
       .take(MOST_FILES + 1)
       .toArray(),
   );
@@ -95,9 +84,9 @@ export function touchedBy(call: ToolCall, ctx: Context): string[] {
     .filter((to) => !linkStatsOf(to))
     .flatMap((to) =>
       first
-        .map(realPathOf)
+        .map(inRealFolder)
         .flatMap((from) =>
-          below.filter((path) => path.startsWith(from + sep)).map((path) => realPathOf(to) + path.slice(from.length)),
+          below.filter((path) => path.startsWith(from + sep)).map((path) => inRealFolder(to) + path.slice(from.length)),
         ),
     );
   return [...new Set([...paths, ...landed])];

@@ -1,9 +1,10 @@
 // `--filter`: grep by meaning.
+
+import type { BatchOptions } from "../../agent/batch/run-batch.ts";
 import { AgentError } from "../../base/errors.ts";
 import { visible } from "../../base/text.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Input } from "../../core/messages.ts";
-import type { BatchRecord, RecordFormat } from "../../input/records.ts";
 import { VERDICT_ORDER } from "../../schema/answer-format.ts";
 import type { Output } from "../output.ts";
 import type { BatchMode } from "./mode.ts";
@@ -21,18 +22,18 @@ function askedAfter({ prompt, attachments }: Input): Input {
   };
 }
 
-export function filtering(
-  { filter, invert, json, output }: Config,
-  stdout: Output,
-  read: (more: Partial<RecordFormat>) => AsyncIterable<BatchRecord>,
-): BatchMode {
+export const filterOptions = (description: string): Partial<BatchOptions> => ({
+  prompt: `Is it true that this text ${description}? ${VERDICT_ORDER}`,
+  reword: askedAfter,
+});
+
+export function printingMatches({ invert, json, output }: Config, stdout: Output): BatchMode {
   function print(bytes: Uint8Array = new Uint8Array()): void {
     if (!json && !output) stdout.write(stdout.isTerminal ? visible(new TextDecoder().decode(bytes)) : bytes);
   }
   let matches = 0;
   return {
-    options: { prompt: `Is it true that this text ${filter}? ${VERDICT_ORDER}`, reword: askedAfter },
-    records: read({ onOpening: print }),
+    open: print,
     take({ data, error }, { raw }) {
       if (error || (data === "yes") === !!invert) return false;
       matches++;

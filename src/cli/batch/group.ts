@@ -1,23 +1,26 @@
 // `--group`: `sort | uniq -c` by meaning. The model names the groups and sorts each record, and code counts.
 import { OutFile } from "../../agent/batch/out-file.ts";
 import type { BatchOptions } from "../../agent/batch/run-batch.ts";
-import { visible } from "../../base/text.ts";
+import { oneLine, shorten, visible } from "../../base/text.ts";
+import type { Config } from "../../config/schema.ts";
 import type { BatchRecord } from "../../input/records.ts";
 import { SizeLimit } from "../../input/text.ts";
-import type { Shell } from "../shell.ts";
+import type { Log } from "../log.ts";
+import type { Output } from "../output.ts";
 import type { BatchMode } from "./mode.ts";
-import { oneLine, proposeGroups } from "./propose-groups.ts";
+import { proposeGroups } from "./propose-groups.ts";
 
 const OTHER = "other";
 const LONGEST_EXAMPLE = 80;
 
-export async function grouping(
+/** It reads all the records, since the groups are to cover them. */
+export async function settleGroups(
   options: BatchOptions,
-  { stdout, log }: Shell,
+  log: Log,
   given: AsyncIterable<BatchRecord>,
-): Promise<BatchMode> {
+): Promise<[Partial<BatchOptions>, BatchRecord[]]> {
   const { host, out } = options;
-  const { group: question = "", choice, json, output, maxInput } = host.config;
+  const { group: question = "", choice, maxInput } = host.config;
   const limit = new SizeLimit(maxInput);
   const records = await Array.fromAsync(given, (record) => {
     limit.add(record.text.length, "stdin");
@@ -29,12 +32,13 @@ export async function grouping(
   const groups = [...distinct.values()];
   log.line("info", "note", `The groups are: ${groups.join(", ")}. --choice sets others.`);
 
+  const prompt = `${question}\nWhich group does the input belong to?`;
+  return [{ prompt, settings: { choice: groups }, groups }, records];
+}
+
+export function countingGroups({ json, output }: Config, stdout: Output): BatchMode {
   const counts = new Map<string, { count: number; example: string; confidence: number }>();
   return {
-    options: { prompt: `${question}\nWhich group does the input belong to?`, settings: { choice: groups }, groups },
-    records: (async function* (): AsyncGenerator<BatchRecord> {
-      yield* records;
-    })(),
     take({ data, confidence = 0 }, { text }) {
       if (typeof data !== "string") return true;
       const { count = 0, ...best } = counts.get(data) ?? { example: text, confidence };
@@ -46,7 +50,7 @@ export async function grouping(
         ([a, first], [b, second]) => Number(a === OTHER) - Number(b === OTHER) || second.count - first.count,
       );
       for (const [name, { count, example }] of json || output ? [] : rows)
-        stdout.write(visible(`${count}\t${name}\t${oneLine(example, LONGEST_EXAMPLE)}\n`));
+        stdout.write(visible(`${count}\t${name}\t${shorten(oneLine(example), LONGEST_EXAMPLE)}\n`));
     },
   };
 }

@@ -1,7 +1,7 @@
 // Shown many records at once, a small model proposes groups that hold everything. So it names each, and merges the names.
 import type { BatchOptions } from "../../agent/batch/run-batch.ts";
 import { AgentError } from "../../base/errors.ts";
-import { shorten } from "../../base/text.ts";
+import { oneLine, shorten } from "../../base/text.ts";
 import { Conversation } from "../../core/conversation.ts";
 import type { ResultEvent } from "../../core/events.ts";
 import type { Message } from "../../core/messages.ts";
@@ -12,16 +12,6 @@ import { SizeLimit } from "../../input/text.ts";
 const SPREAD = { records: 40, characters: 400 };
 const LONGEST_NAME = 60;
 const MOST_GROUPS = 12;
-const NO_TOOLS = { tools: [] };
-
-export const oneLine = (text: string, length: number): string =>
-  shorten(
-    text
-      .slice(0, 10 * length)
-      .replace(/\s+/g, " ")
-      .trim(),
-    length,
-  );
 
 /** Evenly from first to last, since a file is often sorted. */
 async function spreadOf(records: BatchRecord[], { kind, signal, host: { config } }: BatchOptions): Promise<string[]> {
@@ -32,7 +22,7 @@ async function spreadOf(records: BatchRecord[], { kind, signal, host: { config }
     const reading = { limit: new SizeLimit(config.maxInput), notice() {}, signal, converters: config.converters };
     texts[at] = (await readPath(path, reading).catch(() => []))[0]?.text ?? "";
   }
-  return texts.filter(Boolean).map((text) => oneLine(text, SPREAD.characters));
+  return texts.filter(Boolean).map((text) => shorten(oneLine(text), SPREAD.characters));
 }
 
 const about = (record: string, question: string): string => `Record: "${record}"\nQuestion: ${question}`;
@@ -63,8 +53,13 @@ const MERGING: Message[] = [
   { role: "assistant", text: "late delivery\nprice\ndamaged goods" },
 ];
 
-async function ask({ host, signal }: BatchOptions, prompt: string, lesson: Message[]): Promise<ResultEvent> {
-  const options = { conversation: Object.assign(new Conversation(), { messages: [...lesson] }), settings: NO_TOOLS };
+async function ask(
+  { host, signal }: BatchOptions,
+  prompt: string,
+  [system, ...turns]: Message[],
+): Promise<ResultEvent> {
+  const conversation = Object.assign(new Conversation(), { messages: turns });
+  const options = { conversation, settings: { systemPrompt: system?.text } };
   const run = host.newRun({ publish() {}, signal, timeout: host.config.timeout });
   const result = await run.complete(() => host.answer(run, { prompt, attachments: [] }, options));
   if (run.failure) throw new AgentError(run.failure.code, `The model proposed no groups. ${run.failure.message}`);
@@ -79,12 +74,12 @@ export async function proposeGroups(
   const topics: string[] = [];
   for (const text of await spreadOf(records, options)) {
     const named = await ask(options, about(text, question), NAMING);
-    topics.push(oneLine(named.text, LONGEST_NAME).toLowerCase());
+    topics.push(shorten(oneLine(named.text), LONGEST_NAME).toLowerCase());
   }
   // The commonest come first, since a model that runs out of room drops the last.
   const distinct = [...Map.groupBy(topics, String)].sort(([, a], [, b]) => b.length - a.length).map(([topic]) => topic);
   if (distinct.length < 2) return distinct;
   const { text } = await ask(options, toMerge(distinct), MERGING);
-  const names = text.split("\n").map((line) => oneLine(line.replace(/^\s*([-*]|\d+\.) /, ""), LONGEST_NAME));
+  const names = text.split("\n").map((line) => shorten(oneLine(line.replace(/^\s*([-*]|\d+\.) /, "")), LONGEST_NAME));
   return names.filter(Boolean).slice(0, MOST_GROUPS);
 }

@@ -6,8 +6,9 @@ import { hasOwnApprover, predictApproval } from "../../core/call/predict.ts";
 import type { Run } from "../../core/run.ts";
 import type { Runtime } from "../../core/run-context.ts";
 import { recordsOfFile } from "../../input/files/records.ts";
-import type { BatchRecord, RecordFormat } from "../../input/records.ts";
+import type { RecordFormat } from "../../input/records.ts";
 import { SizeLimit } from "../../input/text.ts";
+import { modeOf } from "../batch/mode.ts";
 import type { CommandLine } from "../command-line.ts";
 import { addServerInput, promptOf, readFiles, scriptValues } from "../input/gather.ts";
 import { stdinBytes } from "../input/stdin.ts";
@@ -44,13 +45,14 @@ export async function runEach(
     attachments: files,
   });
   const values = scriptValues(line);
-  const tally = new Tally(shell, host);
+  const tally = new Tally(shell, host, await modeOf(config, shell.stdout));
   const format: RecordFormat = {
     kind: config.input ?? "lines",
     separator: line.has("null") ? "\0" : "\n",
     limit,
     wanted: fieldsIn(config.filter ?? config.group ?? prompt, values),
     onLayout: (layout) => tally.table?.keep(layout),
+    onOpening: config.filter ? (bytes) => tally.open(bytes) : undefined,
   };
   await warnOfUnaskableTools(runtime, host, whole);
   whole.emit({
@@ -72,20 +74,14 @@ export async function runEach(
     ask: whole.options.ask,
     publisherFor: (record) => renderRecordActivity(shell.log, host.mask, record),
   };
-  const read = (more?: Partial<RecordFormat>): AsyncIterable<BatchRecord> =>
-    recordsOfFile(stdinBytes(shell.log, "Each line is a record."), { ...format, ...more }, reading, !!config.input);
-  const mode = config.filter
-    ? (await import("../batch/filter.ts")).filtering(config, shell.stdout, read)
-    : config.group
-      ? await (await import("../batch/group.ts")).grouping(options, shell, read())
-      : undefined;
-  await runBatch({ ...options, ...mode?.options }, mode?.records ?? read(), (outcome, out) =>
-    tally.take(outcome, out, mode),
-  ).finally(() => {
+  const given = recordsOfFile(stdinBytes(shell.log, "Each line is a record."), format, reading, !!config.input);
+  const [own, records] = config.group
+    ? await (await import("../batch/group.ts")).settleGroups(options, shell.log, given)
+    : [config.filter ? (await import("../batch/filter.ts")).filterOptions(config.filter) : {}, given];
+  await runBatch({ ...options, ...own }, records, (outcome, out) => tally.take(outcome, out)).finally(() => {
     shell.log.waitFor();
     tally.table?.flush();
   });
-  mode?.finish(tally.hasFailures);
-  tally.requireNoneFailed();
-  if (options.out || (tally.done === 0 && !mode)) shell.log.line("info", "progress", tally.summary);
+  tally.finish();
+  if (options.out || (tally.done === 0 && !tally.mode)) shell.log.line("info", "progress", tally.summary);
 }

@@ -5,6 +5,7 @@ import { breathe } from "../../base/abort.ts";
 import { AgentError, type ErrorCode } from "../../base/errors.ts";
 import { visible } from "../../base/text.ts";
 import type { Layer } from "../../config/merge.ts";
+import { modeOf } from "../batch/mode.ts";
 import type { CommandLine } from "../command-line.ts";
 import { completeAndClose, newRun } from "../open-host.ts";
 import { renderRecordActivity } from "../render/activity.ts";
@@ -13,6 +14,7 @@ import { createBatchReporter, createReporter } from "../render/reporter.ts";
 import { Tally } from "../render/tally.ts";
 import { isOfCommandLine, readConfig } from "../settings.ts";
 import type { Shell } from "../shell.ts";
+import { asCommand, CHECKER, checker, usersShell } from "../shell-command/writer.ts";
 
 /** What was typed then lies under what is typed now. The recorded files count only where there is no config now. */
 function withRecorded(layers: Layer[], line: CommandLine, { flags, files }: Header): Layer[] {
@@ -30,23 +32,27 @@ async function playEach(
   isCheck: boolean,
 ): Promise<void> {
   const { host } = player;
-  const tally = new Tally(shell, host);
+  const tally = new Tally(shell, host, await modeOf(host.config, shell.stdout));
   const printed = new Map(whole?.entries.flatMap((entry) => (entry.type === "printed" ? [[entry.line, entry]] : [])));
+  tally.open(Buffer.from(printed.get(0)?.text ?? ""));
   for (const [index, recorded] of runs.entries()) {
     await breathe(shell.signal);
-    const line = recorded.opening?.line ?? index + 1;
+    // Version 1 gives no number to a record that the model was not asked about.
+    const line = recorded.opening ? recorded.opening.line : (recorded.end?.line ?? index + 1);
     const publish = host.config.each
-      ? renderRecordActivity(shell.log, host.mask, line)
+      ? renderRecordActivity(shell.log, host.mask, line ?? 0)
       : createReporter(shell, host.config.json, host.mask);
     const result = await player.play(recorded, { publish, signal: shell.signal }, isCheck);
-    const record = printed.get(line);
-    if (record) await tally.take({ result: { ...result, line, input: record.input }, row: record.row, text: "" });
+    const record = line && printed.get(line);
+    if (!record) continue;
+    const { input, row, text = "" } = record;
+    await tally.take({ result: { ...result, line, input }, row, text, raw: Buffer.from(text) });
   }
   tally.table?.flush();
   if (isCheck && player.difference) throw new AgentError("replay_differs", player.difference);
-  if (player.difference) return tally.requireNoneFailed();
   const { code, message = "" } = whole?.end?.result.error ?? {};
-  if (code) throw new AgentError(code as ErrorCode, message);
+  if (player.difference || !code || code === "records_failed") return tally.finish();
+  throw new AgentError(code as ErrorCode, message);
 }
 
 /** `agent replay FILE [--show | --check]` */
@@ -60,7 +66,9 @@ export default async function replay(line: CommandLine, shell: Shell): Promise<n
   if (line.has("show")) return 0;
 
   const { config } = await readConfig(line, shell, (layers) => withRecorded(layers, line, recording.header));
-  const player = new Player(recording, config);
+  const player = recording.runs[0]?.opening?.plugins.includes(CHECKER)
+    ? new Player(recording, { ...config, plugins: [...(config.plugins ?? []), checker(usersShell())] }, asCommand)
+    : new Player(recording, config);
   const { host } = player;
   const [only, ...others] = recording.runs;
   if (only && others.length === 0 && !config.each) {

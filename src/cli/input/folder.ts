@@ -1,15 +1,14 @@
 import { join } from "node:path";
 import { Fence } from "../../../plugins/files/fence.ts";
 import { AgentError } from "../../base/errors.ts";
-import { counted } from "../../base/text.ts";
+import { counted, firstOf } from "../../base/text.ts";
 import type { Attachment } from "../../core/messages.ts";
 import { isConvertible, readPath, typeOf } from "../../input/files/index.ts";
 import type { FileReading } from "../../input/files/reading.ts";
 
 const MOST_NAMED = 5;
 
-const listed = (names: string[]): string =>
-  `${names.slice(0, MOST_NAMED).join(", ")}${names.length > MOST_NAMED ? ", …" : ""}`;
+const listed = (names: string[]): string => firstOf(names, MOST_NAMED);
 
 /** A large video must not use up `--max-input` before it is found to be no text. */
 async function textsOf(path: string, reading: FileReading): Promise<Attachment[]> {

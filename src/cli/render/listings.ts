@@ -1,5 +1,5 @@
 import type { HostRuntime } from "../../agent/host.ts";
-import { counted, jsonLine, shorten, summarizeArguments, visible } from "../../base/text.ts";
+import { counted, jsonLine, oneLine, shorten, summarizeArguments, visible } from "../../base/text.ts";
 import { predictApproval } from "../../core/call/predict.ts";
 import type { Message } from "../../core/messages.ts";
 import type { Tool } from "../../core/tools.ts";
@@ -17,8 +17,6 @@ export interface Listing {
 }
 
 const APPROVALS = { allow: "runs unasked", ask: "asks first", deny: "denied" };
-
-const oneLine = (text = ""): string => text.replace(/\s+/g, " ").trim();
 
 /** Prints a listing in the form asked for. That it is empty is said on stderr. */
 export function print(

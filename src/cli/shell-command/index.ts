@@ -1,16 +1,10 @@
 // `agent --shell`: one command, which only the person at the terminal can have run.
 import { AgentError } from "../../base/errors.ts";
-import type { Answer, Run } from "../../core/run.ts";
 import { LineEditor } from "../chat/line-editor.ts";
 import type { Shell } from "../shell.ts";
 import { openTerminal } from "../terminal.ts";
-import { commandIn } from "./writer.ts";
 
-export { shellConfig, usersShell } from "./writer.ts";
-
-/** A command that failed its check, or was cut short, must not reach stdout. */
-export const asCommand = (run: Run, answer?: Answer): Answer | undefined =>
-  answer?.plan ? answer : answer && { text: run.failure ? "" : commandIn(answer.text) };
+export { asCommand, shellConfig, usersShell } from "./writer.ts";
 
 async function edited(command: string, shell: Shell): Promise<string | undefined> {
   using terminal = openTerminal();

@@ -5,6 +5,7 @@ import { AgentError } from "../../base/errors.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Message } from "../../core/messages.ts";
 import type { Plugin } from "../../core/plugin.ts";
+import type { Answer, Run } from "../../core/run.ts";
 import { faultOf } from "./check.ts";
 
 const SYSTEMS: Record<string, string> = { linux: "Linux, with GNU tools", darwin: "macOS, with BSD tools" };
@@ -25,15 +26,21 @@ export function usersShell(): string {
 }
 
 /** A model may copy the prompt sign of a manual. */
-export const commandIn = (code: string): string => code.trim().replace(/^\$ /, "");
+const commandIn = (code: string): string => code.trim().replace(/^\$ /, "");
 
-function checker(shell: string): Plugin<{ isSentBack?: boolean }> {
+/** A command that failed its check, or was cut short, must not reach stdout. */
+export const asCommand = (run: Run, answer?: Answer): Answer | undefined =>
+  answer?.plan ? answer : answer && { text: run.failure ? "" : commandIn(answer.text) };
+
+export const CHECKER = "shell-command";
+
+export function checker(shell: string): Plugin {
   const examples = EXAMPLES.flatMap(([task = "", command]): Message[] => [
     { role: "user", text: task },
     { role: "assistant", text: `\`\`\`sh\n${command}\n\`\`\`` },
   ]);
-  return {
-    name: "shell-command",
+  const plugin: Plugin<{ isSentBack?: boolean }> = {
+    name: CHECKER,
     state: () => ({}),
     beforeModel: ({ messages }) =>
       messages[0]?.role === "system" ? { messages: messages.toSpliced(1, 0, ...examples) } : {},
@@ -47,6 +54,7 @@ function checker(shell: string): Plugin<{ isSentBack?: boolean }> {
       return { retry: `${fault} Write another command.` };
     },
   };
+  return plugin as Plugin;
 }
 
 export function shellConfig(shell: string): Config {
@@ -55,6 +63,6 @@ export function shellConfig(shell: string): Config {
     code: true,
     noTools: true,
     systemPrompt: `Write one ${basename(shell)} command for the task, on ${system}. It runs in the folder that the task is about.`,
-    plugins: [checker(shell) as Plugin],
+    plugins: [checker(shell)],
   };
 }

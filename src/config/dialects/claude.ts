@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "node:path";
-import { isObject, type JsonObject } from "../../base/json.ts";
+import { isObject, type JsonObject, objectIn } from "../../base/json.ts";
 import { homeFolder } from "../../system/folders.ts";
-import { type Dialect, filesIn, isServerTable, objectIn, readSettings, serversIn, textsIn } from "./dialect.ts";
+import { type Dialect, filesIn, isServerTable, readSettings, serversIn, textsIn } from "./dialect.ts";
 import { globsOf, plainName } from "./rules.ts";
 import { readServers } from "./servers.ts";
 import { bracedVariables } from "./variables.ts";

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { isObject, type JsonObject } from "../../base/json.ts";
+import { type JsonObject, objectIn } from "../../base/json.ts";
 import { kindOfPath } from "../../system/files.ts";
 import { readDataFile } from "../data-file.ts";
 
@@ -23,8 +23,6 @@ export interface Dialect {
 
 export const textsIn = (value: unknown): string[] | undefined =>
   value == null ? undefined : [value].flat().map(String);
-
-export const objectIn = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
 /** What those of the files hold that exist. One that cannot be read is an error, since it may hold a restriction. */
 export const readSettings = (paths: string[]): Promise<JsonObject[]> =>

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
-import { isObject, type JsonObject } from "../../base/json.ts";
-import { type Dialect, objectIn, readSettings, serversIn, textsIn } from "./dialect.ts";
+import { isObject, type JsonObject, objectIn } from "../../base/json.ts";
+import { type Dialect, readSettings, serversIn, textsIn } from "./dialect.ts";
 import { globsOf } from "./rules.ts";
 import { readServers } from "./servers.ts";
 import { bracedVariables } from "./variables.ts";

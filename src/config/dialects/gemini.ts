@@ -1,9 +1,10 @@
 import { basename, dirname, join } from "node:path";
 import { AgentError, messageOf } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
+import { objectIn } from "../../base/json.ts";
 import { readText } from "../../system/files.ts";
 import { homeFolder } from "../../system/folders.ts";
-import { type Dialect, filesIn, objectIn, readSettings, textsIn } from "./dialect.ts";
+import { type Dialect, filesIn, readSettings, textsIn } from "./dialect.ts";
 import { globsOf, plainName } from "./rules.ts";
 import { readServers } from "./servers.ts";
 import { type Expand, expandAll } from "./variables.ts";

@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "node:path";
-import { isObject, type JsonObject } from "../../base/json.ts";
+import { isObject, type JsonObject, objectIn } from "../../base/json.ts";
 import { configFolder, resolvePath } from "../../system/folders.ts";
-import { type Dialect, objectIn, readSettings, textsIn } from "./dialect.ts";
+import { type Dialect, readSettings, textsIn } from "./dialect.ts";
 import { lastRuleGlobs, plainName, type Rule } from "./rules.ts";
 import { readServers } from "./servers.ts";
 import { type Expand, fileValue } from "./variables.ts";

@@ -1,7 +1,7 @@
 import { basename, extname } from "node:path";
 import { AgentError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
-import { suggestion } from "../../base/text.ts";
+import { oneLine, suggestion } from "../../base/text.ts";
 import { mcphost } from "../dialects/mcphost.ts";
 import { CONFIG_KEYS } from "../schema.ts";
 import { type ScriptText, splitScript } from "./front-matter.ts";
@@ -50,9 +50,7 @@ export async function parseScript(text: string, path: string): Promise<Script> {
   return {
     name: basename(path, extname(path)),
     path,
-    description: String(description ?? "")
-      .replace(/\s+/g, " ")
-      .trim(),
+    description: oneLine(String(description ?? "")),
     usages: isUsage ? examples : [],
     parameters: readParameters(parameters ?? {}, path),
     settings: isUsage ? { ...settings, examples: undefined } : settings,

@@ -5,6 +5,7 @@ import { runHook } from "../hooks.ts";
 import type { Concern, Denial, Plugin } from "../plugin.ts";
 import type { RunContext } from "../run-context.ts";
 import { runsUnasked, type ToolCall } from "../tools.ts";
+import { isCoveredByYes } from "./predict.ts";
 import { asStop, STOP_FIELDS, type Stop, type StopPatch } from "./prepare.ts";
 
 type Verdict = "allow" | "allow-by-name" | "ask" | Concern | Denial;
@@ -24,7 +25,7 @@ const isDenial = (verdict: Verdict | undefined): verdict is Denial => isObject(v
 export async function approve(outer: RunContext, final: ToolCall): Promise<Stop | undefined> {
   let asked: "nobody" | "person" | undefined;
   const context: RunContext = { ...outer, onAsked: (whom) => (asked = whom) };
-  const { yes, projectPlugins } = context.settings;
+  const { projectPlugins } = context.settings;
   let call: ToolCall = Object.freeze({ ...final, arguments: deepFreeze(copyJson(final.arguments)) });
   const consult = (plugin: Plugin, hook: "approveToolCall" | "confirmToolCall"): Promise<Verdict | undefined> =>
     runHook(context, plugin, hook, async (ctx) => asVerdict(await plugin[hook]?.(call, ctx)));
@@ -42,8 +43,9 @@ export async function approve(outer: RunContext, final: ToolCall): Promise<Stop 
     ([, verdict]) => verdict === "ask" || (isObject(verdict) && !(isNamed && verdict.unlessAllowedByName)),
   );
   const [concern] = objections.flatMap(([, verdict]) => (isObject(verdict) ? verdict : []));
-  const isUsersRule = objections.some(([plugin]) => !projectPlugins.has(plugin));
-  const isWaived = yes === "user" || (yes === "project" && !isUsersRule) || (isAllowed && objections.length === 0);
+  const askers = objections.map(([plugin]) => plugin);
+  const isUsersRule = askers.some((plugin) => !projectPlugins.has(plugin));
+  const isWaived = isCoveredByYes(context.settings, askers) || (isAllowed && objections.length === 0);
   if (isWaived && !concern) return asked && afterApproval(context, call);
 
   if (context.isOptional) return { deny: "It would need a person's approval.", held: "unapproved" };

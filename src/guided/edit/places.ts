@@ -1,7 +1,7 @@
 // The places of a file that a task may be about. Words only rank them, and the model chooses.
 
 import { rank } from "../../base/rank.ts";
-import { shorten } from "../../base/text.ts";
+import { shorten, wordsApart } from "../../base/text.ts";
 
 /** The lines from `start` up to `end`. */
 export interface Place {
@@ -68,7 +68,7 @@ export async function placesIn(
   const above = headingsOf(lines, path);
   const titlesOf = (at: number): string[] =>
     (above[at] ?? []).map((other) => lines[other]?.trim() ?? "").filter((title) => /[\p{L}\p{N}]/u.test(title));
-  const spaced = (text: string): string => `${text} ${text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")}`;
+  const spaced = (text: string): string => `${text} ${wordsApart(text)}`;
   const all = given.flatMap((line, at) => (line.trim() && line.length <= LONGEST_LINE ? at : []));
   const own = new Map(
     (await rank(all, (at) => spaced(lines[at] ?? ""), words, signal)).map(({ item, score }) => [item, score]),

@@ -1,6 +1,8 @@
 // Takes from a model's rewrite of some lines only what it meant to change.
+
 import { diffArrays } from "diff";
 import { closest, distance } from "fastest-levenshtein";
+import { firstBlock } from "../../base/code-block.ts";
 
 const indentOf = (line = ""): string => /^[ \t]*/.exec(line)?.[0] ?? "";
 /** A model writes a tab as spaces, and leaves the comma off what it takes for the last item. */
@@ -41,7 +43,7 @@ export function withCommas(lines: string[], start: number, end: number): string[
 
 /** The lines of a reply's code block. Without a fence, only a reply that has one of the old lines is sure to be no remark. */
 export function linesIn(reply: string, old: string[]): string[] | undefined {
-  const fenced = /^(`{3,}).*\n([\s\S]*?)\n?^\1\s*$/m.exec(reply)?.[2];
+  const fenced = firstBlock(reply)?.code;
   const lines = (fenced ?? reply.trimEnd()).split("\n");
   return fenced !== undefined || old.some((line) => line.trim() && sameText(line, lines[0] ?? "")) ? lines : undefined;
 }

@@ -18,6 +18,7 @@ import {
 /** The others are often ten times as long as the text. */
 const MAIN_HEADERS = ["from", "reply-to", "to", "cc", "bcc", "date", "subject"];
 const MOST_NAMED = 3;
+const STUB_FACTOR = 2;
 
 export interface Letter {
   attachments: Attachment[];
@@ -25,9 +26,12 @@ export interface Letter {
   fields: Record<string, string>;
 }
 
-/** An HTML part that says what the plain one does is not read twice. */
-const bodyOf = async ({ text, html }: Email): Promise<string> =>
-  text?.trim() ? text : html ? (await import("../html.ts")).textOfHtml(html) : "";
+/** Of two forms of one text, the plain one is read, unless it is a stub that only points to the other. */
+async function bodyOf({ text = "", html }: Email): Promise<string> {
+  if (!html) return text;
+  const { textOfHtml } = await import("../html.ts");
+  return text.trim().length * STUB_FACTOR > textOfHtml(html, { hasAddresses: false }).length ? text : textOfHtml(html);
+}
 
 async function enclosed(
   mail: Email,

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { extractFormFields, getDocumentProxy } from "unpdf";
 import { breathe } from "../../base/abort.ts";
 import { AgentError } from "../../base/errors.ts";
-import { counted } from "../../base/text.ts";
+import { counted, firstOf } from "../../base/text.ts";
 import type { Attachment } from "../../core/messages.ts";
 import { PageWriter } from "./pdf-layout.ts";
 import { type Converter, countOf, noteLeftOut, storedTexts, unreadable } from "./reading.ts";
@@ -50,7 +50,7 @@ export const readPdf: Converter = async (blob, name, reading) => {
       `${name} is a PDF with no text, such as a scan. Add the text first, with a program like ocrmypdf.`,
     );
   if (blank.length > 0) {
-    const named = `${blank.slice(0, MOST_NAMED_PAGES).join(", ")}${blank.length > MOST_NAMED_PAGES ? ", …" : ""}`;
+    const named = firstOf(blank, MOST_NAMED_PAGES);
     notice(
       "input_skipped",
       `${name} has ${counted(blank.length, "page")} with no text, which may be scanned: ${named}.`,

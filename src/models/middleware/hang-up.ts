@@ -1,6 +1,6 @@
 import { AbortScope } from "../../base/abort.ts";
 import { AgentError } from "../../base/errors.ts";
-import type { ModelReply, ModelRequest, Send } from "../../core/model.ts";
+import { type ModelReply, type ModelRequest, replyWith, type Send } from "../../core/model.ts";
 
 /** Ends a reply as soon as `wanted` finds all that is needed in its text so far. That is then the reply. */
 export async function hangUpOn(
@@ -22,12 +22,5 @@ export async function hangUpOn(
   const reply = await next({ ...request, listener: { ...listener, signal: scope.signal, text: hear } }).catch(
     (error) => (kept !== undefined && !listener.signal.aborted ? undefined : Promise.reject(error)),
   );
-  return {
-    thinking: "",
-    calls: [],
-    text: "",
-    isCut: false,
-    ...reply,
-    ...(kept !== undefined && { text: kept, isCut: false }),
-  };
+  return replyWith({ ...reply, ...(kept !== undefined && { text: kept, isCut: false }) });
 }

@@ -1,7 +1,8 @@
 // The values that an entry of a log carries, by name.
 import { isObject, parseJson } from "../../base/json.ts";
+import { once } from "../forms.ts";
 import { flatten } from "../query/rows.ts";
-import { asMoment, timeIn } from "../stamps.ts";
+import { asMoment, timeIn, yearFirstIn } from "../stamps.ts";
 import { COLUMNS, type Entry, textOf } from "./entries.ts";
 import { type Folded, type Pattern, piecesOf, VARIES } from "./patterns.ts";
 
@@ -30,19 +31,23 @@ const plainDuration = (text: string): string =>
     (_all, hours = 0, minutes, seconds) => `${hours * 3600 + minutes * 60 + Number(seconds)}s`,
   );
 
+export const yearFirstOf = once(({ text }) => yearFirstIn(text));
+
 export function timeOf(entry: Entry): string {
   const text = textOf(entry);
   const line = text.slice(0, LONGEST_LINE).split("\n", 1)[0] ?? "";
-  return asMoment(timeIn((line.startsWith("{") && TIME_KEYS.exec(line)?.[1]) || line) ?? "");
+  return asMoment(
+    timeIn((line.startsWith("{") && TIME_KEYS.exec(line)?.[1]) || line) ?? "",
+    () => !!yearFirstOf(entry.source),
+  );
 }
 
-const headingsBySource = new WeakMap<Entry["source"], RegExpExecArray[]>();
+const headingsOf = once(({ text }) => [...text.matchAll(new RegExp(COLUMNS, "gim"))]);
 
-function columnsAbove({ source, start }: Entry): string[] | undefined {
-  const headings = headingsBySource.get(source) ?? [...source.text.matchAll(new RegExp(COLUMNS, "gim"))];
-  headingsBySource.set(source, headings);
-  return headings.findLast(({ index }) => index < start)?.[1]?.split(/\s+/);
-}
+const columnsAbove = ({ source, start }: Entry): string[] | undefined =>
+  headingsOf(source)
+    .findLast(({ index }) => index < start)?.[1]
+    ?.split(/\s+/);
 
 const slotsByPattern = new WeakMap<Pattern, [name: string, at: number][]>();
 

@@ -1,7 +1,7 @@
 // A log as a table. The model sees the columns of a sample, and only those that its query names are read from all entries.
 import { Database } from "bun:sqlite";
 import { rank } from "../../base/rank.ts";
-import { shorten } from "../../base/text.ts";
+import { shorten, wordsApart } from "../../base/text.ts";
 import type { Input } from "../../core/messages.ts";
 import type { RunContext } from "../../core/run-context.ts";
 import { asAttachments, type Digest, textsOf } from "../digest.ts";
@@ -12,7 +12,7 @@ import { describeColumn } from "../query/profile.ts";
 import type { Store } from "../query/run.ts";
 import { partsOf, tokenize } from "../query/tokens.ts";
 import { digestOf, writeQuery } from "../query/write.ts";
-import { fieldsOf, timeOf } from "./fields.ts";
+import { fieldsOf, timeOf, yearFirstOf } from "./fields.ts";
 import { byRelevance } from "./overview.ts";
 import { type Folded, type Log, type Pattern, piecesOf, readLog, shownText, VARIES } from "./patterns.ts";
 
@@ -69,7 +69,7 @@ async function fieldsByWorth(sample: Folded[], question: string, signal: AbortSi
     .map((field) => ({ name: field[0], worth: worth(field) }))
     .sort((a, b) => b.worth - a.worth)
     .slice(0, MOST_FIELDS);
-  const ranked = await rank(common, ({ name }) => name.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2"), question, signal);
+  const ranked = await rank(common, ({ name }) => wordsApart(name), question, signal);
   return [...new Set([...ranked.slice(0, 3).flatMap(({ item, score }) => (score > 0 ? item : [])), ...common])].map(
     ({ name }) => name,
   );
@@ -191,6 +191,8 @@ export async function queryLog(context: RunContext, input: Input, room: number, 
     room,
   );
   const digest = await digestOf(context, query, prompt, room, `Its ${rows.length} entries were loaded into SQLite`);
+  if (query.uses.some(({ label }) => label === "time") && textsOf(input).some((one) => yearFirstOf(one) === "assumed"))
+    run.notice("table_assumed", "The log's dates, such as 17/06/09, are read year first, as Spark writes them.");
   // A conversation has times too, but what was said in it cannot be counted by a word.
   const isTalk =
     log.patterns.length > rows.length * TALK_SHARE && levelled.length === 0 && textsOf(input).every(hasProse);

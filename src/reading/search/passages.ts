@@ -1,4 +1,5 @@
 import { breathe } from "../../base/abort.ts";
+import { timesIn } from "../../base/text.ts";
 import type { TokenMeter } from "../../context/tokens.ts";
 import type { Attachment } from "../../core/messages.ts";
 import { partEnd } from "../split.ts";
@@ -18,12 +19,6 @@ const SHORTEST_CHARACTERS = 160;
 
 export const textOf = ({ source, start, end }: Passage): string => source.text.slice(start, end);
 
-function countOf(text: string, wanted: string): number {
-  let count = 0;
-  for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + 1)) count++;
-  return count;
-}
-
 export async function splitIntoPassages(
   sources: Attachment[],
   budget: number,
@@ -42,7 +37,7 @@ export async function splitIntoPassages(
       );
       const own = most.slice(0, Math.min(most.length, ...breaks));
       if (own.trim()) passages.push({ source, start, end: start + own.length, line, page });
-      line += countOf(own, "\n");
+      line += timesIn(own, "\n");
       if (page && own.endsWith("\f")) page++;
       start += own.length;
     }

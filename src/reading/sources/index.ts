@@ -1,5 +1,7 @@
 // Where an answer stands. Code finds and copies that, and the model never writes a citation.
+
 import { scalarsIn } from "../../base/json.ts";
+import { timesIn } from "../../base/text.ts";
 import type { Source } from "../../core/events.ts";
 import type { Attachment, Input } from "../../core/messages.ts";
 import type { Answer } from "../../core/run.ts";
@@ -25,11 +27,7 @@ function filesRead({ run, toolbox }: RunContext): Attachment[] {
 function sourceOf(stretch: Stretch): Source {
   const { document, start } = stretch;
   const { name, file = name, text, kind, sheet, times } = document;
-  function numberAfter(mark: string): number {
-    let number = 1;
-    for (let at = text.indexOf(mark); at >= 0 && at < start; at = text.indexOf(mark, at + 1)) number++;
-    return number;
-  }
+  const numberAfter = (mark: string): number => 1 + timesIn(text.slice(0, start), mark);
   return {
     file: sheet ? file : name,
     line: !kind || kind === "diff" ? numberAfter("\n") : undefined,
