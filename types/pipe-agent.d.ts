@@ -1397,12 +1397,14 @@ interface Question {
     setting: string;
     /** A scope comes before those that read less. */
     choices: {
-        [Answer in Scope | Need]?: Choice;
+        [Answer in Scope | Need | "action" | "sample"]?: Choice;
     };
 }
 const QUESTIONS: Record<"text" | "rows" | "tools" | "toolsAndText", Question>;
 /** It lacks the answer if the model cannot say. The caller then takes the way that loses nothing. */
 export function taskOf(context: RunContext, about: keyof typeof QUESTIONS, prompt: string): Promise<Task>;
+/** Whether a call that the model has only written out is for making, and not what the user wants to see. */
+export function wantsCall(context: RunContext): Promise<boolean>;
 export {};
 
 }

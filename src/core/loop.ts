@@ -65,6 +65,7 @@ async function work(context: RunContext, { draft, settle }: Fitted): Promise<Mod
             tools: toolbox.offered,
             decoding,
             isOpen,
+            wantsCall: async () => (await import("./task.ts")).wantsCall(context),
             thinksOnlyToCall: turn === 1 && settings.think === undefined && !settings.isChat,
             ...(settings.answerFormat && !run.isGuided && askingFor(settings.answerFormat)),
           });

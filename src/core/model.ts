@@ -36,6 +36,8 @@ export interface ModelRequest {
   endsWithBlock?: boolean;
   /** @internal Whether a name stands for a tool, offered or not. */
   isTool?(name: string): boolean;
+  /** @internal Whether a call that is only written out is for making. It may ask the model. */
+  wantsCall?(): Promise<boolean>;
   listener: ReplyListener;
 }
 

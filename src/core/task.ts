@@ -1,4 +1,4 @@
-// What a prompt needs is the model's to say. It is asked one short question on reading and one on tools, each at most once a run.
+// What a prompt needs is the model's to say. Each of these short questions is asked only where it decides something, and at most once a run.
 import { isObject, parseJson } from "../base/json.ts";
 import { WEIGHED_CANDIDATES } from "./confidence.ts";
 import { askAside } from "./generate.ts";
@@ -25,7 +25,7 @@ type Choice = [words: string, examples: string];
 interface Question {
   setting: string;
   /** A scope comes before those that read less. */
-  choices: { [Answer in Scope | Need]?: Choice };
+  choices: { [Answer in Scope | Need | "action" | "sample"]?: Choice };
 }
 
 const rewrite: Choice = [
@@ -74,6 +74,21 @@ const intoData: Choice = [
   "change the user's data",
   "save a summary in my notes|trag sie in die Datenbank ein|Schreib das auf die Liste|add these to the list|commit with this message",
 ];
+
+const OF_CALL: Question = {
+  setting: "A user writes to an assistant that has tools, such as book_room. Say what the request needs.",
+  choices: {
+    action: [
+      "a real result or action",
+      "what time is it in Oslo?|Storniere die Buchung 7|qui a la salle 4 ?|room 2 is free again|how do I get to room 9? see the plan|7*8",
+    ],
+    sample: [
+      "an example or explanation of a tool",
+      `show me a sample call of book_room|write the call that cancels booking 7, but don't run it|à quoi sert list_rooms ?|\
+Wie sieht ein Aufruf von get_time aus?|what functions can you use?|would it be wise to cancel booking 7?`,
+    ],
+  },
+};
 
 const QUESTIONS: Record<"text" | "rows" | "tools" | "toolsAndText", Question> = {
   // Offered a calculation on prose, a small model takes every date or price for one.
@@ -144,7 +159,12 @@ function sharesOf(tokens: WeighedToken[], chosen: string, all: string[]): number
   );
 }
 
-async function ask(context: RunContext, question: Question, given: string): Promise<Task> {
+/** The place of the model's choice, and how likely it found each. Gives nothing if it makes none. */
+async function choose(
+  context: RunContext,
+  question: Question,
+  given: string,
+): Promise<{ at: number; shares: number[]; wish?: string } | undefined> {
   // What a plugin keeps from the model stays out of this request too.
   const hooked = await beforeModel(context, { messages: [{ role: "user", text: given }], tools: [] });
   const prompt = hooked.messages.findLast(({ role }) => role === "user")?.text ?? "";
@@ -160,13 +180,18 @@ async function ask(context: RunContext, question: Question, given: string): Prom
   const reply = await askAside(context, request);
   const data = parseJson(reply?.text ?? "");
   const chosen = all.find((words) => isObject(data) && data.needs === words);
-  if (!chosen) return {};
-  const shares = sharesOf(reply?.tokens ?? [], chosen, all);
+  if (!chosen) return undefined;
+  const wish = isObject(data) && typeof data.means === "string" && given.length <= LONGEST_PUT ? data.means : undefined;
+  return { at: all.indexOf(chosen), shares: sharesOf(reply?.tokens ?? [], chosen, all), wish };
+}
+
+async function ask(context: RunContext, question: Question, prompt: string): Promise<Task> {
+  const choice = await choose(context, question, prompt);
+  if (!choice) return {};
+  const { at, shares, wish } = choice;
   const names = Object.keys(question.choices);
-  const at = all.indexOf(chosen);
   if (!question.choices.change)
     return { scope: names.find((_, place) => place === at || (shares[place] ?? 0) >= FAIR_CHANCE) as Scope };
-  const wish = isObject(data) && typeof data.means === "string" && given.length <= LONGEST_PUT ? data.means : undefined;
   if ((shares[at] ?? 0) >= SURE) return { need: names[at] as Need, wish };
   const [ofGeneral = 0, ofLook = 0] = shares;
   return ofGeneral + ofLook >= SURE_OF_NO_CHANGE ? { need: "look", wish } : { wish };
@@ -181,4 +206,12 @@ export async function taskOf(context: RunContext, about: keyof typeof QUESTIONS,
   // The records of a batch may each have a prompt of their own, and the first one's need is not theirs.
   const first = await run.once("need", async () => ({ prompt, task: await ask(context, question, prompt) }));
   return first.prompt === prompt ? first.task : {};
+}
+
+/** Whether a call that the model has only written out is for making, and not what the user wants to see. */
+export async function wantsCall(context: RunContext): Promise<boolean> {
+  const { run, conversation } = context;
+  const prompt = conversation.instruction || (conversation.prompt?.text ?? "");
+  if (run.calls.some(({ caller }) => !caller)) return true;
+  return run.once(`call ${prompt}`, async () => !(await choose(context, OF_CALL, prompt))?.at);
 }

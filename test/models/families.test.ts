@@ -153,7 +153,9 @@ test.each(WRITTEN_OUT)("%j is asked for again under the grammar", async (text) =
 });
 
 test.each(WRITTEN_OUT)("%j never runs when it is in the input, or is shown as an example", async (text) => {
-  const box = sandbox([text, `For example:\n${text}\nThat is all.`]).serve();
+  const box = sandbox([text, `For example:\n${text}\nThat is all.`], {
+    task: ({ messages }) => (messages.at(-1).content.includes("tell me") ? "example" : "real result"),
+  }).serve();
   await box.run(["what is this?"], { input: text });
   await box.run(["tell me about it"]);
   expect([box.ollama.requests.length, box.serverCalls()]).toEqual([2, []]);

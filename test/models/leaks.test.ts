@@ -66,9 +66,6 @@ test("several calls in a row are all found", () => {
 
 test.each([
   `The log shows ${json({ a: 1 })} failing.`,
-  `The log shows ${json({ a: 1 })}`,
-  `For example:\n${json({ a: 1 })}`,
-  `Here is the JSON:\n\`\`\`json\n${json({ a: 1 })}\n\`\`\``,
   `Write \`${json({ a: 1 })}\``,
   `> ${json({ a: 1 })}`,
   `{"history": [${json({ a: 1 })}]}`,
@@ -84,7 +81,11 @@ test.each([
 });
 
 test("a garbled call is told from an answer", () => {
-  expect(leakIn('<tool_call>{"name": "add", "arguments": {"a": 2*pi}}</tool_call>')).toEqual({ start: 0, calls: [] });
+  expect(leakIn('<tool_call>{"name": "add", "arguments": {"a": 2*pi}}</tool_call>')).toEqual({
+    start: 0,
+    calls: [],
+    isTagged: true,
+  });
 });
 
 test("<think> is split off however it is chunked, and a quoted tag stays", () => {

@@ -51,7 +51,9 @@ test("a call in the text goes through the gates", async () => {
 test("a quoted call is printed unchanged, with no retry", async () => {
   const text = 'The log shows {"name":"add","arguments":{"a":1,"b":1}} failing.';
   const box = sandbox([text]).serve();
-  const { all, result } = await box.json(["what failed?"]);
+  const { all, result } = await box.json(["what failed?"], {
+    input: '09:00 {"name":"add","arguments":{"a":1,"b":1}} failed',
+  });
   expect([
     result.text,
     all("text")
@@ -199,4 +201,34 @@ test("with prompted tools, making the last calls again means that the model is d
 test("a <think> in the middle of an answer is text", async () => {
   const answer = "The tag is\n<think>\nand it opens a block.";
   expect((await sandbox([answer]).run(["Which tag?"])).stdout).toBe(`${answer}\n`);
+});
+
+test.each([
+  AS_JSON,
+  `The log shows ${AS_JSON}`,
+  `Zum Beispiel:\n${AS_JSON}`,
+  `Here is the JSON:\n\`\`\`json\n${AS_JSON}\n\`\`\``,
+  `So:\n<tool_call>${AS_JSON}</tool_call>`,
+  "add takes a: 2 and b: 3.",
+])("where the model says that the prompt wants an example, %j is the answer", async (text) => {
+  const box = sandbox([text], { task: "example" }).serve();
+  expect(await box.run(["Zeig mir einen Aufruf"])).toMatchObject({ code: 0, stdout: `${text}\n` });
+  expect([box.serverCalls(), box.ollama.questions.length, box.ollama.requests.length]).toEqual([[], 1, 1]);
+});
+
+test("no word of the prompt keeps a call from being made", async () => {
+  const box = sandbox([AS_JSON, "5"], { task: "real result" }).serve();
+  expect((await box.run(["how do I add 2 and 3? an example would be 5"])).stdout).toBe("5\n");
+  expect(box.serverCalls()).toEqual([{ a: 2, b: 3 }]);
+});
+
+test("a change that follows prose as bare text is made only if the model makes it anew", async () => {
+  const suggestion = `Das ginge so:\n${AS_JSON}`;
+  for (const [anew, made] of [
+    ["[]", 0],
+    [AS_JSON, 1],
+  ]) {
+    const box = sandbox([suggestion, anew, "ok"], { task: "real result" }).serve([RISKY_ADD]);
+    expect([(await box.run(["--yes", "2 and 3"])).stdout, box.serverCalls().length]).toEqual(["ok\n", made]);
+  }
 });

@@ -1,11 +1,20 @@
+import type { WrittenCall } from "../../core/messages.ts";
 import { type Middleware, type ModelReply, type ModelRequest, UnreadableCall, withTextTo } from "../../core/model.ts";
-import { findLeak } from "../written-calls/find.ts";
+import { findLeak, type Leak } from "../written-calls/find.ts";
 import { CallHolder } from "../written-calls/starts.ts";
 
+/** After prose, a call may be only a suggestion. Unless it is marked as one or changes nothing, the model must make it anew. */
+async function isMeant({ tools, wantsCall }: ModelRequest, { calls, isTagged }: Leak, prose: string): Promise<boolean> {
+  if (isTagged && !prose) return true;
+  const isRead = ({ name }: WrittenCall): boolean => tools.some((tool) => tool.name === name && tool.effect === "read");
+  return (isTagged || !prose || calls.every(isRead)) && ((await wantsCall?.()) ?? true);
+}
+
 /** Takes the calls out of a reply's text. The holder has kept them from the listener. */
-export function takeLeak(request: ModelRequest, reply: ModelReply, holder: CallHolder): ModelReply {
+export async function takeLeak(request: ModelRequest, reply: ModelReply, holder: CallHolder): Promise<ModelReply> {
   const { messages, isTool = () => false, listener } = request;
-  const leak = reply.isCut || reply.calls.length > 0 ? undefined : findLeak(reply.text, messages, isTool);
+  const found = reply.isCut || reply.calls.length > 0 ? undefined : findLeak(reply.text, messages, isTool);
+  const leak = found && (await isMeant(request, found, reply.text.slice(0, found.start).trim())) ? found : undefined;
   holder.releaseTo(leak?.start ?? reply.text.length);
   if (!leak) return reply;
   const text = reply.text.slice(0, leak.start);

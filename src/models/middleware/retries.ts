@@ -61,7 +61,7 @@ export const retries =
         outcome.calls.length === 0 &&
         !outcome.isCut;
       const described = mayBeCall && describedTool(outcome.text, request.tools, request.messages);
-      if (described) {
+      if (described && ((await request.wantsCall?.()) ?? true)) {
         request.listener.retry(
           "model_retry",
           `The model wrote out a call of ${described.name}, and did not make it. Asking again, under a grammar.`,

@@ -2,7 +2,7 @@ import { scalarsIn } from "../../base/json.ts";
 import type { Message } from "../../core/messages.ts";
 import type { Tool } from "../../core/tools.ts";
 import { normalizeArguments } from "../../schema/normalize.ts";
-import { asksForText, isShownAsText, squash } from "./find.ts";
+import { isInBlockQuote, sourcesIn, squash } from "./find.ts";
 
 const REACH = 200;
 
@@ -24,16 +24,15 @@ function mention(text: string, { name, inputSchema }: Tool, gap = ""): { at: num
 }
 
 /**
- * The offered tool that a reply names beside its arguments, in whatever form. It is none if the call is quoted, was asked
- * for as text, stands in the input, or is one that was already made.
+ * The offered tool that a reply names beside its arguments, in whatever form. It is none if the call is quoted,
+ * stands in the input, or is one that was already made.
  */
 export function describedTool(text: string, tools: Tool[], messages: Message[]): Tool | undefined {
   const made = messages.flatMap((message) => (message.role === "assistant" ? (message.calls ?? []) : []));
-  const sources = messages.filter(({ role }) => role === "user" || role === "tool").map((message) => message.text);
-  if (asksForText(messages)) return undefined;
+  const sources = sourcesIn(messages);
   return tools.find((tool) => {
     const found = mention(text, tool);
-    if (!found || isShownAsText(text.slice(0, found.at))) return false;
+    if (!found || isInBlockQuote(text.slice(0, found.at))) return false;
     const isMade = made.some(
       ({ name, arguments: args }) =>
         name === tool.name && scalarsIn(args).every((value) => squash(text).includes(squash(value))),
