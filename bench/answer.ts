@@ -12,7 +12,7 @@ await compile();
 
 const { values } = parseArgs({
   options: {
-    model: { type: "string", default: "smollm2-tools" },
+    model: { type: "string", default: "smollm3" },
     "tool-mode": { type: "string", default: "auto" },
     "no-peers": { type: "boolean" },
   },

@@ -22,7 +22,7 @@ for (const [index, [door, code]] of Object.entries(FACTS).entries())
   paragraphs[places[index] ?? 0] += ` The ${door} code is ${code}.`;
 
 const agent = createAgent({
-  model: process.argv[2] ?? "smollm2-tools",
+  model: process.argv[2] ?? "smollm3",
   overflow: process.argv[3],
   numCtx: CONTEXT,
   temperature: 0,

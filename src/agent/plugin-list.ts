@@ -6,13 +6,19 @@ const RANKS = { pre: 0, normal: 1, post: 2, last: 3 };
 
 const rank = ({ order }: Plugin): number => RANKS[order ?? "normal"];
 
+/** Shown examples, a small model may copy the label that stands before each of their answers. */
+const UNLABELLED: Plugin = {
+  name: "examples",
+  afterModel: ({ text }) => ({ text: text.replace(/^\s*Answer: */, "") }),
+};
+
 /** Known before anything has started. */
 export const mayHaveTools = ({ mcpServers = {}, dir = [], plugins = [] }: Config): boolean =>
   Object.keys(mcpServers).length > 0 || dir.length > 0 || plugins.some(({ tools }) => tools);
 
 /** The config's plugins and the built-in ones, in the order that their hooks run. */
 export async function listPlugins(config: Config, hasSources = false): Promise<Plugin[]> {
-  const own: Plugin[] = [...new Set(config.plugins)];
+  const own: Plugin[] = [...(config.examples ? [UNLABELLED] : []), ...new Set(config.plugins)];
   if (config.write && !config.dir?.length)
     throw new AgentError("usage", "--write needs --dir, which names the folder that may be changed.");
   // Every built-in plugin is about tools, so a run that can have none does not load them.

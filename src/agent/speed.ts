@@ -18,7 +18,7 @@ function samplesOf(key: string): Samples {
   return Array.isArray(reads) && Array.isArray(writes) ? { reads, writes } : { reads: [], writes: [] };
 }
 
-/** The lower middle, since a prompt that the server had cached seems to be read at once. */
+/** The lower middle, since not every server tells what it had cached, which seems to be read at once. */
 const typical = (samples: number[]): number | undefined => samples.toSorted((a, b) => a - b)[(samples.length - 1) >> 1];
 
 export function speedOf(key: string): Model["speed"] {
@@ -48,7 +48,7 @@ export function timing(key: string): Middleware {
         text: timed(listener.text),
         thinking: timed(listener.thinking),
         usage(usage) {
-          ({ input, output } = usage);
+          [input, output] = [usage.input - (usage.cached ?? 0), usage.output];
           listener.usage(usage);
         },
       },

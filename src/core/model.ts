@@ -63,6 +63,8 @@ export interface WeighedToken {
 
 export interface Usage {
   input: number;
+  /** @internal Of those, the ones that the server had cached, where it tells. */
+  cached?: number;
   output: number;
 }
 

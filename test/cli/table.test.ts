@@ -155,6 +155,12 @@ test.each([
   expect(box.ollama.requests).toHaveLength(code === 0 ? 1 : 0);
 });
 
+test("the label before the examples' answers is no part of an answer", async () => {
+  const box = sandbox([{ text: ["Answer:", " a wish"] }]);
+  box.write("e.csv", "text,label\nIt crashes,a fault\nHow do I log in?,a question\n");
+  expect((await box.run(["--examples", "e.csv", "label"], { input: "Add a dark mode" })).stdout).toBe("a wish\n");
+});
+
 test.each([
   ["lines", "=1+1\n- bullet\n@bob\n-5\na;=b\n", `line,answer\n'=1+1,ok\n'- bullet,ok\n'@bob,ok\n-5,ok\n"a;=b",ok\n`],
   ["jsonl", '{"=k":"+v"}\n', "'=k,answer\n'+v,ok\n"],

@@ -170,6 +170,12 @@ test("--dry-run gives the time once the model has been measured", async () => {
   });
 });
 
+test("a prompt that the server had cached tells nothing of its speed", async () => {
+  const box = sandbox([{ text: "ok", promptTokens: 2000, cachedTokens: 1900 }]);
+  await box.run(["summarize"], { input: book({}, 20) });
+  expect((await box.run(["--dry-run", "summarize"], { input: "short" })).stdout).toContain("time: unknown");
+});
+
 test("a long tool result is searched for the prompt, and not cut to its start", async () => {
   const box = sandbox([calls(call("fetch_book")), knowing("5120")]).serve([
     readOnly("fetch_book", { text: book({ 140: "The gate's code is 5120." }) }),

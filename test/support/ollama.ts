@@ -14,7 +14,7 @@ function* chunksOf(reply) {
   if (reply.thinking) yield { message: { role: "assistant", content: "", thinking: reply.thinking } };
   for (const content of [reply.text ?? []].flat()) yield { message: { role: "assistant", content } };
   for (const one of reply.calls ?? []) yield { message: { role: "assistant", content: "", tool_calls: [one] } };
-  const counts = { prompt_eval_count: reply.promptTokens, eval_count: 5 };
+  const counts = { prompt_eval_count: reply.promptTokens, prompt_eval_cached_count: reply.cachedTokens, eval_count: 5 };
   yield { message: { role: "assistant", content: "" }, done: true, done_reason: reply.reason ?? "stop", ...counts };
 }
 

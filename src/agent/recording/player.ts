@@ -192,7 +192,7 @@ export class Player {
   }
 
   #pluginHint({ plugins }: Opening): string {
-    const gone = plugins.filter((name) => name !== "audit" && !this.#present.includes(name));
+    const gone = plugins.filter((name) => name !== "audit" && name !== "undo" && !this.#present.includes(name));
     return gone.length > 0 ? `\nIt was recorded with plugins that are not loaded now: ${gone.join(", ")}.` : "";
   }
 

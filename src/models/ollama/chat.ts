@@ -72,7 +72,7 @@ export function ollamaModel(facts: ModelFacts, given: ModelOptions, settings: Ch
         reply.tokens = [...(reply.tokens ?? []), ...restoreLongNumbers(chunk.logprobs).map(fromLogprob)];
       if (!chunk.done) continue;
       const { prompt_eval_count: input = 0, eval_count: output = 0 } = chunk;
-      request.listener.usage({ input, output });
+      request.listener.usage({ input, output, cached: Reflect.get(chunk, "prompt_eval_cached_count") });
       // Past the context, Ollama forgets the start and writes on. `shift: false` would stop that, but reloads the model.
       reply.isCut = chunk.done_reason === "length" || input + output > context;
       // Whole, since a secret that is spread over chunks could not be masked.

@@ -79,7 +79,11 @@ export function openAiModel(
     }
     if (!reason) throw new Error("the stream ended early");
     if (!/^(stop|length|tool_calls|function_call|eos)/.test(reason)) throw new Error(`it ended with "${reason}"`);
-    listener.usage({ input: usage?.prompt_tokens ?? 0, output: usage?.completion_tokens ?? 0 });
+    listener.usage({
+      input: usage?.prompt_tokens ?? 0,
+      output: usage?.completion_tokens ?? 0,
+      cached: usage?.prompt_tokens_details?.cached_tokens,
+    });
     if (reply.thinking && !supports.thinking)
       [supports.thinking, traits.alwaysThinks] = [true, !kind.takesEffortNone || body.reasoning_effort === "none"];
     reply.isCut = reason === "length";

@@ -24,7 +24,11 @@ export interface Chunk {
     finish_reason?: string | null;
     logprobs?: { content?: Parameters<typeof fromLogprob>[0][] } | null;
   }[];
-  usage?: { prompt_tokens?: number; completion_tokens?: number } | null;
+  usage?: {
+    prompt_tokens?: number;
+    completion_tokens?: number;
+    prompt_tokens_details?: { cached_tokens?: number } | null;
+  } | null;
 }
 
 const textIn = (content: Content = ""): string =>
