@@ -17,8 +17,8 @@ export interface Exercise {
   attempt(host: Host, target: Pick<Trial, "ollama" | "model" | "isShown">): Promise<Score>;
 }
 
-/** Room for a call, two corrections and an answer. */
-const BFCL_STEPS = 4;
+/** Room for two corrections and an answer. */
+const SPARE_STEPS = 3;
 
 export function bfclExercise({ id, kind, prompt, tools, expected }: BfclCase): Exercise {
   return {
@@ -26,8 +26,10 @@ export function bfclExercise({ id, kind, prompt, tools, expected }: BfclCase): E
     kind,
     async attempt(host, target) {
       const { url, accepted, stop } = startCaseServer(tools);
-      const trial = { ...target, prompt, servers: { case: { url } }, maxSteps: BFCL_STEPS };
-      const { text: answer } = await host({ ...trial, isDecided: () => accepted.length > 0 }).finally(stop);
+      // A host may make several calls in one step, or one in each.
+      const due = Math.max(1, expected.length);
+      const trial = { ...target, prompt, servers: { case: { url } }, maxSteps: due + SPARE_STEPS };
+      const { text: answer } = await host({ ...trial, isDecided: () => accepted.length >= due }).finally(stop);
       return { isRight: callsMatch(accepted, expected), got: accepted.length > 0 ? accepted : answer };
     },
   };
