@@ -19,7 +19,7 @@ async function readToolsets(folder: string): Promise<Plugin[]> {
 interface Body {
   messages: unknown[];
   tools?: { function: { name: string } }[];
-  format?: { properties?: { tool?: { enum: string[] }; needs?: unknown } };
+  format?: { anyOf?: { properties: { tool: { enum: string[] } } }[]; properties?: { needs?: unknown } };
   options?: object;
 }
 
@@ -45,7 +45,9 @@ async function firstRequest(config: Config, prompt: string, ollama: string): Pro
       const url = ollama + new URL(request.url).pathname;
       if (!url.endsWith("/api/chat")) return fetch(url, request);
       const body = (await request.json()) as Body;
-      const tools = body.tools?.map((tool) => tool.function.name) ?? body.format?.properties?.tool?.enum;
+      const tools =
+        body.tools?.map((tool) => tool.function.name) ??
+        body.format?.anyOf?.flatMap(({ properties }) => properties.tool.enum);
       if (tools && !seen) {
         const rendered = await post<{ _debug_info: { rendered_template: string } }>(url, {
           ...body,
@@ -53,7 +55,7 @@ async function firstRequest(config: Config, prompt: string, ollama: string): Pro
         });
         seen = { tools, characters: rendered._debug_info.rendered_template.length, body };
       }
-      const content = body.format?.properties?.needs ? `{"needs":"read the user's data"}` : "Measured.";
+      const content = body.format?.properties?.needs ? `{"needs":"only read the user's data"}` : "Measured.";
       return Response.json({ message: { content }, done: true });
     },
   });
@@ -93,8 +95,9 @@ export async function reportSelection(
     const request = await firstRequest(config, prompt, ollama);
     const offered = right.filter((name) => request.tools.includes(name));
     if (offered.length > 0) hits++;
-    if (offered.some((name) => request.body.tools || JSON.stringify(request.body.messages).includes(`\\n${name}: `)))
-      lined++;
+    const sent = JSON.stringify(request.body.messages);
+    const hasLine = (name: string): boolean => sent.includes(`\\n${name}: `) || sent.includes(`\\n${name}(`);
+    if (offered.some((name) => request.body.tools || hasLine(name))) lined++;
     if (request.characters > (longest?.characters ?? 0)) longest = request;
   }
   const options = { ...longest?.body.options, num_predict: 1 };
