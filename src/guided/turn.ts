@@ -28,11 +28,15 @@ function speaksOfFile({ run }: RunContext, prompt: string): boolean {
   return !!prompt.match(FILE_NAME) || stems.some((stem) => stem.length >= SHORTEST_STEM && words.has(stem));
 }
 
-/** A server whose tools take no path and no SQL, such as a calculator or a clock, may know what the model only thinks it does. */
+/** A search has a `query` too. */
+const takesSql = ({ roles, description, inputSchema }: Tool): boolean =>
+  !!roles.statement && /sql|\bselect\b/i.test(description + JSON.stringify(inputSchema));
+
+/** A server whose tools take no path and no SQL, such as a calculator or a search, may know what the model only thinks it does. */
 const offersKnowledge = (tools: Tool[]): boolean =>
   Map.groupBy(tools, ({ server }) => server)
     .values()
-    .some((own) => own.every(({ roles }) => roles.places.length === 0 && !roles.statement));
+    .some((own) => own.every((tool) => tool.roles.places.length === 0 && !takesSql(tool)));
 
 /** A model may take a prompt for a general one, and notice only as it answers that it is not. */
 const answerUnaided =

@@ -368,3 +368,20 @@ test("a question that the model takes for general knowledge still reaches a calc
   const box = sandbox([ADDING, finish("5")], { models, task: "general" }).serve();
   expect([(await box.run(["what is 2 + 3?"])).stdout, box.serverCalls()]).toEqual(["5\n", [{ a: 2, b: 3 }]]);
 });
+
+test.each([
+  ["Search the notes by a query", [{ query: "Ada" }]],
+  ["Run a SELECT query", []],
+])(
+  "beside a tool to %j, a question that the model takes for general knowledge makes the calls %j",
+  async (description, made) => {
+    const isStep = ({ format }) => !!format?.anyOf;
+    const first = (body) => (isStep(body) ? step(call("look", { query: "Ada" })) : "In London.");
+    const box = sandbox([first, (body) => (isStep(body) ? finish("In Tromso.") : answered(true))], {
+      models,
+      task: "general",
+    });
+    await box.serve([readOnly("look", { description, inputSchema: takes("query") })]).run(["where does Ada live?"]);
+    expect(box.serverCalls()).toEqual(made);
+  },
+);
