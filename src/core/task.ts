@@ -213,5 +213,10 @@ export async function wantsCall(context: RunContext): Promise<boolean> {
   const { run, conversation } = context;
   const prompt = conversation.instruction || (conversation.prompt?.text ?? "");
   if (run.calls.some(({ caller }) => !caller)) return true;
-  return run.once(`call ${prompt}`, async () => !(await choose(context, OF_CALL, prompt))?.at);
+  return run.once(`call ${prompt}`, async () => {
+    const choice = await choose(context, OF_CALL, prompt);
+    // Guards judge a call by the last request that they saw, which must be the step's and not this question.
+    await beforeModel(context, { messages: conversation.messages, tools: context.toolbox.offered });
+    return !choice?.at;
+  });
 }
