@@ -1,3 +1,4 @@
+// Which files a call can get at, for a guard that is to hold for every tool.
 import type { Context, ToolCall } from "#plugin-api";
 import { localPathsOf, partsBelow, realPathOf } from "./local-files.ts";
 

@@ -1,5 +1,5 @@
 import { AgentError } from "../../base/errors.ts";
-import { isObject, mapValues, parseJson } from "../../base/json.ts";
+import { isObject, mapValues, objectIn, parseJson } from "../../base/json.ts";
 import { checkConfig } from "../../config/check.ts";
 import type { Config } from "../../config/schema.ts";
 import { readText } from "../../system/files.ts";
@@ -47,8 +47,7 @@ function upgrade({ flags, files }: Header, entries: Entry[]): void {
     token.alternatives = Reflect.get(token, "rivals") ?? [];
 }
 
-const checkedPart = (config: unknown, path: string): Config =>
-  checkConfig(recordedPart(isObject(config) ? config : {}), path);
+const checkedPart = (config: unknown, path: string): Config => checkConfig(recordedPart(objectIn(config)), path);
 
 export async function readRecording(path: string): Promise<Recording> {
   const refusal = (reason: string): AgentError => new AgentError("input", `${path} ${reason}`);

@@ -1,14 +1,14 @@
 // `--group`: `sort | uniq -c` by meaning. The model names the groups and sorts each record, and code counts.
 import { OutFile } from "../../agent/batch/out-file.ts";
 import type { BatchOptions } from "../../agent/batch/run-batch.ts";
-import { oneLine, shorten, visible } from "../../base/text.ts";
+import { visible } from "../../base/text.ts";
 import type { Config } from "../../config/schema.ts";
 import type { BatchRecord } from "../../input/records.ts";
 import { SizeLimit } from "../../input/text.ts";
 import type { Log } from "../log.ts";
 import type { Output } from "../output.ts";
 import type { BatchMode } from "./mode.ts";
-import { proposeGroups } from "./propose-groups.ts";
+import { openingLine, proposeGroups } from "./propose-groups.ts";
 
 const OTHER = "other";
 const LONGEST_EXAMPLE = 80;
@@ -50,7 +50,7 @@ export function countingGroups({ json, output }: Config, stdout: Output): BatchM
         ([a, first], [b, second]) => Number(a === OTHER) - Number(b === OTHER) || second.count - first.count,
       );
       for (const [name, { count, example }] of json || output ? [] : rows)
-        stdout.write(visible(`${count}\t${name}\t${shorten(oneLine(example), LONGEST_EXAMPLE)}\n`));
+        stdout.write(visible(`${count}\t${name}\t${openingLine(example, LONGEST_EXAMPLE)}\n`));
     },
   };
 }

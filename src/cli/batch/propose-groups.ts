@@ -13,6 +13,10 @@ const SPREAD = { records: 40, characters: 400 };
 const LONGEST_NAME = 60;
 const MOST_GROUPS = 12;
 
+/** A record may be a whole file, so only its start is looked at. */
+export const openingLine = (text: string, length: number): string =>
+  shorten(oneLine(text.slice(0, 10 * length)), length);
+
 /** Evenly from first to last, since a file is often sorted. */
 async function spreadOf(records: BatchRecord[], { kind, signal, host: { config } }: BatchOptions): Promise<string[]> {
   const all = [...new Set(records.flatMap(({ text, fault }) => (text && !fault ? text : [])))];
@@ -22,7 +26,7 @@ async function spreadOf(records: BatchRecord[], { kind, signal, host: { config }
     const reading = { limit: new SizeLimit(config.maxInput), notice() {}, signal, converters: config.converters };
     texts[at] = (await readPath(path, reading).catch(() => []))[0]?.text ?? "";
   }
-  return texts.filter(Boolean).map((text) => shorten(oneLine(text), SPREAD.characters));
+  return texts.filter(Boolean).map((text) => openingLine(text, SPREAD.characters));
 }
 
 const about = (record: string, question: string): string => `Record: "${record}"\nQuestion: ${question}`;
@@ -74,12 +78,12 @@ export async function proposeGroups(
   const topics: string[] = [];
   for (const text of await spreadOf(records, options)) {
     const named = await ask(options, about(text, question), NAMING);
-    topics.push(shorten(oneLine(named.text), LONGEST_NAME).toLowerCase());
+    topics.push(openingLine(named.text, LONGEST_NAME).toLowerCase());
   }
   // The commonest come first, since a model that runs out of room drops the last.
   const distinct = [...Map.groupBy(topics, String)].sort(([, a], [, b]) => b.length - a.length).map(([topic]) => topic);
   if (distinct.length < 2) return distinct;
   const { text } = await ask(options, toMerge(distinct), MERGING);
-  const names = text.split("\n").map((line) => shorten(oneLine(line.replace(/^\s*([-*]|\d+\.) /, "")), LONGEST_NAME));
+  const names = text.split("\n").map((line) => openingLine(line.replace(/^\s*([-*]|\d+\.) /, ""), LONGEST_NAME));
   return names.filter(Boolean).slice(0, MOST_GROUPS);
 }

@@ -30,7 +30,10 @@ export interface Letter {
 async function bodyOf({ text = "", html }: Email): Promise<string> {
   if (!html) return text;
   const { textOfHtml } = await import("../html.ts");
-  return text.trim().length * STUB_FACTOR > textOfHtml(html, { hasAddresses: false }).length ? text : textOfHtml(html);
+  const { length } = text.trim();
+  return length > 0 && length * STUB_FACTOR > textOfHtml(html, { hasAddresses: false }).length
+    ? text
+    : textOfHtml(html);
 }
 
 async function enclosed(
