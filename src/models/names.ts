@@ -14,3 +14,12 @@ export function bareModelName(name: string): string {
   }
   return name.replace(/^ollama[:/]/, "");
 }
+
+/** Ollama forwards such a model, whatever the case of its name. */
+export const isCloud = (name: string, { remote_host }: { remote_host?: string } = {}): boolean =>
+  !!remote_host || /[:-]cloud$/i.test(name.trim());
+
+export const remoteNotice = (name: string): [code: string, message: string] => [
+  "model_remote",
+  `${name} runs in Ollama's cloud, so the text leaves this machine.`,
+];

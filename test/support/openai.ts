@@ -61,7 +61,7 @@ const ROUTES = {
       ],
     },
   }),
-  unknown: () => ({ "/v1/models": { data: [{ id: "tiny" }] } }),
+  unknown: ({ routes }) => routes ?? { "/v1/models": { data: [{ id: "tiny" }] } },
 };
 
 /** An OpenAI-compatible server that takes the replies of `scriptedOllama`. */

@@ -5,7 +5,7 @@ import { suggestion } from "../../base/text.ts";
 import type { Model, Traits } from "../../core/model.ts";
 import type { Listed } from "../backend.ts";
 import { HttpError } from "../http.ts";
-import { DEFAULT_MODEL } from "../names.ts";
+import { DEFAULT_MODEL, isCloud } from "../names.ts";
 
 export interface ModelFacts {
   name: string;
@@ -34,9 +34,6 @@ type Shown = Omit<ShowResponse, "model_info"> & {
 
 /** A smaller model makes its last call again, unless it is told what to do with a result. */
 const FEWEST_STEADY_PARAMETERS = 2e9;
-
-const isCloud = (name: string, { remote_host }: { remote_host?: string }): boolean =>
-  !!remote_host || /[:-]cloud$/.test(name);
 
 export const notSignedIn = (name: string): AgentError =>
   new AgentError("ollama_unauthorized", `Ollama's cloud refused the request for ${name}. Run: ollama signin`);
@@ -85,7 +82,7 @@ export const withTag = (name: string): string => (/:[^/]*$/.test(name) ? name : 
 
 export async function describeModel(client: Ollama, name: string): Promise<ModelFacts> {
   const shown = await client.show({ model: name }).catch(async (error) => {
-    if (error.code === "ollama_unauthorized" && isCloud(name, {})) throw notSignedIn(name);
+    if (error.code === "ollama_unauthorized" && isCloud(name)) throw notSignedIn(name);
     if (!(error instanceof HttpError && error.status === 404)) throw error;
     const installed = (await client.list()).models.map((model) => model.name);
     const others = installed.length > 0 ? `\nInstalled: ${installed.join(", ")}.${suggestion(name, installed)}` : "";
@@ -116,11 +113,12 @@ export async function chooseModel(client: Ollama, loaded: string[] = [], hasTool
     .sort();
   for (const name of names.filter((name) => loaded.includes(withTag(name)))) {
     const facts = await describeModel(client, name);
-    if (facts.isChat && (facts.supports.tools || !hasTools)) return facts;
+    if (!facts.isRemote && facts.isChat && (facts.supports.tools || !hasTools)) return facts;
   }
   let fallback: ModelFacts | undefined;
   for (const name of names.includes(DEFAULT_MODEL) ? [DEFAULT_MODEL, ...names] : names) {
     const facts = await describeModel(client, name);
+    if (facts.isRemote) continue;
     if (facts.supports.tools) return facts;
     if (facts.isChat) fallback ??= facts;
   }

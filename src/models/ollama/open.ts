@@ -3,7 +3,7 @@ import { AgentError } from "../../base/errors.ts";
 import { type Model, thinkFor } from "../../core/model.ts";
 import type { Caller, ModelOptions } from "../backend.ts";
 import type { Endpoint } from "../http.ts";
-import { bareModelName } from "../names.ts";
+import { bareModelName, isCloud, remoteNotice } from "../names.ts";
 import { noteThinking } from "../sampling.ts";
 import { chooseModel, loadedContexts, type ModelFacts, withTag } from "./catalog.ts";
 import { ollamaModel } from "./chat.ts";
@@ -35,7 +35,7 @@ export async function openModel(
   const { name, isRemote, parser } = facts;
   if (!options.model) caller.notice("model_chosen", `Using ${name}. Choose another with --model.`);
   if (!facts.isChat) throw new AgentError("model_failed", `${name} is not a chat model. Choose another with --model.`);
-  if (isRemote) caller.notice("model_remote", `${name} runs in Ollama's cloud, so the text leaves this machine.`);
+  if (isRemote || isCloud(name)) caller.notice(...remoteNotice(name));
 
   // A build from source calls itself 0.0.0.
   const formNeedsThinking =

@@ -3,6 +3,7 @@ import { capitalized, suggestion } from "../../base/text.ts";
 import { baseOf } from "../../system/address.ts";
 import type { Caller } from "../backend.ts";
 import { authorization, type Endpoint, errorIn, HttpError, send } from "../http.ts";
+import { isCloud } from "../names.ts";
 import type { Entry, Facts, ServerKind } from "./servers.ts";
 import { SERVER_KINDS, UNKNOWN_KIND } from "./servers.ts";
 
@@ -42,17 +43,17 @@ export async function readCatalog(endpoint: Endpoint, caller: Caller): Promise<C
     kind = SERVER_KINDS.find((_kind, index) => answers[index]) ?? UNKNOWN_KIND;
   }
   const found = kind;
-  const models = entries.map(async (entry) => ({
-    ...found.factsOf(entry, await detailsOf(found, entry.id)),
-    name: entry.id,
-    aliases: entry.aliases,
-  }));
+  const models = entries.map(async (entry) => {
+    const facts = found.factsOf(entry, await detailsOf(found, entry.id));
+    // Any server may be a proxy in front of Ollama.
+    return { ...facts, name: entry.id, aliases: entry.aliases, isRemote: facts.isRemote || isCloud(entry.id) };
+  });
   return { kind, models: await Promise.all(models) };
 }
 
-/** The model of that name. With no name, one that is loaded comes first, and then one that has tools. */
+/** The model of that name. With no name it is a local one: one that is loaded comes first, and then one that has tools. */
 export function findModel({ kind, models }: Catalog, wanted?: string): Catalog["models"][number] {
-  const chats = models.filter(({ isChat, name }) => isChat ?? !/embed/i.test(name));
+  const chats = models.filter(({ isChat, isRemote, name }) => !isRemote && (isChat ?? !/embed/i.test(name)));
   const rank = ({ isLoaded, tools }: Facts): number => (isLoaded ? 2 : 0) + (tools ? 1 : 0);
   const namesOf = ({ name, aliases = [] }: Catalog["models"][number]): string[] => [
     name,
@@ -68,7 +69,7 @@ export function findModel({ kind, models }: Catalog, wanted?: string): Catalog["
   const server = capitalized(kind.name);
   const names = models.map(({ name }) => name);
   if (!wanted || names.length === 0)
-    throw new AgentError("model_missing", `${server} has no chat model. Load one, and run this again.`);
+    throw new AgentError("model_missing", `${server} has no local chat model. Load one, and run this again.`);
   throw new AgentError(
     "model_missing",
     `${server} has no model ${wanted}. It has: ${names.join(", ")}.${suggestion(wanted, names)}\nName one with --model, or name none.`,

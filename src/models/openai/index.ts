@@ -3,6 +3,7 @@ import { baseOf } from "../../system/address.ts";
 import type { Backend, Caller, ModelOptions } from "../backend.ts";
 import { explainSetupFailure } from "../failures.ts";
 import { type Endpoint, endpointOf } from "../http.ts";
+import { remoteNotice } from "../names.ts";
 import { noteThinking } from "../sampling.ts";
 import { type Catalog, findModel, readCatalog } from "./catalog.ts";
 import { openAiModel } from "./chat.ts";
@@ -65,19 +66,21 @@ export function openAiBackend(options: ModelOptions, caller: Caller): Backend {
       const { name } = facts;
       if (!options.model && found.models.length > 1)
         caller.notice("model_chosen", `Using ${name}. Choose another with --model.`);
+      if (facts.isRemote) caller.notice(...remoteNotice(name));
       const context = settleContext(name, facts.context, options.numCtx, kind, caller);
       const model = openAiModel({ ...facts, context }, kind, { ...endpoint, name: kind.name }, options);
       noteThinking(model, options.think, facts.thinkValues, caller);
       return model;
     },
     list: async () =>
-      (await catalog()).models.map(({ name, bytes, context, tools, thinking, vision }) => ({
+      (await catalog()).models.map(({ name, bytes, context, tools, thinking, vision, isRemote }) => ({
         name,
         bytes,
         context,
         tools,
         thinking,
         vision,
+        isRemote,
       })),
     async diagnose(model) {
       const found = await catalog();

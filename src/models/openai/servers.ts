@@ -1,4 +1,5 @@
 import type { Listed } from "../backend.ts";
+import { isCloud } from "../names.ts";
 
 /** What a server says of one model. */
 export interface Facts extends Omit<Listed, "name"> {
@@ -18,6 +19,8 @@ export interface Entry {
   aliases?: string[];
   max_model_len?: number;
   context_length?: number;
+  /** Of a llama-server that routes to several models. */
+  status?: { value?: string };
   meta?: { size?: number; n_params?: number; n_ctx?: number };
 }
 
@@ -85,7 +88,8 @@ export const SERVER_KINDS: ServerKind[] = [
       path: (model) => `/props?model=${encodeURIComponent(model)}&autoload=false`,
       isOwn: (props) => !!props?.default_generation_settings,
     },
-    factsOf: ({ meta }, props) => ({
+    factsOf: ({ meta, status }, props) => ({
+      isLoaded: status?.value === "loaded" || status?.value === "sleeping",
       bytes: meta?.size,
       parameters: meta?.n_params,
       context: props?.default_generation_settings?.n_ctx ?? meta?.n_ctx,
@@ -144,7 +148,15 @@ export const SERVER_KINDS: ServerKind[] = [
     name: "Ollama",
     ports: [11434],
     owner: "library",
-    factsOf: ({ id }) => factsByName(id),
+    // A model's owner is its namespace there, so any other than `library` is told by this route.
+    details: { path: () => "/api/tags", isOwn: (tags) => typeof tags?.models?.[0]?.name === "string" },
+    factsOf: ({ id }, tags) => ({
+      ...factsByName(id),
+      isRemote: isCloud(
+        id,
+        tags?.models.find(({ name }: Details) => name === id),
+      ),
+    }),
     takesEffortNone: true,
     contextAdvice: "Leave /v1 off the address, and agent sets the context itself.",
   },
