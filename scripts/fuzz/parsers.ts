@@ -2,6 +2,7 @@
 import { Database } from "bun:sqlite";
 import { firstBlock } from "../../src/base/code-block.ts";
 import { AgentError } from "../../src/base/errors.ts";
+import { createMask } from "../../src/base/secrets.ts";
 import { jsonIn } from "../../src/base/written-json.ts";
 import { splitScript } from "../../src/config/scripts/front-matter.ts";
 import { parseSql } from "../../src/core/sql.ts";
@@ -57,6 +58,12 @@ export const PARSERS: Record<string, Parser> = {
   forms: {
     seeds: ['Here:\n```json\n{"a": [1, \'b\', "c\\""],}\n```\n', "  ~~~py\n  x = 1\n  ~~~\n"],
     parse: (text) => [jsonIn(text), firstBlock(text)],
+  },
+  secrets: {
+    seeds: [
+      'DB_PASS=a1\ntoken = f(x)[0]\n<password>b</password> mysql -pc --token d\nuser,password\na,"b"\n{"secret": "e"}\n',
+    ],
+    parse: createMask([]),
   },
   logs: {
     seeds: [

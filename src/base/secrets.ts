@@ -1,12 +1,10 @@
 import { isObject, type JsonObject, mapValues, scalarsIn } from "./json.ts";
+import { replaceNamedSecrets, SECRET_KEY } from "./named-secrets.ts";
 
 export type Mask = <T>(value: T) => T;
 
 const MASK = "***";
 const SCHEME = /^(?:Bearer|Basic|Token) +/i;
-const SECRET_NAME =
-  "(?:password|passwd|passphrase|secret|token|credentials?|authorization|cookie|(?:api|access|private|secret)[-_]?key)";
-const SECRET_KEY = new RegExp(`${SECRET_NAME}(?:[-_]?(?:value|hash))?$|^(?:auth|pwd|pass)$`, "i");
 const TOKEN_SHAPES = new RegExp(
   [
     String.raw`\b(?:sk|pk|rk)[-_][\w-]{12,}`,
@@ -19,15 +17,6 @@ const TOKEN_SHAPES = new RegExp(
   ].join("|"),
   "g",
 );
-/** In each, the first group stays and the second is the secret. */
-const NAMED_SECRETS = [
-  // A header or a line of YAML, whose value may have spaces.
-  String.raw`^([ \t>-]{0,40}[\w.-]{0,64}${SECRET_NAME}:[ \t]+)([^\s"'{[].*)`,
-  String.raw`(${SECRET_NAME}(?:\\?["'])? ?[:=] ?\\?")((?:[^"\\\n]|\\[^"\n]){1,2000})`,
-  String.raw`(${SECRET_NAME}["']? ?[:=] ?')([^'\n]{1,2000})`,
-  String.raw`(${SECRET_NAME}(?:["']? ?= ?|: ?)(?:(?:Basic|Bearer|Token) )?)([^\s"'&\\{[][^\s"'&]*)`,
-  String.raw`(${SECRET_NAME}": ?)(\d+)`,
-].map((source) => new RegExp(source, "gim"));
 
 /** Shorter values, such as `1`, are masked only where they stand alone: they are part of too many other words. */
 const SHORTEST_MASKED_PART = 4;
@@ -46,7 +35,7 @@ export function createMask(secrets: string[]): Mask {
     if (typeof value !== "string") return value;
     if (known.has(value)) return MASK;
     const shaped = parts.reduce((text, secret) => text.replaceAll(secret, MASK), value).replace(TOKEN_SHAPES, MASK);
-    return NAMED_SECRETS.reduce((text, named) => text.replace(named, `$1${MASK}`), shaped);
+    return replaceNamedSecrets(shaped, () => MASK);
   }
   return mask as Mask;
 }
@@ -58,10 +47,15 @@ export const secretFields = (fields: JsonObject): string[] =>
   );
 
 /** The secrets that some text inside names as such, since an answer may repeat one bare. A plain word may be prose. */
-export const secretsNamedIn = (value: unknown): string[] =>
-  scalarsIn(value)
-    .flatMap((text) => NAMED_SECRETS.flatMap((named) => [...text.matchAll(named)].map(([, , secret = ""]) => secret)))
-    .filter((secret) => /^(?=.*[\d_!@#$%])\S{6,}$/.test(secret));
+export function secretsNamedIn(value: unknown): string[] {
+  const secrets: string[] = [];
+  for (const text of scalarsIn(value))
+    replaceNamedSecrets(text, (secret) => {
+      secrets.push(secret);
+      return MASK;
+    });
+  return secrets.filter((secret) => /^(?=.*[\d_!@#$%])\S{6,}$/.test(secret));
+}
 
 /** A shorter one may be an ordinary word or number. */
 const SHORTEST_CREDENTIAL = 8;

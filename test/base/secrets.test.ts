@@ -33,3 +33,35 @@ test.each([
 ])("masks %j", (value, masked) => {
   expect(mask(value)).toEqual(masked);
 });
+
+test.each([
+  "DB_PASS=§\nMYSQL_PWD=§\nSECRET_KEY_BASE=§\nPASS=§",
+  "Server=db;Uid=sa;Pwd=§",
+  "<password>§</password> <db:apiKey id='1'><![CDATA[§]]></db:apiKey>",
+  '<add key="SmtpPassword" value="§"/>',
+  "mysql -u root -p§ shop; mysqldump -p'§' shop; sshpass -p § ssh a; curl -u ann:§ x; redis-cli -a § ping",
+  "psql --password § --port 5",
+  "CREATE USER a IDENTIFIED BY '§'",
+  "password   = §\n'password' => '§'",
+  "12 +password: §",
+  'name,password,age\r\nann,§,3\r\n"b, c","§",4\r\n',
+  "| user | api key |\n|---|---|\n| ann | § |",
+  "user\tpassword_hash\nann\t§",
+  "USER   PASSWORD   AGE\nann    §   3",
+])("masks the secret in %j", (text) => {
+  for (const secret of ["swordfish", "Summer(2024)", "aB3x(9!kQ"])
+    expect(mask(text.replaceAll("§", secret))).toBe(text.replaceAll("§", "***"));
+});
+
+test.each([
+  "token = next(x)\ntoken = tokens[0].strip()\nlogin(password=read_password(), token=self.token)",
+  'password = request.form["password"]\nAPI_KEY = os.environ["KEY"]\nsecret = config.client_secret',
+  "const token = await lexer.next();\nif (token == other || token === 5) token => 1",
+  "function f(token: string, secret: string | null) {}\n  password: str = None",
+  "TOKEN=$(cat file)\nPASSWORD=$DB_PASSWORD\nPWD=/home/ann\nbypass=1 compass: north",
+  "connect(\n  user, password,\n  host, port,\n)",
+  "test,pass,fail\nunit,12,0",
+  "mkdir -p folder; mysql -p -P3306; tool --token-file a.txt",
+])("leaves %j as it is", (text) => {
+  expect(mask(text)).toBe(text);
+});
