@@ -2,15 +2,16 @@ import { closest, distance } from "fastest-levenshtein";
 
 const HIDDEN = /[^\P{Cc}\n\t]|\p{Bidi_Control}/gu;
 
+const spelledOut = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+
 /** Spells out control characters, so that the text cannot drive a terminal or reorder what it shows. */
 export function visible(text: string): string {
-  return text
-    .replaceAll("\r\n", "\n")
-    .replace(HIDDEN, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return text.replaceAll("\r\n", "\n").replace(HIDDEN, spelledOut);
 }
 
-/** A value as one line of JSON that is safe to print. JSON itself leaves the C1 and bidi controls as they are. */
-export const jsonLine = (value: unknown): string => `${visible(JSON.stringify(value))}\n`;
+/** A value as one line of JSON that is safe to print and to split. JSON itself leaves C1, bidi and Unicode's line breaks as they are. */
+export const jsonLine = (value: unknown): string =>
+  `${visible(JSON.stringify(value)).replace(/[\u2028\u2029]/g, spelledOut)}\n`;
 
 export function shorten(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length - 1).toWellFormed()}…` : text;

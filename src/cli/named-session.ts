@@ -2,6 +2,7 @@ import type { Host } from "../agent/host.ts";
 import { LastRun } from "../agent/sessions/last-run.ts";
 import { SessionFile, type Turn } from "../agent/sessions/store.ts";
 import { AgentError } from "../base/errors.ts";
+import { oneLine, shorten } from "../base/text.ts";
 import type { CommandLine } from "./command-line.ts";
 
 const lastTurnOf = (session: SessionFile): Turn | undefined => session.read().turns.at(-1);
@@ -23,6 +24,14 @@ function latestHere(isKept: boolean): SessionFile {
   );
 }
 
+/** A piped run is not kept, so the last run may be an older one than the user has in mind. */
+function nameOf(session: SessionFile): string {
+  if (!(session instanceof LastRun)) return `the session ${session.name}.`;
+  const { time = "", messages = [] } = lastTurnOf(session) ?? {};
+  const prompt = messages[0]?.text.trim().split("\n").at(-1);
+  return `the last run at a terminal, from ${new Date(time).toTimeString().slice(0, 5)}: "${shorten(oneLine(prompt), 60)}"`;
+}
+
 /** The conversation that `--session` or `--continue` names. It keeps its model, so call this before the host starts. */
 export function namedSession(line: CommandLine, host: Host, isKept: boolean): SessionFile | undefined {
   const name = line.text("session");
@@ -30,7 +39,6 @@ export function namedSession(line: CommandLine, host: Host, isKept: boolean): Se
   const session = name === undefined ? latestHere(isKept) : new SessionFile(name);
   const isModelNamed = name === undefined ? line.has("model") : host.config.model !== undefined;
   if (!isModelNamed) host.config.model = lastTurnOf(session)?.model ?? host.config.model;
-  if (name === undefined && !(session instanceof LastRun))
-    host.notice("continued", `Going on with the session ${session.name}.`);
+  if (name === undefined) host.notice("continued", `Going on with ${nameOf(session)}`);
   return session;
 }

@@ -187,3 +187,38 @@ test("a pipe that does not end is told of --each", async () => {
   await until(() => running.stderr.includes("--each"));
   expect(running.stdout).toBe("");
 }, 15_000);
+
+test.each([
+  ["markdown", "# Tool\n\n```sh\nnpm i\n```\n\nThat is all."],
+  ["md", "# Tool\n## Install\n```\nnpm i\n```\nThat is all."],
+  ["", "# Tool\n\nRun this:\n```\nnpm i\n```"],
+  ["python", "# a comment\nprint(1)"],
+])("--code gives a block of %j whole, with the blocks in it", async (language, code) => {
+  const reply = `Here:\n\`\`\`${language}\n${code}\n\`\`\`\nTo see it:\n\`\`\`sh\ncat it\n\`\`\`\n`;
+  expect((await sandbox([{ text: reply.split(/(?<=\n)/) }]).run(["--code", "write it"])).stdout).toBe(`${code}\n`);
+});
+
+test("--code fails on a README whose outer block is never closed", async () => {
+  expect((await sandbox(["```markdown\n# Tool\n```sh\nnpm i\n```\nMore"]).run(["--code", "write it"])).code).toBe(3);
+});
+
+test("--continue names the run that it goes on from, keeps its code, and tells of what was masked", async () => {
+  const box = sandbox(["token = next(x)", "piped", "DB_PASS=swordfish", "ok"]);
+  await box.terminal('"$AGENT" write a lexer').exitCode();
+  await box.run(["something else"]);
+  const second = box.terminal('"$AGENT" --continue more');
+  await second.exitCode();
+  expect([second.screen, box.ollama.texts[2]]).toMatchObject([
+    expect.stringContaining('"write a lexer"'),
+    expect.stringContaining("token = next(x)"),
+  ]);
+  expect([second.screen.includes("***"), (await box.run(["-q", "--continue", "and"])).stderr]).toEqual([
+    false,
+    expect.stringContaining("sees ***"),
+  ]);
+});
+
+test("--json escapes Unicode's line breaks", async () => {
+  const { stdout, result } = await sandbox(["a\u2028b\u2029c\x85d"]).json(["hi"]);
+  expect([/[\u2028\u2029\x85]/.test(stdout), result.text]).toEqual([false, "a\u2028b\u2029c\x85d"]);
+});

@@ -33,11 +33,21 @@ export class Dialogue {
     const { turns, torn } = session.read();
     this.conversation.messages = turns.flatMap(({ messages }) => messages);
     this.last = exchangeOf(turns.at(-1));
+    if (turns.some(({ isMasked }) => isMasked))
+      host.notice(
+        "history_masked",
+        "What looked like a secret in the earlier turns was not stored, so the model sees *** there.",
+      );
     if (torn > 0)
       host.notice(
         "session_cut",
         `${torn} of the turns in the session ${session.name} were never written whole, and are left out.`,
       );
+  }
+
+  #stored(turn: Turn): Turn {
+    const masked = this.#secrets.masked(turn);
+    return JSON.stringify(masked) === JSON.stringify(turn) ? masked : { ...masked, isMasked: true };
   }
 
   /** A turn that fails is kept too, if a call was made in it. It takes the place of `replaced`. */
@@ -59,7 +69,7 @@ export class Dialogue {
       this.last = { input, turn: messages.length > 0 ? turn : replaced };
       if (messages.length === 0) conversation.messages.push(...dropped);
       // The answer is not lost with the turn.
-      else await Promise.try(() => this.session.append(this.#secrets.masked(turn))).catch((error) => run.fail(error));
+      else await Promise.try(() => this.session.append(this.#stored(turn))).catch((error) => run.fail(error));
     }
   }
 }

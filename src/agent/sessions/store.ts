@@ -29,6 +29,8 @@ export interface Turn {
   messages: Message[];
   /** The `time` of the turn that this one was asked for in place of. */
   replaces?: string;
+  /** Something in it was taken for a secret, and is stored as `***`. */
+  isMasked?: boolean;
 }
 
 export const lineOf = (turn: Turn): string => jsonLine({ v: FORMAT_VERSION, ...turn });
