@@ -108,7 +108,13 @@ function readAs(sample: string, from: number, dialect: Omit<Dialect, "width">, w
   // Rows that have one cell more than the line above them, or a comma each, are no table under a title.
   const isSentence = rows[at]?.slice(1).every((cell) => cell.startsWith(" ")) && !given.starts;
   const above = rows[at - 1] ?? [];
-  if (
+  // Where most lines from there on are undivided too, it is one column, and some of its lines hold the delimiter.
+  const below = rows.slice(at + 1);
+  const isOneColumn =
+    rows.slice(0, at).every((cells) => cells.length === 1) &&
+    ((role !== "header" && isSentence) || below.filter((cells) => cells.length > 1).length * 2 <= below.length);
+  if (isOneColumn && !(wanted.length > 0 && hasFields(rows[at] ?? [], wanted))) at = 0;
+  else if (
     at > 0 &&
     role !== "header" &&
     (isSentence ||
