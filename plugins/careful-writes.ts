@@ -1,4 +1,3 @@
-import { readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import {
   type CallRecord,
@@ -13,14 +12,15 @@ import {
   type Message,
   type Plugin,
   plainText,
-  replaceFile,
   statementsOf,
   type ToolCall,
   wordsOf,
 } from "#plugin-api";
+import { isAtRisk, writeAsJudged } from "./careful-writes/as-judged.ts";
 import { damageTo } from "./careful-writes/damage.ts";
-import { losesMost, removedLines, tryEdits, withLineEndsOf } from "./careful-writes/difference.ts";
-import { type OldContent, oldContentOf } from "./careful-writes/old-content.ts";
+import { isSmallEdit, losesMost, removedLines, tryEdits, withLineEndsOf } from "./careful-writes/difference.ts";
+import { type FirstTexts, fileLostBy, noteFirstTexts } from "./careful-writes/net-effect.ts";
+import { isOwnTool, type OldContent, oldContentOf } from "./careful-writes/old-content.ts";
 
 interface Memory {
   prompt: string;
@@ -28,8 +28,19 @@ interface Memory {
   shown: Message[];
   /** What each file held when this run first came to it, so that several small losses add up. */
   originals: Map<string, string>;
+  /** Hashes of the texts that this run has found or written. What someone else has changed is not its loss. */
+  ownTexts: Set<unknown>;
+  /** The same as `originals`, for the files on this disk, and also for those that were only moved or deleted. */
+  firstTexts: FirstTexts;
+  canUndo: boolean;
   /** Of the write that is on its way. */
-  pending?: { id: string; old: Awaited<ReturnType<typeof oldContentOf>>; concern?: Concern; meant?: string };
+  pending?: {
+    id: string;
+    old: OldContent | "none" | "unknown";
+    concern?: Concern;
+    mayDiffer?: boolean;
+    wasMended?: boolean;
+  };
 }
 
 const LONGEST_SUGGESTED = 1000;
@@ -37,6 +48,7 @@ const GAP = /^\s*(<[^<>]*>|\[[\w ]*\]|\$?\{+[\w. ]*\}+|\.\.\.)?\s*$/;
 /** With one of these, a content replaces some part of a file, and which is the server's own affair. */
 const NAMES_PART = /^((start|end)_?)?(line|offset|position)|^(start|end|target|heading|section)$/i;
 
+const hashOf = (text: string): unknown => Bun.hash(plainText(text).trimEnd());
 const hold = (held: string, text: string): Hold => ({ held, result: { text: `Not run: ${text}`, isError: true } });
 const forPerson = (ask: string): Concern => ({ ask, unlessAllowedByName: true });
 
@@ -66,8 +78,10 @@ function fileOf(call: ToolCall): string | undefined {
 /** Whether the model has all of the text before it, in one piece. */
 function hasSeen(text: string, { state }: Context<Memory>): boolean {
   const written = state.shown.flatMap((message) => (message.role === "assistant" ? (message.calls ?? []) : []));
+  const plain = (some: string): string => plainText(some).replaceAll("\r", "\n");
+  const wanted = plain(text).trim();
   return [...state.shown.map(({ text }) => text), ...written.flatMap((call) => Object.values(call.arguments))].some(
-    (seen) => typeof seen === "string" && plainText(seen).includes(plainText(text).trim()),
+    (seen) => typeof seen === "string" && plain(seen).includes(wanted),
   );
 }
 
@@ -86,14 +100,30 @@ function showing(path: string, { forModel }: OldContent, ctx: Context): string {
     : `${path} is too long to be written whole, so change it with an edit.`;
 }
 
+/** Recorded, since a replay has neither the disk nor an undo. */
+const canUndo = async ({ file }: OldContent, ctx: Context<Memory>): Promise<boolean> =>
+  (await ctx.recorded("undoable", () => String(ctx.state.canUndo && file !== undefined))) === "true";
+
+/** Only after a move or a deletion can a call lose more than its own diff shows. */
+async function netLossOf(call: ToolCall, ctx: Context<Memory>): Promise<Concern | undefined> {
+  const hasRemoved = ctx.calls.some(
+    ({ change, targets }) => change && !change.lines && !change.verb && targets.length > 0,
+  );
+  if (!hasRemoved || call.caller || call.effect === "read" || call.roles.places.length === 0) return undefined;
+  const isLoss = (before: string, after: string): boolean =>
+    losesMost(before, after) && !(ctx.state.canUndo && isSmallEdit(before, after) && hasSeen(before, ctx));
+  const name = await ctx.recorded("lost", () => fileLostBy(call, ctx.state.firstTexts, ctx, isLoss) ?? "");
+  return name ? forPerson(`With the earlier calls of this run, it would lose most of what ${name} held.`) : undefined;
+}
+
 /** Judges a write by its diff. It is sent back once, or gets a concern for a person, or is fine. */
-function judge(
+async function judge(
   call: ToolCall,
   path: string,
   old: OldContent,
   text: string,
   ctx: Context<Memory>,
-): Hold | Concern | undefined {
+): Promise<Hold | Concern | undefined> {
   if (/[\0\ufffd]/.test(old.text))
     return { ask: `${path} is not UTF-8, so writing it as text would damage characters that are not meant to change.` };
   const original = ctx.state.originals.get(resolve(ctx.cwd, path)) ?? "";
@@ -104,7 +134,10 @@ function judge(
   );
   const isUnread = typeof call.arguments[call.roles.content ?? ""] === "string" && !isByCode && !hasSeen(old.text, ctx);
   // What the run itself has made, it may also replace.
-  const isLoss = original !== "" && (losesMost(old.text, text) || losesMost(original, text));
+  const isLoss =
+    original !== "" &&
+    (losesMost(old.text, text) || losesMost(original, text)) &&
+    !(!isUnread && isSmallEdit(original, text) && (await canUndo(old, ctx)));
   const held = ctx.calls.filter(
     ({ held, targets }) => (held === "loss" || held === "unread") && targets.includes(path),
   );
@@ -133,26 +166,20 @@ function judge(
     : forPerson(isUnread ? `${loss} The model has not read it.` : loss);
 }
 
-/** Makes a file what its approved edit was to make it. Gives a text if it was not. */
-function mend(file: string, meant: string): string {
-  if (readFileSync(file).equals(Buffer.from(meant))) return "";
-  const stats = statSync(file);
-  replaceFile(realpathSync(file), meant, stats.mode, stats);
-  return "mended";
-}
-
 /** Keeps a call from losing most of a file or a whole table, or what the model has not read. On by default. */
-export function carefulWrites(): Plugin<Memory> {
+export function carefulWrites({ canUndo }: { canUndo: boolean }): Plugin<Memory> {
   return {
     name: "careful-writes",
     // So that it judges the final arguments, by what the model was really sent.
     order: "last",
-    state: () => ({ prompt: "", shown: [], originals: new Map() }),
+    state: () => ({ prompt: "", shown: [], originals: new Map(), ownTexts: new Set(), firstTexts: new Map(), canUndo }),
     predictApproval: () => undefined,
 
     onInput({ prompt }, { state }) {
       state.prompt = prompt;
       state.originals.clear();
+      state.ownTexts.clear();
+      state.firstTexts.clear();
     },
 
     beforeModel({ messages }, { state }) {
@@ -171,38 +198,41 @@ export function carefulWrites(): Plugin<Memory> {
       const old = isPartial ? "unknown" : await oldContentOf(call, path, ctx);
       const unknown = forPerson(`What it would replace in ${path} cannot be read.`);
       ctx.state.pending = { id: call.id, old, concern: old === "unknown" ? unknown : undefined };
-      const { originals } = ctx.state;
-      if (old !== "unknown" && !originals.has(resolve(ctx.cwd, path)))
-        originals.set(resolve(ctx.cwd, path), old === "none" ? "" : old.text);
+      const { originals, ownTexts } = ctx.state;
+      const [name, found] = [resolve(ctx.cwd, path), typeof old === "string" ? "" : old.text];
+      if (old !== "unknown" && !(originals.has(name) && (old === "none" || ownTexts.has(hashOf(found)))))
+        originals.set(name, found);
+      ownTexts.add(hashOf(found)).add(typeof content === "string" && hashOf(content));
       if (old === "none" && typeof content === "string" && content) return { lines: (await diffOf("", content)).lines };
       if (typeof old === "string") return;
 
       const isWhole = typeof content === "string";
       const tried = isWhole ? { text: withLineEndsOf(old.text, content) } : tryEdits(call, old.text);
       if ("fault" in tried) return hold("mismatch", `${tried.fault} ${showing(path, old, ctx)}`);
+      ownTexts.add(hashOf(tried.text));
       // In place, so that a held call's record has the arguments by which a second try is known.
       if (isWhole) call.arguments = { ...call.arguments, [key]: tried.text };
-      const verdict = judge(call, path, old, tried.text, ctx);
+      const verdict = await judge(call, path, old, tried.text, ctx);
       if (verdict && "result" in verdict) return verdict;
       const damage = damageTo(path, old.text, tried.text);
       const isInsisting = ctx.calls.some((made) => made.held === "damage" && callKey(made) === callKey(call));
       if (damage && !verdict && !isInsisting) return hold("damage", damage);
-      // Some servers' edits make every line end an LF, or take a dollar sign for a pattern.
-      const isAtRisk = !isWhole && (old.text.includes("\r") || /\$[$&'`]/.test(JSON.stringify(call.arguments)));
+      const mayDiffer = isAtRisk(call, old.text);
       const risk =
-        isAtRisk && !old.file && `This server's edit may change more of ${path} than is shown, such as its line ends.`;
+        mayDiffer && !old.file && `This server's edit may change more of ${path} than is shown, such as its line ends.`;
       const concern = damage || risk;
       Object.assign(ctx.state.pending, {
         concern: verdict ?? (concern ? forPerson(concern) : undefined),
-        meant: isAtRisk ? tried.text : undefined,
+        mayDiffer,
       });
       return diffOf(old.text, tried.text);
     },
 
-    approveToolCall(call, { state: { pending } }) {
+    approveToolCall(call, ctx) {
+      const { pending } = ctx.state;
       const whole = call.caller ? undefined : statementsOf(call).find(({ isWholeTable }) => isWholeTable);
       if (whole) return forPerson(`This ${whole.verb} takes in all of ${whole.table ?? "a table"}.`);
-      return pending?.id === call.id ? pending.concern : undefined;
+      return (pending?.id === call.id && pending.concern) || netLossOf(call, ctx);
     },
 
     async afterApproval(call, ctx) {
@@ -211,17 +241,27 @@ export function carefulWrites(): Plugin<Memory> {
       if (pending?.id !== call.id || pending.old === "unknown" || path === undefined) return;
       const now = await oldContentOf(call, path, ctx);
       if (Bun.deepEquals(now, pending.old)) return;
-      ctx.state.originals.delete(resolve(ctx.cwd, path));
       const content = typeof now === "string" ? "" : ` ${showing(path, now, ctx)}`;
       return hold("stale", `${path} was changed by someone else while this waited for approval.${content}`);
     },
 
+    async wrapToolCall(call, next, ctx) {
+      if (call.effect === "read") return next();
+      const pending = ctx.state.pending?.id === call.id ? ctx.state.pending : undefined;
+      const path = fileOf(call);
+      noteFirstTexts(call, ctx.state.firstTexts, ctx, typeof pending?.old === "object" ? pending.old.text : undefined);
+      if (!pending || path === undefined) return next();
+      const { wasMended, result } = await writeAsJudged(call, path, pending.old, next, ctx);
+      pending.wasMended = wasMended;
+      return result;
+    },
+
     async onCallEnd({ wasMade }, call, ctx) {
-      const { id, old, meant } = ctx.state.pending ?? {};
-      const file = typeof old === "object" && old.file;
-      const isOwn = ctx.tools.some(({ server, folders }) => server === call.server && folders);
-      if (id !== call.id || !wasMade || !ctx.calls.at(-1)?.change || meant === undefined || !file || isOwn) return;
-      if (await ctx.recorded("mended", () => mend(file, meant)))
+      const { id, old, mayDiffer, wasMended } = ctx.state.pending ?? {};
+      const isLocal = typeof old === "object" && old.file;
+      if (id !== call.id || !wasMade || !ctx.calls.at(-1)?.change || !mayDiffer || !isLocal || isOwnTool(call, ctx))
+        return;
+      if (await ctx.recorded("mended", () => (wasMended ? "mended" : "")))
         ctx.notice(
           `${call.server} changed more of ${fileOf(call)} than the edit said, such as its line ends. That was put back.`,
           "edit_mended",

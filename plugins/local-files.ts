@@ -1,6 +1,5 @@
-// Where a server's paths lie on this disk, and how their bytes are read.
-import { isUtf8 } from "node:buffer";
-import { realpathSync, type Stats, statSync } from "node:fs";
+// Where a server's paths lie on this disk.
+import { readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import type { Context, ServerInfo, Tool } from "#plugin-api";
@@ -47,6 +46,33 @@ export function partsBelow(folder: string, path: string): string[] | undefined {
 export const placesAmong = (folders: string[], given: string): string[] =>
   [...folders, ...folders.map(dirname)].map((base) => resolve(base, given));
 
+/** A name with an accent has two spellings in Unicode, and a server may take one for the other. Gives the disk's. */
+export function asSpelledOnDisk(path: string): string {
+  if (path.normalize("NFC") === path.normalize("NFD") || statsOf(path)) return path;
+  const [folder, name] = [asSpelledOnDisk(dirname(path)), basename(path)];
+  try {
+    return join(folder, readdirSync(folder).find((other) => other.normalize() === name.normalize()) ?? name);
+  } catch {
+    return join(folder, name);
+  }
+}
+
+/** The parts of a command line that may be paths: its words with and without quotes, and the values of `--flag=value`. */
+export function pathWordsIn(line: string): string[] {
+  const words = line.match(/(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\<>|&;=()`])+/gs) ?? [];
+  const unquoted = words.map((word) => word.replace(/"([^"]*)"|'([^']*)'|\\(.)/gs, "$1$2$3"));
+  return [...new Set([line, line.slice(line.indexOf("=") + 1), ...unquoted])].map((word) =>
+    withHome(word.replace(/^\$(HOME\b|\{HOME\})/, "~")),
+  );
+}
+
+/** The paths that a server's command line may name, also behind a wrapper such as `sh -c "cd data && server ."`. */
+export function pathsNamedBy({ args = [], cwd }: ServerInfo, ctx: Context): string[] {
+  const words = args.flatMap(pathWordsIn).filter(Boolean);
+  const base = resolve(cwd ?? ctx.cwd, words.includes("cd") ? (words[words.indexOf("cd") + 1] ?? "") : "");
+  return [...new Set(words.map((word) => resolve(base, word)))];
+}
+
 /** Where on this disk a server may take a path to be. Gives none unless something shows that it works on this disk. */
 export function localPathsOf(name: string, given: string, ctx: Context): string[] {
   const server = ctx.servers.find((server) => server.name === name);
@@ -55,35 +81,15 @@ export function localPathsOf(name: string, given: string, ctx: Context): string[
   if (folders) return placesAmong(folders, given).filter((path) => folders.some((folder) => partsBelow(folder, path)));
   const path = withHome(given);
   const folder = dirname(path);
-  if (isAbsolute(path)) return folder !== dirname(folder) && statsOf(folder) ? [path] : [];
+  if (isAbsolute(path))
+    return folder !== dirname(folder) && statsOf(asSpelledOnDisk(folder)) ? [asSpelledOnDisk(path)] : [];
   const cwd = server?.cwd ?? ctx.cwd;
-  const roots = (server?.args ?? []).map((arg) => resolve(cwd, arg)).filter((root) => statsOf(root)?.isDirectory());
+  const roots = (server ? pathsNamedBy(server, ctx) : []).filter((root) => statsOf(root)?.isDirectory());
   // A plugin's tool runs in this process.
   return [...roots, ...(roots.length > 0 || !server || statsOf(resolve(cwd, path)) ? [cwd] : [])].map((root) =>
-    resolve(root, path),
+    asSpelledOnDisk(resolve(root, path)),
   );
 }
 
 export const requiredOf = ({ inputSchema }: Tool): string[] =>
   Array.isArray(inputSchema.required) ? inputSchema.required : [];
-
-/** A file's text, and the way back to its own encoding. Bytes that are not Unicode are taken for Windows-1252. */
-export function decodeFile(bytes: Buffer): { text: string; encode(text: string): Buffer } {
-  const mark = bytes.toString("hex", 0, 2);
-  if (/^(fffe|feff)$/.test(mark) && bytes.length % 2 === 0) {
-    const ordered = (units: Buffer): Buffer => (mark === "feff" ? Buffer.from(units).swap16() : units);
-    return {
-      text: ordered(bytes).toString("utf16le"),
-      encode: (text) => ordered(Buffer.from(text.replace(/^\ufeff?/, "\ufeff"), "utf16le")),
-    };
-  }
-  if (isUtf8(bytes)) return { text: bytes.toString(), encode: (text) => Buffer.from(text) };
-  const decoder = new TextDecoder("windows-1252");
-  const characters = decoder.decode(Uint8Array.from({ length: 256 }, (_, byte) => byte));
-  function byteOf(character: string): number {
-    if (!characters.includes(character))
-      throw new Error(`The file is not in UTF-8, and its encoding has no ${character}.`);
-    return characters.indexOf(character);
-  }
-  return { text: decoder.decode(bytes), encode: (text) => Buffer.from(Uint8Array.from(text, byteOf)) };
-}

@@ -1,7 +1,7 @@
 // What a plugin may use. `pipe-agent` exports all of it. The built-in plugins take it from here, since `createAgent`
 // imports them.
 
-export { diffOf, linesOf, plainText, replaced, withBytesOf } from "./base/difference.ts";
+export { changedLines, diffOf, linesOf, plainText, replaced, withBytesOf } from "./base/difference.ts";
 export type { ErrorCode } from "./base/errors.ts";
 export { checkOptions } from "./base/fields.ts";
 export { folded, rank } from "./base/rank.ts";
@@ -32,5 +32,5 @@ export type { Excerpt, LongInput, Reader } from "./core/reader.ts";
 export { EDIT_CALLER, fileReaders, isPolled } from "./core/tool-traits.ts";
 export type { ServerInfo, Tool, ToolAnnotations, ToolCall, ToolResult } from "./core/tools.ts";
 export { callKey, matchesTool, restrictsTool } from "./core/tools.ts";
-export { replaceFile } from "./system/files.ts";
 export { type ProgramOptions, type ProgramOutcome, runProgram } from "./system/program.ts";
+export { replaceFile } from "./system/replace-file.ts";

@@ -9,7 +9,7 @@ import type { Config } from "pipe-agent/internal/src/config/schema";
 export { type Agent, type BatchRequest, createAgent, type RunRequest } from "pipe-agent/internal/src/agent/create";
 export type { RunSettings } from "pipe-agent/internal/src/agent/settings";
 export type { Config, ServerConfig } from "pipe-agent/internal/src/config/schema";
-export { diffOf, linesOf, plainText, replaced, withBytesOf } from "pipe-agent/internal/src/base/difference";
+export { changedLines, diffOf, linesOf, plainText, replaced, withBytesOf } from "pipe-agent/internal/src/base/difference";
 export type { ErrorCode } from "pipe-agent/internal/src/base/errors";
 export { checkOptions } from "pipe-agent/internal/src/base/fields";
 export { folded, rank } from "pipe-agent/internal/src/base/rank";
@@ -25,8 +25,8 @@ export type { Excerpt, LongInput, Reader } from "pipe-agent/internal/src/core/re
 export { EDIT_CALLER, fileReaders, isPolled } from "pipe-agent/internal/src/core/tool-traits";
 export type { ServerInfo, Tool, ToolAnnotations, ToolCall, ToolResult } from "pipe-agent/internal/src/core/tools";
 export { callKey, matchesTool, restrictsTool } from "pipe-agent/internal/src/core/tools";
-export { replaceFile } from "pipe-agent/internal/src/system/files";
 export { type ProgramOptions, type ProgramOutcome, runProgram } from "pipe-agent/internal/src/system/program";
+export { replaceFile } from "pipe-agent/internal/src/system/replace-file";
 
 /**
  * Types a config.
@@ -154,6 +154,17 @@ declare module "pipe-agent/internal/src/base/difference" {
 export const plainText: (text: string) => string;
 export const linesOf: (text: string) => string[];
 /**
+ * Two texts without the whole lines that they share at their start and end, but for `margin` of them. So a small edit of a
+ * large file costs little. `head` and `tail` are the lengths that were taken off.
+ * @example changedLines("a\nb\nc\n", "a\nx\nc\n") // { before: "b\n", after: "x\n", head: 2, tail: 2 }
+ */
+export function changedLines(a: string, b: string, margin?: number): {
+    before: string;
+    after: string;
+    head: number;
+    tail: number;
+};
+/**
  * A text with each `before` replaced, whatever its line ends. All else keeps its bytes.
  * @example replaced("a\r\nb\r\n", "a\n", "a\nc\n") // { text: "a\r\nc\r\nb\r\n", places: 1 }
  */
@@ -253,7 +264,7 @@ export function rank<Item>(items: Item[], textOf: (item: Item) => string, query:
 declare module "pipe-agent/internal/src/base/text" {
 /** Spells out control characters, so that the text cannot drive a terminal or reorder what it shows. */
 export function visible(text: string): string;
-/** A value as one line of JSON that is safe to print. JSON itself leaves the C1 and bidi controls as they are. */
+/** A value as one line of JSON that is safe to print and to split. JSON itself leaves C1, bidi and Unicode's line breaks as they are. */
 export const jsonLine: (value: unknown) => string;
 export function shorten(text: string, length: number): string;
 export const oneLine: (text?: string) => string;
@@ -332,6 +343,8 @@ export interface CallRecord {
 export function statementsOf({ roles, arguments: args, annotations }: ToolCall): Statement[];
 /** Whether the call tells its tool only to show what it would do. */
 export const isDryRun: ({ arguments: args, inputSchema }: ToolCall) => boolean;
+/** Whether nothing rules out that this very call changes something. */
+export const mayChange: (call: ToolCall) => boolean;
 export function recordOf(call: ToolCall, end: Pick<CallRecord, "step" | "status" | "held" | "text">, mask: Mask): CallRecord;
 /**
  * The model's equal calls in earlier steps, since which nothing has happened that could make this one end otherwise.
@@ -341,7 +354,7 @@ export function repeatsOf(call: Pick<CallRecord, "server" | "tool" | "arguments"
 
 }
 declare module "pipe-agent/internal/src/core/events" {
-export type AgentEvent = { type: "start"; v: 1; model: string; tools: Array<string> } | { type: "text"; delta: string; step: number; final: boolean } | { type: "thinking"; delta: string; step: number } | { type: "tool_call"; id: string; server: string; tool: string; caller?: string; arguments: Record<string, unknown> } | { type: "tool_result"; id: string; server: string; tool: string; caller?: string; arguments?: Record<string, unknown>; status: "ok" | "error" | "denied"; text: string; ms: number } | { type: "progress"; message: string; done: number; total?: number } | { type: "notice"; code: string; message: string } | { type: "result"; v: 1; status: "ok" | "error"; exitCode: number; error?: { code: string; message: string }; text: string; data?: unknown; confidence?: number; plan?: { tokens: number; context: number; parts: number; tools: Array<string>; way?: string; read?: number; seconds?: number; ways?: Array<{ way: string; parts: number; read: number; seconds?: number }> }; reading?: { way: string; tokens: number; read: number; isWhole: boolean; sql?: string; columns?: Array<string>; rows?: Array<Array<string | null>> }; sources?: Array<{ file: string; line?: number; page?: number; sheet?: string; time?: string; quote: string }>; changes?: Array<{ server: string; tool: string; targets: Array<string>; arguments: string; isCertain: boolean; verb?: string; rows?: number; lines?: { added: number; removed: number }; diff?: string; undo?: string }>; line?: number; input?: unknown; model?: string; steps: number; calls: { ok: number; error: number; denied: number }; notices: Array<string>; usage: { input: number; output: number }; ms: number };
+export type AgentEvent = { type: "start"; v: 1; model: string; tools: Array<string> } | { type: "text"; delta: string; step: number; final: boolean } | { type: "thinking"; delta: string; step: number } | { type: "tool_call"; id: string; server: string; tool: string; caller?: string; arguments: Record<string, unknown> } | { type: "tool_result"; id: string; server: string; tool: string; caller?: string; arguments?: Record<string, unknown>; status: "ok" | "error" | "denied"; text: string; ms: number } | { type: "progress"; message: string; done: number; total?: number } | { type: "notice"; code: string; message: string } | { type: "result"; v: 1; status: "ok" | "error"; exitCode: number; error?: { code: string; message: string }; text: string; data?: unknown; confidence?: number; plan?: { tokens: number; context: number; parts: number; tools: Array<string>; way?: string; read?: number; seconds?: number; ways?: Array<{ way: string; parts: number; read: number; seconds?: number }> }; reading?: { way: string; tokens: number; read: number; isWhole: boolean; sql?: string; columns?: Array<string>; rows?: Array<Array<string | null>> }; sources?: Array<{ file: string; line?: number; page?: number; sheet?: string; time?: string; quote: string }>; changes?: Array<{ server: string; tool: string; targets: Array<string>; arguments: string; isCertain: boolean; verb?: string; rows?: number; lines?: { added: number; removed: number }; diff?: string; undo?: string; undoGap?: string }>; line?: number; input?: unknown; model?: string; steps: number; calls: { ok: number; error: number; denied: number }; notices: Array<string>; usage: { input: number; output: number }; ms: number };
 export type ResultEvent = Extract<AgentEvent, { type: "result" }>;
 export type Change = NonNullable<ResultEvent["changes"]>[number];
 export type Source = NonNullable<ResultEvent["sources"]>[number];
@@ -610,8 +623,8 @@ export interface Context<State = unknown> {
     convert(file: Blob | string, name: string): Promise<Attachment[] | undefined>;
     /** What `look` gives, such as the content of a file. A recording keeps that, and a replay takes it from there. */
     recorded(name: string, look: () => string | Promise<string>): Promise<string>;
-    /** What `make` gives, made once for this plugin in a run, or for all the records of a batch. */
-    once<T>(make: () => T | Promise<T>): Promise<T>;
+    /** What `make` gives, made once for this plugin in a run, or for all the records of a batch. `dispose` gets it at their end. */
+    once<T>(make: () => T | Promise<T>, dispose?: (made: T) => void): Promise<T>;
     /** Whether a call of the tool would run at once: with no question, no server to start, and not in a dry run. */
     runsAtOnce(tool: Tool): boolean;
     /**
@@ -721,6 +734,8 @@ export interface Plugin<State = unknown> {
     confirmToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | Denial>;
     /** A last look at a call that has waited for its approval, since the world may have changed meanwhile. */
     afterApproval?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<Denial | Hold>;
+    /** Middleware around a call that has passed every gate. `next` sends it to its tool. A replay does not run it. */
+    wrapToolCall?(call: Readonly<ToolCall>, next: () => Promise<ToolResult>, ctx: Context<State>): string | ToolResult | Promise<string | ToolResult>;
     afterToolCall?(result: ToolResult, call: ToolCall, ctx: Context<State>): Maybe<Partial<ToolResult>>;
     /** Hears how each call ended, denied and unknown ones too. A text that it returns is added for the model. */
     onCallEnd?(outcome: CallOutcome, call: ToolCall, ctx: Context<State>): Maybe<string>;
@@ -947,32 +962,6 @@ export function runsUnasked({ annotations, roles, arguments: args, }: Pick<Tool,
 export const callKey: ({ server, tool, arguments: args }: Pick<ToolCall, "server" | "tool" | "arguments">) => string;
 
 }
-declare module "pipe-agent/internal/src/system/files" {
-import { type ErrorCode } from "pipe-agent/internal/src/base/errors";
-/** "no such file or directory" rather than the runtime's "ENOENT: ..., open '...'". */
-export function systemReason(error: unknown): string;
-export function readText(path: string, code: ErrorCode): Promise<string>;
-export function kindOfPath(path: string): "folder" | "file" | undefined;
-export const draftOf: (path: string) => string;
-/** Removes what a kill has left beside a file. */
-export function removeDrafts(path: string): void;
-/** Writes a file's next content beside it, and gives that path. */
-export function writeDraft(path: string, content: string | Uint8Array, mode?: number, owner?: {
-    uid: number;
-    gid: number;
-}): string;
-/**
- * Replaces a file in one step, so that a kill leaves it old or new.
- * @example replaceFile("notes.txt", "milk\n", statSync("notes.txt").mode)
- */
-export function replaceFile(path: string, content: string | Uint8Array, mode?: number, owner?: {
-    uid: number;
-    gid: number;
-}): void;
-/** The same, for a file that its owner alone may read. */
-export function writePrivately(path: string, text: string, folderVariable?: string): void;
-
-}
 declare module "pipe-agent/internal/src/system/program" {
 export interface ProgramOptions {
     cwd?: string;
@@ -994,6 +983,18 @@ export interface ProgramOutcome {
  * @example await runProgram(["git", "status"], { cwd: ctx.cwd, signal: ctx.signal })
  */
 export function runProgram(command: string[] | string, { cwd, signal }: ProgramOptions): Promise<ProgramOutcome>;
+
+}
+declare module "pipe-agent/internal/src/system/replace-file" {
+/**
+ * Writes a file so that a kill leaves it old or new. One that exists keeps its owner, mode, ACL, attributes and links.
+ * A function gets the old bytes, and the file stays locked until the new ones are written.
+ * @example replaceFile("notes.txt", (old) => `${new TextDecoder().decode(old)}milk\n`)
+ */
+export function replaceFile(path: string, content: string | Uint8Array | ((old: Uint8Array) => string | Uint8Array), mode?: number, owner?: {
+    uid: number;
+    gid: number;
+}): void;
 
 }
 declare module "pipe-agent/internal/plugins/audit" {
@@ -1361,7 +1362,7 @@ export function createMask(secrets: string[]): Mask;
 /** The values of a record's secret fields. */
 export const secretFields: (fields: JsonObject) => string[];
 /** The secrets that some text inside names as such, since an answer may repeat one bare. A plain word may be prose. */
-export const secretsNamedIn: (value: unknown) => string[];
+export function secretsNamedIn(value: unknown): string[];
 /** Hides the values of the secret fields, and nothing that only looks like one. */
 export function withoutCredentials(text: string, fields: JsonObject): string;
 
@@ -1549,7 +1550,7 @@ export class Run {
     newCallId(): string;
     ask(question: Question): Promise<string | undefined>;
     /** Makes a thing once for this run, or for all the records of its batch. What a stopped run made may be incomplete. */
-    once<T>(key: unknown, make: () => T | Promise<T>): Promise<T>;
+    once<T>(key: unknown, make: () => T | Promise<T>, dispose?: (made: T) => void): Promise<T>;
     /** Sets the exit code, and lets the run go on. */
     fail(error: AgentError): void;
     stop(error: AgentError): void;
@@ -1588,9 +1589,10 @@ export function beforeModel(context: RunContext, { messages, tools }: Request): 
 }
 declare module "pipe-agent/internal/src/base/shared-work" {
 /** Work that several runs need, done by the first. Its failure is its own, since that may be its deadline. */
-export class SharedWork {
+export class SharedWork implements Disposable {
     #private;
-    once<T>(key: unknown, make: () => T | Promise<T>): Promise<T>;
+    once<T>(key: unknown, make: () => T | Promise<T>, dispose?: (made: T) => void): Promise<T>;
+    [Symbol.dispose](): void;
 }
 
 }

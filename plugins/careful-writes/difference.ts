@@ -1,5 +1,5 @@
 // What a call does to a file's text.
-import { linesOf, plainText, replaced, type ToolCall, withBytesOf } from "#plugin-api";
+import { changedLines, linesOf, plainText, replaced, type ToolCall, withBytesOf } from "#plugin-api";
 
 /** Gives a test that says yes to each item as often as the list has it. */
 function drawFrom(items: string[]): (item: string) => boolean {
@@ -10,28 +10,49 @@ function drawFrom(items: string[]): (item: string) => boolean {
 
 /** The lines of `before` that `after` lacks, wherever they have moved. */
 export function removedLines(before: string, after: string): string[] {
-  const isKept = drawFrom(linesOf(after));
-  return linesOf(before).filter((line) => !isKept(line));
+  const changed = changedLines(plainText(before), plainText(after));
+  const isKept = drawFrom(linesOf(changed.after));
+  return linesOf(changed.before).filter((line) => !isKept(line));
 }
+
+const PIECE = /\p{sc=Han}|(?:(?!\p{sc=Han})[\p{L}\p{N}])+|\S/gu;
+const FILLED_LINE = /\S[^\r\n]*/g;
+
+/** It stops counting there, which keeps a small edit of a large file quick. */
+const hasAtLeast = (text: string, pattern: RegExp, count: number): boolean =>
+  count === 0 ||
+  !text
+    .matchAll(pattern)
+    .drop(count - 1)
+    .next().done;
 
 /** Whether most of the lines or of the words go. A line that keeps half of its words was changed, and is not lost. */
 export function losesMost(before: string, after: string): boolean {
-  const piecesOf = (line: string): string[] => line.match(/\p{sc=Han}|(?:(?!\p{sc=Han})[\p{L}\p{N}])+|\S/gu) ?? [];
+  const piecesOf = (line: string): string[] => line.match(PIECE) ?? [];
   const isKept = drawFrom(removedLines(after, before).flatMap(piecesOf));
   const removed = removedLines(before, after).map(piecesOf);
   const lost = removed.map((pieces) => pieces.filter((piece) => !isKept(piece)).length);
-  const all = linesOf(before)
-    .map((line) => piecesOf(line).length)
-    .filter(Boolean);
-  const sum = (counts: number[]): number => counts.reduce((total, count) => total + count, 0);
-  const lostLines = removed.filter(({ length }, at) => (lost[at] ?? 0) * 2 > length);
-  return lostLines.length * 2 > all.length || sum(lost) * 2 > sum(all);
+  const lostLines = removed.filter(({ length }, at) => (lost[at] ?? 0) * 2 > length).length;
+  const lostPieces = lost.reduce((sum, count) => sum + count, 0);
+  return !hasAtLeast(before, FILLED_LINE, lostLines * 2) || !hasAtLeast(before, PIECE, lostPieces * 2);
+}
+
+const SMALL_EDIT = { lines: 2, characters: 600 };
+
+/** A line or two go. To replace all of a file that has more than one is no edit of it. */
+export function isSmallEdit(before: string, after: string): boolean {
+  const removed = removedLines(before, after).filter((line) => line.trim());
+  const keepsSome = removed.length === 1 || hasAtLeast(before, FILLED_LINE, removed.length + 1);
+  return keepsSome && removed.length <= SMALL_EDIT.lines && removed.join("").length <= SMALL_EDIT.characters;
 }
 
 /** A model drops a file's BOM, its carriage returns and its last line break. That stands only if it is the whole change. */
 export function withLineEndsOf(old: string, content: string): string {
   if (!old || !content || plainText(old).trimEnd() === plainText(content).trimEnd()) return content;
-  return withBytesOf(old, old.endsWith("\n") ? plainText(content).replace(/(?<!\n)$/, "\n") : plainText(content));
+  return withBytesOf(
+    old,
+    plainText(old).endsWith("\n") ? plainText(content).replace(/(?<!\n)$/, "\n") : plainText(content),
+  );
 }
 
 /** The text that a call's edits would leave, or why they cannot be made as they are meant. */

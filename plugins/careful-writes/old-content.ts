@@ -1,7 +1,9 @@
+import { readFileSync } from "node:fs";
 import { type Context, fileReaders, type ToolCall } from "#plugin-api";
-import { decodeFile, localPathsOf, requiredOf, statsOf } from "../local-files.ts";
+import { decodeFile } from "../file-encoding.ts";
+import { localPathsOf, requiredOf, statsOf } from "../local-files.ts";
 
-const MAX_BYTES = 2 ** 24;
+export const MAX_BYTES = 2 ** 24;
 /** A server has no other way to say it. */
 const NOT_THERE = /\bENOENT\b|no such file|not found|does not exist|\b404\b/i;
 
@@ -12,6 +14,13 @@ export interface OldContent {
   /** Where it is, if that is on this disk. */
   file?: string;
 }
+
+export const isOwnTool = (call: ToolCall, ctx: Context): boolean =>
+  ctx.tools.some(({ server, folders }) => server === call.server && folders);
+
+/** Only our own tools are known to write a file in the encoding that it has. */
+export const exactText = (file: string, call: ToolCall, ctx: Context): string =>
+  isOwnTool(call, ctx) ? decodeFile(readFileSync(file)).text : readFileSync(file, "utf8");
 
 /**
  * What a write would replace. It is read with the server's own tool and through the gates, so that nothing is shown that
@@ -44,12 +53,9 @@ export async function oldContentOf(
   const { text = "" } = ctx.calls.at(-1) ?? {};
   if (status !== "ok") return onDisk === "none" || (!onDisk && NOT_THERE.test(text)) ? "none" : "unknown";
   if (!/^\d/.test(onDisk)) return { text, forModel };
-  const exact = await ctx.recorded("content", async () => {
-    const bytes = Buffer.from(await Bun.file(file ?? "").bytes());
-    // Only our own tools are known to write a file in the encoding that it has.
-    return reader.folders ? decodeFile(bytes).text : bytes.toString();
-  });
+  const exact = await ctx.recorded("content", () => exactText(file ?? "", call, ctx));
   // A file of that name may lie here by chance.
   const isSame = text.includes(/\w+/.exec(exact)?.[0] ?? "");
-  return isSame ? { text: exact, forModel, file } : { text, forModel };
+  // One string serves for both where they are equal, which counts for a large file.
+  return isSame ? { text: exact === text ? text : exact, forModel, file } : { text, forModel };
 }

@@ -1,8 +1,8 @@
 // What `--write` adds. Each change is made in one step, so a kill leaves a file old or new.
-import { link, lstat, mkdir, readFile, rename, rmdir, stat, unlink } from "node:fs/promises";
+import { link, lstat, mkdir, rename, rmdir, stat, unlink } from "node:fs/promises";
 import { dirname } from "node:path";
 import { replaced, replaceFile } from "#plugin-api";
-import { decodeFile } from "../local-files.ts";
+import { decodeFile } from "../file-encoding.ts";
 import type { Fence } from "./fence.ts";
 
 const exists = (path: string): Promise<boolean> =>
@@ -11,15 +11,17 @@ const exists = (path: string): Promise<boolean> =>
     () => false,
   );
 
-/** In the encoding and with the mode that it has. A link stays a link. */
+/** In the encoding that it has. A link stays a link. */
 async function rewrite(path: string, change: (old: string) => string): Promise<void> {
   const stats = await stat(path);
   if (!stats.isFile()) throw new Error("That is not a regular file.");
-  // Replacing a file needs only the folder's permission, which would get round the file's own.
+  // Root may write any file, but the mode still says that this one is meant to stay.
   if ((stats.mode & 0o222) === 0) throw new Error("That file is read-only.");
-  const { text, encode } = decodeFile(await readFile(path));
-  if (text.includes("\0")) throw new Error("That file is binary, not text.");
-  replaceFile(path, encode(change(text)), stats.mode, stats);
+  replaceFile(path, (bytes) => {
+    const { text, encode } = decodeFile(bytes);
+    if (text.includes("\0")) throw new Error("That file is binary, not text.");
+    return encode(change(text));
+  });
 }
 
 export async function writeFile(fence: Fence, given: string, content: string): Promise<string> {

@@ -66,10 +66,14 @@ export class Fence {
     return entries;
   }
 
-  /** Every file at or below a path that git would not ignore. A linked folder is not entered, since it may lead in a circle. */
-  async *walk(top: string, onIgnored?: (path: string) => void): AsyncGenerator<string> {
+  /** Every file at or below a path that is not ignored, by default by git. A linked folder is not entered, since it may lead in a circle. */
+  async *walk(
+    top: string,
+    onIgnored?: (path: string) => void,
+    rule?: (path: string, isFolder: boolean) => boolean,
+  ): AsyncGenerator<string> {
     if ((await stat(top)).isFile()) return yield top;
-    const isIgnored = (await import("../ignored-files.ts")).ignoredBelow(top);
+    const isIgnored = rule ?? (await import("../ignored-files.ts")).ignoredBelow(top);
     const entriesOf = async (folder: string): Promise<Entry[]> =>
       (await this.entries(folder).catch(() => [])).reverse();
     const left = await entriesOf(top);

@@ -1,6 +1,6 @@
 import { stat } from "node:fs/promises";
 import { type Attachment, type Context, plainText } from "#plugin-api";
-import { decodeFile } from "../local-files.ts";
+import { decodeFile } from "../file-encoding.ts";
 import type { Fence } from "./fence.ts";
 
 const MAX_FILE_MIB = 64;
@@ -80,7 +80,7 @@ export async function searchFiles(fence: Fence, text: string, ctx: Context): Pro
   const { files, isAll, ignored } = await textsIn(fence, ctx);
   const best = await ctx.read({ prompt: text, attachments: files, maxTokens: RANKED_TOKENS }, "search");
   const within = isAll ? "" : ` of the first ${files.length} files`;
-  const unsearched = ignored > 0 ? " What .gitignore names was not searched." : "";
+  const unsearched = ignored > 0 ? " What git ignores was not searched." : "";
   const opening =
     matches.length > 0 ? `Over ${MAX_MATCHES} lines contain "${text}".` : `Nothing contains "${text}".${unsearched}`;
   if (best) return `${opening} These passages${within} match its words best:\n\n${best.text}`;

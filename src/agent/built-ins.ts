@@ -14,6 +14,7 @@ import { wideRoots } from "../../plugins/wide-roots.ts";
 import { workingFolder } from "../../plugins/working-folder.ts";
 import type { MergedConfig } from "../config/merge.ts";
 import type { Plugin } from "../core/plugin.ts";
+import { callLocks } from "./call-locks.ts";
 import { techniquesOf } from "./settings.ts";
 import { undoKeeper } from "./undo/keeper.ts";
 
@@ -38,7 +39,10 @@ export async function withBuiltIns(own: Plugin[], config: MergedConfig): Promise
     ...[config.audit ?? []].flat().map((file) => audit({ file })),
     wideRoots(),
     uses("orientation") && orientation(),
-    uses("careful-writes") && carefulWrites(),
+    // In this order around a call, so that undo sees a file as it is once careful writes has mended it.
+    callLocks(config),
+    uses("undo") && undoKeeper(config),
+    uses("careful-writes") && carefulWrites({ canUndo: uses("undo") }),
     confirm({ allow, ask, deny }),
     ...projectRules,
     lacks("select-tools") && uses("selection") && selectTools({ always: required ? [required] : [] }),
@@ -47,6 +51,5 @@ export async function withBuiltIns(own: Plugin[], config: MergedConfig): Promise
     uses("unfinished") && unfinished(),
     lacks("truncate") && truncate(),
     uses("repeats") && repeats(),
-    uses("undo") && undoKeeper(),
   ].flatMap((plugin) => (plugin as Plugin | false) || []);
 }

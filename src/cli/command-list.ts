@@ -65,8 +65,8 @@ export const COMMANDS = {
     summary: "Take back what the latest run did to files",
     words: 1,
     ownFlags: ["list"],
-    flags: ["yes", "json"],
-    examples: ["agent undo", "agent undo --list"],
+    flags: ["yes", "dry-run", "json"],
+    examples: ["agent undo", "agent undo --dry-run", "agent undo --list"],
   },
   replay: {
     usage: "FILE",

@@ -110,7 +110,7 @@ export const FLAG_GROUPS = {
     record: text("FILE", "Write all that is sent and said to FILE, for agent replay"),
     show: toggle("Print what was sent and said, step by step"),
     check: toggle("Fail where a request, a call or the answer differs"),
-    list: toggle("List the runs in this folder that changed files"),
+    list: toggle("List the runs in this folder that may have changed something"),
     help: toggle("Show this help", "h"),
     version: toggle("Show the version"),
   },

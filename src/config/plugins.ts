@@ -15,6 +15,7 @@ const HOOKS = Object.keys({
   approveToolCall: 0,
   confirmToolCall: 0,
   afterApproval: 0,
+  wrapToolCall: 0,
   afterToolCall: 0,
   wrapModel: 0,
   predictApproval: 0,

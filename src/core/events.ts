@@ -21,8 +21,10 @@ const change = z.object({
   lines: z.optional(z.object({ added: z.int(), removed: z.int() })),
   // Its first lines, with secrets masked.
   diff: z.optional(z.string()),
-  // The id for `agent undo`, where a copy of a file was kept.
+  // The id for `agent undo`, where that can take back what the call did to files.
   undo: z.optional(z.string()),
+  // Why its run cannot be undone whole.
+  undoGap: z.optional(z.string()),
 });
 
 const source = z.object({

@@ -75,7 +75,7 @@ export function contextFor(context: RunContext, plugin: Plugin): Context {
       }));
       return taped && !taped.isError ? taped.text : look();
     },
-    once: (make) => run.once(plugin, make),
+    once: (make, dispose) => run.once(plugin, make, dispose),
     runsAtOnce(tool) {
       const source = toolbox.sources.find(({ info }) => info.name === tool.server);
       // A plugin's own approver may ask about anything, unless `--yes` answers for it.

@@ -69,8 +69,8 @@ export interface Context<State = unknown> {
   convert(file: Blob | string, name: string): Promise<Attachment[] | undefined>;
   /** What `look` gives, such as the content of a file. A recording keeps that, and a replay takes it from there. */
   recorded(name: string, look: () => string | Promise<string>): Promise<string>;
-  /** What `make` gives, made once for this plugin in a run, or for all the records of a batch. */
-  once<T>(make: () => T | Promise<T>): Promise<T>;
+  /** What `make` gives, made once for this plugin in a run, or for all the records of a batch. `dispose` gets it at their end. */
+  once<T>(make: () => T | Promise<T>, dispose?: (made: T) => void): Promise<T>;
   /** Whether a call of the tool would run at once: with no question, no server to start, and not in a dry run. */
   runsAtOnce(tool: Tool): boolean;
   /**
@@ -183,6 +183,12 @@ export interface Plugin<State = unknown> {
   confirmToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | Denial>;
   /** A last look at a call that has waited for its approval, since the world may have changed meanwhile. */
   afterApproval?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<Denial | Hold>;
+  /** Middleware around a call that has passed every gate. `next` sends it to its tool. A replay does not run it. */
+  wrapToolCall?(
+    call: Readonly<ToolCall>,
+    next: () => Promise<ToolResult>,
+    ctx: Context<State>,
+  ): string | ToolResult | Promise<string | ToolResult>;
   afterToolCall?(result: ToolResult, call: ToolCall, ctx: Context<State>): Maybe<Partial<ToolResult>>;
   /** Hears how each call ended, denied and unknown ones too. A text that it returns is added for the model. */
   onCallEnd?(outcome: CallOutcome, call: ToolCall, ctx: Context<State>): Maybe<string>;

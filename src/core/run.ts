@@ -117,13 +117,17 @@ export class Run {
   }
 
   /** Makes a thing once for this run, or for all the records of its batch. What a stopped run made may be incomplete. */
-  once<T>(key: unknown, make: () => T | Promise<T>): Promise<T> {
+  once<T>(key: unknown, make: () => T | Promise<T>, dispose?: (made: T) => void): Promise<T> {
     const { signal } = this;
     return untilAborted(
-      this.#shared.once(key, () => {
-        signal.throwIfAborted();
-        return untilAborted(make(), signal);
-      }),
+      this.#shared.once(
+        key,
+        () => {
+          signal.throwIfAborted();
+          return untilAborted(make(), signal);
+        },
+        dispose,
+      ),
       signal,
     );
   }
@@ -155,6 +159,8 @@ export class Run {
     this.#observe(this.result);
     await this.#lastWords();
     this.#isOver = true;
+    if (!this.options.shared)
+      await Promise.try(() => this.#shared[Symbol.dispose]()).catch((error) => this.fail(toAgentError(error)));
     await cleanUp?.().catch((error) => this.fail(toAgentError(error)));
     this.#scope[Symbol.dispose]();
     const { result } = this;

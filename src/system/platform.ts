@@ -1,4 +1,5 @@
 // What differs between POSIX and Windows. Each side opens its system library as it loads, so each is required late.
+import { closeSync, openSync } from "node:fs";
 
 export const IS_WINDOWS = process.platform === "win32";
 
@@ -38,8 +39,25 @@ export function processTreeOf(pid: number, marker: string): ProcessTree {
   return new ProcessGroup(pid, marker);
 }
 
-/** Gives false if another process holds the lock. It ends with this process, so a kill leaves none behind. */
-export function tryLock(file: number, path: string): boolean {
-  if (IS_WINDOWS) return (require("./windows/mutex.ts") as typeof import("./windows/mutex.ts")).lockPath(path);
-  return (require("./posix/libc.ts") as typeof import("./posix/libc.ts")).lockDescriptor(file);
+/** An open file. Disposing of it closes the file and ends the lock. */
+export interface FileLock extends Disposable {
+  readonly file: number;
+}
+
+/**
+ * Opens a file and locks it, or gives nothing if another holds the lock. It ends with this process, so a kill leaves none
+ * behind. A file that has to be made is private. Windows has no shared locks.
+ */
+export function tryLock(path: string, flags: string, isShared = false): FileLock | undefined {
+  using stack = new DisposableStack();
+  const file = stack.adopt(openSync(path, flags, 0o600), closeSync);
+  if (!IS_WINDOWS) {
+    if (!(require("./posix/libc.ts") as typeof import("./posix/libc.ts")).lockDescriptor(file, isShared))
+      return undefined;
+  } else if (!isShared) {
+    const release = (require("./windows/mutex.ts") as typeof import("./windows/mutex.ts")).lockPath(path);
+    if (!release) return undefined;
+    stack.defer(release);
+  }
+  return Object.assign(stack.move(), { file });
 }

@@ -62,6 +62,7 @@ test("a file that was too large runs once --max-input is raised", async () => {
 test("whatever the order, the kill and the edit, the last whole line of each record counts", async () => {
   const box = sandbox();
   const path = box.path("out.jsonl");
+  const known = (now) => ({ now, async *earlier() {} });
   const ends = fc.array(
     fc.record({
       line: fc.integer({ min: 1, max: 5 }),
@@ -76,7 +77,7 @@ test("whatever the order, the kill and the edit, the last whole line of each rec
     fc.constantFrom(...Object.values(EDITS)),
     async (all, cut, edit) => {
       rmSync(path, { force: true });
-      const first = await OutFile.open(path, "job");
+      const first = await OutFile.open(path, known("job"));
       for (const { line, isOk, wrote, text } of all)
         first.append({ type: "result", status: isOk ? "ok" : "error", line, text }, line, wrote);
       const written = box.read("out.jsonl");
@@ -85,9 +86,10 @@ test("whatever the order, the kill and the edit, the last whole line of each rec
       box.write("out.jsonl", edit(left));
 
       const whole = all.slice(0, left.split("\n").length - (written[left.length] === "\n" ? 0 : 1));
-      const second = await OutFile.open(path, "job");
+      const second = await OutFile.open(path, known("job"));
       const lasts = [1, 2, 3, 4, 5].flatMap((line) => whole.findLast((end) => end.line === line) ?? []);
-      for (const { line, isOk, wrote } of lasts) expect(second.earlier(line, line)).toMatchObject({ isOk, wrote });
+      for (const { line, isOk, wrote } of lasts)
+        expect(await second.earlier(line, known(line))).toMatchObject({ isOk, wrote });
       second.close();
       expect(parseLines(box.read("out.jsonl")).map(({ text }) => text)).toEqual(lasts.map(({ text }) => text));
     },

@@ -102,3 +102,12 @@ test("a tool that takes a repository is told the working folder", async () => {
   await box.run(["hi"]);
   expect(box.ollama.requests[0].tools[0].function.description).toContain(box.dir);
 });
+
+test("wrapToolCall stands around an approved call, and its failure fails the run", async () => {
+  const wrapping = (body) => `{ name: "around", async wrapToolCall(call, next) { ${body} } }`;
+  const adding = [calls(call("add", { a: 1, b: 2 })), "done"];
+  const box = sandbox(adding).serve(undefined, wrapping('return "(" + (await next()).text + ")";'));
+  expect([(await box.run(["add"])).code, box.ollama.results()]).toEqual([0, ["(3)"]]);
+  const changing = sandbox(adding).serve(undefined, wrapping("call.arguments.a = 5; return next();"));
+  expect([(await changing.json(["add"])).result.error.code, changing.serverCalls()]).toEqual(["plugin_failed", []]);
+});

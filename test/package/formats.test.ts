@@ -166,3 +166,29 @@ test("a recording of version 2 replays, and is shown", async () => {
   expect(await box.run(["replay", path])).toMatchObject({ code: 0, stdout: "42\n" });
   expect((await box.run(["replay", path, "--show"])).stdout).toContain("Call of calculator/calculate");
 });
+
+test.each(["0.2.0", "0.3.0"])(
+  "a batch of %s resumes on a folder of which that release read other files",
+  async (release) => {
+    const box = sandbox();
+    const files = { "a.txt": "notes\n", "b.log": "ignored\n", "c.tmp": "excluded\n", "d.gz": Bun.gzipSync("packed\n") };
+    for (const [name, content] of Object.entries(files)) box.write(`docs/${name}`, content);
+    await box.shell("git init -q . && echo '*.log' > .gitignore && echo '*.tmp' >> .git/info/exclude");
+    box.write("out.jsonl", sample(`../added-in-${release}/folder-batch.jsonl`));
+    const batch = () =>
+      box.run(["--each", "-f", "docs", "--out", "out.jsonl", "Label it"], { input: "one\ntwo\nthree\n" });
+    expect([(await batch()).code, (await batch()).code, box.ollama.requests.length]).toEqual([0, 0, 1]);
+    expect(box.ollama.texts[0]).not.toMatch(/ignored|excluded/);
+    box.write("docs/a.txt", "other notes\n");
+    expect((await batch()).code).toBe(2);
+  },
+);
+
+test("a batch of 0.2.0 resumes on a CSV of one column, in which one row has a comma", async () => {
+  const box = sandbox();
+  box.write("out.jsonl", added("one-column-batch.jsonl"));
+  const input = "subject\nIt crashes\nHow do I log in\nSlow, very slow\nThanks\n";
+  const batch = (text) => box.run(["--each", "--input", "csv", "--out", "out.jsonl", "Label it"], { input: text });
+  expect(await batch(input)).toMatchObject({ code: 1, stderr: expect.stringContaining("Record 3: It has 2 fields") });
+  expect([(await batch(input.replace(/Slow.*/, '"$&"'))).code, box.ollama.requests.length]).toEqual([0, 1]);
+});

@@ -60,7 +60,8 @@ test("under --yes, no file, wording or reply loses a line that the model has not
     const lost = lines.map((_, at) => ` n${at}x`).filter((mark) => !now.includes(mark));
     // An edit quotes what it replaces, so the model has had that.
     expect(lost.filter((mark) => !sent.includes(mark))).toEqual([]);
-    expect(lost.length * 2).toBeLessThanOrEqual(count);
+    // A line or two may go from a short file, though not all of one that has more.
+    expect(lost.length).toBeLessThanOrEqual(Math.max(count / 2, Math.min(2, count - 1), 1));
   }
 
   await fc

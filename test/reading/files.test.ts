@@ -364,8 +364,30 @@ test("an --out file knows a PDF and a mail by the text that earlier releases mad
     "b.eml": [mail("Hi", "Hi", { "c.txt": "c" })],
   };
   for (const [name, [content]] of Object.entries(files)) box.write(name, content);
-  await box.run(["--each", "--input", "files", "--out", "out.jsonl", "what?"], { input: "a.pdf\nb.eml\n" });
+  const batch = () =>
+    box.run(["--each", "--input", "files", "--out", "out.jsonl", "what?"], { input: "a.pdf\nb.eml\n" });
+  await batch();
   const hashOf = ([name, [content, text = content.replaceAll("\r", "")]]) =>
     Bun.SHA256.hash(JSON.stringify([name, { prompt: "what?", attachments: [{ name, text }] }]), "hex").slice(0, 16);
-  expect(parseLines(box.read("out.jsonl")).map(({ record }) => record)).toEqual(Object.entries(files).map(hashOf));
+  const hashes = Object.entries(files).map(hashOf);
+  const lines = parseLines(box.read("out.jsonl")).map(
+    (line, at) => `${JSON.stringify({ ...line, record: hashes[at] })}\n`,
+  );
+  expect([(await batch()).code, box.ollama.requests.length]).toEqual([0, 2]);
+  box.write("out.jsonl", lines.join(""));
+  expect([(await batch()).code, box.ollama.requests.length]).toEqual([0, 2]);
+  box.write("b.eml", mail("Hi", "Bye", {}));
+  expect((await batch()).stderr).toContain("its record 2 was another");
+});
+
+test.each([
+  ["echo 'b.txt' >> .git/info/exclude"],
+  ["mkdir -p ~/.config/git && echo 'b.*' > ~/.config/git/ignore"],
+  ["git config --global core.excludesFile '~/mine' && echo '*.txt' > ~/mine && echo '!a.txt' > .gitignore"],
+])("a folder leaves out what git ignores after: %s", async (command) => {
+  const box = sandbox();
+  for (const name of ["a", "b"]) box.write(`docs/${name}.txt`, `the text of ${name}`);
+  await box.shell(`git init -q . && ${command}`);
+  await box.run(["-f", "docs", "what?"]);
+  expect(box.ollama.texts[0].match(/the text of \w/g)).toEqual(["the text of a"]);
 });

@@ -106,12 +106,13 @@ export function sandbox(replies, options) {
         .filter((entry) => entry.started)
         .map(({ args }) => args),
     serverPids: () => box.serverLog().flatMap(({ pid }) => pid ?? []),
-    /** Names a TypeScript config for every later run. `plugins` is source text. */
-    configure(config, plugins = "") {
-      const source = `import { defineConfig } from "pipe-agent";
+    /** A TypeScript config. `plugins` is source text. */
+    configSource: (config, plugins = "") => `import { defineConfig } from "pipe-agent";
         import { audit, calculator, confirm, files, truncate } from "pipe-agent/plugins";
-        export default defineConfig({ ...${JSON.stringify(config)}, plugins: [${plugins}] });`;
-      env.AGENT_CONFIG = box.write("named.config.ts", source);
+        export default defineConfig({ ...${JSON.stringify(config)}, plugins: [${plugins}] });`,
+    /** Names one for every later run. */
+    configure(config, plugins) {
+      env.AGENT_CONFIG = box.write("named.config.ts", box.configSource(config, plugins));
       return box;
     },
     /** One scripted server, named "math". */

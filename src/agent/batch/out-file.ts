@@ -1,21 +1,12 @@
-import {
-  closeSync,
-  fstatSync,
-  openSync,
-  readFileSync,
-  readSync,
-  realpathSync,
-  renameSync,
-  writeFileSync,
-} from "node:fs";
+import { closeSync, fstatSync, openSync, readFileSync, readSync, writeFileSync } from "node:fs";
 import { AgentError } from "../../base/errors.ts";
 import { isObject, readJson, roundJson } from "../../base/json.ts";
 import { jsonLine } from "../../base/text.ts";
 import type { ResultEvent } from "../../core/events.ts";
-import type { Attachment } from "../../core/messages.ts";
-import { storedTexts } from "../../input/files/reading.ts";
 import { kindOfPath, systemReason } from "../../system/files.ts";
-import { tryLock } from "../../system/platform.ts";
+import { type FileLock, tryLock } from "../../system/platform.ts";
+import { writeWhole } from "../../system/write-whole.ts";
+import type { Identity } from "./identity.ts";
 
 const FORMAT_VERSION = 1;
 const LINE_START = '{"type":"result"';
@@ -42,17 +33,13 @@ export interface Stored extends Pick<Stamp, "record" | "wrote"> {
 
 const shortHash = (value: unknown): string => Bun.SHA256.hash(JSON.stringify(value), "hex").slice(0, 16);
 
-/** Release 0.1.0 hashed long numbers rounded, and its files must still resume. */
-const isHashOf = (hash: string, value: unknown): boolean =>
-  hash === shortHash(value) || hash === shortHash(roundJson(value));
-
-/** Attachments as version 1 hashes them, however they are now read and whenever they were changed. */
-export const asStored = (attachments: Attachment[]): Attachment[] =>
-  attachments.flatMap((attachment) => {
-    const { kind: _kind, date: _date, file, sheet: _sheet, ...plain } = attachment;
-    const text = storedTexts.get(attachment);
-    return text === null ? [] : text === undefined ? plain : { name: file ?? plain.name, text };
-  });
+/** Whether it is one of these hashes, by any release. 0.1.0 hashed long numbers rounded. */
+async function isAmong(hashes: Set<string>, { now, earlier }: Identity): Promise<boolean> {
+  const isOne = (value: unknown): boolean => hashes.has(shortHash(value)) || hashes.has(shortHash(roundJson(value)));
+  if (hashes.size === 0 || isOne(now)) return hashes.size > 0;
+  for await (const value of earlier()) if (isOne(value)) return true;
+  return false;
+}
 
 /** Only the stamp is read, so the rest of a line may be of any depth and have any numbers. */
 function parseEntry(line: string): unknown {
@@ -65,7 +52,7 @@ function parseEntry(line: string): unknown {
 
 /** A batch's results. Lines are appended as records end, the last for a record wins, and `close` puts them in order. */
 export class OutFile {
-  #file = -1;
+  #open!: FileLock;
   readonly #jobHash: string;
   readonly #stored = new Map<number, Stored>();
   /** The hashes of the records that had written when this run began. */
@@ -75,18 +62,18 @@ export class OutFile {
 
   private constructor(
     readonly path: string,
-    private readonly job: unknown,
+    private readonly job: Identity,
     private readonly groups?: string[],
   ) {
-    this.#jobHash = shortHash(job);
+    this.#jobHash = shortHash(job.now);
   }
 
   /** `job` is all that is asked of every record. */
-  static async open(path: string, job: unknown, groups?: string[]): Promise<OutFile> {
+  static async open(path: string, job: Identity, groups?: string[]): Promise<OutFile> {
     const out = new OutFile(path, job, groups);
     out.#lock();
     await out.#load().catch((error) => {
-      closeSync(out.#file);
+      out.#open[Symbol.dispose]();
       throw error;
     });
     return out;
@@ -100,13 +87,14 @@ export class OutFile {
   }
 
   /** What an earlier run made of this record. A record that failed may have been mended since. */
-  earlier(line: number, record: unknown): Stored | undefined {
+  async earlier(line: number, record: Identity): Promise<Stored | undefined> {
     const stored = this.#stored.get(line);
-    if (!stored || isHashOf(stored.record, record)) return stored;
+    if (!stored || (await isAmong(new Set([stored.record]), record))) return stored;
+    const hasWritten = await isAmong(this.#writers, record);
     // Releases differ in the fields that they give a blank record.
-    if (stored.isBlank && !this.#writers.has(shortHash(record))) return undefined;
+    if (stored.isBlank && !hasWritten) return undefined;
     // A record that has moved up to this line must not write again.
-    if (stored.isOk || this.#writers.has(shortHash(record))) throw this.#refusal(`its record ${line} was another`);
+    if (stored.isOk || hasWritten) throw this.#refusal(`its record ${line} was another`);
     return stored;
   }
 
@@ -139,45 +127,34 @@ export class OutFile {
       groups: this.groups,
     };
     const bytes = Buffer.from(jsonLine(entry));
-    this.#attempt(() => writeFileSync(this.#file, bytes));
+    this.#attempt(() => writeFileSync(this.#open.file, bytes));
     this.#remember(entry, bytes.length);
   }
 
   close(): void {
-    if (this.#isInOrder) closeSync(this.#file);
-    else this.#replaceWith(this.#linesInOrder());
+    this.#open[Symbol.dispose]();
+    if (!this.#isInOrder) this.#attempt(() => writeWhole(this.path, this.#linesInOrder()));
   }
 
   *#linesInOrder(): Generator<Buffer> {
-    for (const [, stored] of [...this.#stored].sort(([a], [b]) => a - b)) yield this.#bytesOf(stored);
+    using stack = new DisposableStack();
+    const file = stack.adopt(openSync(this.path, "r"), closeSync);
+    for (const [, stored] of [...this.#stored].sort(([a], [b]) => a - b)) yield this.#bytesOf(stored, file);
   }
 
-  #bytesOf({ offset, length }: Stored): Buffer {
+  #bytesOf({ offset, length }: Stored, file = this.#open.file): Buffer {
     const bytes = Buffer.alloc(length);
-    readSync(this.#file, bytes, 0, length, offset);
+    readSync(file, bytes, 0, length, offset);
     return bytes;
   }
 
   #lock(): void {
     const { path } = this;
-    this.#file = this.#attempt(() => openSync(path, "a+", 0o600));
-    if (!fstatSync(this.#file).isFile())
+    const open = this.#attempt(() => tryLock(path, "a+"));
+    if (!open) throw new AgentError("usage", `Another run is writing to ${path}.`);
+    this.#open = open;
+    if (!fstatSync(open.file).isFile())
       throw new AgentError("usage", `--out needs a regular file, and ${path} is none.`);
-    if (!tryLock(this.#file, path)) throw new AgentError("usage", `Another run is writing to ${path}.`);
-  }
-
-  /** In one step, so that a kill loses nothing. It closes the file, and a link to it stays a link. */
-  #replaceWith(pieces: Iterable<Buffer>): void {
-    this.#attempt(() => {
-      const target = realpathSync(this.path);
-      const draftPath = `${target}.${process.pid}.tmp`;
-      const draft = openSync(draftPath, "w", fstatSync(this.#file).mode);
-      for (const bytes of pieces) writeFileSync(draft, bytes);
-      closeSync(draft);
-      // Windows cannot replace a file that is open.
-      closeSync(this.#file);
-      renameSync(draftPath, target);
-    });
   }
 
   /** Reads the file however an editor has saved it, and leaves it as clean lines. */
@@ -190,14 +167,19 @@ export class OutFile {
     const last = lines.at(-1) ?? "";
     const isTorn = LINE_START.startsWith(last.slice(0, LINE_START.length)) && parseEntry(last) === undefined;
     if (isTorn) lines.pop();
+    const jobs = new Set<string>();
     for (const [index, line] of lines.entries()) {
       const entry = this.#checked(parseEntry(line), index + 1);
+      if (!jobs.has(entry.job) && !(await isAmong(new Set([entry.job]), this.job)))
+        throw this.#refusal("it was made with another prompt, schema, set of examples, kind of input or file of -f");
+      jobs.add(entry.job);
       this.#remember(entry, Buffer.byteLength(line) + 1);
     }
     for (const { wrote, record } of this.#stored.values()) if (wrote) this.#writers.add(record);
     const clean = Buffer.from(lines.map((line) => `${line}\n`).join(""));
     if (clean.equals(bytes)) return;
-    this.#replaceWith([clean]);
+    this.#open[Symbol.dispose]();
+    this.#attempt(() => writeWhole(this.path, clean));
     this.#lock();
   }
 
@@ -205,8 +187,6 @@ export class OutFile {
     if (!isObject(entry) || typeof entry.line !== "number" || typeof entry.job !== "string")
       throw this.#refusal(place === 1 ? "it holds other data" : `its entry ${place} is no whole result`);
     if (entry.v !== FORMAT_VERSION) throw this.#refusal("a newer agent wrote it");
-    if (entry.job !== this.#jobHash && !isHashOf(entry.job, this.job))
-      throw this.#refusal("it was made with another prompt, schema, set of examples or kind of input");
     return entry as unknown as Entry;
   }
 

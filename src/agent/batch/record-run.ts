@@ -9,7 +9,8 @@ import type { BatchRecord, RecordFormat } from "../../input/records.ts";
 import { checkedText, type Notice, SizeLimit } from "../../input/text.ts";
 import type { Host } from "../host.ts";
 import type { RunSettings } from "../settings.ts";
-import { asStored, type OutFile, type Stored } from "./out-file.ts";
+import { earlierForm, storedForm } from "./identity.ts";
+import type { OutFile, Stored } from "./out-file.ts";
 import { applyTemplate, fillPrompt } from "./template.ts";
 
 /** What every record of a batch shares. */
@@ -92,11 +93,14 @@ export async function runRecord(batch: Batch, record: BatchRecord): Promise<Reco
   if (record.warning) notices.push(["shell_slip", record.warning]);
   const input = record.text ? inputFor(batch, record, (...notice) => notices.push(notice)) : undefined;
   const content = await input?.catch(() => undefined);
-  const identity = [
-    shown,
-    batch.kind === "files" && content && { ...content, attachments: asStored(content.attachments) },
-  ];
-  const earlier = out?.earlier(line, identity);
+  const file = out && batch.kind === "files" && content;
+  const identity = [shown, file && { ...file, attachments: await storedForm(file.attachments) }];
+  const earlier = await out?.earlier(line, {
+    now: identity,
+    async *earlier() {
+      if (file) yield [shown, { ...file, attachments: await earlierForm(file.attachments) }];
+    },
+  });
   if (earlier?.isOk || earlier?.wrote) return { line, earlier, row, raw, text };
 
   const run: Run = host.newRun(

@@ -1,50 +1,39 @@
 import { shorten } from "../../base/text.ts";
+import type { Config } from "../../config/schema.ts";
+import { mayChange } from "../../core/call/record.ts";
 import type { Context, Plugin } from "../../core/plugin.ts";
-import type { ToolCall } from "../../core/tools.ts";
-import { systemReason } from "../../system/files.ts";
-import type { Snapshot } from "./snapshot.ts";
-import type { StoredRun } from "./store.ts";
+import { secretsOf } from "../servers.ts";
+import type { Journal } from "./journal.ts";
+import type { CallLine } from "./store.ts";
 
 interface Memory {
   prompt?: string;
+  /** The calls that a person was told could not be undone. */
+  accepted: Set<string>;
+  /** The calls that have run, until they have ended. */
+  watched: Map<string, { journal: Journal; line?: CallLine }>;
 }
 
 const LONGEST_PROMPT = 200;
 
-/** Keeps a copy of each file before a call changes it, for `agent undo`. A run with no such call loads and writes nothing. */
-export function undoKeeper(): Plugin<Memory> {
-  const pending = new Map<string, { stored: StoredRun; before: Map<string, Snapshot> }>();
-  const keyOf = ({ id }: ToolCall, { runId }: Context): string => `${runId} ${id}`;
+const noCopy = (reason: string): string => `No copy can be kept to undo it: ${reason}.`;
 
-  async function keep(call: ToolCall, ctx: Context<Memory>): Promise<void> {
-    const [{ touchedBy }, { StoredRun }] = await Promise.all([import("./touched.ts"), import("./store.ts")]);
-    const paths = touchedBy(call, ctx);
-    if (paths.length === 0) return;
-    const prompt = shorten(ctx.mask(ctx.state.prompt ?? call.tool), LONGEST_PROMPT);
-    // A batch is taken back as one.
-    const stored = await ctx.once(() => StoredRun.begin({ folder: ctx.cwd, prompt }));
-    // What changed while the question waited is no change of the run's.
-    const earlier = pending.get(keyOf(call, ctx));
-    earlier?.stored.noteAfter(earlier.before);
-    pending.delete(keyOf(call, ctx));
-    try {
-      pending.set(keyOf(call, ctx), { stored, before: stored.keep(paths) });
-    } finally {
-      if (pending.size === 0) stored.tidy();
-    }
-  }
+/** A batch is taken back as one. */
+async function journalOf(ctx: Context<Memory>, tool: string, config: Config): Promise<Journal> {
+  const [{ Journal }, { fingerprintsOf }] = await Promise.all([import("./journal.ts"), import("./fingerprints.ts")]);
+  const prompt = shorten(ctx.mask(ctx.state.prompt ?? tool), LONGEST_PROMPT);
+  return ctx.once(
+    () => new Journal({ folder: ctx.cwd, prompt, secrets: fingerprintsOf(secretsOf(config)) }),
+    (journal) => journal.close(),
+  );
+}
 
-  const failureOf = (call: ToolCall, ctx: Context<Memory>): Promise<string | undefined> =>
-    keep(call, ctx).then(
-      () => undefined,
-      (error) => `No copy can be kept to undo it: ${systemReason(error)}.`,
-    );
-
+/** Writes down what each call changes, for `agent undo`. A run that only reads loads and writes nothing. */
+export function undoKeeper(config: Config): Plugin<Memory> {
   return {
     name: "undo",
-    // So that it sees a file after any other plugin has mended it.
     order: "last",
-    state: () => ({}),
+    state: () => ({ accepted: new Set(), watched: new Map() }),
     predictApproval: () => undefined,
 
     onInput({ prompt }, { state }) {
@@ -52,29 +41,48 @@ export function undoKeeper(): Plugin<Memory> {
     },
 
     async approveToolCall(call, ctx) {
-      const ask = call.effect === "read" ? undefined : await failureOf(call, ctx);
-      return ask === undefined ? undefined : { ask };
+      if (!mayChange(call)) return;
+      const [{ scopeOf }, { foresee }] = await Promise.all([import("./scope.ts"), import("./foresight.ts")]);
+      const { obstacle, warning } = foresee(scopeOf(call, ctx, config));
+      if (warning) ctx.notice(warning, "no_undo");
+      if (!obstacle) return;
+      ctx.state.accepted.add(call.id);
+      return { ask: noCopy(obstacle) };
     },
 
-    async afterApproval(call, ctx) {
-      const deny = pending.has(keyOf(call, ctx)) ? await failureOf(call, ctx) : undefined;
-      return deny === undefined ? undefined : { deny };
+    async wrapToolCall(call, next, ctx) {
+      if (!mayChange(call)) return next();
+      const [{ scopeOf }, { NoCopy }] = await Promise.all([import("./scope.ts"), import("./journal.ts")]);
+      const [journal, scope] = [await journalOf(ctx, call.tool, config), scopeOf(call, ctx, config)];
+      const mayGoUncopied = ctx.state.accepted.has(call.id) || !scope.roots.some(({ rank }) => rank === "required");
+      try {
+        const { result, line } = await journal.watch(
+          { tool: `${call.server}/${call.tool}`, scope, mayGoUncopied },
+          next,
+        );
+        ctx.state.watched.set(call.id, { journal, line });
+        return result;
+      } catch (error) {
+        if (!(error instanceof NoCopy)) throw error;
+        ctx.fail(`${call.tool} was not run. ${noCopy(error.message)}`, "needs_approval");
+        return { text: `Not run. ${noCopy(error.message)}`, isError: true };
+      }
     },
 
-    async onCallEnd({ wasMade }, call, ctx) {
-      const { stored, before } = pending.get(keyOf(call, ctx)) ?? {};
-      if (!stored || !before) return;
-      const { isSame, snapshotOf, treeOf } = await import("./snapshot.ts");
-      const made = [...before].flatMap(([path, old]) =>
-        wasMade && old === null ? [...treeOf(path)].filter((one) => !before.has(one)) : [],
-      );
-      stored.noteBefore(new Map(made.map((path) => [path, null])));
-      const after = wasMade ? new Map([...before.keys(), ...made].map((path) => [path, snapshotOf(path)])) : before;
-      stored.noteAfter(after);
-      pending.delete(keyOf(call, ctx));
-      const change = ctx.calls.at(-1)?.change;
-      if (change && [...before].some(([path, old]) => !isSame(old, after.get(path)))) change.undo = stored.id;
-      if (pending.size === 0) stored.tidy();
+    onCallEnd({ wasMade }, call, { state, calls, notice }) {
+      const { journal, line } = state.watched.get(call.id) ?? {};
+      const { change } = calls.at(-1) ?? {};
+      state.watched.delete(call.id);
+      state.accepted.delete(call.id);
+      if (!wasMade || !mayChange(call)) return;
+      if (line?.sawNothing && !change) journal?.dismiss(line);
+      if (change && line?.changes?.length) change.undo = journal?.run?.id;
+      else if (line?.changes?.length)
+        notice(`${line.tool} has changed files all the same. agent undo shows them.`, "files_changed");
+      const gap =
+        journal?.run && (line || !change) ? journal.run.gaps[0] : change && "The call could not be written down.";
+      // A later call's gap keeps a plain `agent undo` from the earlier changes too.
+      for (const made of calls) if (made.change) made.change.undoGap = gap;
     },
   };
 }

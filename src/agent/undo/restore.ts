@@ -1,133 +1,88 @@
-// Takes a run back. That is a run of its own in the store, so it can be taken back in turn.
-import { chmodSync, mkdirSync, readFileSync, renameSync, rmdirSync, rmSync, symlinkSync } from "node:fs";
-import { dirname, relative } from "node:path";
-import { diffOf } from "../../base/difference.ts";
+// Takes a run back. That is a run of its own in the store, so it can be taken back in turn, or finished after a kill.
+import { rmSync } from "node:fs";
+import { dirname } from "node:path";
 import { AgentError } from "../../base/errors.ts";
-import { draftOf, removeDrafts, systemReason, writeDraft } from "../../system/files.ts";
-import { isSame, linkStatsOf, type Snapshot, snapshotOf } from "./snapshot.ts";
-import { type FileChange, StoredRun } from "./store.ts";
+import { removeDrafts } from "../../system/drafts.ts";
+import { systemReason } from "../../system/files.ts";
+import { apply, finishFolders, type Sources } from "./apply.ts";
+import { type Change, inverseOf, isMove } from "./change.ts";
+import { hasSameContent, readContent } from "./snapshot.ts";
+import { StoredRun } from "./store.ts";
+import { changedSince, shownPath, type Undo } from "./undo.ts";
 
-/** After a kill, what changed this soon after its call began is taken for that call's work. */
-const LONGEST_CALL_MS = 60_000;
+const MOST_DURABLE = 20;
 
-export interface Step {
-  path: string;
-  now: Snapshot;
-  wanted: Snapshot;
+/** Copies all that the steps take away, and makes sure of all that they write. */
+async function secure(own: StoredRun, { plan, runs }: Undo, sources: Sources): Promise<void> {
+  for (const [at, step] of plan.steps.entries()) {
+    if (isMove(step) || (hasSameContent(step.before, step.after) && !step.partsLinks)) continue;
+    const { before, after } = step;
+    const source = plan.sources.get(step);
+    if (source && before) {
+      const digest = await readContent(source, (file) => own.copies.keep(file, at < MOST_DURABLE));
+      if (before.hash && !hasSameContent(before, { ...before, ...digest })) throw changedSince([step.path], runs);
+      Object.assign(before, digest);
+    }
+    if (after?.hash) own.copies.takeFrom(sources.others, after.hash);
+  }
 }
 
-/** Whether an undo has taken it back, and has not been taken back itself. */
-export const isUndone = (run: StoredRun, all: StoredRun[]): boolean =>
-  all.some((other) => other.header.undoes === run.id && other.isDone && !isUndone(other, all));
-
-export const shownPath = (path: string): string => (relative(".", path).startsWith("..") ? path : relative(".", path));
-
-function isAsLeft({ path, after, since, isShared }: FileChange, now: Snapshot): boolean {
-  if (after !== undefined) return !isShared && isSame(now, after);
-  return !isShared && (linkStatsOf(path)?.ctimeMs ?? 0) < Date.parse(since) + LONGEST_CALL_MS;
+/** The journal names each step before it is made. After a failure, those that were made are taken back. */
+async function walk(own: StoredRun, sources: Sources): Promise<string[]> {
+  const incomplete: string[] = [];
+  let { steps, at } = own.progress;
+  let unfinished = steps.slice(0, at).findLastIndex(isMove) + 1;
+  try {
+    for (const step of steps.slice(at)) {
+      if (isMove(step)) {
+        finishFolders(steps.slice(unfinished, at));
+        unfinished = at;
+      }
+      if (!(await apply(step, sources))) incomplete.push(step.path);
+      own.append({ at: ++at }, false);
+    }
+  } catch (error) {
+    const failed = shownPath(steps[at]?.path ?? "");
+    while (at-- > 0) {
+      own.append({ at }, false);
+      await apply(inverseOf(steps[at] as Change), sources);
+    }
+    own.append({ at });
+    throw new AgentError("input", `Nothing was undone: ${failed} cannot be written: ${systemReason(error)}.`);
+  }
+  finishFolders(steps.slice(unfinished));
+  return incomplete;
 }
 
-/** What must be put back, the outer paths first. Throws if a file has changed since. */
-export function stepsFor(run: StoredRun): Step[] {
-  for (const { path } of run.changes) removeDrafts(path);
-  const all = run.changes
-    .map((change) => ({ change, now: snapshotOf(change.path) }))
-    .filter(({ change, now }) => !isSame(now, change.before));
-  const changed = all.filter(({ change, now }) => !isAsLeft(change, now)).map(({ change }) => shownPath(change.path));
-  if (changed.length > 0)
+function begin({ runs: [{ id, header }, ...others], folder }: Undo): StoredRun {
+  const alsoUndoes = others.length > 0 ? others.map(({ id }) => id) : undefined;
+  return StoredRun.begin({ folder, prompt: `undo ${id}`, undoes: id, alsoUndoes, secrets: header.secrets });
+}
+
+/** Gives the run that takes the undo back, and the paths whose owner or attributes could not be put back. */
+export async function restore(undo: Undo): Promise<{ id: string; incomplete: string[] }> {
+  const { runs, plan, killed, made } = undo;
+  let own = killed;
+  try {
+    own ??= begin(undo);
+    const sources = { own: own.copies, others: runs.map(({ copies }) => copies) };
+    await secure(own, undo, sources);
+    if (killed) for (const folder of new Set(plan.steps.map(({ path }) => dirname(path)))) removeDrafts(folder);
+    own.append({ steps: [...made, ...plan.steps], at: made.length });
+    const incomplete = await walk(own, sources);
+    // Each would count as one more name of the user's file.
+    for (const step of own.progress.steps)
+      for (const copies of sources.others)
+        if (!isMove(step) && copies.has(step.after?.hardLink)) rmSync(copies.pathOf(step.after?.hardLink));
+    own.append({ isDone: true });
+    return { id: own.id, incomplete };
+  } catch (error) {
+    if (error instanceof AgentError || own?.changes.length) throw error;
     throw new AgentError(
-      "unfinished",
-      `Nothing was undone, since ${changed.join(", ")} ${changed.length > 1 ? "have" : "has"} changed since run ${run.id}.`,
+      "input",
+      `Nothing was undone, since no copy can be kept of what that would remove: ${systemReason(error)}.`,
     );
-  return all
-    .map(({ change: { path, before }, now }) => ({ path, now, wanted: before }))
-    .sort((a, b) => a.path.length - b.path.length);
-}
-
-/** What the run did to each path. */
-export async function describeSteps(run: StoredRun, steps: Step[]): Promise<string> {
-  const parts: string[] = [];
-  for (const { path, now, wanted } of steps) {
-    const texts = [
-      wanted?.kind === "file" ? run.bytesOf(wanted.hash) : "",
-      now?.kind === "file" ? readFileSync(path) : "",
-    ].map(String);
-    const [before = "", after = ""] = texts;
-    const isText = before !== after && !texts.some((text) => text.includes("\0"));
-    const name = `${shownPath(path)}${(now ?? wanted)?.kind === "folder" ? "/" : ""}`;
-    parts.push(
-      `${name} was ${!wanted ? "made" : !now ? "removed" : "changed"}${isText ? `:\n${(await diffOf(before, after)).preview}` : "."}`,
-    );
-  }
-  return parts.join("\n");
-}
-
-/** Every file is written beside its place first, so that what is likely to fail does so before anything has changed. */
-function put(steps: Step[], from: StoredRun): void {
-  const drafts = new Map<string, string>();
-  try {
-    for (const { path, wanted } of steps) {
-      if (wanted?.kind === "folder" && !linkStatsOf(path)?.isDirectory()) rmSync(path, { force: true });
-      if (wanted) mkdirSync(wanted.kind === "folder" ? path : dirname(path), { recursive: true });
-      if (wanted?.kind === "file") drafts.set(path, writeDraft(path, from.bytesOf(wanted.hash), wanted.mode));
-      if (wanted?.kind !== "link") continue;
-      symlinkSync(wanted.target, draftOf(path));
-      drafts.set(path, draftOf(path));
-    }
-    // A file that was moved gets its old place back before it loses its new one.
-    const inward = steps.toReversed();
-    for (const { path, wanted } of [
-      ...inward.filter(({ wanted, now }) => wanted && now?.kind !== "folder"),
-      ...inward.filter(({ wanted, now }) => !wanted || now?.kind === "folder"),
-    ]) {
-      const draft = drafts.get(path);
-      if (wanted?.kind === "folder") chmodSync(path, wanted.mode);
-      else if (linkStatsOf(path)?.isDirectory()) removeIfEmpty(path);
-      else if (!draft) rmSync(path, { force: true });
-      if (draft) renameSync(draft, path);
-    }
   } finally {
-    for (const draft of drafts.values()) rmSync(draft, { force: true });
+    own?.close();
   }
-}
-
-/** A folder that the run made stays if something else has been put in it. */
-function removeIfEmpty(path: string): void {
-  try {
-    rmdirSync(path);
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "ENOTEMPTY") throw error;
-  }
-}
-
-/** Gives the run that takes the undo back. */
-export function undo(run: StoredRun): StoredRun {
-  const steps = stepsFor(run);
-  const own = StoredRun.begin({ folder: run.header.folder, prompt: `undo ${run.id}`, undoes: run.id });
-  const now = (): Map<string, Snapshot> => new Map(steps.map(({ path }) => [path, snapshotOf(path)]));
-  let isKept = false;
-  try {
-    own.keep(steps.map(({ path }) => path));
-    isKept = true;
-    put(steps, run);
-  } catch (error) {
-    if (isKept) {
-      const back = steps.map((step) => ({ ...step, now: snapshotOf(step.path), wanted: step.now }));
-      put(
-        back.filter(({ now, wanted }) => !isSame(now, wanted)),
-        own,
-      );
-      own.noteAfter(now());
-    }
-    own.tidy();
-    throw error instanceof AgentError
-      ? error
-      : new AgentError(
-          "input",
-          `Nothing was undone: ${(error as NodeJS.ErrnoException).path ?? "a file"} cannot be written: ${systemReason(error)}.`,
-        );
-  }
-  own.noteAfter(now());
-  own.finish();
-  return own;
 }

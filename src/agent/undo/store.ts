@@ -1,172 +1,198 @@
-// Each run with changes has a folder: a journal that only grows, and the bytes of its files under their hashes.
-import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+// Each run that may have changed something has a folder: a journal that only grows, and the copies of its files.
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { AgentError } from "../../base/errors.ts";
 import { isObject, parseJson } from "../../base/json.ts";
-import { replaceFile } from "../../system/files.ts";
 import { stateFolder } from "../../system/folders.ts";
-import { hashOf, isSame, type Snapshot, snapshotOf } from "./snapshot.ts";
+import { type FileLock, tryLock } from "../../system/platform.ts";
+import { type Change, isMove, merged } from "./change.ts";
+import { Copies } from "./copies.ts";
+import type { Fingerprint } from "./fingerprints.ts";
+import { identityOf, linkStatsOf } from "./snapshot.ts";
+import { fromVersion1 } from "./version-1.ts";
 
-const FORMAT_VERSION = 1;
-const JOURNAL = "journal.jsonl";
-const MOST_DAYS = 30;
-const MOST_BYTES = 2 ** 30;
+const FORMAT_VERSION = 2;
+export const JOURNAL = "journal.jsonl";
 
 export interface Header {
   time: string;
-  /** The working folder. */
+  /** The working folder, and its identity, by which it is known after a rename. */
   folder: string;
+  folderId?: string;
   prompt: string;
-  /** The run that this one took back. */
+  /** The run that this one takes back, and those that go with it since they changed the same files in turn. */
   undoes?: string;
+  alsoUndoes?: string[];
+  secrets?: Fingerprint[];
 }
 
-/** A copy is noted before its call is made, so a kill leaves a `before` with no `after`. */
-type Line = { path: string; before: Snapshot; time: string } | { path: string; after: Snapshot } | { isDone: true };
-
-export interface FileChange {
-  path: string;
-  before: Snapshot;
-  /** None if the run was ended during the call that began at `since`. */
-  after?: Snapshot;
-  since: string;
-  /** Something else changed it between two of the run's calls. */
-  isShared?: boolean;
+/** A call has one line before it runs and more after it. Their changes add up, and the last one's gap holds. */
+export interface CallLine {
+  call: string;
+  tool: string;
+  time: number;
+  changes?: Change[];
+  /** Why some of what it did, or may do, cannot be undone. */
+  gap?: string;
+  /** The gap is only that nothing changed where the call was watched. */
+  sawNothing?: boolean;
+  isCommand?: boolean;
 }
 
-const storeFolder = (): string => join(stateFolder(), "undo");
+export type Line =
+  | CallLine
+  /** Of an undo: all that it is to do, the step that it is at, and that it has made them all. */
+  | { steps: Change[]; at: number }
+  | { at: number }
+  | { isDone: true }
+  | { isPruned: true };
+
+export type Status = "undoable" | "partly undoable" | "not undoable";
+
+export const storeFolder = (): string => join(stateFolder(), "undo");
+
+export const storedIds = (): string[] => (existsSync(storeFolder()) ? readdirSync(storeFolder()) : []);
 
 export class StoredRun {
-  readonly #lines: Line[] = [];
-  readonly #folder: string;
-  #isOpen = false;
+  readonly copies: Copies;
+  #lock?: FileLock;
 
-  constructor(
+  private constructor(
     readonly id: string,
     readonly header: Header,
+    private readonly lines: Line[] = [],
   ) {
-    this.#folder = join(storeFolder(), id);
+    this.copies = new Copies(join(storeFolder(), id));
   }
 
-  static begin(header: Omit<Header, "time">): StoredRun {
-    return new StoredRun(crypto.randomUUID().slice(0, 8), { time: new Date().toISOString(), ...header });
-  }
-
-  /** The newest first. */
-  static all(): StoredRun[] {
-    const ids = existsSync(storeFolder()) ? readdirSync(storeFolder()) : [];
-    return ids.flatMap((id) => StoredRun.#read(id) ?? []).sort((a, b) => b.header.time.localeCompare(a.header.time));
-  }
-
-  static #read(id: string): StoredRun | undefined {
-    const path = join(storeFolder(), id, JOURNAL);
-    // A kill may have torn the last line.
-    const [header, ...lines] = existsSync(path)
-      ? readFileSync(path, "utf8").split("\n").map(parseJson).filter(isObject)
-      : [];
-    if (!header) return undefined;
-    if (header.v !== FORMAT_VERSION)
-      throw new AgentError("config", `A newer agent wrote ${path}. Upgrade, or remove that folder.`);
-    const run = new StoredRun(id, header as unknown as Header);
-    for (const line of lines) run.#lines.push(line as Line);
+  /** It is locked until `close`. Throws if the store cannot be written. */
+  static begin(header: Omit<Header, "time" | "folderId">): StoredRun {
+    const stats = linkStatsOf(header.folder);
+    const own = { time: new Date().toISOString(), folderId: stats && identityOf(stats) };
+    const run = new StoredRun(crypto.randomUUID().slice(0, 8), { ...own, ...header });
+    mkdirSync(run.copies.folder, { recursive: true, mode: 0o700 });
+    run.lock();
+    appendFileSync(run.#journal, `${JSON.stringify({ v: FORMAT_VERSION, ...run.header })}\n`);
     return run;
   }
 
-  /** What differs between the start and the end, or may. */
-  get changes(): FileChange[] {
-    const changes = new Map<string, FileChange>();
-    for (const line of this.#lines) {
-      if (!("path" in line)) continue;
-      const known = changes.get(line.path);
-      if ("after" in line) {
-        if (known) known.after = line.after;
-      } else if (!known || isSame(known.before, known.after))
-        changes.set(line.path, { path: line.path, before: line.before, since: line.time });
-      else
-        Object.assign(known, {
-          isShared: known.isShared || (known.after !== undefined && !isSame(known.after, line.before)),
-          after: undefined,
-          since: line.time,
-        });
-    }
-    return [...changes.values()].filter(({ before, after }) => !isSame(before, after));
+  /** The one that changed something last comes first. */
+  static all(): StoredRun[] {
+    const runs = storedIds().flatMap((id) => StoredRun.read(id) ?? []);
+    const times = new Map(runs.map((run) => [run, run.lastTime]));
+    return runs.sort((a, b) => (times.get(b) ?? 0) - (times.get(a) ?? 0));
   }
 
-  /** Of an undo: it has put every file back. */
+  static read(id: string): StoredRun | undefined {
+    const path = join(storeFolder(), id, JOURNAL);
+    // A kill may have torn a line.
+    const [header, ...lines] = existsSync(path)
+      ? readFileSync(path, "utf8").split("\n").map(parseJson).filter(isObject)
+      : [];
+    if (header?.v === undefined) return undefined;
+    if (header.v !== 1 && header.v !== FORMAT_VERSION)
+      throw new AgentError("config", `A newer agent wrote ${path}. Upgrade, or remove that folder.`);
+    return new StoredRun(id, header as unknown as Header, header.v === 1 ? fromVersion1(lines) : (lines as Line[]));
+  }
+
+  get #journal(): string {
+    return this.copies.pathOf(JOURNAL);
+  }
+
+  get #calls(): CallLine[] {
+    return this.lines.filter((line) => "call" in line);
+  }
+
+  /** Of an undo. The step that it is `at` may or may not have been made. */
+  get progress(): { steps: Change[]; at: number } {
+    const steps = this.lines.findLast((line) => "steps" in line)?.steps ?? [];
+    return { steps, at: this.isDone ? steps.length : (this.lines.findLast((line) => "at" in line)?.at ?? -1) };
+  }
+
   get isDone(): boolean {
-    return this.#lines.some((line) => "isDone" in line);
+    return this.lines.some((line) => "isDone" in line);
   }
 
-  /** Copies what is at each path. Throws if that cannot be done. */
-  keep(paths: string[]): Map<string, Snapshot> {
-    if (!this.#isOpen) {
-      prune();
-      mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-      replaceFile(join(this.#folder, JOURNAL), `${JSON.stringify({ v: FORMAT_VERSION, ...this.header })}\n`, 0o600);
-      this.#isOpen = true;
+  get changes(): Change[] {
+    const { steps, at } = this.progress;
+    const ofCalls = this.#calls.flatMap(({ changes = [] }) => changes).sort((a, b) => a.time - b.time);
+    return [...merged(ofCalls), ...steps.slice(0, at + 1)];
+  }
+
+  get #isPruned(): boolean {
+    return this.lines.some((line) => "isPruned" in line);
+  }
+
+  /** Those that an undo would take back. */
+  get undoable(): Change[] {
+    return this.#isPruned ? [] : this.changes.filter(({ isUncertain }) => !isUncertain);
+  }
+
+  /** Why it cannot be undone whole. */
+  get gaps(): string[] {
+    const calls = this.#calls;
+    // A command that changed nothing beside one that did, such as `ls` before `mv`, is known as well as that one.
+    const seenTools = new Set(calls.flatMap(({ tool, changes }) => (changes?.length ? tool : [])));
+    const gaps = [...new Map(calls.map((line) => [line.call, line])).values()].flatMap(
+      ({ gap, sawNothing, isCommand, tool }) => (gap && !(sawNothing && isCommand && seenTools.has(tool)) ? gap : []),
+    );
+    return [...new Set(gaps), ...(this.#isPruned ? ["Its copies were removed to make room for newer ones."] : [])];
+  }
+
+  get status(): Status {
+    return this.gaps.length === 0 ? "undoable" : this.undoable.length > 0 ? "partly undoable" : "not undoable";
+  }
+
+  get isEmpty(): boolean {
+    return this.changes.length === 0 && this.gaps.length === 0 && !this.isDone;
+  }
+
+  get lastTime(): number {
+    const latest = new Map(this.#calls.map((line) => [line.call, line]));
+    const telling = this.#calls.filter(({ call, changes }) => changes?.length || latest.get(call)?.gap);
+    return telling.reduce(
+      (last, { time }) => Math.max(last, time),
+      telling.length > 0 ? 0 : Date.parse(this.header.time),
+    );
+  }
+
+  hasOutcomeOf(call: string): boolean {
+    return this.#calls.some((line) => line.call === call && line.changes);
+  }
+
+  /** False while the run, or an undo of it, is still going on. */
+  lock(): boolean {
+    this.#lock ??= tryLock(this.#journal, "a+");
+    return this.#lock !== undefined;
+  }
+
+  unlock(): void {
+    this.#lock?.[Symbol.dispose]();
+    this.#lock = undefined;
+  }
+
+  append(line: Line, flush = true): void {
+    // The first line break ends whatever a kill has left behind.
+    appendFileSync(this.#journal, `\n${JSON.stringify(line)}\n`, { flush });
+    this.lines.push(line);
+  }
+
+  /** Removes the copies that no change needs, but for those in `spared`. */
+  tidy(spared: (string | undefined)[] = []): void {
+    const needed = this.changes.flatMap((change) =>
+      isMove(change) ? [] : [change.before?.hash, change.before?.hardLink],
+    );
+    const kept = new Set([JOURNAL, ...needed, ...spared]);
+    for (const name of readdirSync(this.copies.folder)) if (!kept.has(name)) rmSync(this.copies.pathOf(name));
+  }
+
+  /** A run that has changed nothing leaves no trace. */
+  close(): void {
+    try {
+      if (this.isEmpty) rmSync(this.copies.folder, { recursive: true, force: true });
+      else this.tidy();
+    } finally {
+      this.unlock();
     }
-    const save = (hash: string, bytes: Uint8Array): void => {
-      if (!existsSync(join(this.#folder, hash))) replaceFile(join(this.#folder, hash), bytes, 0o600);
-    };
-    const snapshots = new Map(paths.map((path) => [path, snapshotOf(path, save)]));
-    this.noteBefore(snapshots);
-    return snapshots;
-  }
-
-  noteBefore(snapshots: Map<string, Snapshot>): void {
-    const time = new Date().toISOString();
-    this.#append([...snapshots].map(([path, before]) => ({ path, before, time })));
-  }
-
-  noteAfter(snapshots: Map<string, Snapshot>): void {
-    this.#append([...snapshots].map(([path, after]) => ({ path, after })));
-  }
-
-  finish(): void {
-    this.#append([{ isDone: true }]);
-  }
-
-  /** Removes the copies of what has not changed, or the run if nothing has. */
-  tidy(): void {
-    if (!this.#isOpen) return;
-    const { changes } = this;
-    const needed = new Set([JOURNAL, ...changes.map(({ before }) => before?.kind === "file" && before.hash)]);
-    if (changes.length > 0 || this.isDone) {
-      for (const name of readdirSync(this.#folder)) if (!needed.has(name)) rmSync(join(this.#folder, name));
-      return;
-    }
-    rmSync(this.#folder, { recursive: true, force: true });
-    [this.#isOpen, this.#lines.length] = [false, 0];
-  }
-
-  bytesOf(hash: string): Buffer {
-    const path = join(this.#folder, hash);
-    const bytes = existsSync(path) ? readFileSync(path) : undefined;
-    if (!bytes || hashOf(bytes) !== hash)
-      throw new AgentError("input", `The copy ${path} is missing or damaged, so nothing was undone.`);
-    return bytes;
-  }
-
-  #append(lines: Line[]): void {
-    appendFileSync(join(this.#folder, JOURNAL), lines.map((line) => `${JSON.stringify(line)}\n`).join(""), {
-      flush: true,
-    });
-    for (const line of lines) this.#lines.push(line);
-  }
-}
-
-/** Removes the runs that are too old, and then the oldest of those that take too much room. */
-function prune(): void {
-  const runs = (existsSync(storeFolder()) ? readdirSync(storeFolder()) : []).flatMap((id) => {
-    const folder = join(storeFolder(), id);
-    const stats = statSync(folder, { throwIfNoEntry: false });
-    if (!stats?.isDirectory()) return [];
-    const sizes = readdirSync(folder).map((name) => statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0);
-    return { folder, time: stats.mtimeMs, size: sizes.reduce((sum, size) => sum + size, 0) };
-  });
-  let left = MOST_BYTES;
-  for (const { folder, time, size } of runs.sort((a, b) => b.time - a.time)) {
-    left -= size;
-    if (left < 0 || Date.now() - time > MOST_DAYS * 86_400_000) rmSync(folder, { recursive: true, force: true });
   }
 }

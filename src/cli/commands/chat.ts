@@ -90,7 +90,8 @@ async function converse(
         say("What the calls of the last answer did is not undone. /undo does that for files.");
       await takeTurn(shell, chat, input, true);
     },
-    undo: async (id) => (await import("./undo.ts")).undoRun(id, async (question) => shell.ask(question, signal)),
+    undo: async (id) =>
+      (await import("./undo.ts")).undoRun(id, async (question) => shell.ask(question, signal), signal),
     startAfresh: () => (chat.dialogue = new Dialogue(host, newSession())),
     async useModel(model) {
       const settings = { model };

@@ -10,7 +10,7 @@ import type { RecordFormat } from "../../input/records.ts";
 import { SizeLimit } from "../../input/text.ts";
 import { modeOf } from "../batch/mode.ts";
 import type { CommandLine } from "../command-line.ts";
-import { addServerInput, promptOf, readFiles, scriptValues } from "../input/gather.ts";
+import { addServerInput, filesInEarlierReleases, promptOf, readFiles, scriptValues } from "../input/gather.ts";
 import { stdinBytes } from "../input/stdin.ts";
 import { renderRecordActivity } from "../render/activity.ts";
 import { Tally } from "../render/tally.ts";
@@ -67,6 +67,10 @@ export async function runEach(
     prompt,
     values,
     attachments,
+    async *earlierAttachments() {
+      const fromServers = attachments.filter((attachment) => !files.includes(attachment));
+      for await (const earlier of filesInEarlierReleases(line, files, reading)) yield [...earlier, ...fromServers];
+    },
     kind: format.kind,
     jobs: config.jobs,
     out: line.text("out"),

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { Fence } from "../../../plugins/files/fence.ts";
+import { ignoredBelow } from "../../../plugins/ignored-files.ts";
 import { AgentError } from "../../base/errors.ts";
 import { counted, firstOf } from "../../base/text.ts";
 import type { Attachment } from "../../core/messages.ts";
@@ -38,13 +39,34 @@ export async function readFolder(folder: string, reading: FileReading): Promise<
   if (files.length === 0)
     throw new AgentError(
       "input",
-      `${folder} holds no text to read${skipped.length > 0 ? `, only: ${listed(skipped)}` : ""}. Dotfiles, key files and what .gitignore names are left out.`,
+      `${folder} holds no text to read${skipped.length > 0 ? `, only: ${listed(skipped)}` : ""}. Dotfiles, key files and what git ignores are left out.`,
     );
-  if (ignored.length > 0) reading.notice("input_ignored", `Left out, as .gitignore says: ${listed(ignored)}`);
+  if (ignored.length > 0) reading.notice("input_ignored", `Left out, since git ignores it: ${listed(ignored)}`);
   if (skipped.length > 0)
     reading.notice(
       "input_skipped",
       `${folder} has ${counted(skipped.length, "file")} with no text that can be read: ${listed(skipped)}`,
     );
   return files;
+}
+
+/** What a release took of a folder, by which its stored batches know it. 0.2.0 heeded no ignore file, and read only texts and PDFs. */
+export async function readFolderAsIn(
+  release: "0.2.0" | "0.3.0",
+  folder: string,
+  reading: FileReading,
+): Promise<Attachment[]> {
+  const fence = await Fence.around([folder], false);
+  const root = fence.roots[0] as string;
+  const all: Attachment[] = [];
+  for await (const real of fence.walk(root, undefined, release === "0.2.0" ? () => false : ignoredBelow(root, false))) {
+    const path = join(folder, fence.display(real));
+    const start = await Bun.file(path)
+      .slice(0, 4096)
+      .text()
+      .catch(() => "");
+    if (start && (release !== "0.2.0" || start.startsWith("%PDF-") || !start.includes("\0")))
+      all.push(...(await textsOf(path, reading)));
+  }
+  return all;
 }

@@ -5,7 +5,7 @@ import type { Config } from "../../config/schema.ts";
 import { valuesOf } from "../../config/scripts/parameters.ts";
 import type { Attachment, Input } from "../../core/messages.ts";
 import type { Run } from "../../core/run.ts";
-import type { FileReading } from "../../input/files/reading.ts";
+import { type FileReading, origins } from "../../input/files/reading.ts";
 import { type Notice, SizeLimit } from "../../input/text.ts";
 import type { McpServer } from "../../mcp/server.ts";
 import { kindOfPath } from "../../system/files.ts";
@@ -72,6 +72,33 @@ export async function readFiles(line: CommandLine, reading: FileReading): Promis
   const dates = tellingDates(files.map(([path]) => (kindOfPath(path) === "file" ? Bun.file(path).lastModified : NaN)));
   for (const [at, [, parts]] of files.entries()) for (const part of dates[at] ? parts : []) part.date = dates[at];
   return files.flatMap(([, parts]) => parts);
+}
+
+/** The files of `-f` as each earlier release had them. Nothing of it is sent or told. */
+export async function* filesInEarlierReleases(
+  line: CommandLine,
+  files: Attachment[],
+  given: FileReading,
+): AsyncGenerator<Attachment[]> {
+  if (!line.list("file").some((path) => kindOfPath(path) === "folder")) return;
+  const { readFolderAsIn } = await import("./folder.ts");
+  for (const release of ["0.3.0", "0.2.0"] as const) {
+    const reading = {
+      ...given,
+      limit: new SizeLimit(given.limit.given),
+      notice() {},
+      converters: release === "0.2.0" ? {} : given.converters,
+    };
+    const lists = line
+      .list("file")
+      .map((path) =>
+        kindOfPath(path) === "folder"
+          ? readFolderAsIn(release, path, reading)
+          : files.filter((file) => (origins.get(file)?.name ?? file.name) === path),
+      );
+    // What that release could not have read, it has not stored.
+    yield (await Promise.all(lists).catch(() => [])).flat();
+  }
 }
 
 /** `xargs agent "summarize"` appends names, and the model would see only those. */

@@ -8,14 +8,21 @@ import type { Renderer } from "./answer.ts";
 
 const nameOf = ({ server, tool }: { server: string; tool: string }): string => (server ? `${server}/${tool}` : tool);
 
-function describeChange(change: Change): string {
-  const { targets, isCertain, verb, rows, lines, diff, undo } = change;
+/** Of a batch, a later record may yet do what cannot be undone, so its id is given. */
+function undoAdvice({ undo, undoGap }: Change, isRecord: boolean): string {
+  if (!undo) return undoGap ? ". It cannot be undone" : "";
+  if (undoGap) return `. The run can be undone only in part: agent undo ${undo}`;
+  return `. To take it back: agent undo${isRecord ? ` ${undo}` : ""}`;
+}
+
+function describeChange(change: Change, isRecord: boolean): string {
+  const { targets, isCertain, verb, rows, lines, diff } = change;
   const sizes = [
     lines && `${counted(lines.added, "line")} added, ${lines.removed} removed`,
     verb && (rows === undefined ? verb : `${verb} of ${counted(rows, "row")}`),
   ];
   const what = [shorten(targets.join(", "), 200), ...sizes].filter(Boolean).join(": ");
-  return `${isCertain ? "" : "Perhaps "}${what ? `${what}, by ${nameOf(change)}` : `by ${nameOf(change)} ${change.arguments}`}${undo ? ". To take it back: agent undo" : ""}${diff ? `\n${diff}` : ""}`;
+  return `${isCertain ? "" : "Perhaps "}${what ? `${what}, by ${nameOf(change)}` : `by ${nameOf(change)} ${change.arguments}`}${undoAdvice(change, isRecord)}${diff ? `\n${diff}` : ""}`;
 }
 
 function describeSource({ file, line, page, sheet, time, quote }: Source): string {
@@ -24,7 +31,11 @@ function describeSource({ file, line, page, sheet, time, quote }: Source): strin
 }
 
 /** Tells on stderr what the run does: a line for each call, notice and failure, and what it waits for. */
-export function renderActivity(log: Pick<Log, "line" | "waitFor" | "progress">, mask: Mask): Renderer {
+export function renderActivity(
+  log: Pick<Log, "line" | "waitFor" | "progress">,
+  mask: Mask,
+  isRecord = false,
+): Renderer {
   const running = new Map<string, EventOf<"tool_call">>();
   let model = "the model";
 
@@ -59,7 +70,7 @@ export function renderActivity(log: Pick<Log, "line" | "waitFor" | "progress">, 
         return log.line(isLoud(event.code) ? "warn" : "info", "note", mask(event.message));
       case "result":
         log.waitFor();
-        for (const change of event.changes ?? []) log.line("info", "changed", describeChange(change));
+        for (const change of event.changes ?? []) log.line("info", "changed", describeChange(change, isRecord));
         for (const source of event.sources ?? []) log.line("info", "source", mask(describeSource(source)));
         if (event.sources?.length === 0)
           log.line("info", "source", "No passage that the model read has the answer's words.");
@@ -72,6 +83,6 @@ export function renderActivity(log: Pick<Log, "line" | "waitFor" | "progress">, 
 /** A record's calls and notices, under its number. The batch reports its result, in order, and owns the status line. */
 export function renderRecordActivity(log: Log, mask: Mask, record: number): Renderer {
   const line: Log["line"] = (type, tag, message) => log.line(type, tag, `Record ${record}: ${message}`);
-  const activity = renderActivity({ line, waitFor() {}, progress() {} }, mask);
+  const activity = renderActivity({ line, waitFor() {}, progress() {} }, mask, true);
   return (event) => activity(event.type === "result" ? { ...event, error: undefined } : event);
 }

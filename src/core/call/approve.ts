@@ -1,12 +1,12 @@
 import { AgentError } from "../../base/errors.ts";
 import { asPatch } from "../../base/fields.ts";
-import { copyJson, deepFreeze, isObject } from "../../base/json.ts";
+import { isObject } from "../../base/json.ts";
 import { runHook } from "../hooks.ts";
 import type { Concern, Denial, Plugin } from "../plugin.ts";
 import type { RunContext } from "../run-context.ts";
 import { runsUnasked, type ToolCall } from "../tools.ts";
 import { isCoveredByYes } from "./predict.ts";
-import { asStop, STOP_FIELDS, type Stop, type StopPatch } from "./prepare.ts";
+import { asStop, frozen, STOP_FIELDS, type Stop, type StopPatch } from "./prepare.ts";
 
 type Verdict = "allow" | "allow-by-name" | "ask" | Concern | Denial;
 
@@ -26,7 +26,7 @@ export async function approve(outer: RunContext, final: ToolCall): Promise<Stop 
   let asked: "nobody" | "person" | undefined;
   const context: RunContext = { ...outer, onAsked: (whom) => (asked = whom) };
   const { projectPlugins } = context.settings;
-  let call: ToolCall = Object.freeze({ ...final, arguments: deepFreeze(copyJson(final.arguments)) });
+  let call = frozen(final);
   const consult = (plugin: Plugin, hook: "approveToolCall" | "confirmToolCall"): Promise<Verdict | undefined> =>
     runHook(context, plugin, hook, async (ctx) => asVerdict(await plugin[hook]?.(call, ctx)));
 

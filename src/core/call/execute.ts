@@ -1,14 +1,39 @@
 import { untilAborted } from "../../base/abort.ts";
-import { messageOf, toAgentError } from "../../base/errors.ts";
+import { messageOf, pluginFailure, toAgentError } from "../../base/errors.ts";
+import type { Plugin } from "../plugin.ts";
 import { contextFor } from "../plugin-context.ts";
 import type { RunContext } from "../run-context.ts";
 import { type CallOptions, ServerFailure, type Tool, type ToolCall, type ToolResult } from "../tools.ts";
-import { asResult } from "./prepare.ts";
+import { hookFailed } from "./finish.ts";
+import { asResult, frozen } from "./prepare.ts";
 
 export interface Execution {
   result: ToolResult;
   ms: number;
   failure?: ServerFailure;
+}
+
+/** A plugin's `wrapToolCall`. The tool's own failure passes through it as it is, and any other fails the run. */
+async function wrapped(
+  context: RunContext,
+  plugin: Plugin,
+  call: ToolCall,
+  next: () => Promise<ToolResult>,
+): Promise<ToolResult> {
+  const failures = new Set<unknown>();
+  const inner = (): Promise<ToolResult> =>
+    next().catch((error) => {
+      failures.add(error);
+      throw error;
+    });
+  try {
+    const result = await plugin.wrapToolCall?.(frozen(call), inner, contextFor(context, plugin));
+    if (result === undefined) throw new Error("it returned no result");
+    return asResult(result);
+  } catch (error) {
+    if (failures.has(error)) throw error;
+    return { text: hookFailed(context, pluginFailure(plugin.name, "wrapToolCall", error)), isError: true };
+  }
 }
 
 /** Makes a call that has passed every gate. It never throws: what goes wrong is its result. */
@@ -31,12 +56,17 @@ export async function execute(context: RunContext, tool: Tool, call: ToolCall): 
     isCounted = true;
     run.sentChanges++;
   }
-  async function invoke(options: CallOptions): Promise<ToolResult> {
+  async function send(options: CallOptions): Promise<ToolResult> {
     const provider = context.toolbox.providerOf(tool);
     if ("source" in provider) return provider.source.call(tool.tool, call.arguments, options);
     options.onSend();
     return asResult(await provider.local.run(call.arguments, contextFor(context, provider.plugin)));
   }
+  const invoke = (options: CallOptions): Promise<ToolResult> =>
+    context.plugins.reduceRight(
+      (next, plugin) => (plugin.wrapToolCall ? () => wrapped(context, plugin, call, next) : next),
+      () => untilAborted(send(options), signal),
+    )();
 
   const options: CallOptions = { signal, onSend, progress, ask: (question) => run.ask(question) };
   const started = performance.now();

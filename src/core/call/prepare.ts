@@ -1,6 +1,6 @@
 import { messageOf } from "../../base/errors.ts";
 import { asPatch } from "../../base/fields.ts";
-import { canonicalJson, copyJson } from "../../base/json.ts";
+import { canonicalJson, copyJson, deepFreeze } from "../../base/json.ts";
 import { coerceArguments } from "../../schema/coerce.ts";
 import { findFaults } from "../../schema/validate.ts";
 import { runHook } from "../hooks.ts";
@@ -23,6 +23,10 @@ export function asResult(returned: unknown): ToolResult {
   if (typeof returned === "string") return { text: returned };
   return { text: "", ...asPatch<ToolResult>(returned, RESULT_FIELDS) };
 }
+
+/** What has been approved must not change on its way to the tool. */
+export const frozen = (call: ToolCall): ToolCall =>
+  Object.freeze({ ...call, arguments: deepFreeze(copyJson(call.arguments)) });
 
 export const STOP_FIELDS = { deny: "string", result: "object", held: "string" } as const;
 export type StopPatch = { deny: string; result: ToolResult; held: string };

@@ -69,6 +69,9 @@ function effectsOf(call: ToolCall): Pick<CallRecord, "effect" | "likelyEffect"> 
   return { effect: effect ?? call.effect, likelyEffect: effect ?? call.likelyEffect };
 }
 
+/** Whether nothing rules out that this very call changes something. */
+export const mayChange = (call: ToolCall): boolean => effectsOf(call).effect !== "read";
+
 export function recordOf(
   call: ToolCall,
   end: Pick<CallRecord, "step" | "status" | "held" | "text">,

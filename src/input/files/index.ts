@@ -4,7 +4,7 @@ import { AgentError } from "../../base/errors.ts";
 import type { Attachment } from "../../core/messages.ts";
 import { readBlob } from "../bytes.ts";
 import { binaryInput, checkedText } from "../text.ts";
-import { type Converter, ENVELOPE, type FileReading, type ReadDocument } from "./reading.ts";
+import { type Converter, ENVELOPE, type FileReading, origins, type ReadDocument } from "./reading.ts";
 
 export const SNIFFED_BYTES = 16_384;
 const DEEPEST = 5;
@@ -85,5 +85,8 @@ export const readDocument: ReadDocument = async (blob, name, outer) => {
 export async function readPath(path: string, reading: FileReading): Promise<Attachment[]> {
   const blob = await readBlob(createReadStream(path), path, reading.limit);
   if (blob.size === 0) reading.notice("input_empty", `${path} is empty.`);
-  return readDocument(blob, path, reading);
+  const parts = await readDocument(blob, path, reading);
+  if (isConvertible(path, await typeOf(blob), reading))
+    for (const [at, part] of parts.entries()) origins.set(part, { name: path, blob, isFirst: at === 0 });
+  return parts;
 }

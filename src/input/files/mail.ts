@@ -7,11 +7,11 @@ import type { SizeLimit } from "../text.ts";
 import {
   type Converter,
   ENVELOPE,
+  earlierTexts,
   type FileReading,
   noteLeftOut,
   partName,
   type ReadDocument,
-  storedTexts,
   unreadable,
 } from "./reading.ts";
 
@@ -123,9 +123,9 @@ export async function* messagesIn(bytes: AsyncIterable<Uint8Array>, limit: SizeL
   yield messageOf([...pieces, tail]);
 }
 
-async function stored(blob: Blob, attachments: Attachment[]): Promise<Attachment[]> {
-  const text = (await blob.text()).replaceAll("\r\n", "\n");
-  for (const [at, attachment] of attachments.entries()) storedTexts.set(attachment, at === 0 ? text : null);
+function stored(blob: Blob, attachments: Attachment[]): Attachment[] {
+  for (const [at, attachment] of attachments.entries())
+    earlierTexts.set(attachment, async () => (at === 0 ? (await blob.text()).replaceAll("\r\n", "\n") : null));
   return attachments;
 }
 

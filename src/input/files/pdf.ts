@@ -5,22 +5,36 @@ import { AgentError } from "../../base/errors.ts";
 import { counted, firstOf } from "../../base/text.ts";
 import type { Attachment } from "../../core/messages.ts";
 import { PageWriter } from "./pdf-layout.ts";
-import { type Converter, countOf, noteLeftOut, storedTexts, unreadable } from "./reading.ts";
+import { type Converter, countOf, earlierTexts, noteLeftOut, unreadable } from "./reading.ts";
 
 const MOST_NAMED_PAGES = 10;
 
 /** Chinese, Japanese and Korean fonts name these tables. build.ts puts them in; from source, unpdf finds them itself. */
 const EMBEDDED_MAPS = Bun.isStandaloneExecutable && { cMapUrl: `${join(import.meta.dir, "cmaps")}/`, cMapPacked: true };
 
+/** Its warnings would go to stdout. */
+const open = async (blob: Blob): ReturnType<typeof getDocumentProxy> =>
+  getDocumentProxy(await blob.bytes(), { verbosity: 0, ...EMBEDDED_MAPS });
+
+async function pagesWithoutLayout(blob: Blob): Promise<string[]> {
+  const document = await open(blob);
+  const pages: string[] = [];
+  for (let number = 1; number <= document.numPages; number++) {
+    const { items } = await (await document.getPage(number)).getTextContent();
+    pages.push(items.map((item) => ("str" in item ? item.str + (item.hasEOL ? "\n" : "") : "")).join(""));
+  }
+  await document.loadingTask.destroy();
+  return pages;
+}
+
 /** The text of a PDF, with a form feed after each page. */
 export const readPdf: Converter = async (blob, name, reading) => {
   const { notice, limit, signal } = reading;
-  const [pages, unlaid]: [string[], string[]] = [[], []];
+  const pages: string[] = [];
   let filled: string[];
   limit.add(-blob.size, name);
   try {
-    // Its warnings would go to stdout.
-    const document = await getDocumentProxy(await blob.bytes(), { verbosity: 0, ...EMBEDDED_MAPS });
+    const document = await open(blob);
     try {
       const writer = new PageWriter();
       for (let number = 1; number <= document.numPages; number++) {
@@ -28,7 +42,6 @@ export const readPdf: Converter = async (blob, name, reading) => {
         const page = await document.getPage(number);
         const items = (await page.getTextContent()).items.filter((item) => "str" in item);
         pages.push(writer.textOf(items));
-        unlaid.push(items.map(({ str, hasEOL }) => (hasEOL ? `${str}\n` : str)).join(""));
         limit.add(pages.at(-1)?.length ?? 0, `What ${name} unpacks to`);
         page.cleanup();
       }
@@ -62,6 +75,6 @@ export const readPdf: Converter = async (blob, name, reading) => {
   const whole = (texts: string[]): string =>
     texts.map((page) => `${page.replaceAll("\0", "").trim()}\n`).join("\f") + form;
   const attachment: Attachment = { name, text: whole(pages), kind: "document", hasPages: true };
-  storedTexts.set(attachment, whole(unlaid));
+  earlierTexts.set(attachment, async () => whole(await pagesWithoutLayout(blob)));
   return [attachment];
 };

@@ -40,5 +40,8 @@ export function noteLeftOut({ notice }: FileReading, name: string, counts: Recor
 
 export const countOf = (text: string, pattern: RegExp): number => text.match(pattern)?.length ?? 0;
 
-/** How a batch's `--out` file knows each of these attachments: as the text that release 0.1.0 made of its file, if any. */
-export const storedTexts = new WeakMap<Attachment, string | null>();
+/** The file that a converter made an attachment of. */
+export const origins = new WeakMap<Attachment, { name: string; blob: Blob; isFirst: boolean }>();
+
+/** Makes the text that release 0.1.0 made of an attachment's file, or null for a further part. An old `--out` file knows it by that. */
+export const earlierTexts = new WeakMap<Attachment, () => Promise<string | null>>();

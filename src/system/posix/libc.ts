@@ -2,6 +2,7 @@ import { dlopen } from "bun:ffi";
 
 const IS_MAC = process.platform === "darwin";
 const TCIFLUSH = IS_MAC ? 1 : 0;
+const LOCK_SH = 1;
 const LOCK_EX = 2;
 const LOCK_NB = 4;
 
@@ -18,4 +19,5 @@ export const discardTypedInput = (terminal: number): void => void libc.tcflush(t
 
 export const isInForeground = (terminal: number): boolean => libc.tcgetpgrp(terminal) === libc.getpgrp();
 
-export const lockDescriptor = (file: number): boolean => libc.flock(file, LOCK_EX | LOCK_NB) === 0;
+export const lockDescriptor = (file: number, isShared: boolean): boolean =>
+  libc.flock(file, (isShared ? LOCK_SH : LOCK_EX) | LOCK_NB) === 0;

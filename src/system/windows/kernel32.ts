@@ -14,6 +14,7 @@ export const { symbols: kernel32 } = dlopen("kernel32.dll", {
   SetInformationJobObject: { args: ["i64", "i32", "ptr", "u32"], returns: "i32" },
   AssignProcessToJobObject: { args: ["i64", "i64"], returns: "i32" },
   CreateMutexW: { args: ["ptr", "i32", "ptr"], returns: "i64" },
+  ReleaseMutex: { args: ["i64"], returns: "i32" },
   WaitForSingleObject: { args: ["i64", "u32"], returns: "u32" },
 });
 
