@@ -14,7 +14,9 @@ interface Checkpoint {
 
 const TOKENIZER = ["config.json", "tokenizer.json", "tokenizer_config.json"];
 const SMOLLM2 = [...TOKENIZER, "generation_config.json", "special_tokens_map.json", "model.safetensors"];
-const TWO_SHARDS = [...TOKENIZER, "model-00001-of-00002.safetensors", "model-00002-of-00002.safetensors"];
+const shards = (count: number): string[] =>
+  Array.from({ length: count }, (_, at) => `model-0000${at + 1}-of-0000${count}.safetensors`);
+const TWO_SHARDS = [...TOKENIZER, ...shards(2)];
 const PROGRESS_STEP = 250e6;
 
 /** By Hugging Face and IBM, all under Apache-2.0. */
@@ -38,6 +40,13 @@ const CHECKPOINTS: Record<string, Checkpoint> = {
     gigabytes: 5.1,
     files: TWO_SHARDS,
     imports: ["granite"],
+    quantization: "q4_0",
+  },
+  granite8: {
+    repository: "ibm-granite/granite-3.3-8b-instruct",
+    gigabytes: 16.3,
+    files: [...TOKENIZER, ...shards(4)],
+    imports: ["granite8"],
     quantization: "q4_0",
   },
   tiny: { repository: "HuggingFaceTB/SmolLM2-135M-Instruct", gigabytes: 0.3, files: SMOLLM2, imports: ["tiny"] },
@@ -112,7 +121,7 @@ export async function ensureGguf(name: string): Promise<string> {
 
 /** SmolLM3 is told of its tools in the words that it was trained on, which its checkpoint's template has. */
 async function modelfileOf(name: string, folder: string): Promise<string> {
-  const modelfile = await Bun.file(join(import.meta.dir, `Modelfile.${name}`)).text();
+  const modelfile = await Bun.file(join(import.meta.dir, `Modelfile.${name === "granite8" ? "granite" : name}`)).text();
   if (!modelfile.includes("@BEFORE_TOOLS@")) return modelfile;
   const template = await Bun.file(join(folder, "weights/chat_template.jinja")).text();
   const [before, after] = [...template.matchAll(/xml_tool_string(?:=| \+ )(".+")/g)].map(([, quoted = ""]) =>
@@ -134,7 +143,7 @@ async function create(url: string, name: string, folder: string): Promise<void> 
   if (code !== 0) throw new Error(`Ollama could not import ${name}. ${log?.trim().split("\n").at(-1) ?? ""}`);
 }
 
-/** Sets up `smollm2`, `smollm3`, `granite` or `tiny` in the Ollama at `url`, and gives its name there. Any other name stays. */
+/** Sets up `smollm2`, `smollm3`, `granite`, `granite8` or `tiny` in the Ollama at `url`, and gives its name there. Any other name stays. */
 export async function ensureModel(url: string, wanted: string): Promise<string> {
   const [family, checkpoint] = checkpointOf(wanted) ?? [];
   if (!family || !checkpoint) return wanted;
