@@ -105,3 +105,10 @@ test("a command that fails after a change says so, and is undone", async () => {
   expect((await box.run(["-q", "remove it"])).stderr).toContain("has changed files");
   expect([(await undo(box)).code, box.read("a.txt")]).toEqual([0, "a.txt\n"]);
 });
+
+test("a folder whose mode was changed before it was removed gets its first one back", async () => {
+  const box = withSite("chmod 700 site", "rm -r site");
+  const before = treeOf(box.dir);
+  await box.run(["do it"]);
+  expect([(await undo(box)).code, treeOf(box.dir)]).toEqual([0, before]);
+});

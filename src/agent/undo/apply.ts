@@ -112,7 +112,8 @@ function removeSideFiles(path: string): void {
 
 /** A folder gets its mode and date last, since filling it takes the right to write, and changes the date. */
 export function finishFolders(steps: Change[]): void {
-  for (const step of steps.toReversed())
+  const last = new Map(steps.map((step) => [step.path, step]));
+  for (const step of [...last.values()].reverse())
     if (!isMove(step) && step.after?.kind === "folder" && linkStatsOf(step.path)?.isDirectory())
       setMetadata(step.path, metadataIn(step.after));
 }
