@@ -1,4 +1,4 @@
-import { type Context, type Input, type Message, type Plugin, type Tool, wordsOf } from "#plugin-api";
+import type { Context, Input, Message, Plugin, Tool } from "#plugin-api";
 import { adviceOnBranch, adviceOnMove } from "./orientation/advice.ts";
 import { withExistingPaths, withHints } from "./orientation/narrowing.ts";
 import { type FirstReads, readFirst } from "./orientation/read-first.ts";
@@ -67,12 +67,7 @@ export function orientation(): Plugin<Memory> {
         .toSpliced(first, 0, asUser(state.survey.text));
       if (ctx.toolMode !== "guided") return { messages: told };
       const listed = tools.map((tool) => asOffered(tool, ctx));
-      // What has no more to tell only leads a small model astray, so it waits until the model has tried something else.
-      const isFirst = ctx.calls.every(({ caller }) => caller);
-      const asked = new Set(wordsOf(state.input.prompt));
-      const waits = ({ isNameOnly, tool }: Tool): boolean => !!isNameOnly && !asked.has(wordsOf(tool).at(-1) ?? "");
-      const mayCall = isFirst ? listed.filter((tool) => !waits(tool)) : undefined;
-      return { messages: await withStates(told, ctx), tools: listed, mayCall, hasRead: state.firstReads.hasFiles };
+      return { messages: await withStates(told, ctx), tools: listed, hasRead: state.firstReads.hasFiles };
     },
   };
 }

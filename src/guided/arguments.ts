@@ -43,13 +43,6 @@ export function argumentsWithChoice(tool: Tool, all: Tool[]): NormalSchema | und
   return Object.entries(schema.properties ?? {}).some(needsNote) ? undefined : schema;
 }
 
-/** A small model fills every argument that it may. So an optional number or date is offered only if the task has a number. */
-export const neededFor = (task: string, schema: NormalSchema): NormalSchema =>
-  keeping(
-    schema,
-    (key, inner) => schema.required.includes(key) || !takesDigits(key, inner) || /(^|\s)\d+\b/.test(task),
-  );
-
 /** The arguments of a tool whose schema leaves no choice. */
 export function fixedArguments(tool: Tool): JsonObject | undefined {
   const entries = Object.entries(askedArguments(tool).properties ?? {});

@@ -1,11 +1,11 @@
 // The form of a step, and that of the arguments which do not come with it.
 import { isObject, type JsonObject, parseJson } from "../base/json.ts";
-import { looseName, trimAnswer, wordsOf } from "../base/text.ts";
+import { looseName, trimAnswer } from "../base/text.ts";
 import type { Message } from "../core/messages.ts";
 import type { ModelReply } from "../core/model.ts";
 import type { Tool } from "../core/tools.ts";
 import { boundedGrammar, grammarOf } from "../schema/grammar.ts";
-import { argumentsWithChoice, askedArguments, neededFor } from "./arguments.ts";
+import { argumentsWithChoice, askedArguments } from "./arguments.ts";
 import { argumentsQuestion } from "./catalogue.ts";
 import { asSteps, choiceMessage, FINISH, fromUser, type Progress } from "./transcript.ts";
 
@@ -36,7 +36,7 @@ export interface Offer {
 }
 
 /** Some servers sort a form's keys, so their names are in the order in which they are to be written. */
-function stepForm({ tools, task }: Progress, { open, finish }: Offer, depth: number): JsonObject {
+function stepForm({ tools }: Progress, { open, finish }: Offer, depth: number): JsonObject {
   const branch = (names: string[], more: JsonObject = {}): JsonObject => {
     const properties = { next: { type: "string", pattern: PURPOSE }, tool: { enum: names }, ...more };
     return { type: "object", properties, required: Object.keys(properties) };
@@ -47,9 +47,7 @@ function stepForm({ tools, task }: Progress, { open, finish }: Offer, depth: num
   const properties = Object.fromEntries((finish ?? []).map((key) => [key, fields[key]]));
   const ending = finish?.length ? { with: { type: "object", properties, required: finish } } : {};
   const branches = [
-    ...[...schemas].flatMap(([name, schema]) =>
-      schema ? branch([name], { with: grammarOf(neededFor(task, schema), depth) }) : [],
-    ),
+    ...[...schemas].flatMap(([name, schema]) => (schema ? branch([name], { with: grammarOf(schema, depth) }) : [])),
     ...(bare.length > 0 ? [branch(bare)] : []),
     ...(finish ? [branch([FINISH], ending)] : []),
   ];
@@ -72,17 +70,6 @@ export async function chooseStep(ask: AskForm, progress: Progress, offer: Offer)
   const purpose = String(form.next ?? "").trim();
   // A model that insists on the tool's name gets it past the grammar as one word, and nonsense after it.
   const isName = /[_.-]/.test(tool.name) && purpose.split(" ")[0]?.toLowerCase() === looseName(tool.name);
-  // "Dan has moved" draws a model to the tool that moves files, though it says itself that it means to edit.
-  const [verb] = wordsOf(purpose);
-  const editor = open.find(
-    (other) => other.roles.edit && other.server === tool.server && wordsOf(other.tool)[0] === verb,
-  );
-  if (editor && tool.effect === "change" && !tool.roles.content && !tool.roles.edit)
-    return {
-      purpose,
-      tool: editor,
-      arguments: { [editor.roles.places[0] ?? ""]: given?.[tool.roles.places[0] ?? ""] },
-    };
   return { purpose: isName ? progress.task : purpose, tool, arguments: given };
 }
 

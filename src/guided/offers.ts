@@ -3,57 +3,42 @@ import type { Narrowing } from "../core/plugin.ts";
 import type { Tool } from "../core/tools.ts";
 import { editedPlaceOf } from "./arguments.ts";
 import type { Choice, Finish, Offer } from "./forms.ts";
-import { hasChanged, hasTried, isSetback } from "./rules.ts";
+import { hasTried, isSetback } from "./rules.ts";
 import type { Progress } from "./transcript.ts";
 
-/** With one server, before a change; and before a question is given up. */
+/** The most reads after which a model that has not found the answer is still told to look. */
 const MOST_LOOKS = 3;
 
 const isLook = ({ likelyEffect }: Tool): boolean => likelyEffect !== "change";
-
-/** Once it has looked, a model that is asked for a next step would go on to every other way of looking. */
-function towardsChange(tools: Tool[], { calls }: Progress): Tool[] {
-  const isUsed = ({ server, tool }: Tool): boolean =>
-    calls.some((call) => call.server === server && call.tool === tool);
-  return tools.filter(
-    (tool) =>
-      tool.likelyEffect !== "read" ||
-      tool.onDemand ||
-      (calls.length < MOST_LOOKS && isUsed(tool)) ||
-      !calls.some(({ server }) => server === tool.server),
-  );
-}
 
 /** An answer that rests on no data may be a long text, which is best written as text, in a request of its own. */
 const finishOf = ({ need, calls }: Progress, isQuestion: boolean): Offer["finish"] =>
   isQuestion ? ["answer", "found"] : need || calls.length > 0 ? ["answer"] : [];
 
+/** Every tool, and the way to finish. Only a plugin, such as that of `--require-tool`, may narrow that. */
 export function firstOffer(
   progress: Progress,
-  { mayCall, hasRead }: Narrowing,
+  { mayCall }: Narrowing,
   { isQuestion, forced }: { isQuestion: boolean; forced?: Tool[] },
 ): Offer {
-  const { tools, calls, need } = progress;
+  const { tools } = progress;
   // A helper, such as the reader of a cut result, is added after the narrowing.
-  const allowed = tools.filter(
+  const open = tools.filter(
     ({ name, onDemand }) => (onDemand && !forced) || (forced ?? mayCall ?? tools).some((tool) => tool.name === name),
   );
-  if (forced) return { open: allowed, remark: `Pick one of: ${allowed.map(({ name }) => name).join(", ")}.` };
-  const owesChange = need === "change" && !hasTried(progress);
-  // A model that stops at its first error or empty result has tried nothing. After a second in a row, it may give up.
-  const isEarly = (owesChange && !calls.some(isSetback)) || (isSetback(calls.at(-1)) && !isSetback(calls.at(-2)));
-  const mustLook = isQuestion && calls.length === 0 && !hasRead;
-  const open = owesChange ? towardsChange(allowed, progress) : mustLook ? allowed.filter(isLook) : allowed;
-  return { open, finish: isEarly && open.length > 0 ? undefined : finishOf(progress, isQuestion) };
+  return forced
+    ? { open, remark: `Pick one of: ${open.map(({ name }) => name).join(", ")}.` }
+    : { open, finish: finishOf(progress, isQuestion) };
 }
 
 /** The offer once more, where the records speak against the model's choice. It then has its way. */
 export function secondOffer(
-  { calls }: Progress,
+  progress: Progress,
   offer: Offer,
   choice: Choice | Finish,
   isQuestion: boolean,
 ): Offer | undefined {
+  const { calls, need } = progress;
   if ("tool" in choice) {
     if (isLook(choice.tool)) return undefined;
     if (isQuestion)
@@ -67,9 +52,15 @@ export function secondOffer(
     const remark = `${place} is changed, as the task says. Go on only if it asks for ${choice.tool.name} too, and else finish.`;
     return isEdited && !editedPlaceOf(choice.tool) ? { ...offer, remark } : undefined;
   }
-  const looks = offer.open.filter(isLook);
-  if (!choice.isFound && calls.length < MOST_LOOKS && looks.length > 0)
-    return { open: looks, remark: "You have not found it yet. Look it up." };
+  if (!choice.isFound && calls.length < MOST_LOOKS && offer.open.some(isLook))
+    return { ...offer, remark: "You have not found it yet. Look it up, if a tool can." };
+  if (need === "change" && !hasTried(progress))
+    return {
+      ...offer,
+      remark: "Nothing has been changed yet. If a tool can do the task, call it. If none can, finish.",
+    };
+  if (calls.at(-1)?.likelyEffect === "read" && isSetback(calls.at(-1)) && !isSetback(calls.at(-2)))
+    return { ...offer, remark: "That brought nothing. Try other values, if there are any to try." };
   const [failed, other] = calls
     .filter(({ likelyEffect }) => likelyEffect === "change")
     .slice(-2)
@@ -81,17 +72,8 @@ export function secondOffer(
   };
 }
 
-/** What is left when a tool is of no use. That is a second best, on which no further change is made. */
-export function offerWithout(
-  progress: Progress,
-  { open }: Offer,
-  useless: Tool,
-  { isQuestion, isForced }: { isQuestion: boolean; isForced: boolean },
-): Offer {
-  const mayChange = !(isQuestion || hasChanged(progress) || editedPlaceOf(useless));
-  return {
-    open: open.filter((tool) => tool !== useless && (mayChange || isLook(tool))),
-    finish: isForced ? undefined : finishOf(progress, isQuestion),
-    remark: `Not ${useless.name}: that is of no use now.`,
-  };
-}
+/** The same offer, with the word that a call was made before. */
+export const offerAfterRepeat = (offer: Offer, { name }: Tool): Offer => ({
+  ...offer,
+  remark: `That call of ${name} is of no use now. Give other values, or take another step.`,
+});

@@ -46,12 +46,17 @@ export function undoes(next: NextCall, { roles }: Tool, { calls }: Progress): bo
   });
 }
 
-/** Whether the last two calls have each given only what an earlier one gave. */
+/** Whether the last two calls have each only repeated an earlier one. */
 export const isStalled = ({ calls }: Progress): boolean =>
   calls.length > 2 &&
   calls
     .slice(-2)
-    .every((call) => !call.change && !isPolled(call) && calls.find(({ text }) => text === call.text) !== call);
+    .every(
+      (call) =>
+        !call.change &&
+        !isPolled(call) &&
+        calls.find((other) => callKey(other) === callKey(call) && other.text === call.text) !== call,
+    );
 
 /** Whether the model looked something up after its change, and then says no word of what it saw. */
 export function leavesOutLastLook(answer: string, progress: Progress): boolean {

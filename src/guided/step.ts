@@ -9,8 +9,8 @@ import type { RunContext } from "../core/run-context.ts";
 import type { Tool } from "../core/tools.ts";
 import { askedArguments, completed, editedPlaceOf, fixedArguments } from "./arguments.ts";
 import { type AskForm, askArguments, type Choice, chooseStep, type Finish, type Offer } from "./forms.ts";
-import { firstOffer, offerWithout, secondOffer } from "./offers.ts";
-import { hasChanged, hasTried, isSetback, isStalled, leavesOutLastLook, precedentOf, undoes } from "./rules.ts";
+import { firstOffer, offerAfterRepeat, secondOffer } from "./offers.ts";
+import { hasChanged, hasTried, isStalled, leavesOutLastLook, precedentOf, undoes } from "./rules.ts";
 import { asResults, asSteps, fromUser, ownSystem, type Progress } from "./transcript.ts";
 
 const LONGEST_TASK = 400;
@@ -31,7 +31,7 @@ export class Step {
     const task = shorten(context.conversation.instruction ?? "", LONGEST_TASK);
     this.#progress = {
       messages: request.messages,
-      tools: request.tools.filter(({ description }) => !/\bdeprecated\b/i.test(description)),
+      tools: request.tools,
       calls: context.run.calls.filter(({ caller }) => !caller),
       task,
       need: context.run.need,
@@ -54,11 +54,11 @@ export class Step {
       const attempt = await this.#attempt([...ownSystem(progress), ...asResults(progress)]);
       if (attempt.isFound) return this.#finish(attempt);
     }
-    return this.#choose(firstOffer(progress, narrowing, { isQuestion, forced }), isQuestion, !!forced);
+    return this.#choose(firstOffer(progress, narrowing, { isQuestion, forced }), isQuestion);
   }
 
   /** Asks for a step, and again with a remark where the one that the model gives should not be taken as it is. */
-  async #choose(first: Offer, isQuestion: boolean, isForced: boolean): Promise<ModelReply> {
+  async #choose(first: Offer, isQuestion: boolean): Promise<ModelReply> {
     const progress = this.#progress;
     let [offer, isDoubted, inVain] = [first, false, 0];
     while (inVain < 2 && (offer.open.length > 0 || offer.finish)) {
@@ -75,8 +75,7 @@ export class Step {
       // A model that asks for what it has is out of things to do, unless it has yet to make its change.
       if (step === "done" && (isQuestion || hasTried(progress))) break;
       inVain++;
-      offer = offerWithout(progress, offer, choice.tool, { isQuestion, isForced });
-      if (offer.open.length === 0) break;
+      offer = offerAfterRepeat(offer, choice.tool);
     }
     return isQuestion ? this.#finish(await this.#attempt(asSteps(progress))) : this.#close(this.#shortfall(true));
   }
@@ -163,7 +162,8 @@ export class Step {
     if (calls.some(({ status, change }) => status === "denied" || change)) return undefined;
     if (need === "change" && calls.every(({ likelyEffect }) => likelyEffect === "read"))
       return "The model took it for a change, and made none.";
-    if (need !== "look" || (isFound && !(calls.length > 0 && calls.every(isSetback)))) return undefined;
+    if (need !== "look" || (isFound && !(calls.length > 0 && calls.every(({ status }) => status === "error"))))
+      return undefined;
     run.notice("not_found", "No call found the answer.");
     return this.#tried("No call found the answer.");
   }

@@ -45,13 +45,10 @@ test("arguments that their server explains are asked for with its words", async 
   expect(last.messages.slice(0, asking.messages.length)).toEqual(asking.messages);
 });
 
-test.each([
-  ["show the long one", ["path"]],
-  ["show 5 lines of the long one", ["path", "tail", "head"]],
-])("for %j a read is offered %j", async (prompt, keys) => {
+test("an optional number is offered, however the prompt words it", async () => {
   const box = onFiles([FINISH, "ok"]);
-  await box.run([...GUIDED, prompt]);
-  expect(Object.keys(argumentsOf(box, 0, "read_text_file"))).toEqual(keys);
+  await box.run([...GUIDED, "show the first five lines of the long one"]);
+  expect(Object.keys(argumentsOf(box, 0, "read_text_file"))).toEqual(["path", "tail", "head"]);
 });
 
 test("the file to read is one that is there or that the prompt names, until something has changed", async () => {
@@ -81,11 +78,16 @@ test("the steps hear how the model has put the prompt in English", async () => {
   expect(box.ollama.requests[0].messages.at(-1).content).toMatch(/Addiere 2 und 3\s+In other words: Add 2 and 3/);
 });
 
-test("two steps that bring nothing new are exit 7, with what was tried", async () => {
-  const box = sandbox([...[..."abc"].map((text) => step(call("find", { text }))), "No luck."]);
-  box.serve([readOnly("find", { inputSchema: takes("text"), text: "nothing" })]);
-  const { code, stderr } = await box.run([...GUIDED, "where is it?"]);
-  expect([code, stderr]).toEqual([7, expect.stringContaining("Two steps brought nothing new. The model tried find.")]);
+test("four checks that each give the same are all made, and an empty list is an answer", async () => {
+  const checks = [..."abcd"].map((item) => step(call("in_stock", { item })));
+  const box = sandbox([...checks, finish("All are.", true)], { task: "read" }).serve([
+    readOnly("in_stock", { inputSchema: takes("item"), text: "yes" }),
+  ]);
+  expect([(await box.run([...GUIDED, "a, b, c, d?"])).code, box.serverCalls().length]).toEqual([0, 4]);
+  const none = sandbox([pick("list_tickets"), finish("None.", true)], { task: "read" }).serve([
+    readOnly("list_tickets", { text: "[]" }),
+  ]);
+  expect(await none.run([...GUIDED, "Any open tickets?"])).toMatchObject({ code: 0, stdout: "None.\n" });
 });
 
 test("a model that would finish after its change has failed is told so, once", async () => {
@@ -174,15 +176,15 @@ test("a change that was taken for a question is made if the model insists", asyn
   expect(box.ollama.texts[2]).toContain("only if the task says to");
 });
 
-test("a question starts with a look, and a change gets no more than three", async () => {
-  const asking = sandbox([FINISH, "ok"], { task: "read" }).serve([tool("delete_all"), readOnly("get_all")]);
-  await asking.run([...YES, "how big is it?"]);
-  expect(choices(asking, 0)).toEqual(["get_all", "finish"]);
-  const box = onFiles([...["list.txt", "notes/a.md", "notes/b.md"].map((path) => step(read(path))), FINISH], {
-    task: "change",
-  });
-  await box.run([...YES, "tidy up"]);
-  expect([2, 3].map((index) => choices(box, index).includes("read_text_file"))).toEqual([true, false]);
+test.each(["read", "change"])("for a %s, every step offers every tool, and the way to finish", async (task) => {
+  const box = sandbox([pick("list_users"), pick("get_user"), FINISH, FINISH, "I cannot."], { task });
+  await box
+    .serve([readOnly("list_users"), readOnly("get_user"), tool("delete_account")])
+    .run([...YES, "Cancel my flight"]);
+  expect([0, 1, 2].map((index) => choices(box, index))).toEqual(
+    Array(3).fill(["list_users", "get_user", "delete_account", "finish"]),
+  );
+  expect(box.serverCalls()).toHaveLength(2);
 });
 
 test("each of several changes is made", async () => {
@@ -222,7 +224,7 @@ test("a question goes on until the results hold the answer", async () => {
     code: 0,
     stdout: "It is not unknown: 77\n",
   });
-  expect(choices(box, 2).filter((name) => /finish|write|edit/.test(name))).toEqual([]);
+  expect(box.ollama.texts[2]).toContain("not found it yet");
 });
 
 test("a question whose steps end with no answer is exit 7", async () => {
@@ -236,12 +238,16 @@ test("a question whose steps end with no answer is exit 7", async () => {
 });
 
 test.each([{ throws: "no such column" }, { text: "Database error: no such column" }, { text: "[]" }])(
-  "after %j the model may not answer at once, and is not let make the same call",
+  "after %j the model is not let make the same call",
   async (ending) => {
     const [a, b] = ["SELECT a", "SELECT b"].map((sql) => ({ sql }));
     const box = sandbox([step(call("query", a)), step(call("query", a)), JSON.stringify(b), FINISH, "none"]);
     await box.serve([tool("query", { inputSchema: takes("sql"), ...ending })]).run([...YES, "look it up"]);
-    expect([choices(box, 1), choices(box, 3), box.serverCalls()]).toEqual([["query"], ["query", "finish"], [a, b]]);
+    expect([choices(box, 1), choices(box, 3), box.serverCalls()]).toEqual([
+      ["query", "finish"],
+      ["query", "finish"],
+      [a, b],
+    ]);
   },
 );
 
