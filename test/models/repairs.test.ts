@@ -240,3 +240,16 @@ test("after the question on a call in the text, a guard still knows what the mod
   await box.run(["add them"], { input: "2 and 3" });
   expect([box.ollama.questions.length, box.serverCalls()]).toEqual([1, [{ a: 2, b: 3 }]]);
 });
+
+test.each(["<|tool_call|>[]", "<tool_call>\n[ ]\n</tool_call>"])(
+  "%j is no call, and the model is not urged to make one",
+  async (text) => {
+    const box = sandbox([text, "I cannot send mail."]).serve([RISKY_ADD]);
+    expect((await box.run(["--yes", "mail Ann"])).stdout).toBe("I cannot send mail.\n");
+    expect([box.ollama.requests[1].tools, box.ollama.requests[1].format, box.serverCalls()]).toEqual([
+      undefined,
+      undefined,
+      [],
+    ]);
+  },
+);

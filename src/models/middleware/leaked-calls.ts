@@ -1,7 +1,16 @@
+import { AgentError } from "../../base/errors.ts";
 import type { WrittenCall } from "../../core/messages.ts";
 import { type Middleware, type ModelReply, type ModelRequest, UnreadableCall, withTextTo } from "../../core/model.ts";
 import { findLeak, type Leak } from "../written-calls/find.ts";
+import { isEmptyCallList } from "../written-calls/forms.ts";
 import { CallHolder } from "../written-calls/starts.ts";
+
+/** The model has said that no tool fits, and has given no answer. */
+export class DeclinedCall extends AgentError {
+  constructor() {
+    super("model_failed", "The model found no tool that fits, and gave no answer.");
+  }
+}
 
 /** After prose, a call may be only a suggestion. Unless it is marked as one or changes nothing, the model must make it anew. */
 async function isMeant({ tools, wantsCall }: ModelRequest, { calls, isTagged }: Leak, prose: string): Promise<boolean> {
@@ -20,6 +29,8 @@ export async function takeLeak(request: ModelRequest, reply: ModelReply, holder:
   const text = reply.text.slice(0, leak.start);
   // With no tools on offer a call cannot run, and is no answer either.
   if (request.tools.length === 0) return { ...reply, text };
+  if (isEmptyCallList(reply.text.slice(leak.start)))
+    return text.trim() ? { ...reply, text } : Promise.reject(new DeclinedCall());
   if (leak.calls.length === 0) throw new UnreadableCall("it was written as text, and malformed");
   listener.notice(
     "call_recovered",

@@ -2,21 +2,27 @@ import type { Message } from "../../core/messages.ts";
 import { type Middleware, type ModelReply, UnreadableCall } from "../../core/model.ts";
 import type { Uses } from "../../core/techniques.ts";
 import { describedTool } from "../written-calls/described.ts";
+import { DeclinedCall } from "./leaked-calls.ts";
 import { withoutCalls } from "./plain-history.ts";
 import { StrayCall } from "./stray-call.ts";
 
 const MAX_RETRIES = 2;
 
-type Slip = ModelReply | UnreadableCall | StrayCall;
+type Slip = ModelReply | UnreadableCall | StrayCall | DeclinedCall;
 
 /** What the user and the model are told about a reply that is asked for again. */
 function describeSlip(slip: Slip, hasTools: boolean): { fault: string; hint: string } {
   if (slip instanceof UnreadableCall) {
     return {
       fault: `call could not be read (${slip.reason})`,
-      hint: "Your tool call could not be read. Make it again, with a listed tool's name and valid JSON arguments.",
+      hint: "Your tool call could not be read. A call has a listed tool's name and valid JSON arguments. If no tool fits, make none.",
     };
   }
+  if (slip instanceof DeclinedCall)
+    return {
+      fault: "list of calls was empty",
+      hint: "No tool fits. Answer in plain words, or say that it cannot be done.",
+    };
   if (slip instanceof StrayCall) {
     return {
       fault: "reply was a call, but it has no tools",
@@ -25,7 +31,7 @@ function describeSlip(slip: Slip, hasTools: boolean): { fault: string; hint: str
   }
   return {
     fault: "reply was empty",
-    hint: `Your reply was empty. Give your answer${hasTools ? ", or make a valid tool call" : ""}.`,
+    hint: `Your reply was empty. Give your answer${hasTools ? ", or a valid tool call if one fits" : ""}.`,
   };
 }
 
@@ -49,7 +55,9 @@ export const retries =
         messages: [...history, ...hint],
       };
       const outcome: Slip = await next(asked).catch((error) =>
-        error instanceof StrayCall || (error instanceof UnreadableCall && hasTools) ? error : Promise.reject(error),
+        error instanceof StrayCall || error instanceof DeclinedCall || (error instanceof UnreadableCall && hasTools)
+          ? error
+          : Promise.reject(error),
       );
       const isBadCall = outcome instanceof Error;
       const mayBeCall =
@@ -73,7 +81,7 @@ export const retries =
       if (retries === MAX_RETRIES || !uses("retries")) return isBadCall ? Promise.reject(outcome) : outcome;
 
       // If there were tools, the model has already said that none fits.
-      if (outcome instanceof StrayCall) request = { ...request, tools: [] };
+      if (outcome instanceof StrayCall || outcome instanceof DeclinedCall) request = { ...request, tools: [] };
       // A server may swallow a call that it cannot parse, so an empty reply to a request was most likely one.
       const wasCalling = isBadCall || request.messages.at(-1)?.role !== "tool";
       usesGrammar = canConstrain() && !usesGrammar && (wasCalling || retries > 0);

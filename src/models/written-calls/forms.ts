@@ -88,6 +88,12 @@ const pythonList: Form = (text) => {
 
 const FORMS = [json, xml, ministral, gemma, pythonCall, pythonList];
 
+/** A model's way to say that no tool fits: its mark for a call, and an empty list. */
+export function isEmptyCallList(text: string): boolean {
+  const [, rest] = /^\[\s*\](.*)/s.exec(text.replace(PADDING, "")) ?? [];
+  return rest?.replace(PADDING, "") === "";
+}
+
 /** The calls of a text that holds calls and nothing else. */
 export function parseCalls(text: string): WrittenCall[] | undefined {
   const calls: WrittenCall[] = [];
