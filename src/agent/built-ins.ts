@@ -3,6 +3,7 @@ import { carefulWrites } from "../../plugins/careful-writes.ts";
 import { confirm } from "../../plugins/confirm.ts";
 import { copies } from "../../plugins/copies.ts";
 import { grounding } from "../../plugins/grounding.ts";
+import { intent } from "../../plugins/intent.ts";
 import { inventedPaths } from "../../plugins/invented-paths.ts";
 import { orientation } from "../../plugins/orientation.ts";
 import { repeats } from "../../plugins/repeats.ts";
@@ -51,5 +52,6 @@ export async function withBuiltIns(own: Plugin[], config: MergedConfig): Promise
     uses("unfinished") && unfinished(),
     lacks("truncate") && truncate(),
     uses("repeats") && repeats(),
+    uses("intent") && intent(),
   ].flatMap((plugin) => (plugin as Plugin | false) || []);
 }

@@ -14,6 +14,7 @@ export const TECHNIQUES = [
   "careful-writes",
   "unfinished",
   "grounding",
+  "intent",
   "labels",
   "brevity",
   "undo",

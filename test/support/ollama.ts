@@ -31,11 +31,12 @@ function toResponse(given) {
 /**
  * An Ollama that gives these replies in turn, and the last one from then on. A reply is a text,
  * `{ text, thinking, calls, reason }`, `{ chunks }`, `{ status, error }`, a Response, or a function of the request.
- * Asked what a prompt needs, it gives the choice that `task` stands for, or none, and uses up no reply.
+ * Asked what a prompt needs, it gives the choice that `task` stands for, or none, and uses up no reply. Asked whether
+ * a call fits the request, it gives `fits`.
  */
 export function scriptedOllama(
   replies = ["ok"],
-  { models = { tiny: {} }, loaded = [], version = "0.24.0", token, task } = {},
+  { models = { tiny: {} }, loaded = [], version = "0.24.0", token, task, fits = true } = {},
 ) {
   const [requests, texts, preloads, questions] = [[], [], [], []];
   const server = Bun.serve({
@@ -82,6 +83,10 @@ export function scriptedOllama(
       if (body.messages.length === 0) {
         preloads.push(body);
         return Response.json({ done: true, done_reason: "load" });
+      }
+      if (body.format?.properties?.fits) {
+        questions.push(body);
+        return toResponse(JSON.stringify({ fits }));
       }
       const needs = body.format?.properties?.needs?.enum;
       if (needs) {
