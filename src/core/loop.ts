@@ -40,7 +40,7 @@ export async function runLoop(context: RunContext, input: Fitted): Promise<Answe
   const prompt = input.prompt.includes(order) ? input.prompt : `${input.prompt}\n\n${order}`.trim();
   conversation.prompt = userMessage({ ...input, prompt }, run.options.line !== undefined);
   conversation.instruction = input.prompt;
-  conversation.hasMaterial = input.attachments.length > 0;
+  conversation.hasMaterial = input.attachments.some(({ text, images }) => text || images);
   conversation.messages.push(conversation.prompt);
 
   const reply = isFormattedAtOnce ? undefined : await work(context, input);

@@ -81,7 +81,7 @@ test.each(['yes | "$AGENT" hi', 'yes | tr -d "\\n" | "$AGENT" --each --max-input
   },
 );
 
-test.each(["< empty.log", "-f empty.log", "--choice ok,alarm < /dev/null", "< <(echo)"])(
+test.each(["< empty.log", "-f empty.log", "--choice ok,alarm < /dev/null", "--choice ok < <(echo)"])(
   "with %s there is a notice, and the model is told that the input is empty",
   async (how) => {
     const box = sandbox();
@@ -101,4 +101,10 @@ test.each([
   await box.shell(`"$AGENT" ${words}`);
   expect(sent(box).content.match(/<input name/g)).toHaveLength(3);
   expect(sent(box).content).toEndWith(`</input>\n\n${prompt}`);
+});
+
+test("an empty pipe gives the same job as -n", async () => {
+  const box = sandbox().serve();
+  await box.shell('true | "$AGENT" remember that; "$AGENT" -n remember that');
+  expect(box.ollama.texts).toEqual([expect.not.stringContaining("empty"), box.ollama.texts[0]]);
 });

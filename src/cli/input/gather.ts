@@ -11,7 +11,7 @@ import type { McpServer } from "../../mcp/server.ts";
 import { kindOfPath } from "../../system/files.ts";
 import type { CommandLine } from "../command-line.ts";
 import type { Log } from "../log.ts";
-import { readStdin, stdinIsGiven, stdinIsTerminal } from "./stdin.ts";
+import { readStdin, stdinIsFile, stdinIsGiven, stdinIsTerminal } from "./stdin.ts";
 
 const ARGUMENT = /^([\w.-]+)=(.*)$/s;
 
@@ -131,9 +131,13 @@ export async function gatherInput(
   if (!prompt && isBlank && !needsServers(line))
     throw new AgentError("usage", 'There is no prompt and no input. Try: cat notes.txt | agent "summarize"');
   warnOfFileNames(line, notice);
-  // Under cron every stdin is /dev/null. It counts as input only where a grammar would force a verdict out of nothing.
-  const expectedInput = readsStdin && (stdinIsGiven() || config.schema || config.choice);
-  if (attachments.length > 0 || needsServers(line) || !expectedInput) return { prompt, attachments };
-  notice("input_empty", "Stdin is empty, and the model is told so. With -r nothing would run; -n leaves stdin alone.");
-  return { prompt, attachments: [{ name: "stdin", text: "" }] };
+  if (attachments.length > 0 || needsServers(line) || !readsStdin) return { prompt, attachments };
+  // Most programs give a child an empty pipe. It counts as input only where a grammar would force a verdict out of nothing.
+  const isTold = !!(config.schema || config.choice) || stdinIsFile();
+  if (isTold || stdinIsGiven())
+    notice(
+      "input_empty",
+      `Stdin is empty${isTold ? ", and the model is told so" : ""}. With -r nothing would run; -n leaves stdin alone.`,
+    );
+  return { prompt, attachments: isTold ? [{ name: "stdin", text: "" }] : [] };
 }

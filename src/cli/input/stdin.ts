@@ -15,6 +15,8 @@ export const stdinIsTerminal = (): boolean => isatty(0);
 /** Whether somebody gave us a stdin, as opposed to a terminal or /dev/null. */
 export const stdinIsGiven = (): boolean => !fstatSync(0).isCharacterDevice();
 
+export const stdinIsFile = (): boolean => fstatSync(0).isFile();
+
 /** Stdin's bytes, however slowly they come. */
 export async function* stdinBytes(log: Log, advice: string): AsyncGenerator<Uint8Array> {
   const silence = setTimeout(() => log.line("warn", "wait", `Waiting for input on stdin. ${advice}`), SILENCE_MS);
