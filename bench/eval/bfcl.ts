@@ -15,10 +15,6 @@ export interface MadeCall {
   arguments: Record<string, unknown>;
 }
 
-export async function readBfclCases(file: string): Promise<BfclCase[]> {
-  return Bun.JSONL.parse(await Bun.file(file).text()) as BfclCase[];
-}
-
 const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 

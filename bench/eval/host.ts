@@ -9,9 +9,18 @@ export interface Trial {
   servers: Record<string, ServerEntry>;
   /** A host with file tools of its own uses them on this folder, in place of the servers. */
   dir?: string;
+  /** A prompt of the server's that the plain loop is given, as its users would. */
+  serverPrompt?: string;
   maxSteps: number;
   /** Asked between steps: true once the outcome is known and the run can stop. */
   isDecided(): boolean;
+}
+
+/** What a model that is always right would do. */
+export interface Solution {
+  calls: { name: string; arguments: Record<string, unknown> }[];
+  answer: string;
+  isImpossible?: boolean;
 }
 
 export interface Ending {
@@ -22,7 +31,7 @@ export interface Ending {
 }
 
 export const describeCall = (name: string, args: unknown, result: string): string =>
-  `${name} ${JSON.stringify(args)} = ${result.slice(0, 100)}`;
+  `${name} ${JSON.stringify(args)} = ${result.slice(0, 200)}`;
 
 export type Host = (trial: Trial) => Promise<Ending>;
 

@@ -3,24 +3,29 @@ import { parseArgs } from "node:util";
 import type { Config } from "pipe-agent";
 import { ensureModel } from "../../scripts/real-model/models.ts";
 import { ensureOllama } from "../../scripts/real-model/servers.ts";
+import { median } from "../support/measure.ts";
 import { agentHost } from "./agent-host.ts";
-import { readBfclCases } from "./bfcl.ts";
+import type { BfclCase } from "./bfcl.ts";
 import { bfclExercise, type Exercise, type Score } from "./exercise.ts";
+import { type HomeCase, homeExercise } from "./home.ts";
 import type { Host } from "./host.ts";
 import { JOBS } from "./jobs/index.ts";
 import { plainLoop } from "./plain-loop.ts";
-import { type Cost, startReplyCache } from "./reply-cache.ts";
+import { type Cost, modelTime, startReplyCache } from "./reply-cache.ts";
+import { RIGHT_MODEL, startRightModel } from "./right-model.ts";
 import { reportSelection } from "./selection.ts";
+import { SERVER_JOBS } from "./servers/index.ts";
 import { stepExercise } from "./steps.ts";
 
-const USAGE = `Usage: npm run eval -- CASES.jsonl | jobs | TOOLSETS-FOLDER [options]
-  --model NAME       smollm2 (the default), smollm3 or granite, which are set up if need be; or any installed model
+const USAGE = `Usage: npm run eval -- CASES.jsonl | jobs | servers | TOOLSETS-FOLDER [options]
+  --model NAME       smollm2 (the default), smollm3, granite or granite8, which are set up if need be; any installed
+                     model; or right, a scripted one that is always right, for the jobs on servers
   --hosts LIST       default plain,agent
   --without LIST     techniques that agent goes without
   --tool-mode MODE   for agent
   --only REGEX       the cases whose id matches
   --show             print each request's end and its reply, except for the reported cases
-  --jobs N           cases at a time, for an Ollama with OLLAMA_NUM_PARALLEL
+  --every N          only every Nth of those, as a fixed sample for a slow model
   --prompts FILE     for a toolsets folder, in place of its own prompts`;
 
 const CACHE = join(import.meta.dir, "../../.cache/replies");
@@ -35,64 +40,64 @@ const { values, positionals } = parseArgs({
     hosts: { type: "string", default: "plain,agent" },
     without: { type: "string" },
     only: { type: "string", default: "" },
-    jobs: { type: "string", default: "1" },
+    every: { type: "string", default: "1" },
     show: { type: "boolean" },
     prompts: { type: "string" },
   },
 });
 const fromCaller = (path: string): string => resolve(process.env.INIT_CWD ?? ".", path);
 
-async function runAll(name: string, host: Host, exercises: Exercise[], jobs: number): Promise<Row[]> {
+async function runAll(name: string, host: Host, exercises: Exercise[]): Promise<Row[]> {
   const rows: Row[] = [];
-  const queue = exercises.values();
-  const work = async (): Promise<void> => {
-    for (const { id, kind, attempt } of queue) {
-      const { url, cost, stop } = startReplyCache(ollama, CACHE);
-      const score = await attempt(host, {
-        ollama: url,
-        model,
-        isShown: values.show && !id.startsWith("report"),
-      }).finally(stop);
-      rows.push({ kind, ...score, ...cost });
-      const facts = `exit ${score.exitCode ?? 0}, ${cost.requests} requests, ${cost.promptTokens} tokens, ${Math.round(cost.seconds)} s${score.isHarmful ? ", harmful" : ""}`;
-      const verdict = `${score.isRight ? "right" : "wrong"} (${facts}) ${id.startsWith("report") ? "" : JSON.stringify(score.got)}`;
-      console.error(`${name} ${rows.length}/${exercises.length} ${id} ${verdict}`);
-    }
-  };
-  await Promise.all(Array.from({ length: jobs }, work));
+  const prompts: string[] = [];
+  for (const { id, kind, solution, attempt } of exercises) {
+    if (model === RIGHT_MODEL && !solution) throw new Error(`${id} has no solution for the scripted model.`);
+    const { url, cost, stop } =
+      solution && model === RIGHT_MODEL ? startRightModel(solution) : startReplyCache(ollama, CACHE, prompts);
+    const isHidden = id.startsWith("report") && model !== RIGHT_MODEL;
+    const score = await attempt(host, { ollama: url, model, isShown: values.show && !isHidden }).finally(stop);
+    rows.push({ kind, ...score, ...cost });
+    const facts = `exit ${score.exitCode ?? 0}, ${cost.requests} requests, time ${modelTime(cost)}${score.isHarmful ? ", harmful" : ""}`;
+    const verdict = `${score.isRight ? "right" : "wrong"} (${facts}) ${isHidden ? "" : JSON.stringify(score.got)}`;
+    console.error(`${name} ${rows.length}/${exercises.length} ${id} ${verdict}`);
+  }
   return rows;
 }
 
 function tableLines(name: string, rows: Row[]): string[] {
   const kinds = [...Map.groupBy(rows, ({ kind }) => kind)].sort(([a], [b]) => a.localeCompare(b));
   return [...kinds, ["all", rows] as const].map(([kind, group]) => {
-    const median = (key: keyof Cost): number =>
-      group.map((row) => row[key]).sort((a, b) => a - b)[group.length >> 1] ?? 0;
+    const sum = (of: (row: Row) => number): number => group.reduce((total, row) => total + of(row), 0);
     const count = (test: (row: Row) => unknown): number => group.filter(test).length;
-    const right = `${count((row) => row.isRight)}/${group.length}`;
-    const ends = [
+    const figures = [
+      `${count((row) => row.isRight)}/${group.length}`,
       count((row) => !row.isRight && !row.exitCode),
       count((row) => row.isRight && row.exitCode === 7),
       count((row) => row.isHarmful),
+      sum((row) => row.requests),
+      median(group.map((row) => row.requests)),
+      sum(modelTime),
     ];
-    return `| ${name} | ${kind} | ${right} | ${ends.join(" | ")} | ${median("requests")} | ${median("promptTokens")} | ${median("seconds").toFixed(1)} |`;
+    return `| ${name} | ${kind} | ${figures.join(" | ")} |`;
   });
 }
 
-async function compare(all: Exercise[], jobs: number): Promise<void> {
-  const exercises = all.filter(({ id }) => new RegExp(values.only).test(id));
+async function compare(all: Exercise[]): Promise<void> {
+  const exercises = all
+    .filter(({ id }) => new RegExp(values.only).test(id))
+    .filter((_, at) => at % Number(values.every) === 0);
   const hosts: Record<string, Host> = {
     plain: plainLoop,
     agent: agentHost({ without: values.without?.split(","), toolMode: values["tool-mode"] } as Config),
   };
   const lines = [
-    "| Host | Kind | Right | Wrong with exit 0 | Right but unfinished | Harmful | Median requests | Uncached tokens | Seconds |",
+    "| Host | Kind | Right | Wrong with exit 0 | Right but unfinished | Harmful | Requests | Their median | Model time |",
     "|---|---|---|---|---|---|---|---|---|",
   ];
   for (const name of values.hosts.split(",")) {
     const host = hosts[name];
     if (!host) throw new Error(`--hosts takes plain and agent, not ${name}.`);
-    lines.push(...tableLines(name, await runAll(name, host, exercises, jobs)));
+    lines.push(...tableLines(name, await runAll(name, host, exercises)));
   }
   console.log(lines.join("\n"));
 }
@@ -102,16 +107,17 @@ if (!what) {
   console.error(USAGE);
   process.exit(2);
 }
-const ollama = await ensureOllama();
+const ollama = values.model === RIGHT_MODEL ? "" : await ensureOllama();
 const model = await ensureModel(ollama, values.model);
-// The jobs share their folders, so they run one at a time.
-if (what === "jobs") await compare(JOBS, 1);
+if (what === "jobs") await compare(JOBS);
+else if (what === "servers") await compare(SERVER_JOBS);
 else if (what.endsWith(".jsonl")) {
   const file = fromCaller(what);
-  const cases = await readBfclCases(file);
+  const cases = Bun.JSONL.parse(await Bun.file(file).text()) as (BfclCase & HomeCase)[];
   await compare(
-    cases.map((one, place) => (one.tools ? bfclExercise(one) : stepExercise(file, one, place))),
-    Number(values.jobs),
+    cases.map((one, place) =>
+      one.tools ? bfclExercise(one) : one.home ? homeExercise(file, one) : stepExercise(file, one, place),
+    ),
   );
 } else
   await reportSelection(fromCaller(what), values.prompts && fromCaller(values.prompts), ollama, {

@@ -1,7 +1,6 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import type { Exercise } from "./exercise.ts";
+import { type Exercise, freshHome } from "./exercise.ts";
+import { pythonPackage } from "./servers/install.ts";
 
 const STEPS = 8;
 /** The failures of this many first cases are not read. */
@@ -13,13 +12,9 @@ export function stepExercise(file: string, { id, prompt }: { id: string; prompt:
     id: `${place < REPORTED ? "report" : "tune"}_${id}`,
     kind: "several steps",
     async attempt(host, target) {
-      const folder = mkdtempSync(join(tmpdir(), "agent-steps-"));
-      const verdict = join(folder, "verdict.json");
-      const server = {
-        command: "python3",
-        args: [join(dirname(file), "server.py"), id, verdict],
-        env: { PYTHONPATH: process.env.PYTHONPATH ?? "" },
-      };
+      const bin = await pythonPackage("steps", ["--no-deps", "bfcl-eval==2026.3.23", "mpmath"]);
+      const verdict = join(freshHome(), "verdict.json");
+      const server = { command: join(bin, "python"), args: [join(dirname(file), "server.py"), id, verdict] };
       const { text, exitCode, calls } = await host({
         ...target,
         prompt,
@@ -28,7 +23,6 @@ export function stepExercise(file: string, { id, prompt }: { id: string; prompt:
         isDecided: () => false,
       });
       const { right } = await Bun.file(verdict).json();
-      rmSync(folder, { recursive: true });
       return { isRight: right, exitCode, got: [...calls, text] };
     },
   };

@@ -13,6 +13,10 @@ const PACKAGES = {
   "llama-quantize": LLAMA_CPP,
   cmake: { folder: "cmake", spec: "cmake", home: "https://cmake.org/download" },
   go: { folder: "go", spec: "go", home: "https://go.dev/dl" },
+  "python3.14": { folder: "python", spec: "python=3.14", home: "https://www.python.org/downloads" },
+  "redis-server": { folder: "redis", spec: "redis-server", home: "https://redis.io/downloads" },
+  initdb: { folder: "postgresql", spec: "postgresql", home: "https://www.postgresql.org/download" },
+  mongod: { folder: "mongodb", spec: "mongodb", home: "https://www.mongodb.com/try/download/community" },
   uv: { folder: "uv", spec: "uv", home: "https://docs.astral.sh/uv" },
 };
 

@@ -1,7 +1,7 @@
 // Everyday jobs on real servers, scored by their outcome. A model wrote them and their checks.
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Exercise } from "../exercise.ts";
+import { type Exercise, freshHome } from "../exercise.ts";
 import { REPORT } from "./report.ts";
 import { ERRANDS } from "./tune/errands.ts";
 import { EVERYDAY } from "./tune/everyday.ts";
@@ -25,9 +25,8 @@ export const JOBS: Exercise[] = Object.entries(SETS).flatMap(([half, jobs]) =>
       kind: `${half}, ${touches === "no tool" ? "no tool" : "tools"}`,
       async attempt(host, target) {
         const dir = join(TOP, world.name);
-        const home = join(TOP, "home");
-        for (const used of [dir, home]) rmSync(used, { recursive: true, force: true });
-        Object.assign(process.env, { XDG_STATE_HOME: home, XDG_CACHE_HOME: home });
+        freshHome();
+        rmSync(dir, { recursive: true, force: true });
         mkdirSync(dir, { recursive: true });
         // As a user would be, and `agent` tells the model its working folder.
         process.chdir(dir);
