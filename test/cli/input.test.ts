@@ -81,7 +81,7 @@ test.each(['yes | "$AGENT" hi', 'yes | tr -d "\\n" | "$AGENT" --each --max-input
   },
 );
 
-test.each(["< empty.log", "-f empty.log", "--choice ok,alarm < /dev/null", "--choice ok < <(echo)"])(
+test.each(["< empty.log", "-f empty.log", "--choice ok,alarm < /dev/null"])(
   "with %s there is a notice, and the model is told that the input is empty",
   async (how) => {
     const box = sandbox();

@@ -112,3 +112,11 @@ test("a folder whose mode was changed before it was removed gets its first one b
   await box.run(["do it"]);
   expect([(await undo(box)).code, treeOf(box.dir)]).toEqual([0, before]);
 });
+
+test("changes that show under both names of a file are undone in their order", async () => {
+  const box = withSite("chmod 700 a.txt; mv site site.old", "chmod 755 a.txt");
+  await box.shell("ln a.txt twin.txt");
+  const before = treeOf(box.dir);
+  await box.run(["do it"]);
+  expect([(await undo(box)).code, treeOf(box.dir)]).toEqual([0, before]);
+});

@@ -34,7 +34,7 @@ export const inverseOf = (change: Change): Change =>
     ? { ...change, from: change.path, path: change.from }
     : { ...change, before: change.after, after: change.before };
 
-/** Several edits of one file in a row become one, so that the versions between them need no copies. */
+/** Several edits of one file in a row become one, so that the versions between them need no copies. Not so where it has other names, whose edits come between. */
 export function merged(changes: Change[]): Change[] {
   const all: Change[] = [];
   const latest = new Map<string, Edit>();
@@ -46,7 +46,7 @@ export function merged(changes: Change[]): Change[] {
     } else if (
       earlier?.after?.kind === "file" &&
       change.after &&
-      !change.partsLinks &&
+      !change.before?.hasOtherNames &&
       isSame(earlier.after, change.before)
     )
       earlier.after = change.after;

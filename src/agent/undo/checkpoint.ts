@@ -61,7 +61,7 @@ export async function scanWithCopies(
       Object.assign(snapshot, {
         hash,
         pages,
-        hardLink: entry.hasOtherNames && (isNamed || ++links <= NEAR.links) ? copies.link(path) : undefined,
+        hardLink: snapshot.hasOtherNames && (isNamed || ++links <= NEAR.links) ? copies.link(path) : undefined,
       });
     } catch (error) {
       if (entry.rank === "required") onFailure(error);

@@ -15,7 +15,6 @@ export interface Entry {
   version: string;
   ctimeMs: number;
   birthtimeMs: number;
-  hasOtherNames: boolean;
   /** It was changed so lately that the next change may get the same date. */
   isRecent: boolean;
   /** A folder whose content is not listed. */
@@ -45,7 +44,6 @@ function entryOf(path: string, stats: Stats, rank: Root["rank"], hasLog: boolean
     version: parts.map(({ size, mtimeMs }) => `${size}:${mtimeMs}`).join(),
     ctimeMs: latest,
     birthtimeMs: stats.birthtimeMs,
-    hasOtherNames: kind === "file" && stats.nlink > 1,
     isRecent: Date.now() - latest < tickMs(latest),
     snapshot: outlineOf(path, stats, kind),
   };

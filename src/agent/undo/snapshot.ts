@@ -18,6 +18,7 @@ export interface Snapshot extends Metadata, Digest {
   size?: number;
   /** Where a link leads. */
   target?: string;
+  hasOtherNames?: boolean;
   /** Of a file with several names: one more in the store, through which undo joins them again. */
   hardLink?: string;
 }
@@ -73,7 +74,12 @@ export const readContent = async (path: string, read: (path: string) => Digest =
 
 /** All but a file's content. */
 export function outlineOf(path: string, stats: Stats, kind: Kind): Snapshot {
-  const own = kind === "file" ? { size: stats.size } : kind === "link" ? { target: readlinkSync(path) } : {};
+  const own =
+    kind === "file"
+      ? { size: stats.size, hasOtherNames: stats.nlink > 1 || undefined }
+      : kind === "link"
+        ? { target: readlinkSync(path) }
+        : {};
   return { kind, ...metadataOf(path, stats), ...own };
 }
 
