@@ -68,7 +68,7 @@ Action: ${call.tool} ${summarizeArguments(call.arguments)} (${shorten(descriptio
   return verdict?.fits === true;
 }
 
-/** A change that the model turned to after a failure runs only if the model, asked apart, finds that the request calls for it. On by default. */
+/** A change that the model turned to after a failure, or made only when it was asked again, runs only if the model, asked apart, finds that the request calls for it. On by default. */
 export function intent(): Plugin<Memory> {
   return {
     name: "intent",
@@ -84,7 +84,12 @@ export function intent(): Plugin<Memory> {
     },
 
     async beforeToolCall(call, ctx) {
-      if (call.caller || call.likelyEffect === "read" || !followsFailure(call, ctx) || (await isAskedFor(call, ctx)))
+      if (
+        call.caller ||
+        call.likelyEffect === "read" ||
+        !(call.isSecondTry || followsFailure(call, ctx)) ||
+        (await isAskedFor(call, ctx))
+      )
         return;
       const text = "Not run: the request does not ask for that. Do what it asks, or say that it cannot be done.";
       return { result: { text, isError: true }, held: "unasked" };

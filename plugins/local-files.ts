@@ -91,5 +91,5 @@ export function localPathsOf(name: string, given: string, ctx: Context): string[
   );
 }
 
-export const requiredOf = ({ inputSchema }: Tool): string[] =>
+export const requiredOf = ({ inputSchema }: Pick<Tool, "inputSchema">): string[] =>
   Array.isArray(inputSchema.required) ? inputSchema.required : [];

@@ -54,7 +54,7 @@ export function orientation(): Plugin<Memory> {
     // As the user's words, since a template puts the system prompt ahead of the tools, whose cache would break.
     async beforeModel({ messages, tools }, ctx) {
       const { state } = ctx;
-      if (!state.survey?.text || !state.input || (tools.length === 0 && !state.firstReads)) return;
+      if (!state.survey || !state.input || (tools.length === 0 && !state.firstReads)) return;
       // Only now, since a prompt that needs no tool needs no file.
       state.firstReads ??= await readFirst(state.survey, state.input, ctx);
       const asUser = (text: string): Message => ({ role: "user", text });
@@ -64,7 +64,7 @@ export function orientation(): Plugin<Memory> {
       const first = messages.findIndex(({ role }) => role !== "system");
       const told = messages
         .toSpliced(Math.max(first, prompt), 0, ...state.firstReads.texts.map(asUser))
-        .toSpliced(first, 0, asUser(state.survey.text));
+        .toSpliced(first, 0, ...(state.survey.text ? [asUser(state.survey.text)] : []));
       if (ctx.toolMode !== "guided") return { messages: told };
       const listed = tools.map((tool) => asOffered(tool, ctx));
       return { messages: await withStates(told, ctx), tools: listed, hasRead: state.firstReads.hasFiles };

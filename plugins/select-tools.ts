@@ -1,8 +1,9 @@
-import { type Context, checkOptions, matchesTool, type Plugin, type Tool } from "#plugin-api";
+import { type Context, checkOptions, matchesTool, type Plugin, shorten, type Tool } from "#plugin-api";
+import { briefly } from "./select-tools/brief.ts";
 import type { ToolIndex } from "./select-tools/ranking.ts";
 
 export interface SelectToolsOptions {
-  /** With more tools than this, only those that fit the prompt are offered. Default 10. */
+  /** With more tools than this, only those that fit the prompt are offered. By default all are, if need be briefly, as long as they fit. */
   above?: number;
   /** How many are then offered. Default 8. */
   count?: number;
@@ -15,6 +16,8 @@ interface Offer {
   names: Set<string>;
   /** Every tool, the one that fits the prompt best first. */
   ranked: Tool[];
+  /** All are offered, but in few words. */
+  isBrief?: boolean;
 }
 
 const NAME = "select-tools";
@@ -22,6 +25,8 @@ const NAME = "select-tools";
 const GUIDED_FACTOR = 4;
 /** Past that, twice `count` get a line, and this many more are named. */
 const MOST_NAMED = 64;
+/** Of the room in the context. The same list in every job is read only once, so it may be a long one. */
+const LIST_SHARE = 0.6;
 const FOUND_AT_A_TIME = 3;
 const MAX_QUERY_CHARACTERS = 2000;
 /** One tool with an essay for a description must not crowd out the rest. */
@@ -62,7 +67,24 @@ export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
 
     async onInput({ prompt, attachments }, ctx) {
       const total = choosable(ctx).length;
+      ctx.state.isBrief = false;
       if (total <= scaled(above, ctx)) return;
+      if (options.above === undefined && options.count === undefined && ctx.toolMode !== "guided") {
+        const room = ctx.tokensLeft * LIST_SHARE - ctx.countTokens(attachments.map(({ text }) => text).join("\n"));
+        const fits = (tools: Tool[]): boolean =>
+          ctx.countTokens(
+            JSON.stringify(
+              tools.map(({ name, description, inputSchema }) => [name, description, inputSchema.properties]),
+            ),
+          ) <= room;
+        ctx.state.isBrief = !fits(choosable(ctx)) && fits(choosable(ctx).map(briefly));
+        if (ctx.state.isBrief && (ctx.line ?? 1) === 1)
+          ctx.notice(
+            `The ${total} tools are described briefly, to fit the context. One whose call fails is described whole.`,
+            "tools_selected",
+          );
+        if (ctx.state.isBrief || fits(choosable(ctx))) return ctx.state.names.clear();
+      }
       for (const { name } of ctx.tools) seen.add(name);
       let isNew = false;
       // A batch chooses once, so that its records share the start of their prompts.
@@ -82,6 +104,7 @@ export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
     },
 
     beforeModel({ tools }, ctx) {
+      if (ctx.state.isBrief) return { tools: tools.map((tool) => (tool.onDemand ? tool : briefly(tool))) };
       if (ctx.state.names.size === 0 || tools.length === 0) return;
       if (ctx.toolMode === "guided" && choosable(ctx).length <= scaled(above, ctx)) return;
       // A tool that a server adds in mid-run is most likely the next step.
@@ -98,6 +121,18 @@ export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
         .slice(0, count + MOST_NAMED)
         .map((tool, place) => ({ ...tool, isNameOnly: tool.isNameOnly || place >= count }));
       return { tools: [...chosen, ...others, ...helpers] };
+    },
+
+    // In its result, since a change to the list would lose the cached prompt.
+    onCallEnd({ status }, call, { state, calls, tools, countTokens }) {
+      const tool = tools.find(({ server, tool }) => server === call.server && tool === call.tool);
+      const failures = calls.filter((made) => made.tool === call.tool && made.status === "error");
+      if (!state.isBrief || !tool || call.caller || status !== "error" || failures.length > 1) return;
+      const notes = Object.entries<{ description?: string }>(Object(tool.inputSchema.properties)).flatMap(
+        ([key, { description }]) => (description ? `${key}: ${description}` : []),
+      );
+      const text = [`How to use ${tool.name}: ${tool.description.trim()}`, ...notes].join("\n");
+      return shorten(text, Math.floor((text.length * 2 * MAX_TOKENS_PER_TOOL) / countTokens(text)));
     },
 
     tools: [

@@ -1,4 +1,4 @@
-import { type CallRecord, type Context, callKey, type Plugin } from "#plugin-api";
+import { type CallRecord, callKey, type Plugin } from "#plugin-api";
 
 const nameOf = (path: string): string => path.replace(/^.*[/\\](?=.)/, "").toLowerCase();
 
@@ -21,7 +21,9 @@ function unmadeChange(calls: readonly CallRecord[]): CallRecord | undefined {
   return calls.find((call, at) => {
     // The exit code of a command may well be its answer.
     const isAnswer = "command" in call.arguments;
-    const isTry = call.effect === "change" || (call.likelyEffect !== "read" && !call.held && !isAnswer);
+    const isTry =
+      call.effect === "change" ||
+      (call.likelyEffect !== "read" && (!call.held || call.held === "unasked") && !isAnswer);
     const hasFailed = call.status !== "ok" || call.isEmpty;
     return isTry && hasFailed && !calls.some((other, place) => isSettledBy(other, call, place > at));
   });
@@ -33,28 +35,14 @@ function describe({ tool, targets, status, held }: CallRecord): string {
   return `The call of ${tool}${targets.length > 0 ? ` on ${targets.join(", ")}` : ""} ${fate}, and no other took its place.`;
 }
 
-/** A model of unknown size may be one that only tells how a job could be done. */
-const narrates = (text: string, prompt: string, { tools, model, toolMode }: Context): boolean =>
-  toolMode === "auto" &&
-  model.parameters === undefined &&
-  tools.some(({ name }) => /[_.-]|[a-z][A-Z]/.test(name) && text.includes(name) && !prompt.includes(name));
-
 /** Judges a job by the records of its calls. A change that was tried and never happened is exit 7. On by default. */
-export function unfinished(): Plugin<string> {
+export function unfinished(): Plugin {
   return {
     name: "unfinished",
     order: "post",
 
-    onInput({ prompt }, ctx) {
-      ctx.state = prompt;
-    },
-
-    onAnswer({ text, canRetry }, ctx) {
+    onAnswer(_draft, ctx) {
       const calls = ctx.calls.filter(({ caller }) => !caller);
-      if (calls.length === 0 && canRetry && narrates(text, ctx.state, ctx)) {
-        ctx.notice("The model spoke of a tool, and did not call it. Going on in guided steps.", "guided");
-        return ctx.guide();
-      }
       const unmade = unmadeChange(calls);
       if (unmade) ctx.fail(`The job is not done. ${describe(unmade)}`, "unfinished");
       const hasTried = calls.some(({ likelyEffect, held }) => likelyEffect === "change" || held === "refused");

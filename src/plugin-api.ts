@@ -29,7 +29,7 @@ export type {
 export { definePlugin } from "./core/plugin.ts";
 export type { Ask, Question } from "./core/question.ts";
 export type { Excerpt, LongInput, Reader } from "./core/reader.ts";
-export { EDIT_CALLER, fileReaders, isPolled } from "./core/tool-traits.ts";
+export { EDIT_CALLER, fileReaders, isPolled, PROMPT_TOOL } from "./core/tool-traits.ts";
 export type { ServerInfo, Tool, ToolAnnotations, ToolCall, ToolResult } from "./core/tools.ts";
 export { callKey, matchesTool, restrictsTool } from "./core/tools.ts";
 export { type ProgramOptions, type ProgramOutcome, runProgram } from "./system/program.ts";

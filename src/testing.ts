@@ -26,7 +26,16 @@ export interface Transcript {
 }
 
 /** These would add calls to the script's own, hold one back, judge what it says, or add a system prompt. */
-const UNSCRIPTED = ["orientation", "careful-writes", "unfinished", "intent", "undo", "brevity"] as const;
+const UNSCRIPTED = [
+  "orientation",
+  "careful-writes",
+  "unfinished",
+  "second-try",
+  "intent",
+  "values",
+  "undo",
+  "brevity",
+] as const;
 const DEFAULT_CONTEXT = 8192;
 
 function scriptedModel({ replies, generated = [] }: Script, requests: Request[], contextSize = DEFAULT_CONTEXT): Model {

@@ -4,7 +4,7 @@ import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import * as fc from "fast-check";
 import { EDITS } from "./support/edits.ts";
-import { call, calls } from "./support/ollama.ts";
+import { call, calls, promptOf } from "./support/ollama.ts";
 import { parseLines, readOnly, sandbox, tool, until } from "./support/sandbox.ts";
 
 const RUNS = Number(process.env.STRESS_RUNS ?? 60);
@@ -28,7 +28,7 @@ const plan = fc.record({
 function model({ steps, fault, target, moment }, onRequest) {
   let requests = 0;
   return ({ messages }) => {
-    const record = /r\d/.exec(messages[0].content)?.[0];
+    const record = /r\d/.exec(promptOf({ messages }))?.[0];
     const step = messages.filter(({ role }) => role === "assistant").length;
     const reply = steps[step]
       ? calls(...steps[step].map((name, at) => call(name, { id: `${record}.${step}.${at}` })))
@@ -123,7 +123,9 @@ test.each(Array.from({ length: Math.ceil(RUNS / 4) }, (_, seed) => seed))("a res
   const story = JSON.stringify(chosen);
   const box = sandbox([
     ({ messages }) =>
-      messages.length > 1 ? messages.at(-1).content : calls(call(name, { id: /r\d/.exec(messages[0].content)[0] })),
+      messages.at(-1).role === "tool"
+        ? messages.at(-1).content
+        : calls(call(name, { id: /r\d/.exec(promptOf({ messages }))[0] })),
   ]);
   const tools = [readOnly("look", { sleep: 30 }), tool("change", { sleep: 30 })];
   box.configure({ mcpServers: { math: box.server({ tools, tomb: box.path("tomb") }) }, yes: true });

@@ -22,7 +22,7 @@ export type { CallOutcome, Concern, Context, Draft, GenerateRequest, Hold, Local
 export { definePlugin } from "pipe-agent/internal/src/core/plugin";
 export type { Ask, Question } from "pipe-agent/internal/src/core/question";
 export type { Excerpt, LongInput, Reader } from "pipe-agent/internal/src/core/reader";
-export { EDIT_CALLER, fileReaders, isPolled } from "pipe-agent/internal/src/core/tool-traits";
+export { EDIT_CALLER, fileReaders, isPolled, PROMPT_TOOL } from "pipe-agent/internal/src/core/tool-traits";
 export type { ServerInfo, Tool, ToolAnnotations, ToolCall, ToolResult } from "pipe-agent/internal/src/core/tools";
 export { callKey, matchesTool, restrictsTool } from "pipe-agent/internal/src/core/tools";
 export { type ProgramOptions, type ProgramOutcome, runProgram } from "pipe-agent/internal/src/system/program";
@@ -89,7 +89,7 @@ export const assertEqual: (actual: unknown, expected: unknown) => void;
 }
 declare module "pipe-agent/internal/src/config/schema" {
 import type { Plugin } from "pipe-agent/internal/src/core/plugin";
-export type Config = Omit<{ model?: string; host?: string; api?: "ollama" | "openai"; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; write?: boolean; tools?: Array<string>; noTools?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt" | "guided"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "follow-up" | "orientation" | "careful-writes" | "unfinished" | "grounding" | "intent" | "labels" | "brevity" | "undo">; code?: boolean; schema?: string | Record<string, unknown>; choice?: Array<string>; examples?: string | Array<Record<string, unknown>>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "auto" | "search" | "fold" | "query" | "pick" | "combine" | "map" | "head" | "tail" | "fail" | string; maxParts?: number; maxInput?: number | string; converters?: Record<string, Array<string>>; dryRun?: boolean; each?: boolean; filter?: string; invert?: boolean; group?: string; keepLast?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; output?: "csv" | "jsonl"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean | "low" | "medium" | "high" | "max"; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
+export type Config = Omit<{ model?: string; host?: string; api?: "ollama" | "openai"; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; write?: boolean; tools?: Array<string>; noTools?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt" | "guided"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "follow-up" | "orientation" | "careful-writes" | "unfinished" | "grounding" | "second-try" | "intent" | "values" | "labels" | "brevity" | "undo">; code?: boolean; schema?: string | Record<string, unknown>; choice?: Array<string>; examples?: string | Array<Record<string, unknown>>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "auto" | "search" | "fold" | "query" | "pick" | "combine" | "map" | "head" | "tail" | "fail" | string; maxParts?: number; maxInput?: number | string; converters?: Record<string, Array<string>>; dryRun?: boolean; each?: boolean; filter?: string; invert?: boolean; group?: string; keepLast?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; output?: "csv" | "jsonl"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean | "low" | "medium" | "high" | "max"; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
 export type ServerConfig = NonNullable<Config["mcpServers"]>[string];
 }
 declare module "pipe-agent/internal/src/agent/create" {
@@ -136,7 +136,6 @@ export const createAgent: (config: Config) => Agent;
 declare module "pipe-agent/internal/src/agent/settings" {
 import { type MergedConfig } from "pipe-agent/internal/src/config/merge";
 import type { Config } from "pipe-agent/internal/src/config/schema";
-import { type Model } from "pipe-agent/internal/src/core/model";
 import type { Settings } from "pipe-agent/internal/src/core/run-context";
 import type { Uses } from "pipe-agent/internal/src/core/techniques";
 import type { Toolbox } from "pipe-agent/internal/src/core/toolbox";
@@ -144,7 +143,7 @@ import type { Toolbox } from "pipe-agent/internal/src/core/toolbox";
 export type RunSettings = Pick<Config, "model" | "schema" | "choice" | "tools" | "systemPrompt">;
 export function withSettings(config: MergedConfig, own?: RunSettings): MergedConfig;
 export const techniquesOf: ({ without }: Config) => Uses;
-export function settingsOf(config: MergedConfig, toolbox: Toolbox, model: Model, isChat?: boolean): Settings;
+export function settingsOf(config: MergedConfig, isChat?: boolean): Settings;
 /** Says which of the globs match no tool. */
 export function unmatchedRules(rule: string, globs: (string | undefined)[], { known }: Toolbox): string[];
 
@@ -300,7 +299,7 @@ export function wordsOf(text: string): string[];
 
 }
 declare module "pipe-agent/internal/src/core/call/record" {
-import type { JsonObject } from "pipe-agent/internal/src/base/json";
+import { type JsonObject } from "pipe-agent/internal/src/base/json";
 import type { Mask } from "pipe-agent/internal/src/base/secrets";
 import type { CallStatus, Change } from "pipe-agent/internal/src/core/events";
 import { type Statement } from "pipe-agent/internal/src/core/sql";
@@ -430,6 +429,7 @@ declare module "pipe-agent/internal/src/core/model" {
 import { AgentError } from "pipe-agent/internal/src/base/errors";
 import type { JsonObject } from "pipe-agent/internal/src/base/json";
 import type { Message, WrittenCall } from "pipe-agent/internal/src/core/messages";
+import type { Uses } from "pipe-agent/internal/src/core/techniques";
 import type { Tool } from "pipe-agent/internal/src/core/tools";
 export const THINK_LEVELS: readonly ["low", "medium", "high", "max"];
 export type Think = boolean | (typeof THINK_LEVELS)[number];
@@ -437,7 +437,7 @@ export interface ModelRequest {
     messages: Message[];
     tools: Tool[];
     think?: Think;
-    /** A schema that the reply is held to. Never together with tools, since it would forbid their calls. */
+    /** A schema that the reply is held to. Beside it, `tools` are only shown, since it forbids their calls. */
     format?: JsonObject;
     maxTokens?: number;
     /** The host or a plugin asks for itself, outside the conversation. */
@@ -478,8 +478,6 @@ export const compose: (list: Middleware[], send: Send) => Send;
 export interface Traits {
     /** It cannot be told not to think. */
     alwaysThinks?: boolean;
-    /** It is known to think, and to stop when it is told to. */
-    canStopThinking?: boolean;
     /** Its server holds it to a form only if it thinks first. */
     formNeedsThinking?: boolean;
     /** Its server tells no probabilities in a request with tools. */
@@ -496,16 +494,22 @@ export interface Traits {
     mayCut?: boolean;
 }
 export const willThink: ({ supports, traits }: Model, think?: Think) => boolean;
-export const startsGuided: (model: Pick<Model, "parameters">, toolMode?: string) => boolean;
+export const isSmall: ({ parameters }: Model) => boolean;
+/** Guided steps are made for files, SQL and git. On any other server they do worse than the model's own calls. */
+export const startsGuided: (model: Model, { toolMode, uses }: {
+    toolMode: string;
+    uses: Uses;
+}, tools: Tool[]) => boolean;
+/** The tools are described in the prompt, and not in the model's own format. */
+export const isPrompted: ({ supports }: Model, toolMode?: string) => boolean;
 /** What a model is wanted for. */
 export interface Purpose {
     think?: Think;
-    toolMode?: string;
     hasTools?: boolean;
     isChat?: boolean;
 }
-/** Unless the user says otherwise, a model is left to think only in a chat, and where it makes its own calls. */
-export const thinkFor: ({ think, toolMode, hasTools, isChat }: Purpose, model: Pick<Model, "parameters">) => Think | undefined;
+/** Unless the user says otherwise, a model is left to think only in a chat. On some models a switch loses the cached prompt. */
+export const thinkFor: ({ think, isChat }: Purpose) => Think | undefined;
 /** The port that a model fills. */
 export interface Model {
     name: string;
@@ -644,8 +648,6 @@ export interface SetupContext {
     resolve(path: string): string;
 }
 export interface LocalTool<State = unknown> extends ToolDefinition {
-    /** A helper that is offered only when a `beforeModel` adds it from `ctx.tools`. `--tools` does not filter it. */
-    onDemand?: boolean;
     /** The folders that its relative paths start from, if that is not the working one. */
     folders?: string[];
     run(args: any, ctx: Context<State>): Maybe<string | ToolResult>;
@@ -823,6 +825,10 @@ export interface ToolTraits {
     likelyEffect: Effect;
     roles: ArgumentRoles;
 }
+/** Whether every server is one for files, SQL or git, by a read that is known exactly. */
+export const areKnownServers: (tools: Tool[]) => boolean;
+/** The helper through which a server's own prompt is read. */
+export const PROMPT_TOOL = "get_server_prompt";
 export function traitsOf(definition: ToolDefinition): ToolTraits;
 /**
  * By its name, a tool that is called until something else has finished.
@@ -860,6 +866,8 @@ export interface ToolDefinition {
     description: string;
     inputSchema: JsonObject;
     annotations?: ToolAnnotations;
+    /** A helper that is offered only when a `beforeModel` adds it from `ctx.tools`. `--tools` does not filter it. */
+    onDemand?: boolean;
 }
 export interface Tool extends ToolTraits {
     /** What the model calls it: the tool's own name, or `server__tool` on a clash. */
@@ -886,6 +894,8 @@ export interface ToolCall extends ToolTraits {
     annotations: ToolAnnotations;
     /** The plugin that made it with `ctx.callTool`. The model's own calls have none. */
     caller?: string;
+    /** The model made it only when it was asked again. */
+    isSecondTry?: boolean;
     /** Its caller needs the whole result, however long. */
     isWhole?: boolean;
     /** What the call would change, for the person who approves it. */
@@ -1091,7 +1101,7 @@ export {};
 declare module "pipe-agent/internal/plugins/select-tools" {
 import { type Plugin, type Tool } from "pipe-agent/internal/src/index";
 export interface SelectToolsOptions {
-    /** With more tools than this, only those that fit the prompt are offered. Default 10. */
+    /** With more tools than this, only those that fit the prompt are offered. By default all are, if need be briefly, as long as they fit. */
     above?: number;
     /** How many are then offered. Default 8. */
     count?: number;
@@ -1103,6 +1113,8 @@ interface Offer {
     names: Set<string>;
     /** Every tool, the one that fits the prompt best first. */
     ranked: Tool[];
+    /** All are offered, but in few words. */
+    isBrief?: boolean;
 }
 /**
  * Offers a small model only the tools that fit its prompt, and a way to find the others. On by default.
@@ -1307,7 +1319,7 @@ export interface RunContext extends Runtime {
 }
 declare module "pipe-agent/internal/src/core/techniques" {
 /** What is done to help a small model. The config's `without` turns any of it off. */
-export const TECHNIQUES: readonly ["lowering", "coercion", "leaks", "names", "paths", "retries", "grammar", "repeats", "selection", "follow-up", "orientation", "careful-writes", "unfinished", "grounding", "intent", "labels", "brevity", "undo"];
+export const TECHNIQUES: readonly ["lowering", "coercion", "leaks", "names", "paths", "retries", "grammar", "repeats", "selection", "follow-up", "orientation", "careful-writes", "unfinished", "grounding", "second-try", "intent", "values", "labels", "brevity", "undo"];
 export type Technique = (typeof TECHNIQUES)[number];
 export type Uses = (technique: Technique) => boolean;
 
@@ -1386,6 +1398,8 @@ import type { RunContext } from "pipe-agent/internal/src/core/run-context";
 export type Scope = "rewrite" | "every" | "figure" | "overview" | "fact";
 /** What a job with tools takes. */
 export type Need = "change" | "look" | "general";
+/** What a request is after, where the model has replied with no call or has only written one out. */
+export type Purpose = "result" | "action" | "sample" | "text";
 export interface Task {
     scope?: Scope;
     need?: Need;
@@ -1398,14 +1412,16 @@ interface Question {
     setting: string;
     /** A scope comes before those that read less. */
     choices: {
-        [Answer in Scope | Need | "action" | "sample"]?: Choice;
+        [Answer in Scope | Need | Purpose]?: Choice;
     };
 }
 const QUESTIONS: Record<"text" | "rows" | "tools" | "toolsAndText", Question>;
 /** It lacks the answer if the model cannot say. The caller then takes the way that loses nothing. */
 export function taskOf(context: RunContext, about: keyof typeof QUESTIONS, prompt: string): Promise<Task>;
+/** Gives nothing if the model cannot say. */
+export function purposeOf(context: RunContext): Promise<Purpose | undefined>;
 /** Whether a call that the model has only written out is for making, and not what the user wants to see. */
-export function wantsCall(context: RunContext): Promise<boolean>;
+export const wantsCall: (context: RunContext) => Promise<boolean>;
 export {};
 
 }
@@ -1530,6 +1546,8 @@ export class Run {
     need?: Need;
     /** Every call that has ended, in order. */
     readonly calls: CallRecord[];
+    /** The ids of the calls that only a second try brought out. */
+    readonly secondTries: Set<string>;
     hasTools: boolean;
     /** The messages of the latest requests, as they left. */
     sent: Message[][];

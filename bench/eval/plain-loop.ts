@@ -75,6 +75,8 @@ export async function plainLoop(trial: Trial): Promise<Ending> {
         options,
         think: SAMPLING.think,
         stream: true,
+        // Left to itself, Ollama would cut the start off, and spend minutes on a prompt with half of its tools.
+        ...{ truncate: false },
       })) {
         content += message.content;
         calls.push(...(message.tool_calls ?? []));

@@ -5,10 +5,19 @@ import type { Gateway } from "./reply-cache.ts";
 
 export const RIGHT_MODEL = "right";
 
-function replyTo({ messages = [], format }: ChatRequest, { calls, answer }: Solution): object {
+function replyTo({ messages = [], format }: ChatRequest, { calls, answer, isImpossible }: Solution): object {
   const made = messages.flatMap((message) => message.tool_calls ?? []).length;
-  if (format) return { content: "[]" };
-  return calls[made] ? { content: "", tool_calls: [{ function: calls[made] }] } : { content: answer };
+  // Of a host's own questions, each has one key whose choices are listed.
+  const form = JSON.stringify(format) ?? "";
+  const [, key = "", choices = "[]"] = /"(\w+)":\{"enum":(\[.*?\])/.exec(form) ?? [];
+  const wanted = new RegExp(key === "needs" ? (isImpossible ? "done" : "general") : "^");
+  if (key)
+    return { content: JSON.stringify({ [key]: JSON.parse(choices).find((choice: string) => wanted.test(choice)) }) };
+  if (format) return { content: JSON.stringify({ fits: true }) };
+  // A call that was sent back is made again.
+  const sentBack = messages.filter(({ role, content }) => role === "tool" && content.startsWith("Not run")).length;
+  const next = calls[made - sentBack];
+  return next ? { content: "", tool_calls: [{ function: next }] } : { content: answer };
 }
 
 export function startRightModel(solution: Solution): Gateway {

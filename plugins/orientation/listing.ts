@@ -39,3 +39,7 @@ export async function listFolder(lister: Tool, folder: string, ctx: Context): Pr
     .map((name) => (name.startsWith(folder) ? name : folder + name))
     .sort();
 }
+
+/** The words of a prompt that have the form of a file's name. */
+export const fileNamesIn = (prompt: string): string[] =>
+  prompt.match(/(?<![\w./~-])[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\d_./~-]{1,200}\.[a-z][a-z\d]{0,7}\b/giu) ?? [];

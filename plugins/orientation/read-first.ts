@@ -1,8 +1,9 @@
 // Left alone, a small model imagines what a file holds, or searches for junk. So what the prompt names is read for it.
 import { type Attachment, type Context, counted, fileReaders, type Input, rank, shorten } from "#plugin-api";
 import { requiredOf } from "../local-files.ts";
-import { isAbout, placeOf, tryCall } from "./listing.ts";
-import { fileNamesIn, isNamedIn, isPlainFile, MOST_BYTES, Shelf } from "./shelf.ts";
+import { fileNamesIn, isAbout, placeOf, tryCall } from "./listing.ts";
+import { isNamedIn, isPlainFile, MOST_BYTES, Shelf } from "./shelf.ts";
+import { stateOfNamedFiles } from "./state.ts";
 import type { Survey, Tree } from "./survey.ts";
 
 const MOST_FILES = 12;
@@ -114,6 +115,7 @@ export async function readFirst(survey: Survey, input: Input, ctx: Context): Pro
   const rows = await sampleRows(survey, input.prompt, ctx);
   const files = (await uncommitted(survey, input.prompt, ctx)) ?? [];
   for (const tree of survey.trees) files.push(...(await fromTree(tree, input, ctx)));
+  for (const tools of survey.others) files.push(...(await stateOfNamedFiles(tools, input, ctx)));
   // They are a help, and must not crowd out the prompt.
   const fits = ctx.countTokens(files.join("\n")) <= ctx.tokensLeft / 2;
   return { texts: [...rows, ...(fits ? files : [])], hasFiles: fits && files.length > 0 };

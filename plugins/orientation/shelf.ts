@@ -12,10 +12,6 @@ const MOST_FOLDERS = 30;
 export const isNamedIn = (prompt: string, name: string): boolean =>
   new RegExp(String.raw`(?<![\w.-])(?<![\w-]/)${RegExp.escape(name)}(?!/?[\w-]|\.\w)`, "i").test(prompt);
 
-/** The words of a prompt that have the form of a file's name. */
-export const fileNamesIn = (prompt: string): string[] =>
-  prompt.match(/(?<![\w./~-])[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\d_./~-]{1,200}\.[a-z][a-z\d]{0,7}\b/giu) ?? [];
-
 /** A key file is read only where the prompt names it. */
 export const isPlainFile = (path: string): boolean => !path.endsWith("/") && !isPrivateName(basename(path));
 

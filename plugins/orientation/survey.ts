@@ -2,6 +2,7 @@
 import { type Context, shorten, type Tool, wordsOf } from "#plugin-api";
 import { requiredOf } from "../local-files.ts";
 import { isAbout, listFolder, namesIn, placeOf, tryCall } from "./listing.ts";
+import { stateOfServer, withinBudget } from "./state.ts";
 
 const HEADING = "What the tools reach.";
 const MOST_NAMES = 40;
@@ -39,6 +40,8 @@ export interface Survey {
   /** The tools that tell the state of a repository. */
   statuses: Tool[];
   branches?: string[];
+  /** The tools of each server whose files are not listed. */
+  others: Tool[][];
 }
 
 /** Once every file is named, other ways to find one only lead a small model astray. */
@@ -195,16 +198,20 @@ async function resources(tools: Tool[], ctx: Context, found: Survey): Promise<un
 
 /** It calls only what is declared read-only, or has a form that is known exactly. */
 export async function survey(ctx: Context): Promise<Survey> {
-  const found: Survey = { text: "", trees: [], rows: new Map(), covered: new Set(), statuses: [] };
+  const found: Survey = { text: "", trees: [], rows: new Map(), covered: new Set(), statuses: [], others: [] };
   const lines: string[] = [];
   for (const [server, all] of Map.groupBy(ctx.tools, ({ server }) => server)) {
     const isListing = ({ effect, tool }: Tool): boolean =>
       effect === "read" && wordsOf(tool).some((word) => /^(list|ls|tree|describe|status|log)$/.test(word));
     const free = all.filter((tool) => isListing(tool) && requiredOf(tool).length <= 1 && ctx.runsAtOnce(tool));
     const said = ctx.servers.find(({ name }) => name === server)?.instructions;
-    if (said) lines.push(`${server}: ${shorten(said.replace(/\s+/g, " ").trim(), LONGEST_TEXT)}`);
+    if (all.every(({ onDemand }) => onDemand)) continue;
+    if (said) lines.push(`${server}: ${withinBudget(said.trim(), `the instructions of ${server}`, ctx)}`);
+    const own: string[] = [];
     for (const part of [folders, collections, repository, branches, commits, resources])
-      lines.push((await part(free, ctx, found)) ?? "");
+      own.push((await part(free, ctx, found)) ?? "");
+    lines.push(...(own.some(Boolean) ? own : await stateOfServer(all, ctx)));
+    if (!found.trees.some(({ lister }) => lister.server === server)) found.others.push(all);
   }
   const told = lines.filter(Boolean);
   return { ...found, text: told.length > 0 ? [`${HEADING} Today is ${ctx.date}.`, ...told].join("\n") : "" };

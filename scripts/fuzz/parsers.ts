@@ -6,13 +6,11 @@ import { createMask } from "../../src/base/secrets.ts";
 import { jsonIn } from "../../src/base/written-json.ts";
 import { splitScript } from "../../src/config/scripts/front-matter.ts";
 import { parseSql } from "../../src/core/sql.ts";
-import type { Tool } from "../../src/core/tools.ts";
 import { isDiff, withoutGenerated } from "../../src/input/diff.ts";
 import { cuesOf, isSubtitles, runningText } from "../../src/input/subtitles.ts";
 import { readMoment } from "../../src/input/table/dates.ts";
 import { kindOf } from "../../src/input/table/layout.ts";
 import { readAmount } from "../../src/input/table/numbers.ts";
-import { describedTool } from "../../src/models/written-calls/described.ts";
 import { findLeak } from "../../src/models/written-calls/find.ts";
 import { parseCalls } from "../../src/models/written-calls/forms.ts";
 import { CallHolder } from "../../src/models/written-calls/starts.ts";
@@ -27,7 +25,7 @@ export interface Parser {
 }
 
 const { signal } = new AbortController();
-const ADD = { name: "add", inputSchema: { type: "object", properties: { a: {} } } } as unknown as Tool;
+
 const ASKED = [{ role: "user" as const, text: "add them" }];
 const CELLS = [
   "$1,204.50",
@@ -52,7 +50,7 @@ export const PARSERS: Record<string, Parser> = {
     parse(text) {
       const holder = new CallHolder(() => {});
       for (let at = 0; at < text.length; at += 64) holder.push(text.slice(at, at + 64));
-      return [parseCalls(text), findLeak(text, ASKED, () => true), describedTool(text, [ADD], ASKED)];
+      return [parseCalls(text), findLeak(text, ASKED, () => true)];
     },
   },
   forms: {

@@ -61,7 +61,7 @@ export async function begin(runtime: Runtime, run: Run, conversation: Conversati
     },
   });
   context.model = around(wrappers);
-  run.isGuided = startsGuided(runtime.model, runtime.settings.toolMode);
+  run.isGuided = startsGuided(runtime.model, runtime.settings, runtime.toolbox.offered);
   run.hasTools = runtime.toolbox.offered.length > 0;
   await attachPlugins(context);
   run.model = runtime.model.name || undefined;

@@ -11,6 +11,7 @@ import { requireTool } from "../../plugins/require-tool.ts";
 import { selectTools } from "../../plugins/select-tools.ts";
 import { truncate } from "../../plugins/truncate.ts";
 import { unfinished } from "../../plugins/unfinished.ts";
+import { values } from "../../plugins/values.ts";
 import { wideRoots } from "../../plugins/wide-roots.ts";
 import { workingFolder } from "../../plugins/working-folder.ts";
 import type { MergedConfig } from "../config/merge.ts";
@@ -52,6 +53,7 @@ export async function withBuiltIns(own: Plugin[], config: MergedConfig): Promise
     uses("unfinished") && unfinished(),
     lacks("truncate") && truncate(),
     uses("repeats") && repeats(),
+    uses("values") && values(),
     uses("intent") && intent(),
   ].flatMap((plugin) => (plugin as Plugin | false) || []);
 }

@@ -124,7 +124,7 @@ export class Host {
     });
     const toolbox = own.tools ? whole.narrowed(own.tools) : whole;
     const opened = await opening;
-    const settings = settingsOf(config, toolbox, opened.model, this.options.isChat);
+    const settings = settingsOf(config, this.options.isChat);
     const limit = promptLimit(opened.model.contextSize, willThink(opened.model, settings.think));
     const runtime = {
       ...opened,

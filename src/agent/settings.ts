@@ -2,7 +2,7 @@ import { isObject } from "../base/json.ts";
 import { suggestion } from "../base/text.ts";
 import { type MergedConfig, withoutShape } from "../config/merge.ts";
 import type { Config } from "../config/schema.ts";
-import { type Model, thinkFor } from "../core/model.ts";
+import { thinkFor } from "../core/model.ts";
 import type { Settings } from "../core/run-context.ts";
 import type { Uses } from "../core/techniques.ts";
 import type { Toolbox } from "../core/toolbox.ts";
@@ -27,7 +27,7 @@ export const techniquesOf =
   (technique) =>
     !without?.includes(technique);
 
-export function settingsOf(config: MergedConfig, toolbox: Toolbox, model: Model, isChat = false): Settings {
+export function settingsOf(config: MergedConfig, isChat = false): Settings {
   const { systemPrompt, yes, schema, choice, maxSteps = DEFAULT_MAX_STEPS } = config;
   return {
     systemPrompt,
@@ -36,7 +36,7 @@ export function settingsOf(config: MergedConfig, toolbox: Toolbox, model: Model,
     maxSteps: maxSteps || Infinity,
     cwd: process.cwd(),
     toolMode: config.toolMode ?? "auto",
-    think: thinkFor({ ...config, hasTools: toolbox.offered.length > 0, isChat }, model),
+    think: thinkFor({ ...config, isChat }),
     answerFormat: AnswerFormat.of({
       schema: isObject(schema) ? schema : undefined,
       choice,

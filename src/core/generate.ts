@@ -7,6 +7,7 @@ import { type ModelReply, type ModelRequest, type ReplyListener, silentListener 
 import type { GenerateRequest } from "./plugin.ts";
 import type { Run } from "./run.ts";
 import type { RunContext } from "./run-context.ts";
+import type { Tool } from "./tools.ts";
 
 const MAX_TRIES = 3;
 
@@ -23,10 +24,10 @@ export const listenerOf = (run: Run): ReplyListener => ({
 /** A form that the host has the model fill in for itself. It gives nothing if the model fails at it. */
 export function askAside(
   { run, model }: RunContext,
-  request: Pick<ModelRequest, "messages" | "format" | "maxTokens" | "logprobs">,
+  request: Pick<ModelRequest, "messages" | "format" | "maxTokens" | "logprobs" | "checksForm"> & { tools?: Tool[] },
 ): Promise<ModelReply | undefined> {
   const aside = { tools: [], think: false, isAside: true, isVerbatim: true, listener: listenerOf(run) };
-  return model.reply({ ...request, ...aside }).catch((error) => {
+  return model.reply({ ...aside, ...request }).catch((error) => {
     if (!/^(model_failed|context_full)$/.test(error.code)) throw error;
     return undefined;
   });

@@ -55,6 +55,8 @@ export function pluginMiddleware(context: RunContext, plugin: Plugin): Middlewar
         isCut: "boolean",
         tokens: "list",
         shortfall: "string",
+        narration: "string",
+        isSecondTry: "boolean",
       } as const;
       const reply = await untilAborted(wrapped, context.run.signal);
       if (!reply) throw new Error("it returned no reply");

@@ -4,19 +4,24 @@ import { counted } from "../base/text.ts";
 import { askingFor, formattedAnswer, onAnswer, plainAnswer } from "./answer.ts";
 import { maxCalls } from "./call/prepare.ts";
 import { type Input, userMessage } from "./messages.ts";
-import type { ModelReply, ModelRequest } from "./model.ts";
+import { isPrompted, type ModelReply, type ModelRequest } from "./model.ts";
 import type { Retry } from "./plugin.ts";
 import type { Answer } from "./run.ts";
 import type { RunContext } from "./run-context.ts";
-import { type ReviewedReply, takeTurn } from "./step.ts";
+import { type PlannedRequest, type ReviewedReply, takeTurn } from "./step.ts";
 
 const ANSWER_NOW = "Do not call any more tools. Answer now, with what you know.";
 
 const CODE_ORDER = "Reply with one fenced code block.";
 const TOOLS_FIRST = "Use the tools first, if the answer needs them.";
 
-const nextTurn: RunContext["guidedTurn"] = (context, planned) =>
-  (context.run.isGuided ? context.guidedTurn : takeTurn)(context, planned);
+async function nextTurn(context: RunContext, planned: Omit<PlannedRequest, "messages">): Promise<ReviewedReply> {
+  const { run, settings, model } = context;
+  if (run.isGuided) return context.guidedTurn(context, planned);
+  // Where the tools are described in the prompt, every reply is under the grammar already.
+  const isReviewed = planned.tools.length > 0 && settings.uses("second-try") && !isPrompted(model, settings.toolMode);
+  return takeTurn(context, planned, isReviewed ? (await import("./second-try.ts")).withSecondTry(context) : undefined);
+}
 
 function orderFor({ settings: { answerFormat, wantsCode }, run }: RunContext): string {
   if (answerFormat) return run.isGuided ? "" : `${TOOLS_FIRST} ${answerFormat.instruction}`;
@@ -66,7 +71,6 @@ async function work(context: RunContext, { draft, settle }: Fitted): Promise<Mod
             decoding,
             isOpen,
             wantsCall: async () => (await import("./task.ts")).wantsCall(context),
-            thinksOnlyToCall: turn === 1 && settings.think === undefined && !settings.isChat,
             ...(settings.answerFormat && !run.isGuided && askingFor(settings.answerFormat)),
           });
     if (settle && turn === 1 && reply.calls.length === 0 && !reply.isCut)

@@ -1,6 +1,8 @@
 import { AgentError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { Message, WrittenCall } from "./messages.ts";
+import type { Uses } from "./techniques.ts";
+import { areKnownServers } from "./tool-traits.ts";
 import type { Tool } from "./tools.ts";
 
 export const THINK_LEVELS = ["low", "medium", "high", "max"] as const;
@@ -11,14 +13,12 @@ export interface ModelRequest {
   messages: Message[];
   tools: Tool[];
   think?: Think;
-  /** A schema that the reply is held to. Never together with tools, since it would forbid their calls. */
+  /** A schema that the reply is held to. Beside it, `tools` are only shown, since it forbids their calls. */
   format?: JsonObject;
   /** @internal The asker has told the model of `format`, and deals with a reply that does not fit it. */
   checksForm?: boolean;
   /** @internal The reply is data, though no `format` holds it, and is decoded like a form. */
   isExact?: boolean;
-  /** @internal The model thinks only if it turns out to need a tool. */
-  thinksOnlyToCall?: boolean;
   /** @internal The loop's wish: valid calls after a malformed one, or a call of one of some tools. */
   decoding?: "constrained" | { mustCall: Tool[] };
   /** @internal The tools go in the prompt, and the reply is held to their valid calls. */
@@ -34,6 +34,8 @@ export interface ModelRequest {
   isVerbatim?: boolean;
   /** @internal Nothing is wanted after the first code block. */
   endsWithBlock?: boolean;
+  /** @internal Nothing more is wanted once the model explains a tool in place of calling it. */
+  endsAtNarration?: boolean;
   /** @internal Whether a name stands for a tool, offered or not. */
   isTool?(name: string): boolean;
   /** @internal Whether a call that is only written out is for making. It may ask the model. */
@@ -47,6 +49,10 @@ export interface ModelReply {
   calls: WrittenCall[];
   /** It ended at the length limit, or at the end of the context. */
   isCut: boolean;
+  /** @internal It speaks of a tool and calls none. Once the host has hung up on it, it cannot stand as the answer. */
+  narration?: "whole" | "broken-off";
+  /** @internal The model did not make its calls of its own accord, in its own format. */
+  isSecondTry?: boolean;
   /** @internal Why the job is not done, should this reply stand as the answer. */
   shortfall?: string;
   /** @internal Only when asked for, and where the engine tells. */
@@ -115,8 +121,6 @@ export const compose = (list: Middleware[], send: Send): Send =>
 export interface Traits {
   /** It cannot be told not to think. */
   alwaysThinks?: boolean;
-  /** It is known to think, and to stop when it is told to. */
-  canStopThinking?: boolean;
   /** Its server holds it to a form only if it thinks first. */
   formNeedsThinking?: boolean;
   /** Its server tells no probabilities in a request with tools. */
@@ -138,25 +142,29 @@ export const willThink = ({ supports, traits }: Model, think?: Think): boolean =
 
 const SMALL_PARAMETERS = 5e9;
 
-/** A larger model knows when it needs a tool, and makes its own calls. */
-const isSmall = ({ parameters = Infinity }: Pick<Model, "parameters">): boolean => parameters < SMALL_PARAMETERS;
+export const isSmall = ({ parameters = Infinity }: Model): boolean => parameters < SMALL_PARAMETERS;
 
-export const startsGuided = (model: Pick<Model, "parameters">, toolMode = "auto"): boolean =>
-  toolMode === "guided" || (toolMode === "auto" && isSmall(model));
+/** Guided steps are made for files, SQL and git. On any other server they do worse than the model's own calls. */
+export const startsGuided = (
+  model: Model,
+  { toolMode, uses }: { toolMode: string; uses: Uses },
+  tools: Tool[],
+): boolean =>
+  toolMode === "guided" || (toolMode === "auto" && isSmall(model) && (areKnownServers(tools) || !uses("second-try")));
+
+/** The tools are described in the prompt, and not in the model's own format. */
+export const isPrompted = ({ supports }: Model, toolMode = "auto"): boolean =>
+  toolMode === "prompt" || (toolMode !== "native" && !supports.tools);
 
 /** What a model is wanted for. */
 export interface Purpose {
   think?: Think;
-  toolMode?: string;
   hasTools?: boolean;
   isChat?: boolean;
 }
 
-/** Unless the user says otherwise, a model is left to think only in a chat, and where it makes its own calls. */
-export const thinkFor = (
-  { think, toolMode, hasTools, isChat }: Purpose,
-  model: Pick<Model, "parameters">,
-): Think | undefined => think ?? (isChat || (hasTools && !startsGuided(model, toolMode)) ? undefined : false);
+/** Unless the user says otherwise, a model is left to think only in a chat. On some models a switch loses the cached prompt. */
+export const thinkFor = ({ think, isChat }: Purpose): Think | undefined => think ?? (isChat ? undefined : false);
 
 /** The port that a model fills. */
 export interface Model {

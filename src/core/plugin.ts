@@ -90,8 +90,6 @@ export interface SetupContext {
 }
 
 export interface LocalTool<State = unknown> extends ToolDefinition {
-  /** A helper that is offered only when a `beforeModel` adds it from `ctx.tools`. `--tools` does not filter it. */
-  onDemand?: boolean;
   /** The folders that its relative paths start from, if that is not the working one. */
   folders?: string[];
   // biome-ignore lint/suspicious/noExplicitAny: the arguments have passed `inputSchema`, which types cannot see

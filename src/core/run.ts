@@ -54,6 +54,8 @@ export class Run {
   need?: Need;
   /** Every call that has ended, in order. */
   readonly calls: CallRecord[] = [];
+  /** The ids of the calls that only a second try brought out. */
+  readonly secondTries = new Set<string>();
   hasTools = false;
   /** The messages of the latest requests, as they left. */
   sent: Message[][] = [];

@@ -23,6 +23,10 @@ export type Asker = (request: ModelRequest, narrowing: Narrowing) => Promise<Mod
 const ONLY_THE_ANSWER =
   "Answer directly, with no preamble, recap or offer. Keep an explanation to one or two sentences.";
 
+/** Left alone, a small model says that it has no access, or explains the call that it could make. */
+const adviceOnTools = (tools: Tool[]): string =>
+  `You are connected to the user's tools for: ${[...new Set(tools.map(({ server }) => server))].join(", ")}. You do what the user asks by calling them, without explaining. Use the names and values that you were given. If no call is needed, answer yourself. Keep your reply short.`;
+
 /** A step on the conversation as it stands. */
 export function takeTurn(
   context: RunContext,
@@ -31,14 +35,17 @@ export function takeTurn(
 ): Promise<ReviewedReply> {
   const { conversation, settings, model } = context;
   const isPlain = planned.tools.length === 0 && !settings.answerFormat;
+  const advice = isPlain
+    ? !settings.isChat && settings.uses("brevity") && ONLY_THE_ANSWER
+    : planned.tools.length > 0 && !context.run.isGuided && settings.uses("second-try") && adviceOnTools(planned.tools);
   // A system prompt takes the place of the model's own, so that one is said again.
-  const brevity: Message[] =
-    isPlain && !settings.isChat && settings.uses("brevity") && conversation.messages[0]?.role !== "system"
-      ? [{ role: "system", text: [model.system, ONLY_THE_ANSWER].filter(Boolean).join("\n\n") }]
+  const system: Message[] =
+    advice && conversation.messages[0]?.role !== "system"
+      ? [{ role: "system", text: [model.system, advice].filter(Boolean).join("\n\n") }]
       : [];
   const endsWithBlock = isPlain && settings.wantsCode;
   return withinBudget(context, planned.tools.length > 0, () =>
-    takeStep(context, { ...planned, endsWithBlock, messages: [...brevity, ...conversation.messages] }, asker),
+    takeStep(context, { ...planned, endsWithBlock, messages: [...system, ...conversation.messages] }, asker),
   );
 }
 
@@ -75,6 +82,7 @@ export async function takeStep(
   };
   const raw = await asker(request, narrowing);
   const resolved = { ...raw, calls: raw.calls.map((call) => resolveCall(context, call)) };
+  if (raw.isSecondTry) for (const { id } of resolved.calls) run.secondTries.add(id);
   if (!isReviewed) return resolved;
 
   for (const call of resolved.calls) await wakeFor(context, call);

@@ -12,6 +12,9 @@ export type Scope = "rewrite" | "every" | "figure" | "overview" | "fact";
 /** What a job with tools takes. */
 export type Need = "change" | "look" | "general";
 
+/** What a request is after, where the model has replied with no call or has only written one out. */
+export type Purpose = "result" | "action" | "sample" | "text";
+
 export interface Task {
   scope?: Scope;
   need?: Need;
@@ -25,7 +28,7 @@ type Choice = [words: string, examples: string];
 interface Question {
   setting: string;
   /** A scope comes before those that read less. */
-  choices: { [Answer in Scope | Need | "action" | "sample"]?: Choice };
+  choices: { [Answer in Scope | Need | Purpose]?: Choice };
 }
 
 const rewrite: Choice = [
@@ -78,9 +81,17 @@ const intoData: Choice = [
 const OF_CALL: Question = {
   setting: "A user writes to an assistant that has tools, such as book_room. Say what the request needs.",
   choices: {
+    result: [
+      "a real result, looked up",
+      "what time is it in Oslo?|qui a la salle 4 ?|how do I get to room 9? see the plan|7312*86|what does ticket 12 say?|open example.org and tell me the price|Wie viele Stühle haben wir?",
+    ],
     action: [
-      "a real result or action",
-      "what time is it in Oslo?|Storniere die Buchung 7|qui a la salle 4 ?|room 2 is free again|how do I get to room 9? see the plan|7*8",
+      "something done or changed",
+      "Storniere die Buchung 7|room 2 is free again|heating off|note that Ana is on leave|get me a courier|add these to the list|tell Jo that I'm here",
+    ],
+    text: [
+      "writing or general knowledge",
+      "write a limerick|Was ist ein Vulkan?|sum this up|how do you say cat in Dutch?|is this spam?|hi there|what does SUMIF mean?",
     ],
     sample: [
       "an example or explanation of a tool",
@@ -208,15 +219,18 @@ export async function taskOf(context: RunContext, about: keyof typeof QUESTIONS,
   return first.prompt === prompt ? first.task : {};
 }
 
-/** Whether a call that the model has only written out is for making, and not what the user wants to see. */
-export async function wantsCall(context: RunContext): Promise<boolean> {
+/** Gives nothing if the model cannot say. */
+export function purposeOf(context: RunContext): Promise<Purpose | undefined> {
   const { run, conversation } = context;
   const prompt = conversation.instruction || (conversation.prompt?.text ?? "");
-  if (run.calls.some(({ caller }) => !caller)) return true;
-  return run.once(`call ${prompt}`, async () => {
+  return run.once(`purpose ${prompt}`, async () => {
     const choice = await choose(context, OF_CALL, prompt);
     // Guards judge a call by the last request that they saw, which must be the step's and not this question.
     await beforeModel(context, { messages: conversation.messages, tools: context.toolbox.offered });
-    return !choice?.at;
+    return choice && (Object.keys(OF_CALL.choices)[choice.at] as Purpose);
   });
 }
+
+/** Whether a call that the model has only written out is for making, and not what the user wants to see. */
+export const wantsCall = async (context: RunContext): Promise<boolean> =>
+  context.run.calls.some(({ caller }) => !caller) || (await purposeOf(context)) !== "sample";

@@ -1,4 +1,5 @@
 // What a tool does, worked out once from what its server lists. Only `likelyEffect` is a guess.
+import type { JsonObject } from "../base/json.ts";
 import { wordsOf } from "../base/text.ts";
 import { type NormalSchema, normalizeArguments } from "../schema/normalize.ts";
 import type { Tool, ToolDefinition } from "./tools.ts";
@@ -33,6 +34,18 @@ const KNOWN_READS = new Set(
   obsidian_get_file_contents(filepath) get_file_contents(owner,repo,path) list_tables() describe_table(table)
   describe_table(table_name) read_query(query) git_status(repo_path) git_log(repo_path)`.split(/\s+/),
 );
+const signatureOf = (name: string, inputSchema: JsonObject): string =>
+  `${name}(${normalizeArguments(inputSchema).required})`;
+
+/** Whether every server is one for files, SQL or git, by a read that is known exactly. */
+export const areKnownServers = (tools: Tool[]): boolean =>
+  Map.groupBy(tools, ({ server }) => server)
+    .values()
+    .every((own) => own.some(({ tool, inputSchema }) => KNOWN_READS.has(signatureOf(tool, inputSchema))));
+
+/** The helper through which a server's own prompt is read. */
+export const PROMPT_TOOL = "get_server_prompt";
+
 const READ_VERB =
   /^(read|get|list|ls|search|find|describe|show|view|fetch|lookup|retrieve|compute|calculate|estimate|snapshot|check)$/;
 const CHANGE_VERB =
@@ -84,7 +97,7 @@ export function traitsOf(definition: ToolDefinition): ToolTraits {
   const schema = normalizeArguments(definition.inputSchema);
   const roles = rolesOf(definition, schema);
   const isChange = readOnlyHint === false || destructiveHint || roles.content || roles.edit;
-  const isRead = readOnlyHint || (!isChange && KNOWN_READS.has(`${name}(${schema.required})`));
+  const isRead = readOnlyHint || (!isChange && KNOWN_READS.has(signatureOf(name, definition.inputSchema)));
   const effect = isRead ? "read" : isChange ? "change" : "unknown";
   const has = (verb: RegExp): boolean => wordsOf(name).some((word) => verb.test(word));
   const byName = has(CHANGE_VERB) ? "change" : has(READ_VERB) ? "read" : "unknown";

@@ -100,13 +100,8 @@ export class Toolbox {
     return this.#providers.get(tool) as Provider;
   }
 
-  #add(
-    server: string,
-    definition: ToolDefinition,
-    provider: Provider,
-    { onDemand, folders }: Pick<Tool, "onDemand" | "folders"> = {},
-  ): Tool {
-    const { name, inputSchema, annotations = {} } = definition;
+  #add(server: string, definition: ToolDefinition, provider: Provider, { folders }: Pick<Tool, "folders"> = {}): Tool {
+    const { name, inputSchema, annotations = {}, onDemand } = definition;
     const replaced = Object.entries(this.options.descriptions ?? {}).find(([glob]) =>
       matchesTool(glob, { server, tool: name }),
     );

@@ -19,6 +19,8 @@ export interface ToolDefinition {
   description: string;
   inputSchema: JsonObject;
   annotations?: ToolAnnotations;
+  /** A helper that is offered only when a `beforeModel` adds it from `ctx.tools`. `--tools` does not filter it. */
+  onDemand?: boolean;
 }
 
 export interface Tool extends ToolTraits {
@@ -47,6 +49,8 @@ export interface ToolCall extends ToolTraits {
   annotations: ToolAnnotations;
   /** The plugin that made it with `ctx.callTool`. The model's own calls have none. */
   caller?: string;
+  /** The model made it only when it was asked again. */
+  isSecondTry?: boolean;
   /** Its caller needs the whole result, however long. */
   isWhole?: boolean;
   /** What the call would change, for the person who approves it. */

@@ -1,6 +1,7 @@
 import { isObject, type JsonObject } from "../base/json.ts";
+import { PROMPT_TOOL } from "../core/tool-traits.ts";
 import type { ToolDefinition, ToolResult } from "../core/tools.ts";
-import { resourceContents } from "./results.ts";
+import { promptContents, resourceContents } from "./results.ts";
 import type { RequestOptions, Session } from "./session.ts";
 
 export interface Resource {
@@ -32,6 +33,20 @@ export const RESOURCE_TOOLS: ToolDefinition[] = [
     annotations: { readOnlyHint: true, openWorldHint: false },
   },
 ];
+
+/** A server that has just one prompt, which takes no arguments, describes itself in it. Orientation reads it with this. */
+export const PROMPT_READER: ToolDefinition = {
+  name: PROMPT_TOOL,
+  description: "Read what this server says of itself.",
+  inputSchema: { type: "object", properties: {} },
+  annotations: { readOnlyHint: true, openWorldHint: false },
+  onDemand: true,
+};
+
+export async function solePrompt(session: Session, options: RequestOptions): Promise<string | undefined> {
+  const [only, other] = await listPrompts(session, options).catch((): Prompt[] => []);
+  return other || only?.arguments?.length ? undefined : only?.name;
+}
 
 /** Judges each tool by itself, so that an odd one hides no other. */
 export async function listTools(
@@ -88,12 +103,14 @@ export async function listPrompts(session: Session, options: RequestOptions): Pr
     : [];
 }
 
-export async function useResourceTool(
+export async function useHelperTool(
   session: Session,
   tool: string,
   { uri }: JsonObject,
   options: RequestOptions,
 ): Promise<ToolResult> {
+  if (tool === PROMPT_TOOL)
+    return promptContents(await session.request("prompts/get", { name: await solePrompt(session, options) }, options));
   if (tool === "list_resources") {
     const lines = (await listResources(session, options)).map(
       ({ uri, name, description }) => `${uri} - ${description ?? name}`,

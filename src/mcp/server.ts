@@ -17,10 +17,12 @@ import {
   listPrompts,
   listResources,
   listTools,
+  PROMPT_READER,
   type Prompt,
   RESOURCE_TOOLS,
   type Resource,
-  useResourceTool,
+  solePrompt,
+  useHelperTool,
 } from "./catalog.ts";
 import { Connection } from "./connection.ts";
 import type { Address } from "./http-link.ts";
@@ -184,11 +186,13 @@ export class McpServer implements ToolSource {
       this.#isListStale = false;
       this.ownName = session.ownName;
       if (session.instructions) this.info.instructions = session.instructions;
-      const [own, withResources] = await Promise.all([
+      const [own, withResources, prompt] = await Promise.all([
         listTools(session, skip, options),
         hasResources(session, options),
+        solePrompt(session, options),
       ]);
-      return [...own, ...RESOURCE_TOOLS.filter(({ name }) => withResources && !own.some((tool) => tool.name === name))];
+      const helpers = [...(withResources ? RESOURCE_TOOLS : []), ...(prompt ? [PROMPT_READER] : [])];
+      return [...own, ...helpers.filter(({ name }) => !own.some((tool) => tool.name === name))];
     });
     const tools = all.filter(
       ({ name: tool }) =>
@@ -199,10 +203,14 @@ export class McpServer implements ToolSource {
   }
 
   async #send(session: Session, tool: string, args: JsonObject, options: RequestOptions): Promise<ToolResult> {
-    if (!RESOURCE_TOOLS.some((ours) => ours.name === tool && this.tools.some((known) => Bun.deepEquals(known, ours)))) {
+    if (
+      ![...RESOURCE_TOOLS, PROMPT_READER].some(
+        (ours) => ours.name === tool && this.tools.some((known) => Bun.deepEquals(known, ours)),
+      )
+    ) {
       return toToolResult(await session.request("tools/call", { name: tool, arguments: args }, options));
     }
-    return useResourceTool(session, tool, args, options);
+    return useHelperTool(session, tool, args, options);
   }
 
   /** Starts a server again that has died since the last call. */

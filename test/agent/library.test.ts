@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { createAgent } from "pipe-agent";
+import { selectTools } from "pipe-agent/plugins";
 import { later } from "../support/cleanup.ts";
 import { call, calls, never } from "../support/ollama.ts";
 import { isAlive, RISKY_ADD, readOnly, sandbox, until } from "../support/sandbox.ts";
@@ -12,7 +13,7 @@ function agentOn(box, config = {}) {
 
 test("runs share the servers and the plugins' set-up, and nothing else", async () => {
   const box = sandbox([
-    ({ messages }) => (messages.length === 1 ? calls(call("add", { a: 2, b: 3 })) : messages.at(-1).content),
+    ({ messages }) => (messages.at(-1).role === "user" ? calls(call("add", { a: 2, b: 3 })) : messages.at(-1).content),
   ]);
   const seen = [];
   const note = (hook) => () => void seen.push(hook);
@@ -60,7 +61,7 @@ test("runs that go on together each have their own model, format, tools and aske
   const reply = ({ model, tools, format, messages }) =>
     format
       ? '"b"'
-      : messages.length === 1 && tools
+      : messages.at(-1).role === "user" && tools
         ? calls(call(tools[0].function.name, { a: 1, b: 2 }))
         : `${model}: ${messages.at(-1).content}`;
   const box = sandbox([reply], { models: { tiny: {}, big: {} } });
@@ -152,7 +153,11 @@ test("each batch has its own look at the files and its own choice of tools", asy
   const tools = "apple bread cheese dates eggs figs grapes honey ice jam kale lemons"
     .split(" ")
     .map((name) => readOnly(name));
-  const agent = agentOn(box, { mcpServers: { shop: box.server({ tools }) }, dir: [box.dir] });
+  const agent = agentOn(box, {
+    mcpServers: { shop: box.server({ tools }) },
+    dir: [box.dir],
+    plugins: [selectTools({ above: 10 })],
+  });
   for (const food of ["kale", "lemons"]) {
     box.write(`${food}.txt`, "x");
     await Array.fromAsync(agent.batch({ prompt: `buy ${food}`, records: ["a", "b"] }));

@@ -3,7 +3,6 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { PARSERS, parseOrRefuse, pumped } from "../../scripts/fuzz/parsers.ts";
 import { firstBlock } from "../../src/base/code-block.ts";
-import { describedTool } from "../../src/models/written-calls/described.ts";
 import { parseCalls } from "../../src/models/written-calls/forms.ts";
 import { SEEDED } from "../support/arbitrary.ts";
 
@@ -12,11 +11,6 @@ const long = (...shape) => pumped(shape, 400_000);
 test("a long word among a written call's arguments", () => {
   expect(parseCalls(long("[add(a=", "OL_", ")]"))).toBeUndefined();
   expect(parseCalls(long("call:add{a:", "x", "}"))).toBeUndefined();
-});
-
-test("many blank lines ahead of a tool's name", () => {
-  const add = { name: "add", inputSchema: { type: "object", properties: { a: {} } } };
-  expect(describedTool(long("So", "\n", "add with a: 1"), [add], [])).toBe(add);
 });
 
 test("front matter whose brackets never close", async () => {

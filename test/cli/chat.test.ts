@@ -3,7 +3,8 @@ import { call, calls, never } from "../support/ollama.ts";
 import { RISKY_ADD, realServer, sandbox, until } from "../support/sandbox.ts";
 
 const PROMPT = "\x1b[?2004h";
-const said = (box) => box.ollama.requests.at(-1).messages.map(({ content }) => content);
+const said = (box) =>
+  box.ollama.requests.at(-1).messages.flatMap(({ role, content }) => (role === "system" ? [] : content));
 
 /** `say` waits for the next prompt before it types. */
 function chat(box, command = '"$AGENT"', options = {}) {
@@ -27,7 +28,7 @@ test("a conversation has history, editing, one message a paste, and is stored", 
   expect(said(box)).toEqual(["hello", "one", "first\n\tsecond", "two", "hello"]);
   expect(terminal.screen).toMatch(/about \d+ of 8192 tokens/);
   await box.run(["--continue", "more"]);
-  expect(said(box).slice(1)).toHaveLength(7);
+  expect(said(box)).toHaveLength(7);
 });
 
 test("Markdown is rendered, and cannot emit an escape", async () => {
@@ -101,7 +102,7 @@ test("the commands work, with completion", async () => {
   }
   expect([box.ollama.requests.at(-1).model, said(box)]).toEqual([
     "large",
-    [expect.stringMatching(/Server Instructions.*\n\nnew$/)],
+    [expect.stringMatching(/Server Instructions.*\n\nnew$/s)],
   ]);
   expect(terminal.screen.split("\x1b[").filter((part) => /^\d+m/.test(part))).toEqual([]);
 });
@@ -133,5 +134,5 @@ test("/retry samples another answer in place of the last, which stays if that fa
     ["hi", "two", "more"],
   ]);
   await box.run(["--continue", "again"]);
-  expect(said(box).slice(1)).toEqual(["hi", "two", "more", "three", "again"]);
+  expect(said(box)).toEqual(["hi", "two", "more", "three", "again"]);
 });

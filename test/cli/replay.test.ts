@@ -122,7 +122,7 @@ test("a recording replays where there is no config at all", async () => {
 });
 
 test.each([
-  ['afterToolCall: () => ({ text: "5.0" })', /request 2 differs in messages\[2\]\.text\n.*"5"\n.*"5.0"/],
+  ['afterToolCall: () => ({ text: "5.0" })', /request 2 differs in messages\[3\]\.text\n.*"5"\n.*"5.0"/],
   ["beforeToolCall: () => ({ arguments: { a: 9, b: 3 } })", /call of math\/add differs in arguments\.a\n.*2\n.*9/],
   [
     'beforeToolCall: () => ({ deny: "no" })',
@@ -151,7 +151,7 @@ test("a plugin's own tool does not run, and no audit line is written", async () 
 });
 
 test("a recording is private, has its secrets masked, and holds the reply from beneath the repairs", async () => {
-  const inputSchema = { type: "object", properties: { password: { type: "string" } } };
+  const inputSchema = { type: "object", properties: { password: { type: "string" } }, required: ["password"] };
   const box = sandbox([
     { text: ['{"name":"login","arguments":{"password":"hun', 'ter22"}}'] },
     { text: ["It is ses", "ame-42."] },
@@ -193,7 +193,7 @@ test("after a kill the whole lines can be shown, and a replay says that it is to
 test.each([
   ["is torn", (text) => text.slice(0, -20)],
   ["is torn", (text) => text.slice(0, 30)],
-  ["newer agent", (text) => text.replace('"v":2', '"v":3')],
+  ["newer agent", (text) => text.replace('"v":3', '"v":4')],
   ["no recording", () => '{"v":1,"messages":[]}\n'],
   ["no recording", () => ""],
   ["line 3", (text) => text.replace('{"type":"request"', "{")],

@@ -44,7 +44,7 @@ test("--json gives each event in its documented form, and the result last", asyn
   expect(events.map(({ type }) => type)).toEqual(["start", "thinking", "tool_call", "tool_result", "text", "result"]);
   expect(events[0]).toEqual({ type: "start", v: 1, model: "tiny", tools: ["add"] });
   expect(events[3]).toMatchObject({ id: events[2].id, server: "math", tool: "add", status: "ok", text: "5" });
-  expect(result).toMatchObject({ status: "ok", exitCode: 0, text: "5", steps: 2, usage: { input: 200, output: 10 } });
+  expect(result).toMatchObject({ status: "ok", exitCode: 0, text: "5", steps: 2, usage: { input: 200, output: 15 } });
   expect(result.calls).toEqual({ ok: 1, error: 0, denied: 0 });
 });
 
@@ -70,7 +70,7 @@ test("invalid arguments and unknown tools go back to the model and never reach t
   expect(code).toBe(0);
   expect(box.serverCalls()).toEqual([]);
   expect(all("tool_result").map(({ status }) => status)).toEqual(["error", "error"]);
-  expect(box.ollama.requests[1].messages.at(-1).content).toMatch(
+  expect(box.ollama.requests[1].messages.map(({ content }) => content).join("\n")).toMatch(
     /a cannot be "two".*integer[\s\S]*no tool named launch/,
   );
 });

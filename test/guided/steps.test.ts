@@ -123,10 +123,10 @@ test("a guided call meets the same gates", async () => {
   expect([(await box.run([...GUIDED, "add 2 and 3"])).code, box.serverCalls()]).toEqual([6, []]);
 });
 
-test("the tool mode follows from the model's size and the flags, run after run", async () => {
+test("the tool mode follows from the model's size, its servers and the flags, run after run", async () => {
   const box = sandbox([({ format }) => (format ? FINISH : "ok")], {
     models: { ...models, large: { weights: 8e9 } },
-  }).serve();
+  }).serve([readOnly("read_file", { inputSchema: takes("path") })]);
   const isGuided = async (...flags) => {
     box.ollama.requests.length = 0;
     await box.run([...flags, "hi"]);
@@ -138,20 +138,23 @@ test("the tool mode follows from the model's size and the flags, run after run",
     await isGuided("--tool-mode", "native"),
     await isGuided(),
   ]).toEqual([true, false, false, true]);
+  box.serve([ADD]);
+  expect(await isGuided()).toBe(false);
+  box.serve([ADD], "", { without: ["second-try"] });
+  expect(await isGuided()).toBe(true);
 });
 
-test("a model of unknown size that only speaks of a tool goes on in guided steps", async () => {
-  const box = sandbox(["You could use look_up for that.", pick("look_up"), FINISH, "found"]).serve([
-    readOnly("look_up"),
-  ]);
-  expect((await box.json(["find it"])).result).toMatchObject({ text: "found", calls: { ok: 1 }, notices: ["guided"] });
+test("a plugin can have a run go on in guided steps", async () => {
+  const plugin = `{ name: "p", onAnswer: (_, ctx) => void (ctx.toolMode === "guided" || ctx.guide()) }`;
+  const box = sandbox(["I cannot.", pick("look_up"), FINISH, "found"]).serve([readOnly("look_up")], plugin);
+  expect((await box.json(["find it"])).result).toMatchObject({ text: "found", calls: { ok: 1 } });
 });
 
 test("a model that makes its own calls keeps its words beside one, where its template allows", async () => {
   const models = { tiny: { template: "{{ range .Messages }}{{ .Content }}{{ .ToolCalls }}{{ end }}" } };
   const box = sandbox([{ text: "Adding.", ...calls(call("add", { a: 2, b: 3 })) }, "5"], { models }).serve();
   await box.run(["add 2 and 3"]);
-  expect([box.ollama.requests.length, box.ollama.requests[1].messages[1].content]).toEqual([2, "Adding."]);
+  expect([box.ollama.requests.length, box.ollama.requests[1].messages[2].content]).toEqual([2, "Adding."]);
 });
 
 test("a small model that can answer by itself is shown no tool and no file", async () => {
@@ -372,7 +375,7 @@ test("the order that --code adds is no piped text", async () => {
 
 test("a question that the model takes for general knowledge still reaches a calculator", async () => {
   const box = sandbox([ADDING, finish("5")], { models, task: "general" }).serve();
-  expect([(await box.run(["what is 2 + 3?"])).stdout, box.serverCalls()]).toEqual(["5\n", [{ a: 2, b: 3 }]]);
+  expect([(await box.run([...GUIDED, "what is 2 + 3?"])).stdout, box.serverCalls()]).toEqual(["5\n", [{ a: 2, b: 3 }]]);
 });
 
 test.each([
@@ -387,7 +390,9 @@ test.each([
       models,
       task: "general",
     });
-    await box.serve([readOnly("look", { description, inputSchema: takes("query") })]).run(["where does Ada live?"]);
+    await box
+      .serve([readOnly("look", { description, inputSchema: takes("query") })])
+      .run([...GUIDED, "where does Ada live?"]);
     expect(box.serverCalls()).toEqual(made);
   },
 );

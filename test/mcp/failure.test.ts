@@ -1,11 +1,11 @@
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import { httpServer } from "../support/http-server.ts";
-import { call, calls } from "../support/ollama.ts";
+import { call, calls, promptOf } from "../support/ollama.ts";
 import { ADD, parseLines, readOnly, sandbox, tool, until } from "../support/sandbox.ts";
 
 const ADDING = calls(call("add", { a: 2, b: 3 }));
-const recordOf = ({ messages }) => /r\d+/.exec(messages[0].content)[0];
+const recordOf = (request) => /r\d+/.exec(promptOf(request))[0];
 const saves = (request) =>
   request.messages.at(-1).role === "tool" ? "saved" : calls(call("save", { id: recordOf(request) }));
 const records = (count) => Array.from({ length: count }, (_, index) => `r${index + 1}\n`).join("");

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { toToolResult } from "../../src/mcp/results.ts";
-import { call, calls } from "../support/ollama.ts";
+import { call, calls, promptOf } from "../support/ollama.ts";
 import { ADD, readOnly, realServer, sandbox, tool } from "../support/sandbox.ts";
 
 const ADDING = calls(call("add", { a: 2, b: 3 }));
@@ -141,7 +141,7 @@ test("a resource can be attached, and the model can list and read them", async (
   );
   const box = sandbox([reads, "done"]).configure({ mcpServers: { all: realServer("everything") } });
   await box.run(["--resource", RESOURCE, "sum up"]);
-  expect(box.ollama.requests[0].messages[0].content).toContain("Resource 1");
+  expect(promptOf(box.ollama.requests[0])).toContain("Resource 1");
   expect(box.ollama.results()).toEqual([
     expect.stringContaining("demo://"),
     expect.stringContaining("Resource 1"),
@@ -153,7 +153,7 @@ test("a resource can be attached, and the model can list and read them", async (
 test("--use-prompt takes key=value words", async () => {
   const box = sandbox().configure({ mcpServers: { all: realServer("everything") } });
   await box.run(["--use-prompt", "args-prompt", "city=Oslo", "Be brief."]);
-  expect(box.ollama.requests[0].messages[0].content).toMatch(/weather in Oslo.*\n\nBe brief\.$/);
+  expect(promptOf(box.ollama.requests[0])).toMatch(/weather in Oslo.*\n\nBe brief\.$/);
   expect(await box.run(["--use-prompt", "args-prompt"])).toMatchObject({
     code: 2,
     stderr: expect.stringContaining("city=VALUE"),

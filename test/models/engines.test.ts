@@ -88,11 +88,10 @@ describe("Ollama", () => {
     expect(box.ollama.requests.map(({ think }) => think)).toEqual([false, false]);
   });
 
-  test("a call is still thought over, and only that call is made", async () => {
-    const replies = [calls(call("add", { a: 9, b: 9 })), calls(call("add", { a: 2, b: 3 })), "5"];
-    const box = sandbox(replies, { models: { tiny: THINKER } }).serve();
+  test("a job with tools does not think either, since a switch may lose the cached prompt", async () => {
+    const box = sandbox([calls(call("add", { a: 2, b: 3 })), "5"], { models: { tiny: THINKER } }).serve();
     await box.run(["add 2 and 3"]);
-    expect(box.ollama.requests.map(({ think }) => think)).toEqual([false, undefined, undefined]);
+    expect(box.ollama.requests.map(({ think }) => think)).toEqual([false, false]);
     expect(box.serverCalls()).toEqual([{ a: 2, b: 3 }]);
   });
 
@@ -190,7 +189,7 @@ describe("OpenAI-compatible servers", () => {
     ["8x3B", false],
   ])("LM Studio's size of %s decides on guided steps", async (size, isGuided) => {
     const server = scriptedOpenAi(["ok"], { kind: "LM Studio", size });
-    await sandbox().serve().run(["--host", server.url, "hi"]);
+    await sandbox().run(["--host", server.url, "--dir", ".", "hi"]);
     expect(!server.requests[0].tools).toBe(isGuided);
   });
 

@@ -131,8 +131,9 @@ test.each([{ status: 500, error: "error parsing tool call: raw='{'" }, ""])(
     const { result } = await box.json(["add 2 and 3"]);
     expect(result).toMatchObject({ text: "5", steps: 3, notices: ["model_retry"], calls: { ok: 1 } });
     const { tools, format, messages } = box.ollama.requests[1];
-    expect([tools, format.items.anyOf[0].properties.name]).toEqual([undefined, { enum: ["add"] }]);
-    expect(messages[0].content).toContain("Add two numbers");
+    const [first] = box.ollama.requests;
+    expect([tools, format.items.anyOf[0].properties.name]).toEqual([first.tools, { enum: ["add"] }]);
+    expect(messages[0]).toEqual(first.messages[0]);
     expect(messages.at(-1).content).toMatch(/empty|could not be read/);
   },
 );
@@ -225,11 +226,12 @@ test("no word of the prompt keeps a call from being made", async () => {
 test("a change that follows prose as bare text is made only if the model makes it anew", async () => {
   const suggestion = `Das ginge so:\n${AS_JSON}`;
   for (const [anew, made] of [
-    ["[]", 0],
-    [AS_JSON, 1],
+    ['{"name":"none"}', 0],
+    [AS_JSON.slice(1, -1), 1],
   ]) {
     const box = sandbox([suggestion, anew, "ok"], { task: "real result" }).serve([RISKY_ADD]);
-    expect([(await box.run(["--yes", "2 and 3"])).stdout, box.serverCalls().length]).toEqual(["ok\n", made]);
+    const { code } = await box.run(["--yes", "2 and 3"]);
+    expect([code, box.serverCalls().length]).toEqual([made ? 0 : 7, made]);
   }
 });
 

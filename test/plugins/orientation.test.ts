@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { FINISH, onFiles, step, takes } from "../support/files.ts";
-import { call, found } from "../support/ollama.ts";
+import { call, found, promptOf } from "../support/ollama.ts";
 import { readOnly, sandbox, tool } from "../support/sandbox.ts";
 
 const GUIDED = ["--tool-mode", "guided", "--yes"];
@@ -13,7 +13,7 @@ const TABLES = [
 test("the model is told the files and the date, by calls that are audited, and are not in the output", async () => {
   const box = onFiles(["hello"]);
   const { stderr, all } = await box.json(["--audit", "../calls.jsonl", "hi"]);
-  expect(box.ollama.requests[0].messages[0].content).toMatch(/Today is \d{4}-.*\nFiles: .*notes\/a.md.*\n\nhi$/);
+  expect(promptOf(box.ollama.requests[0])).toMatch(/Today is \d{4}-.*\nFiles: .*notes\/a.md.*\n\nhi$/);
   expect([stderr.includes("[tool]"), all("tool_call")]).toEqual([false, []]);
   expect(box.read("../calls.jsonl")).toContain("list_directory");
 });
@@ -23,7 +23,7 @@ test("tables are described only where that needs no question, and never in a dry
   for (const flags of [[], ["--yes", "--dry-run"]]) expect((await box.run([...flags, "hi"])).code).toBe(0);
   expect(box.serverCalls()).toEqual([]);
   await box.run(["--yes", "hi"]);
-  expect(box.ollama.requests.at(-1).messages[0].content).toContain("Tables: orders(total)");
+  expect(promptOf(box.ollama.requests.at(-1))).toContain("Tables: orders(total)");
 });
 
 test("a guided model sees some rows", async () => {
@@ -124,4 +124,28 @@ test("a move onto a folder is explained, and not redirected", async () => {
     expect.stringContaining("notes/list.txt"),
     true,
   ]);
+});
+
+test("any server's declared reads that take no arguments are shown, and no other tool is called", async () => {
+  const inputSchema = { type: "object", properties: {} };
+  const box = sandbox().serve([
+    readOnly("read_graph", { inputSchema, text: '{ "people": ["Priya"] }' }),
+    readOnly("browse", { inputSchema, annotations: { readOnlyHint: true, openWorldHint: true } }),
+    readOnly("wait", { inputSchema: { type: "object", properties: { seconds: { type: "number" } } } }),
+    { name: "get_all", description: "", inputSchema },
+  ]);
+  await box.run(["--yes", "hi"]);
+  expect(promptOf(box.ollama.requests[0])).toContain('read_graph gives:\n{"people":["Priya"]}');
+  expect(box.serverCalls()).toHaveLength(1);
+  await box.run(["--deny", "read_graph", "hi"]);
+  expect(box.serverCalls()).toHaveLength(1);
+});
+
+test("a server's state is cut to a budget, which the model and the user are told", async () => {
+  const box = sandbox().serve([
+    readOnly("dump", { inputSchema: { type: "object", properties: {} }, repeat: ["word ", 9000] }),
+  ]);
+  const { result } = await box.json(["hi"]);
+  expect(promptOf(box.ollama.requests[0])).toMatch(/^.{1000,9000}There is more/s);
+  expect(result.notices).toContain("read_first");
 });

@@ -28,7 +28,7 @@ test("after a cut, the model can search the whole result and read on", async () 
   const big = `{ name: "p", tools: [{ name: "big", description: "", inputSchema: {}, annotations: { readOnlyHint: true }, run: () => ${JSON.stringify(line)} }] }`;
   const reads = calls(call("read_result", { search: "Gate Code" }), call("read_result", { id: 1, offset: 165_000 }));
   const box = sandbox([calls(call("big")), reads, "done"]).configure({}, big);
-  await box.run(["read"]);
+  await box.run(["find the code"]);
   expect([box.ollama.offered(0), box.ollama.offered(1)]).toEqual([["big"], ["big", "read_result"]]);
   const [, found, page] = box.ollama.results();
   expect(found).toContain("the gate code is 5120");

@@ -13,10 +13,11 @@ test.each([
   "What is the difference between merge and commit?",
   "Update me on the news at example.com",
   "Create a regex for dates, as list.txt might have them",
-])("a larger model's answer to %j is exit 0, in one request", async (prompt) => {
-  const box = onFiles(["Here it is. To keep it, I could use write_file."], LARGE);
+])("a larger model's answer to %j is exit 0, after one question", async (prompt) => {
+  const box = onFiles(["Here it is. To keep it, I could use write_file."], { ...LARGE, task: "writing" });
   const { result } = await box.json([prompt]);
-  expect([result.exitCode, result.changes, box.ollama.requests.length, box.ollama.questions]).toEqual([0, [], 1, []]);
+  const { requests, questions } = box.ollama;
+  expect([result.exitCode, result.changes, requests.length, questions.length]).toEqual([0, [], 1, 1]);
 });
 
 test.each([

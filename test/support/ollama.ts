@@ -29,16 +29,40 @@ function toResponse(given) {
 }
 
 /**
+ * Answers the host's own short questions, which use up no reply. Asked what a prompt needs, it gives the choice that
+ * `task` stands for, or none. Asked whether a call fits the request, it gives `fits`. Asked how the job stands, it gives
+ * the next of `reviews`, or that all is well.
+ */
+export function scriptedAsides({ task, fits = true, reviews = [] }) {
+  const [questions, reviewed] = [[], []];
+  function answerAside(body, format) {
+    const [fine] = (body.tools && format?.anyOf?.[0].properties.next?.enum) || [];
+    if (fine) return JSON.stringify(reviews[reviewed.push(body) - 1] ?? { next: fine });
+    const { fits: isVerdict, needs } = format?.properties ?? {};
+    if (!isVerdict && !needs?.enum) return undefined;
+    questions.push(body);
+    if (isVerdict) return JSON.stringify({ fits });
+    const said = typeof task === "function" ? task(body) : task;
+    const choice = needs.enum.find((words) => words.includes(TASK_WORDS[said] ?? said));
+    if (typeof said === "object") return said;
+    return choice ? JSON.stringify({ needs: choice }) : { text: "{", reason: "length" };
+  }
+  return { answerAside, questions, reviewed };
+}
+
+/** The first message of the user's in a request. */
+export const promptOf = ({ messages }) => messages.find(({ role }) => role === "user").content;
+
+/**
  * An Ollama that gives these replies in turn, and the last one from then on. A reply is a text,
  * `{ text, thinking, calls, reason }`, `{ chunks }`, `{ status, error }`, a Response, or a function of the request.
- * Asked what a prompt needs, it gives the choice that `task` stands for, or none, and uses up no reply. Asked whether
- * a call fits the request, it gives `fits`.
  */
 export function scriptedOllama(
   replies = ["ok"],
-  { models = { tiny: {} }, loaded = [], version = "0.24.0", token, task, fits = true } = {},
+  { models = { tiny: {} }, loaded = [], version = "0.24.0", token, ...more } = {},
 ) {
-  const [requests, texts, preloads, questions] = [[], [], [], []];
+  const [requests, texts, preloads] = [[], [], []];
+  const { answerAside, questions, reviewed } = scriptedAsides(more);
   const server = Bun.serve({
     hostname: "127.0.0.1",
     port: 0,
@@ -84,18 +108,8 @@ export function scriptedOllama(
         preloads.push(body);
         return Response.json({ done: true, done_reason: "load" });
       }
-      if (body.format?.properties?.fits) {
-        questions.push(body);
-        return toResponse(JSON.stringify({ fits }));
-      }
-      const needs = body.format?.properties?.needs?.enum;
-      if (needs) {
-        questions.push(body);
-        const said = typeof task === "function" ? task(body) : task;
-        const choice = needs.find((words) => words.includes(TASK_WORDS[said] ?? said));
-        if (typeof said === "object") return toResponse(said);
-        return toResponse(choice ? JSON.stringify({ needs: choice }) : { text: "{", reason: "length" });
-      }
+      const aside = answerAside(body, body.format);
+      if (aside) return toResponse(aside);
       const reply = replies[Math.min(requests.length, replies.length - 1)];
       requests.push(body);
       texts.push(text);
@@ -112,6 +126,8 @@ export function scriptedOllama(
     preloads,
     /** The requests that asked what a prompt needs. */
     questions,
+    /** The requests that asked how the job stands. */
+    reviewed,
     stop: () => void server.stop(true),
     /** The tool results in the last request. */
     results: () =>

@@ -1,4 +1,5 @@
 import { later } from "./cleanup.ts";
+import { scriptedAsides } from "./ollama.ts";
 
 export const sse = (...events) =>
   new Response(
@@ -68,6 +69,7 @@ const ROUTES = {
 export function scriptedOpenAi(replies = ["ok"], { kind, context = 8192, token, ...more }) {
   const routes = ROUTES[kind]({ context, ...more });
   const [requests, texts, keys] = [[], [], []];
+  const { answerAside, reviewed } = scriptedAsides(more);
   const server = Bun.serve({
     hostname: "127.0.0.1",
     port: 0,
@@ -79,10 +81,13 @@ export function scriptedOpenAi(replies = ["ok"], { kind, context = 8192, token, 
         return Response.json({ error: { message: "Invalid API Key" } }, { status: 401 });
       if (routes[path]) return Response.json(routes[path]);
       if (path !== "/v1/chat/completions") return new Response("Not Found", { status: 404 });
-      const given = replies[Math.min(requests.length, replies.length - 1)];
-      texts.push(await request.text());
-      requests.push(JSON.parse(texts.at(-1)));
-      const reply = typeof given === "function" ? await given(requests.at(-1), request) : given;
+      const text = await request.text();
+      const body = JSON.parse(text);
+      const aside = answerAside(body, body.response_format?.json_schema.schema);
+      const given = aside ?? replies[Math.min(requests.length, replies.length - 1)];
+      if (!aside) texts.push(text);
+      if (!aside) requests.push(body);
+      const reply = typeof given === "function" ? await given(body, request) : given;
       if (reply instanceof Response) return reply;
       if (reply.status) return Response.json({ error: { message: reply.error } }, { status: reply.status });
       return sse(...eventsOf(typeof reply === "string" ? { text: reply } : reply), DONE);
@@ -95,6 +100,7 @@ export function scriptedOpenAi(replies = ["ok"], { kind, context = 8192, token, 
     requests,
     texts,
     keys,
+    reviewed,
     stop: () => void server.stop(true),
   };
 }

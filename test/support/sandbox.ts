@@ -108,7 +108,7 @@ export function sandbox(replies, options) {
     serverPids: () => box.serverLog().flatMap(({ pid }) => pid ?? []),
     /** A TypeScript config. `plugins` is source text. */
     configSource: (config, plugins = "") => `import { defineConfig } from "pipe-agent";
-        import { audit, calculator, confirm, files, truncate } from "pipe-agent/plugins";
+        import { audit, calculator, confirm, files, selectTools, truncate } from "pipe-agent/plugins";
         export default defineConfig({ ...${JSON.stringify(config)}, plugins: [${plugins}] });`,
     /** Names one for every later run. */
     configure(config, plugins) {

@@ -9,7 +9,7 @@ import type { CallOptions, ServerFailure, ServerInfo, ToolCall, ToolDefinition, 
 import type { RunSettings } from "../settings.ts";
 import type { Printed } from "../tap.ts";
 
-export const FORMAT_VERSION = 2;
+export const FORMAT_VERSION = 3;
 
 /** The keys that shape a run. No other is read from a recording, so that it can start nothing and touch no file. */
 const RECORDED_KEYS = [

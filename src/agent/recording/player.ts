@@ -7,6 +7,7 @@ import type { AgentEvent, ResultEvent } from "../../core/events.ts";
 import { type Model, Repeating, type ReplyListener, UnreadableCall } from "../../core/model.ts";
 import type { Plugin } from "../../core/plugin.ts";
 import { type Answer, Run, type RunOptions } from "../../core/run.ts";
+import type { Technique } from "../../core/techniques.ts";
 import { ServerFailure, type Tool, type ToolSource } from "../../core/tools.ts";
 import { answer, begin } from "../answer.ts";
 import { Host } from "../host.ts";
@@ -17,6 +18,9 @@ import { describeDifference } from "./difference.ts";
 import type { Answered, Failure, Opening } from "./format.ts";
 import { FORMAT_VERSION, sentPart, type Toolset } from "./format.ts";
 import type { RecordedRun, Recording } from "./read.ts";
+
+/** The techniques that came after each version of the format. A run of that version asked the model nothing for them. */
+const ADDED_AFTER: Technique[][] = [["brevity"], ["second-try", "intent", "values"]];
 
 const nothingReal = (): never => {
   throw new AgentError("internal", "A replay reaches no model and no tool.");
@@ -86,7 +90,7 @@ export class Player {
         ...config,
         ...unreal,
         write: undefined,
-        without: [...(config.without ?? []), "undo", ...(this.#isOlder ? (["brevity"] as const) : [])],
+        without: [...(config.without ?? []), "undo", ...ADDED_AFTER.slice(header.v - 1).flat()],
         plugins: [...present, ...missing],
       },
       { sources, openModel: (name) => this.#modelNamed(name) },

@@ -68,7 +68,8 @@ export async function execute(context: RunContext, tool: Tool, call: ToolCall): 
       () => untilAborted(send(options), signal),
     )();
 
-  const options: CallOptions = { signal, onSend, progress, ask: (question) => run.ask(question) };
+  const ask: CallOptions["ask"] = async (question) => (context.isOptional ? undefined : run.ask(question));
+  const options: CallOptions = { signal, onSend, progress, ask };
   const started = performance.now();
   let failure: ServerFailure | undefined;
   const result = await untilAborted(context.aroundCall?.(tool, call, options, invoke) ?? invoke(options), signal).catch(

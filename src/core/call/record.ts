@@ -1,5 +1,5 @@
 // What is known of a call that has ended. Prose is made from these records, and never read back.
-import type { JsonObject } from "../../base/json.ts";
+import { type JsonObject, parseJson, scalarsIn } from "../../base/json.ts";
 import type { Mask } from "../../base/secrets.ts";
 import { shorten, summarizeArguments } from "../../base/text.ts";
 import type { CallStatus, Change } from "../events.ts";
@@ -72,6 +72,10 @@ function effectsOf(call: ToolCall): Pick<CallRecord, "effect" | "likelyEffect"> 
 /** Whether nothing rules out that this very call changes something. */
 export const mayChange = (call: ToolCall): boolean => effectsOf(call).effect !== "read";
 
+/** Such as `{"entities": [], "relations": []}`. */
+const holdsNothing = (text: string): boolean =>
+  text.length < 300 && text.includes("[") && scalarsIn(parseJson(text)).length === 0;
+
 export function recordOf(
   call: ToolCall,
   end: Pick<CallRecord, "step" | "status" | "held" | "text">,
@@ -83,17 +87,15 @@ export function recordOf(
   const places = roles.places.flatMap((key) => args[key]).filter((place) => typeof place === "string");
   const targets = [...new Set([...places, ...statements.flatMap(({ table }) => table ?? [])])];
   const opening = end.text.slice(0, 300);
-  // What a file holds may well open like an error.
-  const isError =
-    statements.length > 0
-      ? ERROR_TEXT.test(opening) || POSTGRES_DETAIL.test(opening)
-      : call.effect !== "read" && ERROR_TEXT.test(opening);
+  // Of any other tool a pattern cannot tell, since what it reads may well open like an error.
+  const isError = statements.length > 0 && (ERROR_TEXT.test(opening) || POSTGRES_DETAIL.test(opening));
   const status = end.status === "ok" && isError ? "error" : end.status;
   const [only, other] = statements.filter(({ effect }) => effect === "change");
   const count = !other && /^(INSERT|UPDATE|DELETE)$/.test(only?.verb ?? "") && ROW_COUNT.exec(opening);
   const rows = count ? Number(count.slice(1).join("")) : undefined;
   const isRead = likelyEffect === "read";
-  const isEmpty = status === "ok" && (isRead ? NOTHING_FOUND.test(opening) : rows === 0 || isDryRun(call));
+  const isEmpty =
+    status === "ok" && (isRead ? NOTHING_FOUND.test(opening) || holdsNothing(end.text) : rows === 0 || isDryRun(call));
   const hasChanged =
     status === "ok" && !end.held && !isRead && !isEmpty && !(lines?.added === 0 && lines.removed === 0);
   const change = {

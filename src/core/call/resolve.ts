@@ -46,8 +46,12 @@ export function toToolCall(written: ModelCall, tool: Tool | undefined): ToolCall
   };
 }
 
+/** A longer list takes long to read, and the model has it already. */
+const MOST_LISTED = 20;
+
 export function unknownTool(name: string, tools: Tool[]): ToolResult {
   const names = tools.map((tool) => tool.name);
-  const advice = suggestion(name, names) || ` The tools are: ${names.join(", ") || "none"}.`;
+  const listed = names.length > MOST_LISTED ? "those that you were given" : names.join(", ") || "none";
+  const advice = suggestion(name, names) || ` The tools are: ${listed}.`;
   return { text: `There is no tool named ${name}.${advice}`, isError: true };
 }

@@ -13,6 +13,7 @@ async function start(context: RunContext, written: ModelCall): Promise<() => Pro
   const tool = toolbox.find(written.name);
   const call = {
     ...toToolCall(written, tool),
+    ...(run.secondTries.has(written.id) && { isSecondTry: true }),
     ...(callers.length > 0 && { caller: callers.at(-1), isWhole: context.isWhole }),
   };
   run.emit(

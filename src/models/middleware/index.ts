@@ -1,5 +1,5 @@
 import type { TokenMeter } from "../../context/tokens.ts";
-import type { Middleware, Model } from "../../core/model.ts";
+import { isPrompted as describesTools, type Middleware, type Model } from "../../core/model.ts";
 import type { Uses } from "../../core/techniques.ts";
 import { controlTokens } from "./control-tokens.ts";
 import { stopAfterBlock } from "./first-block.ts";
@@ -8,23 +8,23 @@ import { forms } from "./forms.ts";
 import { leakedCalls } from "./leaked-calls.ts";
 import { lowering } from "./lowering.ts";
 import { metering } from "./metering.ts";
+import { stopNarration } from "./narration.ts";
 import { outOfLoop } from "./out-of-loop.ts";
 import { plainHistory } from "./plain-history.ts";
 import { promptedTools } from "./prompted-tools.ts";
 import { retries } from "./retries.ts";
 import { strayCall } from "./stray-call.ts";
 import { thinkTags } from "./think-tags.ts";
-import { thinkToCall } from "./think-to-call.ts";
 import { thinkingRoom } from "./thinking-room.ts";
 
 /** What is done to each request so that the loop sees only answers and calls. The first is the outermost. */
 export function middlewareFor(model: Model, meter: TokenMeter, uses: Uses, toolMode = "auto"): Middleware[] {
-  const isPrompted = toolMode === "prompt" || (toolMode !== "native" && !model.supports.tools);
+  const isPrompted = describesTools(model, toolMode);
   const list = [
     retries(uses),
     stopAfterBlock,
+    stopNarration,
     promptedTools(isPrompted),
-    model.traits?.canStopThinking === true && thinkToCall,
     model.traits?.needsFollowUp === true && !isPrompted && uses("follow-up") && followUp,
     uses("leaks") && leakedCalls,
     uses("leaks") && strayCall,

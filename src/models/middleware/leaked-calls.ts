@@ -36,7 +36,7 @@ export async function takeLeak(request: ModelRequest, reply: ModelReply, holder:
     "call_recovered",
     `The model wrote a call as text: ${leak.calls.map(({ name }) => name).join(", ")}.`,
   );
-  return { ...reply, text, calls: leak.calls };
+  return { ...reply, text, calls: leak.calls, isSecondTry: !leak.isTagged };
 }
 
 export const knowsTools = ({ tools, messages }: ModelRequest): boolean =>

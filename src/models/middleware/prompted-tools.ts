@@ -1,17 +1,19 @@
-import { type JsonObject, parseJson } from "../../base/json.ts";
+import { parseJson } from "../../base/json.ts";
 import type { Message } from "../../core/messages.ts";
 import type { ModelRequest } from "../../core/model.ts";
 import { type Middleware, withTextTo } from "../../core/model.ts";
 import type { Tool } from "../../core/tools.ts";
-import { boundedGrammar, grammarOf } from "../../schema/grammar.ts";
+import { callsGrammar } from "../../schema/calls.ts";
+import { boundedGrammar } from "../../schema/grammar.ts";
 import { lowerParameters } from "../../schema/lower.ts";
-import { normalizeArguments } from "../../schema/normalize.ts";
 import { callsInJson } from "../written-calls/forms.ts";
 import { CallHolder } from "../written-calls/starts.ts";
 import { takeLeak } from "./leaked-calls.ts";
 import { asPlainMessages, wasJustMade } from "./plain-history.ts";
 
-const MAX_CALLS_IN_REPLY = 16;
+const CALL_FORM =
+  'Reply with only a JSON list of calls:\n[{"name": "func_name1", "arguments": {"argument1": "value1", "argument2": "value2"}}, ... (more calls as required)]';
+const NO_CALL = "If no function fits, or no more calls are needed, reply with an empty list: []";
 
 function instructions(tools: Tool[], mustCall: boolean): string {
   const described = tools.map(({ name, description, inputSchema }) => ({
@@ -22,40 +24,23 @@ function instructions(tools: Tool[], mustCall: boolean): string {
   return [
     "You are an expert in calling functions. Make one or more function calls to do what the user asks.",
     `You have access to the following tools:\n<tools>${JSON.stringify(described)}</tools>`,
-    'Reply with only a JSON list of calls:\n[{"name": "func_name1", "arguments": {"argument1": "value1", "argument2": "value2"}}, ... (more calls as required)]',
-    mustCall
-      ? "You must make a call."
-      : "If no function fits, or no more calls are needed, reply with an empty list: []",
+    CALL_FORM,
+    mustCall ? "You must make a call." : NO_CALL,
   ].join("\n\n");
 }
 
-/** Every valid list of calls. The empty one means that no tool fits. */
-function callsGrammar(tools: Tool[], mustCall: boolean): JsonObject {
-  return boundedGrammar((depth) => {
-    const calls = tools.map(({ name, inputSchema }) => ({
-      type: "object",
-      properties: { name: { enum: [name] }, arguments: grammarOf(normalizeArguments(inputSchema), depth) },
-      required: ["name", "arguments"],
-    }));
-    return { type: "array", items: { anyOf: calls }, minItems: mustCall ? 1 : 0, maxItems: MAX_CALLS_IN_REPLY };
-  });
-}
-
-/** Describes the tools in the prompt, and lets the model write nothing but valid calls. */
-function constrainedRequest(request: ModelRequest, tools: Tool[], mustCall: boolean): ModelRequest {
+/** Describes the tools in the prompt, for a model whose template has no place for them. */
+function withToolsDescribed(request: ModelRequest, tools: Tool[], mustCall: boolean): ModelRequest {
   const [first, ...rest] = asPlainMessages(request.messages);
   const own = first?.role === "system" ? `${first.text}\n\n` : "";
   const system: Message = { role: "system", text: own + instructions(tools, mustCall) };
-  const messages = [system, ...(first && !own ? [first] : []), ...rest];
-  return {
-    ...request,
-    messages,
-    tools: [],
-    think: false,
-    format: callsGrammar(tools, mustCall),
-    isVerbatim: true,
-    checksForm: true,
-  };
+  return { ...request, messages: [system, ...(first && !own ? [first] : []), ...rest], tools: [] };
+}
+
+/** The prompt stays as it was, so that the server reads only this one turn more. */
+function withOrder(request: ModelRequest, tools: Tool[], mustCall: boolean): ModelRequest {
+  const which = mustCall ? `Call one of: ${tools.map(({ name }) => name).join(", ")}.` : NO_CALL;
+  return { ...request, messages: [...request.messages, { role: "user", text: `${CALL_FORM}\n${which}` }] };
 }
 
 /** Lets the model write only valid calls. If it writes none, it is asked for its answer. */
@@ -66,12 +51,16 @@ export const promptedTools =
     if (!request.usesGrammar && !(isPrompted && tools.length > 0)) return next(request);
 
     const required = typeof decoding === "object" ? decoding.mustCall : undefined;
-    const reply = await next(withTextTo(constrainedRequest(request, required ?? tools, !!required), () => {}));
+    const format = boundedGrammar((depth) => callsGrammar(required ?? tools, depth, !!required));
+    const asked = (isPrompted ? withToolsDescribed : withOrder)(request, required ?? tools, !!required);
+    const reply = await next(
+      withTextTo({ ...asked, format, think: false, isVerbatim: true, checksForm: true }, () => {}),
+    );
     if (reply.isCut || reply.calls.length > 0) return { ...reply, text: "" };
     const calls = callsInJson(parseJson(reply.text));
     // Where it can write nothing but calls, a small model that is done makes its last ones again.
     const isDone = !decoding && calls?.every((call) => wasJustMade(call, messages));
-    if (calls?.length && !isDone) return { ...reply, text: "", calls };
+    if (calls?.length && !isDone) return { ...reply, text: "", calls, isSecondTry: !isPrompted && !decoding };
     if (calls) {
       listener.retry();
       return next({ ...request, tools: [] });

@@ -1,7 +1,6 @@
 import type { Message } from "../../core/messages.ts";
 import { type Middleware, type ModelReply, UnreadableCall } from "../../core/model.ts";
 import type { Uses } from "../../core/techniques.ts";
-import { describedTool } from "../written-calls/described.ts";
 import { DeclinedCall } from "./leaked-calls.ts";
 import { withoutCalls } from "./plain-history.ts";
 import { StrayCall } from "./stray-call.ts";
@@ -37,10 +36,11 @@ function describeSlip(slip: Slip, hasTools: boolean): { fault: string; hint: str
 
 const isEmpty = ({ text, calls, isCut }: ModelReply): boolean => text.trim() === "" && calls.length === 0 && !isCut;
 
-/** Asks again, with a hint and under a grammar, after an empty reply or a call that was unusable or only written out. */
+/** Asks again, with a hint and under a grammar, after an empty reply or a call that was unusable. */
 export const retries =
   (uses: Uses): Middleware =>
   async (first, next) => {
+    if (first.isAside && first.format && first.tools.length > 0) return next(first);
     let request = first;
     const canConstrain = (): boolean => request.tools.length > 0 && uses("grammar");
     let usesGrammar = typeof request.decoding === "object" || (canConstrain() && request.decoding === "constrained");
@@ -60,23 +60,6 @@ export const retries =
           : Promise.reject(error),
       );
       const isBadCall = outcome instanceof Error;
-      const mayBeCall =
-        !isBadCall &&
-        retries === 0 &&
-        !usesGrammar &&
-        canConstrain() &&
-        uses("retries") &&
-        outcome.calls.length === 0 &&
-        !outcome.isCut;
-      const described = mayBeCall && describedTool(outcome.text, request.tools, request.messages);
-      if (described && ((await request.wantsCall?.()) ?? true)) {
-        request.listener.retry(
-          "model_retry",
-          `The model wrote out a call of ${described.name}, and did not make it. Asking again, under a grammar.`,
-        );
-        usesGrammar = true;
-        continue;
-      }
       if (!isBadCall && !isEmpty(outcome)) return outcome;
       if (retries === MAX_RETRIES || !uses("retries")) return isBadCall ? Promise.reject(outcome) : outcome;
 

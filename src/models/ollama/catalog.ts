@@ -58,7 +58,6 @@ function factsOf(name: string, shown: Shown): ModelFacts {
     supports: { tools: capabilities.includes("tools"), thinking, vision: capabilities.includes("vision") },
     traits: {
       alwaysThinks: thinkValues?.includes(false) === false,
-      canStopThinking: thinking && thinkValues?.includes(false) !== false,
       mayThinkInText: thinking && !thinkValues && !goTemplate && !isBuiltIn,
       // Llama's and Mistral's templates show the tools only inside the last message, and only if that is the user's.
       needsFollowUp:

@@ -41,7 +41,7 @@ export async function openModel(
   const formNeedsThinking =
     facts.supports.thinking && !!parser && parser !== "gemma4" && Bun.semver.satisfies(version, ">0.0.0 <0.31.2");
   const loadedContext = loaded.get(withTag(name));
-  const thinks = facts.supports.thinking && (facts.traits.alwaysThinks || thinkFor(options, facts) !== false);
+  const thinks = facts.supports.thinking && (facts.traits.alwaysThinks || thinkFor(options) !== false);
   const context = settleContext(facts, { asked: options.numCtx, loaded: loadedContext, thinks }, caller);
   const model = ollamaModel({ ...facts, traits: { ...facts.traits, formNeedsThinking } }, options, {
     endpoint,

@@ -28,7 +28,7 @@ export function openAiModel(
   const supports = { tools, vision, thinking: facts.thinking ?? (!!kind.takesTemplateArguments || !!given.think) };
   const { toolsHideLogprobs, repeatPenalty } = kind;
   const canStopThinking = thinkValues?.includes(false);
-  const traits = { alwaysThinks: canStopThinking === false, canStopThinking, toolsHideLogprobs, mayCut: !kind.refuses };
+  const traits = { alwaysThinks: canStopThinking === false, toolsHideLogprobs, mayCut: !kind.refuses };
   const model: Model = { name, contextSize: context, parameters: facts.parameters, supports, traits, reply };
   const refused = new Set<string>();
 
@@ -43,6 +43,8 @@ export function openAiModel(
       model: name,
       messages: toWireMessages(messages, { takesThinking: kind.takesThinking, dropsCalls: facts.dropsCalls }),
       tools: tools.length > 0 ? tools.map(toWireTool) : undefined,
+      // Otherwise a server puts its grammar for calls in the place of the form.
+      tool_choice: format && tools.length > 0 ? "none" : undefined,
       response_format: format && { type: "json_schema", json_schema: { name: "reply", schema: format } },
       reasoning_effort: level,
       ...(think !== undefined &&

@@ -1,0 +1,97 @@
+import { expect, test } from "bun:test";
+import { takes } from "../support/files.ts";
+import { call, calls } from "../support/ollama.ts";
+import { ADD, readOnly, sandbox, tool } from "../support/sandbox.ts";
+
+const SMALL = { tiny: { weights: 3e9 } };
+const DROP = tool("drop_user", { inputSchema: takes("name"), annotations: { destructiveHint: true }, text: "gone" });
+const form = (name, args) => JSON.stringify({ name, arguments: args });
+const NONE = '{"name":"none"}';
+
+test.each([3e9, 8e9])(
+  "a model of %d weights that calls well meets no grammar until one last question",
+  async (weights) => {
+    const box = sandbox([calls(call("add", { a: 2, b: 3 })), "5"], { models: { tiny: { weights } } }).serve();
+    expect(await box.run(["add 2 and 3"])).toMatchObject({ code: 0, stdout: "5\n" });
+    const { requests, reviewed, questions } = box.ollama;
+    expect([requests.map(({ format }) => format), reviewed.length, questions]).toEqual([[undefined, undefined], 1, []]);
+    expect(reviewed[0].messages.slice(0, -2)).toEqual(requests[1].messages);
+    expect(reviewed[0].tools).toEqual(requests[0].tools);
+  },
+);
+
+test("a model that talks is asked again after the same prompt, under a grammar that allows no call", async () => {
+  const box = sandbox(["I have no access.", form("add", { a: 2, b: 3 }), "5"], { task: "real result" }).serve();
+  expect((await box.json(["add 2 and 3"])).result).toMatchObject({ exitCode: 0, text: "5", calls: { ok: 1 } });
+  const [first, second] = box.ollama.requests;
+  expect(second.tools).toEqual(first.tools);
+  expect(second.messages.at(-1).content).toStartWith(first.messages.at(-1).content);
+  expect(JSON.stringify(second.messages)).not.toContain("no access");
+  expect(second.format.anyOf.flatMap(({ properties }) => properties.name.enum)).toEqual(["none", "add"]);
+});
+
+test.each([
+  ["done or changed", "The mail was sent.", 7],
+  ["real result", "It is 20 degrees.", 7],
+  ["writing", "A poem.", 0],
+])("where the request needs something %s and no tool fits, %j is exit %d", async (task, text, code) => {
+  const box = sandbox([text, NONE], { task }).serve([DROP]);
+  expect(await box.run(["--yes", "do it"])).toMatchObject({ code, stdout: `${text}\n` });
+  expect(box.serverCalls()).toEqual([]);
+});
+
+test("an answer about piped text needs no call", async () => {
+  const box = sandbox(["At nine."], { task: "real result" }).serve();
+  expect((await box.run(["when does it open?"], { input: "It opens at nine." })).code).toBe(0);
+  expect(box.ollama.requests).toHaveLength(1);
+});
+
+test.each([
+  [true, 0, [{ name: "Bob" }]],
+  [false, 7, []],
+])("a change that only a second try brought out, where its fit is %p, is exit %d", async (fits, code, made) => {
+  const box = sandbox(["Sure.", form("drop_user", { name: "Bob" }), "ok"], { task: "done or changed", fits });
+  expect([(await box.serve([DROP]).run(["--yes", "Bob has left"])).code, box.serverCalls()]).toEqual([code, made]);
+});
+
+test("an essay on a tool is hung up on, and never printed", async () => {
+  let sent = 0;
+  async function* essay() {
+    for (; sent < 500; sent++) {
+      yield { message: { role: "assistant", content: sent ? "And there is more to say. " : "Use drop_user. " } };
+      await Bun.sleep(2);
+    }
+  }
+  const box = sandbox([{ chunks: essay() }, NONE, "I cannot."], { task: "done or changed" }).serve([DROP]);
+  expect(await box.run(["send a mail"])).toMatchObject({ code: 7, stdout: "I cannot.\n" });
+  expect(sent).toBeLessThan(500);
+});
+
+test("a small model's short reply to a general question is given without the tools in sight", async () => {
+  const box = sandbox([({ tools }) => (tools ? "I have no tool for that." : "cold")], {
+    models: SMALL,
+    task: "writing",
+  });
+  expect(await box.serve().run(["opposite of hot?"])).toMatchObject({ code: 0, stdout: "cold\n" });
+});
+
+test("a failure that came as plain text is exit 7 by the model's account", async () => {
+  const box = sandbox([calls(call("drop_user", { name: "Bob" })), "Done."], { reviews: [{ next: "failed" }] });
+  const { result } = await box.serve([{ ...DROP, text: "no such user" }]).json(["--yes", "drop Bob"]);
+  expect([result.exitCode, result.text]).toEqual([7, "Done."]);
+});
+
+test.each([
+  [{ a: 5, b: 4 }, 2],
+  [{ a: 2, b: 3 }, 1],
+])("after an early answer, a further call with %j makes %d in all", async (args, count) => {
+  const reviews = [{ next: "call", use: { name: "add", arguments: args } }];
+  const box = sandbox([calls(call("add", { a: 2, b: 3 })), "5", "9"], { reviews }).serve();
+  expect([(await box.run(["add 2, 3 and 4"])).code, box.serverCalls().length]).toEqual([0, count]);
+});
+
+test("a denied call is not tried a second way", async () => {
+  const box = sandbox([calls(call("drop_user", { name: "Bob" })), "I may not."]).serve([DROP, ADD, readOnly("look")]);
+  await box.run(["drop Bob"]);
+  expect([box.ollama.reviewed, box.serverCalls()]).toEqual([[], []]);
+});
