@@ -1,6 +1,7 @@
 import {
   type CallRecord,
   type Context,
+  isSmall,
   type Message,
   type Plugin,
   shorten,
@@ -39,6 +40,10 @@ function followsFailure(call: ToolCall, { calls, step }: Context): boolean {
   return !isSameTool(failed) && !writesSameFile && !!failed.server;
 }
 
+/** A small model also writes where it was asked a question. It is sent back once, and has its way if it insists. */
+const isSmallModelsOwn = (call: ToolCall, { model, toolMode, calls }: Context): boolean =>
+  isSmall(model) && toolMode === "auto" && !calls.some(({ tool, caller }) => !caller && tool === call.tool);
+
 /** Apart from the conversation, in which the model would only defend what it has just written. */
 async function isAskedFor(call: ToolCall, ctx: Context<Memory>): Promise<boolean> {
   const { description = "" } = ctx.tools.find(({ server, tool }) => server === call.server && tool === call.tool) ?? {};
@@ -51,6 +56,10 @@ Action: save_note {"text":"print the contract"} (Saves a note.)
 User: Lena has moved to Bonn
 Action: update_contact {"name":"Lena","city":"Bonn"} (Changes a contact.)
 {"fits": true}
+
+User: what does room 4 cost?
+Action: set_price {"room":"4","price":80} (Sets a price.)
+{"fits": false}
 
 User: mute the alerts
 Action: enable_alerts {} (Turns alerts on.)
@@ -87,7 +96,7 @@ export function intent(): Plugin<Memory> {
       if (
         call.caller ||
         call.likelyEffect === "read" ||
-        !(call.isSecondTry || followsFailure(call, ctx)) ||
+        !(call.isSecondTry || followsFailure(call, ctx) || isSmallModelsOwn(call, ctx)) ||
         (await isAskedFor(call, ctx))
       )
         return;

@@ -9,7 +9,7 @@ export { counted, jsonLine, shorten, summarizeArguments, tellingDates, wordsOf }
 export { type CallRecord, isDryRun, repeatsOf, statementsOf } from "./core/call/record.ts";
 export type { AgentEvent, Change, ResultEvent } from "./core/events.ts";
 export type { Attachment, Image, Input, Message, ModelCall } from "./core/messages.ts";
-export type { ModelReply, ModelRequest } from "./core/model.ts";
+export { isSmall, type ModelReply, type ModelRequest } from "./core/model.ts";
 export type {
   CallOutcome,
   Concern,

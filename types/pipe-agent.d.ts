@@ -17,7 +17,7 @@ export { counted, jsonLine, shorten, summarizeArguments, tellingDates, wordsOf }
 export { type CallRecord, isDryRun, repeatsOf, statementsOf } from "pipe-agent/internal/src/core/call/record";
 export type { AgentEvent, Change, ResultEvent } from "pipe-agent/internal/src/core/events";
 export type { Attachment, Image, Input, Message, ModelCall } from "pipe-agent/internal/src/core/messages";
-export type { ModelReply, ModelRequest } from "pipe-agent/internal/src/core/model";
+export { isSmall, type ModelReply, type ModelRequest } from "pipe-agent/internal/src/core/model";
 export type { CallOutcome, Concern, Context, Draft, GenerateRequest, Hold, LocalTool, Narrowing, Plugin, Reply, Request, Retry, SetupContext, Verdict, } from "pipe-agent/internal/src/core/plugin";
 export { definePlugin } from "pipe-agent/internal/src/core/plugin";
 export type { Ask, Question } from "pipe-agent/internal/src/core/question";
@@ -494,7 +494,10 @@ export interface Traits {
     mayCut?: boolean;
 }
 export const willThink: ({ supports, traits }: Model, think?: Think) => boolean;
-export const isSmall: ({ parameters }: Model) => boolean;
+/** Whether the model is known to have fewer than five billion parameters. */
+export const isSmall: ({ parameters }: {
+    parameters?: number;
+}) => boolean;
 /** Guided steps are made for files, SQL and git. On any other server they do worse than the model's own calls. */
 export const startsGuided: (model: Model, { toolMode, uses }: {
     toolMode: string;
@@ -1412,14 +1415,16 @@ interface Question {
     setting: string;
     /** A scope comes before those that read less. */
     choices: {
-        [Answer in Scope | Need | Purpose]?: Choice;
+        [Answer in Scope | Need | Purpose | "closed" | "open"]?: Choice;
     };
 }
 const QUESTIONS: Record<"text" | "rows" | "tools" | "toolsAndText", Question>;
 /** It lacks the answer if the model cannot say. The caller then takes the way that loses nothing. */
 export function taskOf(context: RunContext, about: keyof typeof QUESTIONS, prompt: string): Promise<Task>;
 /** Gives nothing if the model cannot say. */
-export function purposeOf(context: RunContext): Promise<Purpose | undefined>;
+export const purposeOf: (context: RunContext) => Promise<Purpose | undefined>;
+/** Whether the reply gives up, or leaves the job to the user. */
+export const leavesJobOpen: (context: RunContext, reply: string) => Promise<boolean>;
 /** Whether a call that the model has only written out is for making, and not what the user wants to see. */
 export const wantsCall: (context: RunContext) => Promise<boolean>;
 export {};

@@ -142,7 +142,8 @@ export const willThink = ({ supports, traits }: Model, think?: Think): boolean =
 
 const SMALL_PARAMETERS = 5e9;
 
-export const isSmall = ({ parameters = Infinity }: Model): boolean => parameters < SMALL_PARAMETERS;
+/** Whether the model is known to have fewer than five billion parameters. */
+export const isSmall = ({ parameters = Infinity }: { parameters?: number }): boolean => parameters < SMALL_PARAMETERS;
 
 /** Guided steps are made for files, SQL and git. On any other server they do worse than the model's own calls. */
 export const startsGuided = (

@@ -25,7 +25,7 @@ const ONLY_THE_ANSWER =
 
 /** Left alone, a small model says that it has no access, or explains the call that it could make. */
 const adviceOnTools = (tools: Tool[]): string =>
-  `You are connected to the user's tools for: ${[...new Set(tools.map(({ server }) => server))].join(", ")}. You do what the user asks by calling them, without explaining. Use the names and values that you were given. If no call is needed, answer yourself. Keep your reply short.`;
+  `You are connected to the user's tools for: ${[...new Set(tools.map(({ server }) => server))].join(", ")}. You do what the user asks by calling them, without explaining. Use the names and values that you were given, and as few arguments as will do. If no call is needed, answer yourself. Keep your reply short.`;
 
 /** A step on the conversation as it stands. */
 export function takeTurn(

@@ -28,7 +28,7 @@ type Choice = [words: string, examples: string];
 interface Question {
   setting: string;
   /** A scope comes before those that read less. */
-  choices: { [Answer in Scope | Need | Purpose]?: Choice };
+  choices: { [Answer in Scope | Need | Purpose | "closed" | "open"]?: Choice };
 }
 
 const rewrite: Choice = [
@@ -97,6 +97,23 @@ const OF_CALL: Question = {
       "an example or explanation of a tool",
       `show me a sample call of book_room|write the call that cancels booking 7, but don't run it|à quoi sert list_rooms ?|\
 Wie sieht ein Aufruf von get_time aus?|what functions can you use?|would it be wise to cancel booking 7?`,
+    ],
+  },
+};
+
+const OF_REPLY: Question = {
+  setting: "An assistant has replied to a request. Say what is still needed after its reply.",
+  choices: {
+    closed: [
+      "nothing, it is answered or done",
+      `when is the train?\nReply: It leaves at 9:40.|heating off\nReply: I have turned the heating off. Anything else?|\
+is room 4 booked?\nReply: No, there is no booking for room 4.|Wie viele Stühle haben wir?\nReply: Wir haben 12 Stühle.`,
+    ],
+    open: [
+      "more work, it is not done",
+      `cancel booking 7\nReply: I have opened the list of bookings. Please cancel it there.|\
+who has room 4, and since when?\nReply: Ana has it. I am unable to tell since when.|\
+what does the ticket say?\nReply: You can use get_ticket to read it.|tell Jo that I'm here\nReply: Sorry, that failed.`,
     ],
   },
 };
@@ -219,17 +236,27 @@ export async function taskOf(context: RunContext, about: keyof typeof QUESTIONS,
   return first.prompt === prompt ? first.task : {};
 }
 
-/** Gives nothing if the model cannot say. */
-export function purposeOf(context: RunContext): Promise<Purpose | undefined> {
-  const { run, conversation } = context;
-  const prompt = conversation.instruction || (conversation.prompt?.text ?? "");
-  return run.once(`purpose ${prompt}`, async () => {
-    const choice = await choose(context, OF_CALL, prompt);
-    // Guards judge a call by the last request that they saw, which must be the step's and not this question.
-    await beforeModel(context, { messages: conversation.messages, tools: context.toolbox.offered });
-    return choice && (Object.keys(OF_CALL.choices)[choice.at] as Purpose);
-  });
+/** A question in the midst of a step. */
+async function chooseInStep(context: RunContext, question: Question, given: string): Promise<string | undefined> {
+  const choice = await choose(context, question, given);
+  // Guards judge a call by the last request that they saw, which must be the step's and not this question.
+  await beforeModel(context, { messages: context.conversation.messages, tools: context.toolbox.offered });
+  return choice && Object.keys(question.choices)[choice.at];
 }
+
+const requestOf = ({ conversation }: RunContext): string =>
+  conversation.instruction || (conversation.prompt?.text ?? "");
+
+/** Gives nothing if the model cannot say. */
+export const purposeOf = (context: RunContext): Promise<Purpose | undefined> =>
+  context.run.once(
+    `purpose ${requestOf(context)}`,
+    async () => (await chooseInStep(context, OF_CALL, requestOf(context))) as Purpose | undefined,
+  );
+
+/** Whether the reply gives up, or leaves the job to the user. */
+export const leavesJobOpen = async (context: RunContext, reply: string): Promise<boolean> =>
+  (await chooseInStep(context, OF_REPLY, `${requestOf(context)}\nReply: ${reply}`)) === "open";
 
 /** Whether a call that the model has only written out is for making, and not what the user wants to see. */
 export const wantsCall = async (context: RunContext): Promise<boolean> =>

@@ -16,13 +16,16 @@ export const objectOf = (properties: JsonObject): JsonObject => ({
   required: Object.keys(properties),
 });
 
-/** The forms of one call. Where the tools are too many for their arguments, those are left to validation. */
+/**
+ * The forms of one call. Where the tools are too many for their arguments, those are left to validation. Some servers
+ * sort the keys, and `arguments` would then be written before the name.
+ */
 export const callForms = (tools: Callable[], depth: number): JsonObject[] =>
   depth > 0
     ? tools.map(({ name, inputSchema }) =>
-        objectOf({ name: { enum: [name] }, arguments: grammarOf(normalizeArguments(inputSchema), depth) }),
+        objectOf({ name: { enum: [name] }, parameters: grammarOf(normalizeArguments(inputSchema), depth) }),
       )
-    : [objectOf({ name: { enum: tools.map(({ name }) => name) }, arguments: { type: "object" } })];
+    : [objectOf({ name: { enum: tools.map(({ name }) => name) }, parameters: { type: "object" } })];
 
 /** The empty list means that no tool fits. */
 export const callsGrammar = (tools: Callable[], depth: number, mustCall: boolean): JsonObject => ({

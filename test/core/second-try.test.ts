@@ -5,20 +5,48 @@ import { ADD, readOnly, sandbox, tool } from "../support/sandbox.ts";
 
 const SMALL = { tiny: { weights: 3e9 } };
 const DROP = tool("drop_user", { inputSchema: takes("name"), annotations: { destructiveHint: true }, text: "gone" });
-const form = (name, args) => JSON.stringify({ name, arguments: args });
+const form = (name, args) => JSON.stringify({ name, parameters: args });
 const NONE = '{"name":"none"}';
 
-test.each([3e9, 8e9])(
-  "a model of %d weights that calls well meets no grammar until one last question",
-  async (weights) => {
-    const box = sandbox([calls(call("add", { a: 2, b: 3 })), "5"], { models: { tiny: { weights } } }).serve();
-    expect(await box.run(["add 2 and 3"])).toMatchObject({ code: 0, stdout: "5\n" });
-    const { requests, reviewed, questions } = box.ollama;
-    expect([requests.map(({ format }) => format), reviewed.length, questions]).toEqual([[undefined, undefined], 1, []]);
-    expect(reviewed[0].messages.slice(0, -2)).toEqual(requests[1].messages);
-    expect(reviewed[0].tools).toEqual(requests[0].tools);
-  },
-);
+test("a model that calls well meets no grammar until one last question, after the same prompt", async () => {
+  const box = sandbox([calls(call("add", { a: 2, b: 3 })), "5"]).serve();
+  expect(await box.run(["add 2 and 3"])).toMatchObject({ code: 0, stdout: "5\n" });
+  const { requests, reviewed, questions } = box.ollama;
+  expect([requests.map(({ format }) => format), reviewed.length, questions]).toEqual([[undefined, undefined], 1, []]);
+  expect(reviewed[0].messages.slice(0, -2)).toEqual(requests[1].messages);
+  expect(reviewed[0].tools).toEqual(requests[0].tools);
+});
+
+test.each([
+  ["answered or done", 0, 2],
+  ["more work", 7, 3],
+])("a small model's reply after a call, of which it says %j, is exit %d", async (task, code, requests) => {
+  const box = sandbox([calls(call("add", { a: 2, b: 3 })), "So far.", NONE], { models: SMALL, task }).serve();
+  expect([(await box.run(["add 2 and 3"])).code, box.ollama.requests.length]).toEqual([code, requests]);
+});
+
+test("a small model that talks after a failed call is asked to mend it", async () => {
+  const find = readOnly("find", { inputSchema: takes("name"), throws: "no such key" });
+  const replies = [calls(call("find", { name: "a" })), "Sorry.", form("add", { a: 2, b: 3 }), "5"];
+  const box = sandbox(replies, { models: SMALL }).serve([find, ADD]);
+  expect(await box.run(["what is a?"])).toMatchObject({ code: 0, stdout: "5\n" });
+});
+
+test.each([
+  [1, 7, 0],
+  [2, 0, 1],
+])("a small model's own change that does not fit, made %d times, is exit %d", async (times, code, made) => {
+  const drop = calls(call("drop_user", { name: "Bob" }));
+  const box = sandbox([...Array(times).fill(drop), "ok"], { models: SMALL, fits: false }).serve([DROP]);
+  expect([(await box.run(["--yes", "who is Bob?"])).code, box.serverCalls().length]).toEqual([code, made]);
+});
+
+test("a server that sorts the keys of a call leaves the name first", async () => {
+  const box = sandbox(["No access.", NONE], { task: "real result" }).serve();
+  await box.run(["add 2 and 3"]);
+  const keys = Object.keys(box.ollama.requests[1].format.anyOf[1].properties);
+  expect(keys.toSorted()).toEqual(["name", keys[1]]);
+});
 
 test("a model that talks is asked again after the same prompt, under a grammar that allows no call", async () => {
   const box = sandbox(["I have no access.", form("add", { a: 2, b: 3 }), "5"], { task: "real result" }).serve();
@@ -85,7 +113,7 @@ test.each([
   [{ a: 5, b: 4 }, 2],
   [{ a: 2, b: 3 }, 1],
 ])("after an early answer, a further call with %j makes %d in all", async (args, count) => {
-  const reviews = [{ next: "call", use: { name: "add", arguments: args } }];
+  const reviews = [{ next: "call", use: { name: "add", parameters: args } }];
   const box = sandbox([calls(call("add", { a: 2, b: 3 })), "5", "9"], { reviews }).serve();
   expect([(await box.run(["add 2, 3 and 4"])).code, box.serverCalls().length]).toEqual([0, count]);
 });

@@ -148,7 +148,7 @@ const WRITTEN_OUT = [
 ];
 
 test.each(WRITTEN_OUT)("%j is asked for again under the grammar", async (text) => {
-  const box = sandbox([text, '{"name":"add","arguments":{"a":2,"b":3}}', "5"]).serve();
+  const box = sandbox([text, '{"name":"add","parameters":{"a":2,"b":3}}', "5"]).serve();
   expect([(await box.run(["add 2 and 3"])).stdout, box.serverCalls()]).toEqual(["5\n", [{ a: 2, b: 3 }]]);
 });
 

@@ -227,7 +227,7 @@ test("a change that follows prose as bare text is made only if the model makes i
   const suggestion = `Das ginge so:\n${AS_JSON}`;
   for (const [anew, made] of [
     ['{"name":"none"}', 0],
-    [AS_JSON.slice(1, -1), 1],
+    ['{"name":"add","parameters":{"a":2,"b":3}}', 1],
   ]) {
     const box = sandbox([suggestion, anew, "ok"], { task: "real result" }).serve([RISKY_ADD]);
     const { code } = await box.run(["--yes", "2 and 3"]);

@@ -12,7 +12,7 @@ import { takeLeak } from "./leaked-calls.ts";
 import { asPlainMessages, wasJustMade } from "./plain-history.ts";
 
 const CALL_FORM =
-  'Reply with only a JSON list of calls:\n[{"name": "func_name1", "arguments": {"argument1": "value1", "argument2": "value2"}}, ... (more calls as required)]';
+  'Reply with only a JSON list of calls:\n[{"name": "func_name1", "parameters": {"argument1": "value1", "argument2": "value2"}}, ... (more calls as required)]';
 const NO_CALL = "If no function fits, or no more calls are needed, reply with an empty list: []";
 
 function instructions(tools: Tool[], mustCall: boolean): string {
