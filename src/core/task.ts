@@ -1,5 +1,6 @@
 // What a prompt needs is the model's to say. Each of these short questions is asked only where it decides something, and at most once a run.
 import { isObject, parseJson } from "../base/json.ts";
+import { shorten } from "../base/text.ts";
 import { WEIGHED_CANDIDATES } from "./confidence.ts";
 import { askAside } from "./generate.ts";
 import type { Message } from "./messages.ts";
@@ -106,14 +107,14 @@ const OF_REPLY: Question = {
   choices: {
     closed: [
       "nothing, it is answered or done",
-      `when is the train?\nReply: It leaves at 9:40.|heating off\nReply: I have turned the heating off. Anything else?|\
+      `when is the train?\nReply: It leaves at 9:40.|heating off\nResult: {"success": true}\nReply: I have turned the heating off. Anything else?|\
 is room 4 booked?\nReply: No, there is no booking for room 4.|Wie viele Stühle haben wir?\nReply: Wir haben 12 Stühle.`,
     ],
     open: [
       "more work, it is not done",
       `cancel booking 7\nReply: I have opened the list of bookings. Please cancel it there.|\
 who has room 4, and since when?\nReply: Ana has it. I am unable to tell since when.|\
-what does the ticket say?\nReply: You can use get_ticket to read it.|tell Jo that I'm here\nReply: Sorry, that failed.`,
+what does the ticket say?\nReply: You can use get_ticket to read it.|room 2 costs 90 now\nResult: Could not write: wrong type\nReply: The price is now 90.`,
     ],
   },
 };
@@ -149,6 +150,7 @@ const SURE_OF_NO_CHANGE = 0.8;
 const LONGEST_PROMPT = 600;
 /** Of a longer prompt, the model's own words would leave something out. */
 const LONGEST_PUT = 160;
+const LONGEST_RESULT = 160;
 const REPLY_TOKENS = 100;
 /** A small model knows what "Bob is 31 now" needs only once it has said it as an order. The key sorts first, as some servers do. */
 const WISH = { means: { type: "string", pattern: String.raw`^[^"\\\t\r\n]{1,160}$` } };
@@ -254,9 +256,13 @@ export const purposeOf = (context: RunContext): Promise<Purpose | undefined> =>
     async () => (await chooseInStep(context, OF_CALL, requestOf(context))) as Purpose | undefined,
   );
 
-/** Whether the reply gives up, or leaves the job to the user. */
-export const leavesJobOpen = async (context: RunContext, reply: string): Promise<boolean> =>
-  (await chooseInStep(context, OF_REPLY, `${requestOf(context)}\nReply: ${reply}`)) === "open";
+/** Whether the reply gives up, leaves the job to the user, or passes over a change's failure that came as plain text. */
+export async function leavesJobOpen(context: RunContext, reply: string): Promise<boolean> {
+  const { run, conversation } = context;
+  const result = run.calls.at(-1)?.change && conversation.messages.findLast(({ role }) => role === "tool")?.text;
+  const shown = result ? `\nResult: ${shorten(result.replace(/\s+/g, " "), LONGEST_RESULT)}` : "";
+  return (await chooseInStep(context, OF_REPLY, `${requestOf(context)}${shown}\nReply: ${reply}`)) === "open";
+}
 
 /** Whether a call that the model has only written out is for making, and not what the user wants to see. */
 export const wantsCall = async (context: RunContext): Promise<boolean> =>

@@ -25,6 +25,12 @@ test.each([
   expect([(await box.run(["add 2 and 3"])).code, box.ollama.requests.length]).toEqual([code, requests]);
 });
 
+test("a small model that is asked how its job stands sees the result of its change", async () => {
+  const box = sandbox([calls(call("drop_user", { name: "Bob" })), "Done.", NONE], { models: SMALL, task: "more work" });
+  expect((await box.serve([{ ...DROP, text: "no such user" }]).run(["--yes", "drop Bob"])).code).toBe(7);
+  expect(box.ollama.questions.at(-1).messages.at(-1).content).toEndWith("drop Bob\nResult: no such user\nReply: Done.");
+});
+
 test("a small model that talks after a failed call is asked to mend it", async () => {
   const find = readOnly("find", { inputSchema: takes("name"), throws: "no such key" });
   const replies = [calls(call("find", { name: "a" })), "Sorry.", form("add", { a: 2, b: 3 }), "5"];

@@ -87,8 +87,11 @@ export function recordOf(
   const places = roles.places.flatMap((key) => args[key]).filter((place) => typeof place === "string");
   const targets = [...new Set([...places, ...statements.flatMap(({ table }) => table ?? [])])];
   const opening = end.text.slice(0, 300);
-  // Of any other tool a pattern cannot tell, since what it reads may well open like an error.
-  const isError = statements.length > 0 && (ERROR_TEXT.test(opening) || POSTGRES_DETAIL.test(opening));
+  // What a tool reads may well open like an error.
+  const isError =
+    statements.length > 0
+      ? ERROR_TEXT.test(opening) || POSTGRES_DETAIL.test(opening)
+      : likelyEffect === "change" && ERROR_TEXT.test(opening);
   const status = end.status === "ok" && isError ? "error" : end.status;
   const [only, other] = statements.filter(({ effect }) => effect === "change");
   const count = !other && /^(INSERT|UPDATE|DELETE)$/.test(only?.verb ?? "") && ROW_COUNT.exec(opening);
