@@ -16,8 +16,10 @@ interface Offer {
   names: Set<string>;
   /** Every tool, the one that fits the prompt best first. */
   ranked: Tool[];
-  /** All are offered, but in few words. */
-  isBrief?: boolean;
+  /** What the tools are ranked for. */
+  query: string;
+  /** How the tools are described where all of them are offered. */
+  everyTool?: "whole" | "brief";
 }
 
 const NAME = "select-tools";
@@ -32,8 +34,11 @@ const MAX_QUERY_CHARACTERS = 2000;
 /** One tool with an essay for a description must not crowd out the rest. */
 const MAX_TOKENS_PER_TOOL = 250;
 
+const listOf = (tools: Tool[]): string =>
+  JSON.stringify(tools.map(({ name, description, inputSchema }) => [name, description, inputSchema.properties]));
+
 /**
- * Offers a small model only the tools that fit its prompt, and a way to find the others. On by default.
+ * Makes the list of tools fit the context. Of too many, it offers those that suit the prompt, and a way to find the others. On by default.
  * @example selectTools({ count: 10, always: ["fs/read_text_file"] })
  */
 export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
@@ -60,51 +65,58 @@ export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
     return [...index.tools.filter(isPinned), ...best.values().filter((tool) => !isPinned(tool))];
   }
 
+  async function choose(ctx: Context<Offer>): Promise<void> {
+    const { state } = ctx;
+    for (const { name } of ctx.tools) seen.add(name);
+    let isNew = false;
+    // A batch chooses once, so that its records share the start of their prompts.
+    state.ranked = await ctx.once(() => {
+      isNew = true;
+      return rankAll(state.query, ctx);
+    });
+    // A long chat would otherwise end up with every tool.
+    if (state.names.size > 2 * count) state.names.clear();
+    for (const { name } of state.ranked.slice(0, state.ranked.filter(isPinned).length + count)) state.names.add(name);
+    if (isNew && ctx.toolMode !== "guided")
+      ctx.notice(
+        `Offering ${state.names.size} of ${choosable(ctx).length} tools: ${[...state.names].join(", ")}.`,
+        "tools_selected",
+      );
+  }
+
   return {
     name: NAME,
     order: "post",
-    state: () => ({ names: new Set(), ranked: [] }),
+    state: () => ({ names: new Set(), ranked: [], query: "" }),
 
     async onInput({ prompt, attachments }, ctx) {
-      const total = choosable(ctx).length;
-      ctx.state.isBrief = false;
-      if (total <= scaled(above, ctx)) return;
+      const { state } = ctx;
+      const all = choosable(ctx);
+      state.query = prompt || (attachments[0]?.text ?? "");
+      state.everyTool = undefined;
+      if (all.length <= scaled(above, ctx)) return;
       if (options.above === undefined && options.count === undefined && ctx.toolMode !== "guided") {
         const room = ctx.tokensLeft * LIST_SHARE - ctx.countTokens(attachments.map(({ text }) => text).join("\n"));
-        const fits = (tools: Tool[]): boolean =>
-          ctx.countTokens(
-            JSON.stringify(
-              tools.map(({ name, description, inputSchema }) => [name, description, inputSchema.properties]),
-            ),
-          ) <= room;
-        ctx.state.isBrief = !fits(choosable(ctx)) && fits(choosable(ctx).map(briefly));
-        if (ctx.state.isBrief && (ctx.line ?? 1) === 1)
-          ctx.notice(
-            `The ${total} tools are described briefly, to fit the context. One whose call fails is described whole.`,
-            "tools_selected",
-          );
-        if (ctx.state.isBrief || fits(choosable(ctx))) return ctx.state.names.clear();
+        const fits = (tools: Tool[]): boolean => ctx.countTokens(listOf(tools)) <= room;
+        state.everyTool = fits(all) ? "whole" : fits(all.map(briefly)) ? "brief" : undefined;
       }
-      for (const { name } of ctx.tools) seen.add(name);
-      let isNew = false;
-      // A batch chooses once, so that its records share the start of their prompts.
-      ctx.state.ranked = await ctx.once(() => {
-        isNew = true;
-        return rankAll(prompt || (attachments[0]?.text ?? ""), ctx);
-      });
-      // A long chat would otherwise end up with every tool.
-      if (ctx.state.names.size > 2 * count) ctx.state.names.clear();
-      const offered = ctx.state.ranked.slice(0, ctx.state.ranked.filter(isPinned).length + count);
-      for (const { name } of offered) ctx.state.names.add(name);
-      if (isNew && ctx.toolMode !== "guided")
+      if (!state.everyTool) return choose(ctx);
+      state.names.clear();
+      if (state.everyTool === "brief" && (ctx.line ?? 1) === 1)
         ctx.notice(
-          `Offering ${ctx.state.names.size} of ${total} tools: ${[...ctx.state.names].join(", ")}.`,
+          `The ${all.length} tools are described briefly, to fit the context. One whose call fails is described whole.`,
           "tools_selected",
         );
     },
 
-    beforeModel({ tools }, ctx) {
-      if (ctx.state.isBrief) return { tools: tools.map((tool) => (tool.onDemand ? tool : briefly(tool))) };
+    async beforeModel({ tools }, ctx) {
+      // Only the server's count tells how long the model's template makes the list.
+      if (ctx.state.everyTool && tools.length > 0 && ctx.tokensLeft === 0) {
+        ctx.state.everyTool = undefined;
+        await choose(ctx);
+      }
+      if (ctx.state.everyTool === "brief")
+        return { tools: tools.map((tool) => (tool.onDemand ? tool : briefly(tool))) };
       if (ctx.state.names.size === 0 || tools.length === 0) return;
       if (ctx.toolMode === "guided" && choosable(ctx).length <= scaled(above, ctx)) return;
       // A tool that a server adds in mid-run is most likely the next step.
@@ -127,7 +139,7 @@ export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
     onCallEnd({ status }, call, { state, calls, tools, countTokens }) {
       const tool = tools.find(({ server, tool }) => server === call.server && tool === call.tool);
       const failures = calls.filter((made) => made.tool === call.tool && made.status === "error");
-      if (!state.isBrief || !tool || call.caller || status !== "error" || failures.length > 1) return;
+      if (state.everyTool !== "brief" || !tool || call.caller || status !== "error" || failures.length > 1) return;
       const notes = Object.entries<{ description?: string }>(Object(tool.inputSchema.properties)).flatMap(
         ([key, { description }]) => (description ? `${key}: ${description}` : []),
       );

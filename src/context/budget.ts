@@ -26,5 +26,12 @@ export function withinBudget<T>(context: RunContext, hasTools: boolean, send: ()
   }
 
   shrink(false);
-  return retryTooLong(send, () => shrink(true));
+  let mayOfferFewer = hasTools;
+  return retryTooLong(send, () => {
+    if (shrink(true)) return true;
+    // The meter has learnt from the refusal, so a hook may now find that the tools do not fit.
+    const isRetried = mayOfferFewer && meter.request(messages, []) < limit;
+    mayOfferFewer = false;
+    return isRetried;
+  });
 }

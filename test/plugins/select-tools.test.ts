@@ -57,3 +57,10 @@ test("a list that is too long is described briefly, and a tool whose call fails 
   expect(box.ollama.requests[0].tools.map((tool) => tool.function.description)).toEqual(Array(50).fill("Reads a key."));
   expect(box.ollama.results()[0]).toContain("It has rules.");
 });
+
+test("where the model's template makes the list too long after all, the tools are chosen", async () => {
+  const refusal = { status: 400, error: "request (9000 tokens) exceeds the available context size (8192 tokens)" };
+  const box = sandbox([({ tools }) => (tools.length > 20 ? refusal : "ok")]).serve(many(100, "Reads a key."));
+  expect(await box.run(["who is customer 17?"])).toMatchObject({ code: 0, stdout: "ok\n" });
+  expect(box.ollama.offered(-1)).toContain("find_tools");
+});
