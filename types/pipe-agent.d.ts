@@ -1116,11 +1116,13 @@ interface Offer {
     names: Set<string>;
     /** Every tool, the one that fits the prompt best first. */
     ranked: Tool[];
-    /** All are offered, but in few words. */
-    isBrief?: boolean;
+    /** What the tools are ranked for. */
+    query: string;
+    /** How the tools are described where all of them are offered. */
+    everyTool?: "whole" | "brief";
 }
 /**
- * Offers a small model only the tools that fit its prompt, and a way to find the others. On by default.
+ * Makes the list of tools fit the context. Of too many, it offers those that suit the prompt, and a way to find the others. On by default.
  * @example selectTools({ count: 10, always: ["fs/read_text_file"] })
  */
 export function selectTools(options?: SelectToolsOptions): Plugin<Offer>;
@@ -1423,8 +1425,8 @@ const QUESTIONS: Record<"text" | "rows" | "tools" | "toolsAndText", Question>;
 export function taskOf(context: RunContext, about: keyof typeof QUESTIONS, prompt: string): Promise<Task>;
 /** Gives nothing if the model cannot say. */
 export const purposeOf: (context: RunContext) => Promise<Purpose | undefined>;
-/** Whether the reply gives up, or leaves the job to the user. */
-export const leavesJobOpen: (context: RunContext, reply: string) => Promise<boolean>;
+/** Whether the reply gives up, leaves the job to the user, or passes over a change's failure that came as plain text. */
+export function leavesJobOpen(context: RunContext, reply: string): Promise<boolean>;
 /** Whether a call that the model has only written out is for making, and not what the user wants to see. */
 export const wantsCall: (context: RunContext) => Promise<boolean>;
 export {};

@@ -54,7 +54,7 @@ describe.each(["tarball", "git"])("npm install -g of the %s", (kind) => {
     const box = boxFor(prefix, [calls(call("add", { a: 2, b: 3 })), "It is 5."]).serve([ADD], `truncate(), ${plugin}`);
     const outcome = await box.shell('! command -v bun && echo "2 and 3" | agent -- --add');
     expect(outcome).toMatchObject({ code: 0, stdout: "It is 5.\n" });
-    expect(box.ollama.requests[0].messages[0].content).toMatch(/2 and 3.*--add/s);
+    expect(box.ollama.requests[0].messages.at(-1).content).toMatch(/2 and 3.*--add/s);
     expect(box.ollama.results()).toEqual(["<5>"]);
     expect((await box.shell("agent --no-such-flag")).code).toBe(2);
     expect((await box.shell("agent init && cat pipe-agent.d.ts")).stdout).toContain('declare module "pipe-agent"');
