@@ -22,7 +22,8 @@ const MOST_NEAREST = 3;
 const MOST_SEARCHED = 50_000;
 
 /** The short texts among a call's arguments, each under the key of its argument. */
-function valuesOf({ arguments: args, inputSchema, roles }: ToolCall, required: string[]): Value[] {
+function valuesOf({ arguments: args, inputSchema, roles }: ToolCall): Value[] {
+  const required = requiredOf({ inputSchema });
   const composed = [roles.content, roles.statement, roles.edit?.list, roles.edit?.before, roles.edit?.after];
   const textsIn = (value: unknown): string[] =>
     typeof value === "string"
@@ -104,7 +105,7 @@ export function values(): Plugin<Memory> {
 
     async beforeToolCall(call, ctx) {
       if (call.caller || ctx.toolMode === "guided" || ctx.calls.some(({ held }) => held === "made-up")) return;
-      const madeUp = valuesOf(call, requiredOf(call)).filter((value) => isMadeUp(value, ctx.state));
+      const madeUp = valuesOf(call).filter((value) => isMadeUp(value, ctx.state));
       if (madeUp.length === 0) return;
       const faults = await Promise.all(madeUp.map((value) => describe(value, ctx)));
       const advice = madeUp.some(({ isOptional }) => isOptional)
@@ -119,7 +120,7 @@ export function values(): Plugin<Memory> {
     async onCallEnd({ wasMade }, call, ctx) {
       const { status, isEmpty, likelyEffect } = ctx.calls.at(-1) ?? {};
       if (!wasMade || call.caller || ctx.toolMode === "guided") return;
-      const given = valuesOf(call, requiredOf(call));
+      const given = valuesOf(call);
       if (isEmpty && likelyEffect === "read" && given.some(({ text }) => wordsOf(text).length > 1))
         return "That found nothing. One word, such as a plain name, may find more.";
       if (status !== "error") return;

@@ -55,6 +55,7 @@ export function fileLostBy(
     if (!old || texts.get(path) === undefined) return false;
     return texts.values().every((text) => text === undefined || isLoss(old, text));
   }
-  const lost = first.keys().find((path) => isLost(path, new Map([...now, ...after])) && !isLost(path, now));
+  const next = new Map([...now, ...after]);
+  const lost = first.keys().find((path) => isLost(path, next) && !isLost(path, now));
   return lost && basename(lost);
 }

@@ -56,12 +56,11 @@ export async function stateOfServer(tools: Tool[], ctx: Context): Promise<string
 /** What the server's first read of a file alone says of each file that the prompt names. */
 export async function stateOfNamedFiles(tools: Tool[], { prompt }: Input, ctx: Context): Promise<string[]> {
   const reader = tools.find((tool) => isPlainRead(tool, ctx) && tool.roles.places.includes(requiredOf(tool).join()));
+  if (!reader) return [];
   const texts: string[] = [];
-  for (const name of reader ? fileNamesIn(prompt).slice(0, MOST_READS) : []) {
-    const isThere = await ctx.recorded("exists", () =>
-      String(localPathsOf(reader?.server ?? "", name, ctx).some(statsOf)),
-    );
-    if (reader && isThere === "true") texts.push(...(await shown(reader, { [requiredOf(reader).join()]: name }, ctx)));
+  for (const name of fileNamesIn(prompt).slice(0, MOST_READS)) {
+    const isThere = await ctx.recorded("exists", () => String(localPathsOf(reader.server, name, ctx).some(statsOf)));
+    if (isThere === "true") texts.push(...(await shown(reader, { [requiredOf(reader).join()]: name }, ctx)));
   }
   return texts;
 }

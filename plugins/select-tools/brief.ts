@@ -1,5 +1,6 @@
 // A tool in few tokens, so that a long list can still be offered whole.
 import { shorten, type Tool } from "#plugin-api";
+import { requiredOf } from "../local-files.ts";
 
 const LONGEST_DESCRIPTION = 100;
 const MOST_CHOICES = 8;
@@ -19,7 +20,7 @@ function briefSchema({ type, enum: choices, anyOf, items }: Schema = {}): Schema
 /** The first sentence of its description, and its arguments by their types alone. */
 export function briefly(tool: Tool): Tool {
   const properties: Record<string, Schema> = Object(tool.inputSchema.properties);
-  const required = Array.isArray(tool.inputSchema.required) ? tool.inputSchema.required : [];
+  const required = requiredOf(tool);
   const [sentence = ""] = tool.description.trim().split(/(?<=[.!?])\s|\n\s*\n/, 1);
   const entries = Object.entries(properties).map(([key, schema]) => [key, briefSchema(schema)]);
   return {

@@ -1,6 +1,6 @@
 // What is in a call's scope before it runs, with copies of the files.
 import { counted, firstOf } from "../../base/text.ts";
-import type { Copies } from "./copies.ts";
+import { type Copies, MOST_DURABLE } from "./copies.ts";
 import { type Entry, isUntouched, type Scan, scan } from "./scan.ts";
 import type { Root, Scope } from "./scope.ts";
 import { readContent } from "./snapshot.ts";
@@ -18,7 +18,6 @@ export const MOST_MIB = 256;
 export const MOST_FILES = 10_000;
 /** What a call does not name is seldom changed, so it gets less room, and no large file takes all of that. */
 const NEAR = { bytes: 64 * 2 ** 20, largest: 16 * 2 ** 20, links: 100 };
-const MOST_DURABLE = 20;
 const MOST_NAMED = 3;
 
 const wantsCopy = ({ snapshot, rank }: Entry): boolean => snapshot.kind === "file" && rank !== "renamed";

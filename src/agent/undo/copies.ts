@@ -4,6 +4,9 @@ import { join } from "node:path";
 import { AgentError } from "../../base/errors.ts";
 import { type Digest, digestOf } from "./snapshot.ts";
 
+/** How many of the copies for one call or undo are durable. */
+export const MOST_DURABLE = 20;
+
 export class Copies {
   constructor(readonly folder: string) {}
 

@@ -6,11 +6,10 @@ import { removeDrafts } from "../../system/drafts.ts";
 import { systemReason } from "../../system/files.ts";
 import { apply, finishFolders, type Sources } from "./apply.ts";
 import { type Change, inverseOf, isMove } from "./change.ts";
+import { MOST_DURABLE } from "./copies.ts";
 import { hasSameContent, readContent } from "./snapshot.ts";
 import { StoredRun } from "./store.ts";
 import { changedSince, shownPath, type Undo } from "./undo.ts";
-
-const MOST_DURABLE = 20;
 
 /** Copies all that the steps take away, and makes sure of all that they write. */
 async function secure(own: StoredRun, { plan, runs }: Undo, sources: Sources): Promise<void> {
