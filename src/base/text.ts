@@ -13,8 +13,10 @@ export function visible(text: string): string {
 export const jsonLine = (value: unknown): string =>
   `${visible(JSON.stringify(value)).replace(/[\u2028\u2029]/g, spelledOut)}\n`;
 
-export function shorten(text: string, length: number): string {
-  return text.length > length ? `${text.slice(0, length - 1).toWellFormed()}…` : text;
+/** At most `length` characters, with a mark at the cut. `tail` of them are from the text's end. */
+export function shorten(text: string, length: number, tail = 0): string {
+  if (text.length <= length) return text;
+  return `${text.slice(0, length - tail - 1)}…${text.slice(text.length - tail)}`.toWellFormed();
 }
 
 export const oneLine = (text = ""): string => text.replace(/\s+/g, " ").trim();

@@ -28,7 +28,8 @@ export class Step {
     private readonly request: ModelRequest,
     wish: string | undefined,
   ) {
-    const task = shorten(context.conversation.instruction ?? "", LONGEST_TASK);
+    // After a server's prompt, or pasted text, the user's own request is at the end.
+    const task = shorten(context.conversation.instruction ?? "", LONGEST_TASK, LONGEST_TASK / 2);
     this.#progress = {
       messages: request.messages,
       tools: request.tools,

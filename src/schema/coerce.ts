@@ -73,9 +73,10 @@ function coerceObject(object: JsonObject, { properties = {}, required, others }:
 
 export function coerceArguments(args: JsonObject, schema: JsonObject): JsonObject {
   const normal = normalizeArguments(schema);
-  const [key = "", ...others] = Object.keys(args);
-  const listed = Object.keys(normal.properties ?? {});
-  const isWrapped = others.length === 0 && WRAPPER_KEYS.has(key) && listed.length > 0 && !listed.includes(key);
+  const [keys, listed] = [Object.keys(args), Object.keys(normal.properties ?? {})];
+  const key = keys.find((one) => WRAPPER_KEYS.has(one));
+  // What stands beside a wrapper, such as a label, is no argument of the tool either.
+  const isWrapped = key && listed.length > 0 && keys.every((one) => !onlyLookalike(one, listed));
   const inner = isWrapped ? coerce(args[key], normal) : undefined;
   return isObject(inner) ? inner : coerceObject(args, normal);
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { toToolResult } from "../../src/mcp/results.ts";
+import { finish, step } from "../support/files.ts";
 import { call, calls, promptOf } from "../support/ollama.ts";
 import { ADD, readOnly, realServer, sandbox, tool } from "../support/sandbox.ts";
 
@@ -179,4 +180,12 @@ test("a server's own credential reaches neither the model nor the events, and it
   const { stdout } = await only(box, { tools: [readOnly("environment")] }, { env }).run(["--json", "show"]);
   expect(JSON.parse(box.ollama.results()[0])).toMatchObject({ SHOP_API_KEY: "***", SHOP_REGION: "eu-north-1" });
   expect(stdout).not.toContain("hush");
+});
+
+test("after a long prompt of the server's, a guided step still recalls the user's request", async () => {
+  const box = sandbox([step(call("echo", { message: "hi" })), finish("ok")]).configure({
+    mcpServers: { all: realServer("everything") },
+  });
+  await box.run(["--tool-mode", "guided", "--use-prompt", "args-prompt", `city=${"Oslo ".repeat(200)}`, "Be brief."]);
+  expect(box.ollama.requests.at(-1).messages.at(-1).content).toMatch(/The task: .*Be brief\./s);
 });

@@ -5,7 +5,7 @@ import { shownOf, textOf } from "../../src/reading/sources/shown.ts";
 import { docx, mail, paragraph, pdf, xlsx } from "../support/documents.ts";
 import { onFiles, read } from "../support/files.ts";
 import { call, calls, found } from "../support/ollama.ts";
-import { sandbox } from "../support/sandbox.ts";
+import { readOnly, sandbox } from "../support/sandbox.ts";
 
 const LEASE = "The flat has two rooms.\nThe rent is 1,240.00 a month. Pets are welcome.\nAsk Ms Roth for the keys.\n";
 
@@ -101,4 +101,19 @@ test("a file that a server or --dir has read is a source", async () => {
     [{ file: "notes/b.md", line: 1, quote: "the code is 77" }],
     [{ file: "lease.pdf", page: 2, quote: SAID }],
   ]);
+});
+
+test("an answer from a tool's result has that tool for its source", async () => {
+  const page = readOnly("page", { text: "We open at 9:30.\nOn Saturdays we close at 13:45." });
+  const box = sandbox([calls(call("page")), "They close at 13:45."]).serve([page]);
+  const { stderr } = await box.run(["when do they close on Saturdays?"]);
+  expect(stderr).toContain('[source] math/page: "On Saturdays we close at 13:45."');
+});
+
+test("of two copies of a file, the one that the prompt names is the source", async () => {
+  const read = (path) => call("read_file", { path });
+  const box = sandbox([calls(read("guide/notes.txt"), read("notes.txt")), "It costs 40 euros."]);
+  for (const name of ["guide/notes.txt", "notes.txt"]) box.write(name, "The seal costs 40 euros.\n");
+  const { result } = await box.json(["--dir", ".", "what does the seal cost, by notes.txt?"]);
+  expect(result.sources.map(({ file }) => file)).toEqual(["notes.txt"]);
 });

@@ -86,3 +86,12 @@ test("None stays where it is a value, and never becomes a list of one", () => {
   const given = { note: "None", kinds: "None", tags: "None" };
   expect(coerceArguments(given, { properties, required: ["tags"] })).toEqual({ ...given, kinds: ["None"] });
 });
+
+test("a wrapper with a label beside it is unwrapped, unless the tool has such an argument", () => {
+  const schema = { type: "object", properties: { url: { type: "string" }, label: { type: "string" } } };
+  expect(coerceArguments({ arguments: { url: "a" }, title: "fetch" }, schema)).toEqual({ url: "a" });
+  expect(coerceArguments({ arguments: { url: "a" }, label: "x" }, schema)).toEqual({
+    arguments: { url: "a" },
+    label: "x",
+  });
+});

@@ -44,7 +44,8 @@ export const sourcesIn = (messages: Message[]): string[] =>
 export function findLeak(text: string, messages: Message[], isTool: (name: string) => boolean): Leak | undefined {
   for (const start of possibleCallStarts(text).take(MAX_STARTS)) {
     const [before, body] = [text.slice(0, start), text.slice(start)];
-    const calls = parseCalls(body);
+    // A small model loses count of the brackets that it has closed.
+    const calls = parseCalls(body) ?? (before.trim() ? undefined : parseCalls(body.replace(/\}\s*$/, "")));
     const isTagged = startsWithTag(body);
     if (!calls && !(isTagged && /^$|[.:!]$/.test(lastLineOf(before).trim()) && /[>\]}]\s*$/.test(body))) continue;
 

@@ -13,13 +13,22 @@ import { type Stretch, shownOf, textOf } from "./shown.ts";
 /** An answer that is longer than this, and than half of its input, is a new text and makes no claim on the old. */
 const LONGEST_SURELY_CITED = 400;
 
-/** What the tools have read. The lines of a part of a file are not the file's own. */
-function filesRead({ run, toolbox }: RunContext): Attachment[] {
+/** What the tools have given: a file under its name, and any other result of the model's own call under the tool's. */
+function resultsOf({ run, toolbox }: RunContext): Attachment[] {
   const readers = fileReaders(toolbox.tools);
-  const read = run.calls.flatMap(({ server, tool, status, text, targets: [name], arguments: args }): Attachment[] => {
-    const isRead = status === "ok" && readers.some((reader) => reader.server === server && reader.tool === tool);
-    if (!isRead || !name || run.documents.has(name)) return [];
-    return [{ name, text, kind: Object.keys(args).length > 1 ? "document" : undefined }];
+  const read = run.calls.flatMap((call): Attachment[] => {
+    const {
+      server,
+      tool,
+      text,
+      targets: [name],
+      arguments: args,
+    } = call;
+    if (call.status !== "ok") return [];
+    if (!name || !readers.some((reader) => reader.server === server && reader.tool === tool))
+      return call.caller ? [] : [{ name: `${server}/${tool}`, text, kind: "document" }];
+    // The lines of a part of a file are not the file's own.
+    return run.documents.has(name) ? [] : [{ name, text, kind: Object.keys(args).length > 1 ? "document" : undefined }];
   });
   return [...[...run.documents.values()].flat(), ...read];
 }
@@ -48,7 +57,11 @@ export async function sourcesOf(
   const isComputed =
     run.reading?.sql !== undefined || run.reading?.way === "map" || run.calls.some(({ change }) => change);
   if (isComputed || settings.answerFormat?.choices || settings.wantsCode || !answer.text) return undefined;
-  const documents = [...(prompt ? attachments : []), ...filesRead(context)].filter(({ text }) => text);
+  // Of two copies the first is cited, so that must be the one which the user has named.
+  const results = resultsOf(context).toSorted(
+    (a, b) => Number(prompt.includes(b.name)) - Number(prompt.includes(a.name)),
+  );
+  const documents = [...(prompt ? attachments : []), ...results].filter(({ text }) => text);
   const length = documents.reduce((sum, { text }) => sum + text.length, 0);
   if (answer.text.length > Math.max(LONGEST_SURELY_CITED, length / 2)) return undefined;
   const sent = run.sent.flat().flatMap(({ role, text }) => (role === "assistant" ? [] : text));
