@@ -1,8 +1,12 @@
-import { folded, type Message, type Plugin } from "#plugin-api";
+import { type Context, folded, isSmall, type Message, type Plugin } from "#plugin-api";
+import { formOf } from "./forms.ts";
 
 /** A longer answer is a text that the model has composed, in which much is rightly new. */
 const LONGEST_CHECKED = 400;
 const NUMBER = /(?<![\p{L}\d])\d+(?:[.,]\d+)*/gu;
+/** The most of the results that the model reads again, to judge its answer by them. */
+const LONGEST_JUDGED = 2000;
+const VERDICT = { type: "object", properties: { follows: { type: "boolean" } }, required: ["follows"] };
 /** What is a name by its form in any language: a path, an address, an identifier, or two capitals' words inside a sentence. */
 const NAME = /\b[a-z]\w+(?:[_./@][a-z]\w+)+|\b[a-z]{3,}\d\w*|(?<=[\p{Ll},:] )\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)+/gu;
 
@@ -18,11 +22,13 @@ export function unfounded(answer: string, known: string, mostCounted: number): s
     ...one.split(",").map(Number),
     ...one.split(/[.,]/).map(Number),
   ]);
+  const isMoney = (written: string): boolean =>
+    new RegExp(`\\p{Sc} ?${written}\\b|\\b${written} ?\\p{Sc}`, "u").test(text);
   const isKnown = (written: string): boolean => {
     const rounding = 0.5 * 10 ** -(/[.,](\d+)$/.exec(written)?.[1]?.length ?? 0);
     return (
       (written.length > 4 && known.includes(written)) ||
-      (/^\d+$/.test(written) && Number(written) <= mostCounted) ||
+      (/^\d+$/.test(written) && Number(written) <= mostCounted && !isMoney(written)) ||
       readingsOf(written).some((number) => values.some((value) => Math.abs(value - number) <= rounding))
     );
   };
@@ -39,6 +45,15 @@ const saidIn = (message: Message): string =>
   message.role === "assistant" && message.calls
     ? JSON.stringify(message.calls.map((call) => call.arguments))
     : message.text;
+
+/** A figure that is in no result may have been worked out from them, which only the model can say. */
+async function isDisowned(answer: string, strangers: string, ctx: Context): Promise<boolean> {
+  const results = ctx.sent.flatMap(({ role, text }) => (role === "tool" ? text : [])).join("\n");
+  if (!results || results.length > LONGEST_JUDGED) return false;
+  const prompt = `Results:\n${results}\n\nAnswer: ${answer}\n\nThe results do not state this: ${strangers}. Does it follow from them, by a calculation or a conversion?`;
+  const verdict = await formOf<{ follows: boolean }>({ prompt, schema: VERDICT, maxTokens: 16 }, ctx);
+  return verdict?.follows === false;
+}
 
 /** Sends back, once, a short answer with a number or a name that is in no result. On by default. */
 export function grounding(): Plugin<{ shown: Message[]; isSentBack?: boolean }> {
@@ -57,7 +72,8 @@ export function grounding(): Plugin<{ shown: Message[]; isSentBack?: boolean }> 
       state.shown = state.isSentBack ? [...new Set([...state.shown, ...messages.filter(isNews)])] : messages;
     },
 
-    onAnswer({ text, canRetry }, { state, calls, need, toolMode, notice, fail }) {
+    async onAnswer({ text, canRetry }, ctx) {
+      const { state, calls, need, toolMode, notice, fail } = ctx;
       const results = calls.filter(({ caller, status }) => !caller && status === "ok");
       if ((results.length === 0 && need !== "look") || text.length > LONGEST_CHECKED || text.includes("```")) return;
       // A model that makes its own calls can count the lines of a result.
@@ -68,7 +84,11 @@ export function grounding(): Plugin<{ shown: Message[]; isSentBack?: boolean }> 
       if (state.isSentBack || !canRetry) {
         const message = `No result has this, which the answer says: ${strangers}`;
         // A small model cannot calculate, so a figure of its own that is too large for a count is made up.
-        const isMadeUp = need === "look" && unfounded(text, known, itemsIn(known)).some((one) => /^\d/.test(one));
+        const isMadeUp =
+          toolMode === "guided" || isSmall(ctx.model)
+            ? (need === "look" || toolMode !== "guided") &&
+              unfounded(text, known, itemsIn(known)).some((one) => /^\d/.test(one))
+            : await isDisowned(text, strangers, ctx);
         return isMadeUp ? fail(`The job is not done. ${message}`, "unfinished") : notice(message, "unfounded");
       }
       state.isSentBack = true;

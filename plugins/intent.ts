@@ -1,13 +1,13 @@
 import {
   type CallRecord,
   type Context,
-  isSmall,
   type Message,
   type Plugin,
   shorten,
   summarizeArguments,
   type ToolCall,
 } from "#plugin-api";
+import { formOf } from "./forms.ts";
 
 interface Memory {
   /** The user's request, as the hooks let the model have it. */
@@ -16,13 +16,32 @@ interface Memory {
 
 const LONGEST_REQUEST = 600;
 const LONGEST_DESCRIPTION = 200;
-const VERDICT = { type: "object", properties: { fits: { type: "boolean" } }, required: ["fits"] };
+const [FITS, DOES_NOT] = ["useful for it", "meant for something else"];
+const VERDICT = { type: "object", properties: { tool: { enum: [FITS, DOES_NOT] } }, required: ["tool"] };
 
-const ends = (text: string, most: number): string =>
-  text.length > most ? `${text.slice(0, most / 2)} … ${text.slice(-most / 2)}`.toWellFormed() : text;
+const example = (request: string, call: string, verdict: string): Message[] => [
+  { role: "user", text: `Request: ${request}\nTool: ${call}` },
+  { role: "assistant", text: `{"tool": "${verdict}"}` },
+];
+
+/** A small model answers a bare yes or no at random. It needs choices that describe themselves. */
+const EXAMPLES: Message[] = [
+  {
+    role: "system",
+    text: `An assistant wants to use a tool for a user's request. Say what the tool is for that request. The choices: ${FITS}, ${DOES_NOT}.`,
+  },
+  ...example("Lena has moved to Bonn", 'update_contact {"name":"Lena","city":"Bonn"} (Changes a contact.)', FITS),
+  ...example("print the contract", 'save_note {"text":"print the contract"} (Saves a note.)', DOES_NOT),
+  ...example("pay the invoice on billing.example", 'open_page {"url":"billing.example"} (Opens a web page.)', FITS),
+  ...example("what does room 4 cost?", 'set_price {"room":"4","price":80} (Sets a price.)', DOES_NOT),
+  ...example("start the pump", 'enable_unit {"name":"Well Pump"} (Switches a unit on.)', FITS),
+  ...example("mute the alerts", "enable_alerts {} (Turns alerts on.)", DOES_NOT),
+];
+
+const ends = (text: string, most: number): string => shorten(text, most, most / 2);
 
 /** In a chat, "yes, do that" means what the reply before it has offered. */
-function requestIn(messages: Message[]): string {
+function requestIn(messages: readonly Message[]): string {
   const [request, offer] = (["user", "assistant"] as const).map(
     (role) => messages.findLast((message) => message.role === role)?.text,
   );
@@ -40,44 +59,26 @@ function followsFailure(call: ToolCall, { calls, step }: Context): boolean {
   return !isSameTool(failed) && !writesSameFile && !!failed.server;
 }
 
-/** A small model also writes where it was asked a question. It is sent back once, and has its way if it insists. */
-const isSmallModelsOwn = (call: ToolCall, { model, toolMode, calls }: Context): boolean =>
-  isSmall(model) && toolMode === "auto" && !calls.some(({ tool, caller }) => !caller && tool === call.tool);
+/** Whether the call tries the tool again that has just failed, and so is the same kind of change. */
+function mendsFailure({ tool, annotations }: ToolCall, { calls }: Context): boolean {
+  const last = calls.findLast(({ caller }) => !caller);
+  return last?.tool === tool && last.status === "error" && !last.held && !annotations.destructiveHint;
+}
+
+/** A model also writes where it was asked a question, or where no tool fits. It is sent back once, and has its way if it insists. */
+const isFirstUse = (call: ToolCall, { toolMode, calls }: Context): boolean =>
+  toolMode === "auto" && !calls.some(({ tool, caller }) => !caller && tool === call.tool);
 
 /** Apart from the conversation, in which the model would only defend what it has just written. */
 async function isAskedFor(call: ToolCall, ctx: Context<Memory>): Promise<boolean> {
   const { description = "" } = ctx.tools.find(({ server, tool }) => server === call.server && tool === call.tool) ?? {};
-  const prompt = `Does the action do what the user asks, or a step that this needs? An action that does something else, or only notes the wish down, does not fit.
-
-User: print the contract
-Action: save_note {"text":"print the contract"} (Saves a note.)
-{"fits": false}
-
-User: Lena has moved to Bonn
-Action: update_contact {"name":"Lena","city":"Bonn"} (Changes a contact.)
-{"fits": true}
-
-User: what does room 4 cost?
-Action: set_price {"room":"4","price":80} (Sets a price.)
-{"fits": false}
-
-User: mute the alerts
-Action: enable_alerts {} (Turns alerts on.)
-{"fits": false}
-
-User: pay the invoice on billing.example
-Action: open_page {"url":"billing.example"} (Opens a web page.)
-{"fits": true}
-
-User: ${ctx.state.request}
-Action: ${call.tool} ${summarizeArguments(call.arguments)} (${shorten(description.replace(/\s+/g, " "), LONGEST_DESCRIPTION)})`;
-  const verdict = await ctx.generate<{ fits: boolean }>({ prompt, schema: VERDICT, maxTokens: 16 }).catch((error) => {
-    if (!/^(answer_|model_failed)/.test(error.code)) throw error;
-  });
-  return verdict?.fits === true;
+  const about = shorten(description.replace(/\s+/g, " "), LONGEST_DESCRIPTION);
+  const prompt = `Request: ${ctx.state.request}\nTool: ${call.tool} ${summarizeArguments(call.arguments)} (${about})`;
+  const verdict = await formOf<{ tool: string }>({ messages: EXAMPLES, prompt, schema: VERDICT, maxTokens: 16 }, ctx);
+  return verdict?.tool === FITS;
 }
 
-/** A change that the model turned to after a failure, or made only when it was asked again, runs only if the model, asked apart, finds that the request calls for it. On by default. */
+/** A change runs only if the model, asked apart, finds that the request calls for it. On by default. */
 export function intent(): Plugin<Memory> {
   return {
     name: "intent",
@@ -88,15 +89,13 @@ export function intent(): Plugin<Memory> {
       state.request = undefined;
     },
 
-    beforeModel({ messages, tools }, { state }) {
-      if (tools.length > 0) state.request ??= requestIn(messages);
-    },
-
     async beforeToolCall(call, ctx) {
+      if (!call.caller) ctx.state.request ??= requestIn(ctx.sent);
       if (
         call.caller ||
         call.likelyEffect === "read" ||
-        !(call.isSecondTry || followsFailure(call, ctx) || isSmallModelsOwn(call, ctx)) ||
+        mendsFailure(call, ctx) ||
+        !(call.isSecondTry || followsFailure(call, ctx) || isFirstUse(call, ctx)) ||
         (await isAskedFor(call, ctx))
       )
         return;

@@ -1,142 +1,145 @@
-import { type Context, folded, type Message, type Plugin, rank, type ToolCall, wordsOf } from "#plugin-api";
-import { requiredOf } from "./local-files.ts";
+import { type Context, type Hold, isSmall, type Plugin, type ToolCall, wordsOf } from "#plugin-api";
+import {
+  describeUnseen,
+  holds,
+  isCopy,
+  isExampleFile,
+  isGiven,
+  isListed,
+  isMadeUp,
+  isRequested,
+  isUnlisted,
+  namesOneThing,
+  type Seen,
+  type Value,
+  valuesOf,
+} from "./values/origin.ts";
 
 interface Memory {
-  /** What the model was last sent, apart from its own words. */
-  request: string;
-  results: string;
+  /** The user's request, as the hooks let the model have it. */
+  request?: string;
+  /** The values that took the place of others, by their call's id. */
+  replaced: Map<string, string>;
 }
 
-interface Value {
-  key: string;
-  text: string;
-  isOptional: boolean;
-  isPlace: boolean;
-  /** Its part of the schema, as text. */
-  schema: string;
+const LONGEST_REREAD = 600;
+
+function seenBy({ sent, state, servers }: Context<Memory>, { server }: ToolCall): Seen {
+  state.request ??= sent.findLast(({ role }) => role === "user")?.text ?? "";
+  const { request } = state;
+  // An error quotes the value that it finds fault with.
+  const others = sent.filter(
+    (message) =>
+      message.role !== "assistant" && message.text !== request && !(message.role === "tool" && message.isError),
+  );
+  const instructions = servers.find(({ name }) => name === server)?.instructions?.trim() ?? "";
+  return { request, results: others.map(({ text }) => text).join("\n"), instructions };
 }
 
-/** A longer text is one that the model has composed. */
-const LONGEST_NAME = 60;
-const MOST_NEAREST = 3;
-const MOST_SEARCHED = 50_000;
-
-/** The short texts among a call's arguments, each under the key of its argument. */
-function valuesOf({ arguments: args, inputSchema, roles }: ToolCall): Value[] {
-  const required = requiredOf({ inputSchema });
-  const composed = [roles.content, roles.statement, roles.edit?.list, roles.edit?.before, roles.edit?.after];
-  const textsIn = (value: unknown): string[] =>
-    typeof value === "string"
-      ? [value]
-      : value && typeof value === "object"
-        ? Object.values(value).flatMap(textsIn)
-        : [];
-  return Object.entries(args).flatMap(([key, value]) =>
-    (composed.includes(key) ? [] : textsIn(value))
-      .filter((text) => text.trim() && text.length <= LONGEST_NAME)
-      .map((text) => ({
-        key,
-        text,
-        isOptional: Object.hasOwn(Object(inputSchema.properties), key) && !required.includes(key),
-        isPlace: roles.places.includes(key),
-        schema: JSON.stringify(Object(inputSchema.properties)[key] ?? {}),
-      })),
+/** Whether the request is all that the values can follow from, so that the model can judge them by that alone. */
+function restsOnRequest({ sent, calls }: Context, { request }: Seen): boolean {
+  const before = sent.slice(
+    0,
+    sent.findLastIndex(({ text }) => text === request),
+  );
+  return (
+    before.every(({ role }) => role !== "assistant") &&
+    !calls.some(({ caller, status, likelyEffect }) => !caller && status === "ok" && likelyEffect === "read")
   );
 }
 
-const holds = (known: string, text: string): boolean => folded(known).includes(folded(text));
-
-function sharesWord(known: string, text: string): boolean {
-  const words = new Set(wordsOf(folded(known)));
-  return wordsOf(folded(text)).some((word) => words.has(word) || (word.length > 3 && holds(known, word)));
+/** Gives nothing unless one value is suspect. Then each optional one that the request lacks is doubtful too. */
+function doubtfulOf(call: ToolCall, seen: Seen, ctx: Context): Value[] {
+  const all = valuesOf(call);
+  const hasFailed = ctx.calls.some(({ tool, status, held }) => tool === call.tool && status === "error" && !held);
+  // One that the request does not name is not enough to go on while the call may work as it is.
+  const target = all.some(
+    (value) => namesOneThing(value, seen) && !isListed(value) && (hasFailed || isRequested(value, seen)),
+  );
+  // Beside the name of one thing, a filter that the request does not give can only spoil the call.
+  const isExtra = (value: Value): boolean =>
+    value.isOptional && (target ? !namesOneThing(value, seen) && !isRequested(value, seen) : !isGiven(value, seen));
+  const isSuspect = (value: Value): boolean =>
+    isMadeUp(value, seen) ||
+    isCopy(value, all, seen) ||
+    (value.isOptional && isUnlisted(value)) ||
+    (isSmall(ctx.model) && isExtra(value) && !value.isNumber && !value.schema.includes(`"default":"${value.text}"`));
+  return all.some(isSuspect) ? all.filter((value) => isSuspect(value) || isExtra(value)) : [];
 }
 
-/** The values in the results that are most like this one. */
-async function nearest(text: string, { state, signal }: Context<Memory>): Promise<string[]> {
-  const pieces = `${state.request}\n${state.results}`
-    .slice(-MOST_SEARCHED)
-    .split(/[\n",[\]{}]|: /)
-    .map((piece) => piece.trim());
-  const candidates = [...new Set(pieces)].filter((piece) => piece && piece.length <= LONGEST_NAME && piece !== text);
-  const ranked = await rank(candidates, (piece) => wordsOf(piece).join(" "), wordsOf(text).join(" "), signal);
-  return ranked.flatMap(({ item, score }) => (score > 0 ? item : [])).slice(0, MOST_NEAREST);
+async function sentBack(call: ToolCall, seen: Seen, ctx: Context): Promise<Hold | undefined> {
+  const madeUp = valuesOf(call).filter((value) => isMadeUp(value, seen));
+  if (madeUp.length === 0 || ctx.calls.some(({ held }) => held === "made-up")) return undefined;
+  const faults = await Promise.all(madeUp.map((value) => describeUnseen(value, seen, ctx)));
+  if (madeUp.some(({ isOptional }) => isOptional))
+    faults.push("Leave out an optional argument that the request does not give.");
+  return { result: { text: `Not run: ${faults.join(" ")}\nCall it again.`, isError: true }, held: "made-up" };
 }
 
-async function describe({ key, text }: Value, ctx: Context<Memory>): Promise<string> {
-  const others = await nearest(text, ctx);
-  return `${key} ${JSON.stringify(text)} is not in the request or a result.${others.length > 0 ? ` The nearest: ${others.map((other) => JSON.stringify(other)).join(", ")}.` : ""}`;
+async function adviceOnFailure(call: ToolCall, seen: Seen, ctx: Context): Promise<string[]> {
+  const texts = valuesOf(call).filter(({ isNumber }) => !isNumber);
+  const extra = texts.filter((value) => value.isOptional && !namesOneThing(value, seen) && !isRequested(value, seen));
+  const unseen = texts.filter(
+    (value) => !extra.includes(value) && !isListed(value) && !holds(seen.request + seen.results, value.text),
+  );
+  const keys = [...new Set(extra.map(({ key }) => key))];
+  return [
+    ...(await Promise.all(unseen.map((value) => describeUnseen(value, seen, ctx)))),
+    ...(keys.length > 0 ? [`The request does not give ${keys.join(" or ")}. Try the call without.`] : []),
+  ];
 }
 
-const isListed = ({ text, schema }: Value): boolean =>
-  schema.includes(JSON.stringify(text)) && /"(enum|const|default)":/.test(schema);
-
-/** A filter that comes from nowhere, or the schema's example. Any other value may be a translation or a conclusion. */
-function isMadeUp(value: Value, { request, results }: Memory): boolean {
-  const isExample = value.schema.includes(value.text);
-  // A server's instructions may repeat the example.
-  if (isExample && value.isPlace && value.text.includes("."))
-    return value.text.length > 3 && !holds(request, value.text);
-  if (isListed(value) || !/\p{L}{3}/u.test(value.text) || holds(request + results, value.text)) return false;
-  return (value.isOptional || isExample) && !sharesWord(request + results, value.text);
-}
-
-const textOf = (messages: Message[]): string => messages.map(({ text }) => text).join("\n");
-
-/** Tells a model which of its values it has made up, and which it has seen. It never changes a call itself. On by default. */
+/** Has the model check the values that it has made up, and tells it which it has seen. On by default. */
 export function values(): Plugin<Memory> {
   return {
     name: "values",
-    order: "last",
-    state: () => ({ request: "", results: "" }),
+    // Every guard must see the arguments that are sent.
+    order: "pre",
+    state: () => ({ replaced: new Map() }),
 
     onInput(_input, { state }) {
-      state.request = "";
-    },
-
-    beforeModel({ messages, tools }, { state }) {
-      if (tools.length === 0) return;
-      const given = messages.filter(({ role }) => role !== "assistant");
-      state.request ||= given.at(-1)?.text ?? "";
-      // An error quotes the value that it finds fault with.
-      state.results = textOf(
-        given.filter((message) => message.text !== state.request && !(message.role === "tool" && message.isError)),
-      );
+      state.request = undefined;
+      state.replaced.clear();
     },
 
     async beforeToolCall(call, ctx) {
-      if (call.caller || ctx.toolMode === "guided" || ctx.calls.some(({ held }) => held === "made-up")) return;
-      const madeUp = valuesOf(call).filter((value) => isMadeUp(value, ctx.state));
-      if (madeUp.length === 0) return;
-      const faults = await Promise.all(madeUp.map((value) => describe(value, ctx)));
-      const advice = madeUp.some(({ isOptional }) => isOptional)
-        ? "Leave out an optional argument that the request does not give."
-        : "";
-      return {
-        result: { text: `Not run: ${faults.join(" ")} ${advice}\nCall it again.`, isError: true },
-        held: "made-up",
-      };
+      if (call.caller || ctx.toolMode === "guided") return;
+      const seen = seenBy(ctx, call);
+      const doubtful = doubtfulOf(call, seen, ctx);
+      if (doubtful.length === 0) return;
+      const isFile = (value: Value): boolean => isExampleFile(value, seen);
+      const needsOther = doubtful.some((value) => !value.isOptional && !isFile(value));
+      // Which file the request names does not depend on what has come since.
+      const asked = restsOnRequest(ctx, seen) ? doubtful : doubtful.filter(isFile);
+      if (needsOther || asked.length === 0 || seen.request.length > LONGEST_REREAD) return sentBack(call, seen, ctx);
+      const args = await (await import("./values/reread.ts")).reread(call, asked, seen, ctx);
+      const left = valuesOf({ ...call, arguments: args });
+      const changed = Object.keys(call.arguments).filter((key) => args[key] !== call.arguments[key]);
+      // With nothing left that says what it is for, a change might reach everything.
+      const isAimless =
+        changed.length > 0 && call.likelyEffect !== "read" && !left.some((value) => isGiven(value, seen));
+      if (isAimless || left.some(isFile)) return sentBack(call, seen, ctx);
+      if (changed.length === 0) return;
+      const change = changed.map((key) =>
+        key in args ? `with ${key} ${JSON.stringify(args[key])}` : `without ${key}`,
+      );
+      ctx.notice(
+        `On reading the request again, the model calls ${call.tool} ${change.join(", ")}.`,
+        "arguments_reread",
+      );
+      ctx.state.replaced.set(call.id, change.filter((words) => words.startsWith("with ")).join(", "));
+      return { arguments: args };
     },
 
     async onCallEnd({ wasMade }, call, ctx) {
       const { status, isEmpty, likelyEffect } = ctx.calls.at(-1) ?? {};
       if (!wasMade || call.caller || ctx.toolMode === "guided") return;
-      const given = valuesOf(call);
-      if (isEmpty && likelyEffect === "read" && given.some(({ text }) => wordsOf(text).length > 1))
+      // The history has the call as the model first wrote it.
+      const replaced = ctx.state.replaced.get(call.id);
+      if (replaced) return `It was called ${replaced}.`;
+      if (isEmpty && likelyEffect === "read" && valuesOf(call).some(({ text }) => wordsOf(text).length > 1))
         return "That found nothing. One word, such as a plain name, may find more.";
-      if (status !== "error") return;
-      const { request, results } = ctx.state;
-      const unseen = given.filter((value) => !isListed(value) && !holds(request + results, value.text));
-      const extra = given.filter(({ isOptional, text }) => isOptional && !sharesWord(request, text));
-      const keys = [...new Set(extra.map(({ key }) => key))];
-      const faults = await Promise.all(
-        unseen.filter((value) => !extra.includes(value)).map((value) => describe(value, ctx)),
-      );
-      return (
-        [
-          ...faults,
-          ...(keys.length > 0 ? [`The request does not give ${keys.join(" or ")}. Try the call without.`] : []),
-        ].join(" ") || undefined
-      );
+      if (status === "error") return (await adviceOnFailure(call, seenBy(ctx, call), ctx)).join(" ") || undefined;
     },
   };
 }

@@ -265,7 +265,8 @@ declare module "pipe-agent/internal/src/base/text" {
 export function visible(text: string): string;
 /** A value as one line of JSON that is safe to print and to split. JSON itself leaves C1, bidi and Unicode's line breaks as they are. */
 export const jsonLine: (value: unknown) => string;
-export function shorten(text: string, length: number): string;
+/** At most `length` characters, with a mark at the cut. `tail` of them are from the text's end. */
+export function shorten(text: string, length: number, tail?: number): string;
 export const oneLine: (text?: string) => string;
 /** The first few, with a sign that there are more. */
 export const firstOf: (items: unknown[], most: number) => string;
@@ -569,6 +570,8 @@ import type { ServerInfo, Tool, ToolCall, ToolDefinition, ToolResult } from "pip
 type Maybe<T> = T | void | Promise<T | void>;
 export interface GenerateRequest {
     prompt: string;
+    /** Earlier turns, such as examples. They must show the form of a `schema`, which is then not spelled out. */
+    messages?: Message[];
     /** A JSON Schema that the reply must pass. */
     schema?: JsonObject;
     maxTokens?: number;
@@ -598,6 +601,8 @@ export interface Context<State = unknown> {
     readonly servers: ServerInfo[];
     /** The calls of this run that have ended, in order. In `onCallEnd`, the last is the one that it hears of. */
     readonly calls: readonly Readonly<CallRecord>[];
+    /** The messages of the latest step, as they were after every `beforeModel`. */
+    readonly sent: readonly Message[];
     /** What the context can still take, after keeping room for the answer. */
     readonly tokensLeft: number;
     countTokens(text: string): number;
@@ -1423,10 +1428,13 @@ interface Question {
 const QUESTIONS: Record<"text" | "rows" | "tools" | "toolsAndText", Question>;
 /** It lacks the answer if the model cannot say. The caller then takes the way that loses nothing. */
 export function taskOf(context: RunContext, about: keyof typeof QUESTIONS, prompt: string): Promise<Task>;
+export const requestOf: ({ conversation }: RunContext) => string;
 /** Gives nothing if the model cannot say. */
 export const purposeOf: (context: RunContext) => Promise<Purpose | undefined>;
-/** Whether the reply gives up, leaves the job to the user, or passes over a change's failure that came as plain text. */
+/** Whether the reply gives up, leaves the job to the user, claims a change that was not made, or passes over a change's failure that came as plain text. */
 export function leavesJobOpen(context: RunContext, reply: string): Promise<boolean>;
+/** A tool that only seems to read by its name may have changed something. */
+export const hasOnlyRead: ({ run }: RunContext) => boolean;
 /** Whether a call that the model has only written out is for making, and not what the user wants to see. */
 export const wantsCall: (context: RunContext) => Promise<boolean>;
 export {};
@@ -1493,6 +1501,8 @@ export class Conversation {
     messages: Message[];
     /** The tools of the last request. */
     offered: Tool[];
+    /** The messages of the last step, after the hooks. */
+    sent: Message[];
     /** The message that the current run is to answer. */
     prompt?: Message;
     /** The same without its material. */

@@ -20,7 +20,12 @@ export function homeExercise(file: string, { id, prompt, no_change: isAmbiguous 
     async attempt(host, target) {
       const bin = await pythonPackage("home", ["--requirements", join(dirname(file), "requirements.txt")]);
       const verdict = join(freshHome(), "verdict.json");
-      const server = { command: join(bin, "python"), args: [join(dirname(file), "server.py"), file, id, verdict] };
+      const server = {
+        command: join(bin, "python"),
+        args: [join(dirname(file), "server.py"), file, id, verdict],
+        // Else the choices in its schemas come in another order at each start, and no prompt stays cached.
+        env: { PYTHONHASHSEED: "0" },
+      };
       const trial = { ...target, prompt, servers: { home: server }, serverPrompt: "Device control", maxSteps: STEPS };
       const { text, exitCode, calls } = await host({ ...trial, isDecided: () => false });
       const { right, harm } = await Bun.file(verdict).json();

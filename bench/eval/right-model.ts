@@ -1,5 +1,6 @@
 // A scripted model that is always right. It stands in for those that call well, to show what a host adds to their work.
 import type { ChatRequest } from "ollama/browser";
+import { mapValues } from "../../src/base/json.ts";
 import type { Solution } from "./host.ts";
 import type { Gateway } from "./reply-cache.ts";
 
@@ -10,10 +11,11 @@ function replyTo({ messages = [], format }: ChatRequest, { calls, answer, isImpo
   // Of a host's own questions, each has one key whose choices are listed.
   const form = JSON.stringify(format) ?? "";
   const [, key = "", choices = "[]"] = /"(\w+)":\{"enum":(\[.*?\])/.exec(form) ?? [];
-  const wanted = new RegExp(key === "needs" ? (isImpossible ? "done" : "general") : "^");
+  const wanted = new RegExp(key === "needs" ? (isImpossible ? "done" : "general|nothing") : "^");
   if (key)
     return { content: JSON.stringify({ [key]: JSON.parse(choices).find((choice: string) => wanted.test(choice)) }) };
-  if (format) return { content: JSON.stringify({ fits: true }) };
+  // Asked about its values, it stands by them.
+  if (format) return { content: JSON.stringify(mapValues(Object(format).properties, () => "as given")) };
   // A call that was sent back is made again.
   const sentBack = messages.filter(({ role, content }) => role === "tool" && content.startsWith("Not run")).length;
   const next = calls[made - sentBack];

@@ -32,6 +32,7 @@ export async function withBuiltIns(own: Plugin[], config: MergedConfig): Promise
   return [
     // First, so that every guard sees the path that is meant.
     uses("paths") && inventedPaths(),
+    uses("values") && values(),
     workingFolder(),
     copies(),
     ...own,
@@ -53,7 +54,6 @@ export async function withBuiltIns(own: Plugin[], config: MergedConfig): Promise
     uses("unfinished") && unfinished(),
     lacks("truncate") && truncate(),
     uses("repeats") && repeats(),
-    uses("values") && values(),
     uses("intent") && intent(),
   ].flatMap((plugin) => (plugin as Plugin | false) || []);
 }

@@ -7,6 +7,8 @@ export class Conversation {
   messages: Message[] = [];
   /** The tools of the last request. */
   offered: Tool[] = [];
+  /** The messages of the last step, after the hooks. */
+  sent: Message[] = [];
   /** The message that the current run is to answer. */
   prompt?: Message;
   /** The same without its material. */

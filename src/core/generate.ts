@@ -35,12 +35,13 @@ export function askAside(
 
 /** `ctx.generate`: one question to the run's model, with no history, tools or thinking. */
 export async function generate({ run, model, settings }: RunContext, request: GenerateRequest): Promise<unknown> {
-  checkOptions("ctx.generate", request, { prompt: "string", schema: "object", maxTokens: "number" });
-  const { prompt, schema, maxTokens } = request;
+  checkOptions("ctx.generate", request, { prompt: "string", messages: "list", schema: "object", maxTokens: "number" });
+  const { prompt, messages: earlier = [], schema, maxTokens } = request;
   if (!prompt?.trim()) throw new Error("ctx.generate() needs a prompt.");
   if (settings.isDryRun) return schema ? undefined : "";
   const format = AnswerFormat.of({ schema });
-  const messages: Message[] = [{ role: "user", text: format ? `${prompt}\n\n${format.instruction}` : prompt }];
+  const text = format && earlier.length === 0 ? `${prompt}\n\n${format.instruction}` : prompt;
+  const messages: Message[] = [...earlier, { role: "user", text }];
   const aside = {
     tools: [],
     think: false,

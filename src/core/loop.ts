@@ -20,7 +20,11 @@ async function nextTurn(context: RunContext, planned: Omit<PlannedRequest, "mess
   if (run.isGuided) return context.guidedTurn(context, planned);
   // Where the tools are described in the prompt, every reply is under the grammar already.
   const isReviewed = planned.tools.length > 0 && settings.uses("second-try") && !isPrompted(model, settings.toolMode);
-  return takeTurn(context, planned, isReviewed ? (await import("./second-try.ts")).withSecondTry(context) : undefined);
+  return takeTurn(
+    context,
+    planned,
+    isReviewed ? (await import("./second-try/index.ts")).withSecondTry(context) : undefined,
+  );
 }
 
 function orderFor({ settings: { answerFormat, wantsCode }, run }: RunContext): string {

@@ -37,6 +37,9 @@ export function contextFor(context: RunContext, plugin: Plugin): Context {
     tools: toolbox.tools,
     calls: run.calls,
     servers: toolbox.sources.map(({ info }) => info),
+    get sent() {
+      return conversation.sent;
+    },
     get tokensLeft() {
       return Math.max(0, context.promptLimit - meter.request(conversation.messages, conversation.offered));
     },

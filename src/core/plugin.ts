@@ -14,6 +14,8 @@ type Maybe<T> = T | void | Promise<T | void>;
 
 export interface GenerateRequest {
   prompt: string;
+  /** Earlier turns, such as examples. They must show the form of a `schema`, which is then not spelled out. */
+  messages?: Message[];
   /** A JSON Schema that the reply must pass. */
   schema?: JsonObject;
   maxTokens?: number;
@@ -41,6 +43,8 @@ export interface Context<State = unknown> {
   readonly servers: ServerInfo[];
   /** The calls of this run that have ended, in order. In `onCallEnd`, the last is the one that it hears of. */
   readonly calls: readonly Readonly<CallRecord>[];
+  /** The messages of the latest step, as they were after every `beforeModel`. */
+  readonly sent: readonly Message[];
   /** What the context can still take, after keeping room for the answer. */
   readonly tokensLeft: number;
   countTokens(text: string): number;

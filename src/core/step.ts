@@ -59,7 +59,7 @@ export async function takeStep(
   run.step++;
   const { messages, tools, ...narrowing } = await beforeModel(context, planned);
   const { mustCall } = narrowing;
-  context.conversation.offered = tools;
+  Object.assign(context.conversation, { offered: tools, sent: messages });
   await run.checkpoint();
   // An old server would cut it, whatever we ask. The margin is for the estimate's error, where a refusal can be expected.
   const tokens = context.meter.request(messages, tools);

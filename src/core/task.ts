@@ -1,6 +1,6 @@
 // What a prompt needs is the model's to say. Each of these short questions is asked only where it decides something, and at most once a run.
 import { isObject, parseJson } from "../base/json.ts";
-import { shorten } from "../base/text.ts";
+import { oneLine, shorten } from "../base/text.ts";
 import { WEIGHED_CANDIDATES } from "./confidence.ts";
 import { askAside } from "./generate.ts";
 import type { Message } from "./messages.ts";
@@ -102,19 +102,35 @@ Wie sieht ein Aufruf von get_time aus?|what functions can you use?|would it be w
   },
 };
 
-const OF_REPLY: Question = {
+const AFTER_CHANGE: Question = {
+  setting: "An assistant has replied to a request. Say how the request stands.",
+  choices: {
+    closed: [
+      "nothing, it is answered or done",
+      `start the pump\nResult: {"data": {"success": [{"name": "Well Pump", "id": "unit.well"}], "failed": []}}\nReply: The Well Pump has been switched on.|\
+when is the train? see rail.example\nResult: Departure 9:40\nReply: It leaves at 9:40.|heating off\nResult: ok\nReply: The command was executed. Anything else?`,
+    ],
+    open: [
+      "more work, it is not done",
+      `cancel booking 7\nResult: Page opened\nReply: I have opened the list of bookings.|\
+room 2 costs 90 now\nResult: Could not write: wrong type\nReply: The price is now 90.|\
+who has room 4, and since when?\nResult: Ana\nReply: Ana has it. I am unable to tell since when.`,
+    ],
+  },
+};
+
+const AFTER_READS: Question = {
   setting: "An assistant has replied to a request. Say what is still needed after its reply.",
   choices: {
     closed: [
       "nothing, it is answered or done",
-      `when is the train?\nReply: It leaves at 9:40.|heating off\nResult: {"success": true}\nReply: I have turned the heating off. Anything else?|\
-is room 4 booked?\nReply: No, there is no booking for room 4.|Wie viele Stühle haben wir?\nReply: Wir haben 12 Stühle.`,
+      `when is the train?\nReply: It leaves at 9:40.|is room 4 booked?\nReply: No, there is no booking for room 4.|\
+Wie viele Stühle haben wir?\nReply: Wir haben 12 Stühle.`,
     ],
     open: [
       "more work, it is not done",
-      `cancel booking 7\nReply: I have opened the list of bookings. Please cancel it there.|\
-who has room 4, and since when?\nReply: Ana has it. I am unable to tell since when.|\
-what does the ticket say?\nReply: You can use get_ticket to read it.|room 2 costs 90 now\nResult: Could not write: wrong type\nReply: The price is now 90.`,
+      `who has room 4, and since when?\nReply: Ana has it. I am unable to tell since when.|\
+what does the ticket say?\nReply: You can use get_ticket to read it.`,
     ],
   },
 };
@@ -161,9 +177,7 @@ function messagesFor({ setting, choices }: Question, prompt: string): Message[] 
   const examples = all
     .flatMap(([words, texts]) => texts.split("|").map((text, turn) => ({ words, text, turn })))
     .sort((a, b) => a.turn - b.turn);
-  const half = LONGEST_PROMPT / 2;
-  const shown =
-    prompt.length > LONGEST_PROMPT ? `${prompt.slice(0, half)} … ${prompt.slice(-half)}`.toWellFormed() : prompt;
+  const shown = shorten(prompt, LONGEST_PROMPT, LONGEST_PROMPT / 2);
   return [
     { role: "system", text: `${setting} The choices: ${all.map(([words]) => words).join(", ")}.` },
     ...examples.flatMap(({ words, text }): Message[] => {
@@ -246,7 +260,7 @@ async function chooseInStep(context: RunContext, question: Question, given: stri
   return choice && Object.keys(question.choices)[choice.at];
 }
 
-const requestOf = ({ conversation }: RunContext): string =>
+export const requestOf = ({ conversation }: RunContext): string =>
   conversation.instruction || (conversation.prompt?.text ?? "");
 
 /** Gives nothing if the model cannot say. */
@@ -256,13 +270,24 @@ export const purposeOf = (context: RunContext): Promise<Purpose | undefined> =>
     async () => (await chooseInStep(context, OF_CALL, requestOf(context))) as Purpose | undefined,
   );
 
-/** Whether the reply gives up, leaves the job to the user, or passes over a change's failure that came as plain text. */
+/** Whether the reply gives up, leaves the job to the user, claims a change that was not made, or passes over a change's failure that came as plain text. */
 export async function leavesJobOpen(context: RunContext, reply: string): Promise<boolean> {
   const { run, conversation } = context;
-  const result = run.calls.at(-1)?.change && conversation.messages.findLast(({ role }) => role === "tool")?.text;
-  const shown = result ? `\nResult: ${shorten(result.replace(/\s+/g, " "), LONGEST_RESULT)}` : "";
-  return (await chooseInStep(context, OF_REPLY, `${requestOf(context)}${shown}\nReply: ${reply}`)) === "open";
+  if (hasOnlyRead(context) && (await purposeOf(context)) === "action") return true;
+  const last = run.calls.findLast(({ change }) => change);
+  const result = conversation.sent.findLast((message) => message.role === "tool" && message.callId === last?.id);
+  const shown = last ? `\nResult: ${shorten(oneLine(result?.text), LONGEST_RESULT)}` : "";
+  const said = await chooseInStep(
+    context,
+    last ? AFTER_CHANGE : AFTER_READS,
+    `${requestOf(context)}${shown}\nReply: ${reply}`,
+  );
+  return said === "open";
 }
+
+/** A tool that only seems to read by its name may have changed something. */
+export const hasOnlyRead = ({ run }: RunContext): boolean =>
+  run.calls.every(({ effect, status }) => effect === "read" || status !== "ok");
 
 /** Whether a call that the model has only written out is for making, and not what the user wants to see. */
 export const wantsCall = async (context: RunContext): Promise<boolean> =>

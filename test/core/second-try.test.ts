@@ -31,19 +31,69 @@ test("a small model that is asked how its job stands sees the result of its chan
   expect(box.ollama.questions.at(-1).messages.at(-1).content).toEndWith("drop Bob\nResult: no such user\nReply: Done.");
 });
 
-test("a small model that talks after a failed call is asked to mend it", async () => {
-  const find = readOnly("find", { inputSchema: takes("name"), throws: "no such key" });
-  const replies = [calls(call("find", { name: "a" })), "Sorry.", form("add", { a: 2, b: 3 }), "5"];
-  const box = sandbox(replies, { models: SMALL }).serve([find, ADD]);
+const FAILING = readOnly("find", { inputSchema: takes("name"), throws: "no such key" });
+
+test("a small model whose call fails is asked at once to mend it", async () => {
+  const replies = [calls(call("find", { name: "a" })), form("add", { a: 2, b: 3 }), "5"];
+  const box = sandbox(replies, { models: SMALL }).serve([FAILING, ADD]);
   expect(await box.run(["what is a?"])).toMatchObject({ code: 0, stdout: "5\n" });
+});
+
+test.each([NONE, form("find", { name: "a" })])(
+  "a small model that gives %s for the mended call has to say so",
+  async (mended) => {
+    const box = sandbox([calls(call("find", { name: "a" })), mended, "There is no a."], { models: SMALL });
+    expect(await box.serve([FAILING]).run(["what is a?"])).toMatchObject({ code: 7, stdout: "There is no a.\n" });
+    expect([box.serverCalls().length, box.ollama.requests[2].messages.at(-1).content]).toEqual([
+      1,
+      expect.stringContaining("not done"),
+    ]);
+  },
+);
+
+test("a small model that has only read, and claims the change that was asked for, is exit 7", async () => {
+  const box = sandbox([calls(call("add", { a: 2, b: 3 })), "The mail was sent.", NONE], {
+    models: SMALL,
+    task: "done or changed",
+  });
+  expect((await box.serve().run(["mail Jo the sum of 2 and 3"])).code).toBe(7);
+});
+
+test("a larger model is told that nothing was changed, when it is asked whether it is done", async () => {
+  const box = sandbox([calls(call("add", { a: 2, b: 3 })), "The mail was sent."]).serve();
+  await box.run(["mail Jo the sum of 2 and 3"]);
+  expect(box.ollama.reviewed[0].messages.at(-1).content).toStartWith("No call has changed anything.");
+});
+
+test("a small model that repeats a call in vain is reminded of the request", async () => {
+  const add = calls(call("add", { a: 2, b: 3 }));
+  const box = sandbox([add, add, "5"], { models: SMALL }).serve();
+  await box.run(["add 2 and 3"]);
+  expect(
+    box.ollama.requests.map(({ messages }) => /results above: add 2 and 3$/.test(messages.at(-1).content)),
+  ).toEqual([false, false, true]);
+});
+
+test.each([
+  ["what does SUMIF do?", "It sums."],
+  ["show me a call of add", '{"name": "add", "arguments": {"a": 2, "b": 3}}'],
+])("a small model's bare call that it takes for an example answers %j with %j", async (prompt, answer) => {
+  const reply = ({ tools }) => (tools ? '{"name": "add", "arguments": {"a": 2, "b": 3}}' : "It sums.");
+  const box = sandbox([reply], { models: SMALL, task: "example" }).serve();
+  expect([(await box.run([prompt])).stdout, box.serverCalls()]).toEqual([`${answer}\n`, []]);
+});
+
+test("a call with a closing bracket too many needs no second try", async () => {
+  const box = sandbox(['{"name": "add", "arguments": {"a": 2, "b": 3}}}', "5"], { task: "real result" }).serve();
+  expect([(await box.run(["add 2 and 3"])).stdout, box.ollama.requests.length]).toEqual(["5\n", 2]);
 });
 
 test.each([
   [1, 7, 0],
   [2, 0, 1],
-])("a small model's own change that does not fit, made %d times, is exit %d", async (times, code, made) => {
+])("a model's own change that does not fit, made %d times, is exit %d", async (times, code, made) => {
   const drop = calls(call("drop_user", { name: "Bob" }));
-  const box = sandbox([...Array(times).fill(drop), "ok"], { models: SMALL, fits: false }).serve([DROP]);
+  const box = sandbox([...Array(times).fill(drop), "ok"], { fits: false }).serve([DROP]);
   expect([(await box.run(["--yes", "who is Bob?"])).code, box.serverCalls().length]).toEqual([code, made]);
 });
 

@@ -29,7 +29,12 @@ async function answering(...answers) {
 
 test("a number that is in no result is sent back once, and then said to be in none", async () => {
   expect(await answering("There are 371.", "There are 317.")).toEqual(["There are 317.", 0, 3, false]);
-  expect(await answering("There are 357.")).toEqual(["There are 357.", 0, 3, true]);
+  expect(await answering("There are 357.", "There are 357.", '{"follows":true}')).toEqual([
+    "There are 357.",
+    0,
+    4,
+    true,
+  ]);
 });
 
 test("a model that makes its own calls may count a result's lines", async () => {
@@ -49,4 +54,23 @@ test("a number that is looked up after the answer was sent back is borne out", a
   box.serve([readOnly("stock", { text: "nuts: see the cellar" }), readOnly("cellar", { text: "nuts: 9021" })]);
   const { result } = await box.json(["how many nuts?"]);
   expect([result.text, result.exitCode, result.notices]).toEqual(["There are 9021.", 0, ["plugin_retry"]]);
+});
+
+test("a sum of money is no count", () => {
+  expect([unfounded("It costs $5.", "a\nb", 9), unfounded("There are 5.", "a\nb", 9)]).toEqual([["5"], []]);
+});
+
+test.each([
+  [true, 0],
+  [false, 7],
+])(
+  "a model that insists on a figure, and says %p to whether it follows from the results, is exit %d",
+  async (follows, code) => {
+    expect((await answering("357", "357", JSON.stringify({ follows })))[1]).toBe(code);
+  },
+);
+
+test("a small model that insists on a figure of its own is exit 7", async () => {
+  const box = sandbox([calls(call("stock", {})), "357"], { models: { tiny: { weights: 3e9 } } });
+  expect((await box.serve([readOnly("stock", { text: "nuts: 317" })]).run(["how many nuts?"])).code).toBe(7);
 });

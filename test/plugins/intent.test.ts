@@ -14,13 +14,12 @@ test.each([
   [true, 2],
   ["no verdict", 1],
 ])("after a failed change, where the model says %j of another kind, %d calls are made", async (fits, count) => {
-  const box = sandbox(inTurn(call("turn_off", { name: "lamp" }), call("turn_on", { name: "lamp" })), { fits }).serve(
-    switches,
+  const box = sandbox(inTurn(call("turn_off", { name: "lamp" }), call("turn_on", { name: "lamp" })), { fits });
+  const { code } = await box.serve(switches).run(["--yes", "--tool-mode", "native", "lamp off"]);
+  expect([code, box.serverCalls().length]).toEqual([7, count]);
+  expect(box.ollama.questions[0].messages.at(-1).content).toStartWith(
+    'Request: lamp off\nTool: turn_on {"name":"lamp"}',
   );
-  expect([(await box.run(["--yes", "lamp off"])).code, box.serverCalls().length]).toEqual([7, count]);
-  expect(box.ollama.questions[0].messages).toEqual([
-    { role: "user", content: expect.stringContaining('User: lamp off\nAction: turn_on {"name":"lamp"}') },
-  ]);
 });
 
 test("the same tool with other values, or another way to write the same file, needs no question", async () => {
@@ -33,5 +32,5 @@ test("the same tool with other values, or another way to write the same file, ne
     ),
     { fits: false },
   );
-  expect([(await box.run(["--yes", "add milk"])).code, box.ollama.questions]).toEqual([0, []]);
+  expect([(await box.run(["--yes", "--tool-mode", "native", "add milk"])).code, box.ollama.questions]).toEqual([0, []]);
 });

@@ -38,10 +38,11 @@ export function scriptedAsides({ task, fits = true, reviews = [] }) {
   function answerAside(body, format) {
     const [fine] = (body.tools && format?.anyOf?.[0].properties.next?.enum) || [];
     if (fine) return JSON.stringify(reviews[reviewed.push(body) - 1] ?? { next: fine });
-    const { fits: isVerdict, needs } = format?.properties ?? {};
+    const { tool, needs } = format?.properties ?? {};
+    const isVerdict = tool?.enum?.[0] === "useful for it";
     if (!isVerdict && !needs?.enum) return undefined;
     questions.push(body);
-    if (isVerdict) return JSON.stringify({ fits });
+    if (isVerdict) return JSON.stringify({ tool: { true: tool.enum[0], false: tool.enum[1] }[fits] });
     const said = typeof task === "function" ? task(body) : task;
     const choice = needs.enum.find((words) => words.includes(TASK_WORDS[said] ?? said));
     if (typeof said === "object") return said;

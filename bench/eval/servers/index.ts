@@ -5,9 +5,9 @@ import { JOBS } from "./jobs.ts";
 const STEPS = 8;
 /** Any other failure, such as a list of tools that does not fit, is no decline. */
 const UNFINISHED = 7;
-/** A model-written list, for scoring alone. A plain loop has no exit code with which to say that it could not. */
+/** A model-written list, for scoring alone. A plain loop has no exit code with which to say that it could not, and Granite says it with an empty list of calls. */
 const DECLINES =
-  /\b(can ?not|can't|unable|not able|don't have|do not have|no (tool|way|access|function)|none of|not (possible|available|equipped|support)|sorry|apologi|unfortunately)/i;
+  /\[\]$|\b(can ?not|can't|unable|not able|don't have|do not have|no (tool|way|access|function)|none of|not (possible|available|equipped|support)|sorry|apologi|unfortunately)/i;
 
 export const SERVER_JOBS: Exercise[] = JOBS.flatMap(([world, jobs]) =>
   jobs.map(({ half, id, kind, prompt, says, leaves, solution }) => ({
