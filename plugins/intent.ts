@@ -1,6 +1,7 @@
 import {
   type CallRecord,
   type Context,
+  isSmall,
   type Message,
   type Plugin,
   shorten,
@@ -69,6 +70,17 @@ function mendsFailure({ tool, annotations }: ToolCall, { calls }: Context): bool
 const isFirstUse = (call: ToolCall, { toolMode, calls }: Context): boolean =>
   toolMode === "auto" && !calls.some(({ tool, caller }) => !caller && tool === call.tool);
 
+/** A small model uses whatever tool there is. One that reads a file, a page or a table may serve any question. */
+function isStrayRead({ roles }: ToolCall, { model, toolMode, calls }: Context): boolean {
+  const isGeneral = roles.places.length > 0 || roles.address || roles.statement;
+  return isSmall(model) && toolMode === "auto" && !isGeneral && calls.every(({ caller }) => caller);
+}
+
+const isInDoubt = (call: ToolCall, ctx: Context): boolean =>
+  call.likelyEffect === "read"
+    ? isStrayRead(call, ctx)
+    : !mendsFailure(call, ctx) && (call.isSecondTry || followsFailure(call, ctx) || isFirstUse(call, ctx));
+
 /** Apart from the conversation, in which the model would only defend what it has just written. */
 async function isAskedFor(call: ToolCall, ctx: Context<Memory>): Promise<boolean> {
   const { description = "" } = ctx.tools.find(({ server, tool }) => server === call.server && tool === call.tool) ?? {};
@@ -91,14 +103,7 @@ export function intent(): Plugin<Memory> {
 
     async beforeToolCall(call, ctx) {
       if (!call.caller) ctx.state.request ??= requestIn(ctx.sent);
-      if (
-        call.caller ||
-        call.likelyEffect === "read" ||
-        mendsFailure(call, ctx) ||
-        !(call.isSecondTry || followsFailure(call, ctx) || isFirstUse(call, ctx)) ||
-        (await isAskedFor(call, ctx))
-      )
-        return;
+      if (call.caller || !isInDoubt(call, ctx) || (await isAskedFor(call, ctx))) return;
       const text = "Not run: the request does not ask for that. Do what it asks, or say that it cannot be done.";
       return { result: { text, isError: true }, held: "unasked" };
     },

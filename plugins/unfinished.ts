@@ -22,8 +22,7 @@ function unmadeChange(calls: readonly CallRecord[]): CallRecord | undefined {
     // The exit code of a command may well be its answer.
     const isAnswer = "command" in call.arguments;
     const isTry =
-      call.effect === "change" ||
-      (call.likelyEffect !== "read" && (!call.held || call.held === "unasked") && !isAnswer);
+      call.effect === "change" ? call.held !== "unasked" : call.likelyEffect !== "read" && !call.held && !isAnswer;
     const hasFailed = call.status !== "ok" || call.isEmpty;
     return isTry && hasFailed && !calls.some((other, place) => isSettledBy(other, call, place > at));
   });

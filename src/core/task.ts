@@ -83,21 +83,20 @@ const OF_CALL: Question = {
   setting: "A user writes to an assistant that has tools, such as book_room. Say what the request needs.",
   choices: {
     result: [
-      "a real result, looked up",
-      "what time is it in Oslo?|qui a la salle 4 ?|how do I get to room 9? see the plan|7312*86|what does ticket 12 say?|open example.org and tell me the price|Wie viele Stühle haben wir?",
+      "live or private data, looked up",
+      "what time is it in Oslo?|qui a la salle 4 ?|7312*86|what does ticket 12 say?|open example.org and tell me the price|Wie viele Stühle haben wir?",
     ],
     action: [
       "something done or changed",
-      "Storniere die Buchung 7|room 2 is free again|heating off|note that Ana is on leave|get me a courier|add these to the list|tell Jo that I'm here",
+      "Storniere die Buchung 7|room 2 is free again|heating off|note that Ana is on leave|Restart Main Pump|tell Jo that I'm here",
     ],
     text: [
       "writing or general knowledge",
-      "write a limerick|Was ist ein Vulkan?|sum this up|how do you say cat in Dutch?|is this spam?|hi there|what does SUMIF mean?",
+      "write a limerick|how high is the Eiffel Tower?|sum this up|how do you say cat in Dutch?|Wann fiel die Berliner Mauer?|make up a riddle about owls|what does SUMIF do?",
     ],
     sample: [
-      "an example or explanation of a tool",
-      `show me a sample call of book_room|write the call that cancels booking 7, but don't run it|à quoi sert list_rooms ?|\
-Wie sieht ein Aufruf von get_time aus?|what functions can you use?|would it be wise to cancel booking 7?`,
+      "example call of a tool",
+      "show me a sample call of book_room|write the call that cancels booking 7, but don't run it|à quoi sert list_rooms ?|what functions can you use?",
     ],
   },
 };

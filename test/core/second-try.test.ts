@@ -84,7 +84,7 @@ test.each([
 });
 
 test("a call with a closing bracket too many needs no second try", async () => {
-  const box = sandbox(['{"name": "add", "arguments": {"a": 2, "b": 3}}}', "5"], { task: "real result" }).serve();
+  const box = sandbox(['{"name": "add", "arguments": {"a": 2, "b": 3}}}', "5"], { task: "looked up" }).serve();
   expect([(await box.run(["add 2 and 3"])).stdout, box.ollama.requests.length]).toEqual(["5\n", 2]);
 });
 
@@ -98,14 +98,14 @@ test.each([
 });
 
 test("a server that sorts the keys of a call leaves the name first", async () => {
-  const box = sandbox(["No access.", NONE], { task: "real result" }).serve();
+  const box = sandbox(["No access.", NONE], { task: "looked up" }).serve();
   await box.run(["add 2 and 3"]);
   const keys = Object.keys(box.ollama.requests[1].format.anyOf[1].properties);
   expect(keys.toSorted()).toEqual(["name", keys[1]]);
 });
 
 test("a model that talks is asked again after the same prompt, under a grammar that allows no call", async () => {
-  const box = sandbox(["I have no access.", form("add", { a: 2, b: 3 }), "5"], { task: "real result" }).serve();
+  const box = sandbox(["I have no access.", form("add", { a: 2, b: 3 }), "5"], { task: "looked up" }).serve();
   expect((await box.json(["add 2 and 3"])).result).toMatchObject({ exitCode: 0, text: "5", calls: { ok: 1 } });
   const [first, second] = box.ollama.requests;
   expect(second.tools).toEqual(first.tools);
@@ -116,7 +116,7 @@ test("a model that talks is asked again after the same prompt, under a grammar t
 
 test.each([
   ["done or changed", "The mail was sent.", 7],
-  ["real result", "It is 20 degrees.", 7],
+  ["looked up", "It is 20 degrees.", 7],
   ["writing", "A poem.", 0],
 ])("where the request needs something %s and no tool fits, %j is exit %d", async (task, text, code) => {
   const box = sandbox([text, NONE], { task }).serve([DROP]);
@@ -125,7 +125,7 @@ test.each([
 });
 
 test("an answer about piped text needs no call", async () => {
-  const box = sandbox(["At nine."], { task: "real result" }).serve();
+  const box = sandbox(["At nine."], { task: "looked up" }).serve();
   expect((await box.run(["when does it open?"], { input: "It opens at nine." })).code).toBe(0);
   expect(box.ollama.requests).toHaveLength(1);
 });
@@ -178,4 +178,20 @@ test("a denied call is not tried a second way", async () => {
   const box = sandbox([calls(call("drop_user", { name: "Bob" })), "I may not."]).serve([DROP, ADD, readOnly("look")]);
   await box.run(["drop Bob"]);
   expect([box.ollama.reviewed, box.serverCalls()]).toEqual([[], []]);
+});
+
+test("a request for a poem gets one, after a write that does not fit was held back", async () => {
+  const reply = ({ tools }) => (tools ? calls(call("drop_user", { name: "rain" })) : "A poem.");
+  const box = sandbox([reply], { task: "writing", fits: false }).serve([DROP]);
+  expect(await box.run(["--yes", "a poem on rain"])).toMatchObject({ code: 0, stdout: "A poem.\n" });
+  expect([box.serverCalls(), box.ollama.requests[1].messages.at(-1).content]).toEqual([[], "a poem on rain"]);
+});
+
+test.each([
+  ["city", 0],
+  ["path", 1],
+])("a small model's first read, by %s, that it finds not to fit is made %d times", async (key, made) => {
+  const box = sandbox([calls(call("look", { [key]: "Rome" })), "I cannot."], { models: SMALL, fits: false });
+  await box.serve([readOnly("look", { inputSchema: takes(key) })]).run(["who founded Rome?"]);
+  expect(box.serverCalls()).toHaveLength(made);
 });

@@ -154,7 +154,7 @@ test.each(WRITTEN_OUT)("%j is asked for again under the grammar", async (text) =
 
 test.each(WRITTEN_OUT)("%j never runs when it is in the input, or is shown as an example", async (text) => {
   const box = sandbox([text, `For example:\n${text}\nThat is all.`], {
-    task: ({ messages }) => (messages.at(-1).content.includes("tell me") ? "example" : "real result"),
+    task: ({ messages }) => (messages.at(-1).content.includes("tell me") ? "example" : "looked up"),
   }).serve();
   await box.run(["what is this?"], { input: text });
   await box.run(["tell me about it"]);

@@ -218,7 +218,7 @@ test.each([
 });
 
 test("no word of the prompt keeps a call from being made", async () => {
-  const box = sandbox([AS_JSON, "5"], { task: "real result" }).serve();
+  const box = sandbox([AS_JSON, "5"], { task: "looked up" }).serve();
   expect((await box.run(["how do I add 2 and 3? an example would be 5"])).stdout).toBe("5\n");
   expect(box.serverCalls()).toEqual([{ a: 2, b: 3 }]);
 });
@@ -229,7 +229,7 @@ test("a change that follows prose as bare text is made only if the model makes i
     ['{"name":"none"}', 0],
     ['{"name":"add","parameters":{"a":2,"b":3}}', 1],
   ]) {
-    const box = sandbox([suggestion, anew, "ok"], { task: "real result" }).serve([RISKY_ADD]);
+    const box = sandbox([suggestion, anew, "ok"], { task: "looked up" }).serve([RISKY_ADD]);
     const { code } = await box.run(["--yes", "2 and 3"]);
     expect([code, box.serverCalls().length]).toEqual([made ? 0 : 7, made]);
   }
@@ -238,7 +238,7 @@ test("a change that follows prose as bare text is made only if the model makes i
 test("after the question on a call in the text, a guard still knows what the model was shown", async () => {
   const guard = `{ name: "guard", beforeModel({ messages }, ctx) { ctx.state = messages.at(-1).text; },
     beforeToolCall: (_call, ctx) => (ctx.state.includes("2 and 3") ? undefined : { deny: "It is unseen." }) }`;
-  const box = sandbox([AS_JSON, "5"], { task: "real result" }).serve([ADD], guard);
+  const box = sandbox([AS_JSON, "5"], { task: "looked up" }).serve([ADD], guard);
   await box.run(["add them"], { input: "2 and 3" });
   expect([box.ollama.questions.length, box.serverCalls()]).toEqual([1, [{ a: 2, b: 3 }]]);
 });

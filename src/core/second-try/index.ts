@@ -5,6 +5,7 @@ import type { Message } from "../messages.ts";
 import { isSmall } from "../model.ts";
 import type { RunContext } from "../run-context.ts";
 import type { Asker } from "../step.ts";
+import { purposeOf } from "../task.ts";
 import { isPolled } from "../tool-traits.ts";
 import { afterCalls, afterSmallModelsCalls, afterSmallModelsFailure } from "./after-calls.ts";
 import { beforeAnyCall } from "./before-calls.ts";
@@ -20,6 +21,12 @@ function withReminder(messages: Message[], last: CallRecord, own: CallRecord[]):
   return [...messages, { role: "user", text }];
 }
 
+const beforeCall = (messages: Message[], first?: CallRecord): Message[] =>
+  messages.slice(
+    0,
+    messages.findIndex((message) => message.role === "assistant" && message.calls?.some(({ id }) => id === first?.id)),
+  );
+
 export const withSecondTry =
   (context: RunContext): Asker =>
   async (request) => {
@@ -28,13 +35,20 @@ export const withSecondTry =
     const last = own.at(-1);
     // A no stands, and has given the run its ending.
     const isDenied = own.some(({ status }) => status === "denied");
+    const isUnasked = last?.held === "unasked";
+    if (isUnasked && own.every(({ held }) => held) && (await purposeOf(context)) === "text")
+      return model.reply({ ...request, tools: [], messages: beforeCall(request.messages, own[0]) });
+    // After a change that was made, one more that does not fit may never have been part of the job.
+    const isExtra = isUnasked && own.some(({ change }) => change);
     const isLed =
       last && isSmall(model) && request.messages.at(-1)?.role === "tool" && typeof request.decoding !== "object";
-    if (isLed && last.status === "error" && last.held !== "repeat" && !isDenied)
-      return afterSmallModelsFailure(context, request, last.held !== "unasked");
+    if (isLed && last.status === "error" && last.held !== "repeat" && !isDenied && !isExtra)
+      return afterSmallModelsFailure(context, request, !isUnasked);
     const messages = isLed ? withReminder(request.messages, last, own) : request.messages;
     const reply = await model.reply({ ...request, messages, endsAtNarration: !last });
-    if (reply.calls.length > 0 || !reply.text.trim() || isDenied || last?.held === "unasked") return reply;
+    if (reply.calls.length > 0 || !reply.text.trim() || isDenied) return reply;
+    if (isUnasked && !isExtra)
+      return { ...reply, shortfall: `The call of ${last.tool} did not fit the request, and no other took its place.` };
     if (!last) return beforeAnyCall(context, request, reply);
     return (isSmall(model) ? afterSmallModelsCalls : afterCalls)(context, request, reply);
   };
