@@ -42,7 +42,7 @@ const EXAMPLES: Message[] = [
 const ends = (text: string, most: number): string => shorten(text, most, most / 2);
 
 /** In a chat, "yes, do that" means what the reply before it has offered. */
-function requestIn(messages: readonly Message[]): string {
+function requestIn(messages: Message[]): string {
   const [request, offer] = (["user", "assistant"] as const).map(
     (role) => messages.findLast((message) => message.role === role)?.text,
   );
@@ -101,8 +101,11 @@ export function intent(): Plugin<Memory> {
       state.request = undefined;
     },
 
+    beforeModel({ messages, tools }, { state }) {
+      if (tools.length > 0) state.request ??= requestIn(messages);
+    },
+
     async beforeToolCall(call, ctx) {
-      if (!call.caller) ctx.state.request ??= requestIn(ctx.sent);
       if (call.caller || !isInDoubt(call, ctx) || (await isAskedFor(call, ctx))) return;
       const text = "Not run: the request does not ask for that. Do what it asks, or say that it cannot be done.";
       return { result: { text, isError: true }, held: "unasked" };

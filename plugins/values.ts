@@ -1,4 +1,4 @@
-import { type Context, type Hold, isSmall, type Plugin, type ToolCall, wordsOf } from "#plugin-api";
+import { type Context, callKey, type Hold, isSmall, type Plugin, type ToolCall, wordsOf } from "#plugin-api";
 import {
   describeUnseen,
   holds,
@@ -67,6 +67,32 @@ function doubtfulOf(call: ToolCall, seen: Seen, ctx: Context): Value[] {
   return all.some(isSuspect) ? all.filter((value) => isSuspect(value) || isExtra(value)) : [];
 }
 
+/** Without a filter a change might reach everything, so another must be left. One that destroys must name a single thing. */
+const staysNarrow = (call: ToolCall, seen: Seen): boolean =>
+  call.effect === "read" ||
+  valuesOf(call).some(
+    (value) => value.isOptional && (call.annotations.destructiveHint ? namesOneThing : isGiven)(value, seen),
+  );
+
+/** The arguments once the model has read the request again. Gives nothing where that cannot settle the doubts. */
+async function checkedArguments(
+  call: ToolCall,
+  doubtful: Value[],
+  seen: Seen,
+  ctx: Context,
+): Promise<ToolCall["arguments"] | undefined> {
+  const isFile = (value: Value): boolean => isExampleFile(value, seen);
+  // Which file the request names does not depend on what has come since.
+  const asked = restsOnRequest(ctx, seen) ? doubtful : doubtful.filter(isFile);
+  const needsOther = doubtful.some((value) => !value.isOptional && !isFile(value));
+  if (needsOther || asked.length === 0 || seen.request.length > LONGEST_REREAD) return undefined;
+  const said = await (await import("./values/reread.ts")).reread(call, asked, seen, ctx);
+  const isNarrow = staysNarrow({ ...call, arguments: said }, seen);
+  const args = isNarrow ? said : { ...call.arguments, ...said };
+  const isOpen = (value: Value): boolean => isFile(value) || (!(value.key in said) && isMadeUp(value, seen));
+  return valuesOf({ ...call, arguments: args }).some(isOpen) ? undefined : args;
+}
+
 async function sentBack(call: ToolCall, seen: Seen, ctx: Context): Promise<Hold | undefined> {
   const madeUp = valuesOf(call).filter((value) => isMadeUp(value, seen));
   if (madeUp.length === 0 || ctx.calls.some(({ held }) => held === "made-up")) return undefined;
@@ -107,27 +133,22 @@ export function values(): Plugin<Memory> {
       const seen = seenBy(ctx, call);
       const doubtful = doubtfulOf(call, seen, ctx);
       if (doubtful.length === 0) return;
-      const isFile = (value: Value): boolean => isExampleFile(value, seen);
-      const needsOther = doubtful.some((value) => !value.isOptional && !isFile(value));
-      // Which file the request names does not depend on what has come since.
-      const asked = restsOnRequest(ctx, seen) ? doubtful : doubtful.filter(isFile);
-      if (needsOther || asked.length === 0 || seen.request.length > LONGEST_REREAD) return sentBack(call, seen, ctx);
-      const args = await (await import("./values/reread.ts")).reread(call, asked, seen, ctx);
-      const left = valuesOf({ ...call, arguments: args });
+      const args = await checkedArguments(call, doubtful, seen, ctx);
+      if (!args) return sentBack(call, seen, ctx);
+      const hasFailedSo = ctx.calls.some(
+        (made) => made.status === "error" && !made.held && callKey(made) === callKey({ ...call, arguments: args }),
+      );
       const changed = Object.keys(call.arguments).filter((key) => args[key] !== call.arguments[key]);
-      // With nothing left that says what it is for, a change might reach everything.
-      const isAimless =
-        changed.length > 0 && call.likelyEffect !== "read" && !left.some((value) => isGiven(value, seen));
-      if (isAimless || left.some(isFile)) return sentBack(call, seen, ctx);
-      if (changed.length === 0) return;
-      const change = changed.map((key) =>
+      // The server may need what was left out.
+      if (changed.length === 0 || (hasFailedSo && !doubtful.some((value) => isExampleFile(value, seen)))) return;
+      const changes = changed.map((key) =>
         key in args ? `with ${key} ${JSON.stringify(args[key])}` : `without ${key}`,
       );
       ctx.notice(
-        `On reading the request again, the model calls ${call.tool} ${change.join(", ")}.`,
+        `On reading the request again, the model calls ${call.tool} ${changes.join(", ")}.`,
         "arguments_reread",
       );
-      ctx.state.replaced.set(call.id, change.filter((words) => words.startsWith("with ")).join(", "));
+      ctx.state.replaced.set(call.id, changes.filter((words) => words.startsWith("with ")).join(", "));
       return { arguments: args };
     },
 

@@ -55,6 +55,8 @@ const valuesIn = (results: string): string[] =>
     .map((piece) => piece.trim())
     .filter((piece) => piece && piece.length <= LONGEST_NAME);
 
+const hasWord = (text: string): boolean => /\p{L}{3}/u.test(text);
+
 export const holds = (known: string, text: string): boolean => folded(known).includes(folded(text));
 
 export function sharesWord(known: string, text: string): boolean {
@@ -80,7 +82,7 @@ export const isExampleFile = ({ text, isPlace, schema }: Value, { request, resul
 
 /** A filter that comes from nowhere, or an example. Any other value may be a translation or a conclusion. */
 export function isMadeUp(value: Value, seen: Seen): boolean {
-  const isWord = !isListed(value) && /\p{L}{3}/u.test(value.text);
+  const isWord = !isListed(value) && hasWord(value.text);
   const isExample = value.schema.includes(value.text);
   return isExampleFile(value, seen) || ((value.isOptional || isExample) && isWord && !isGiven(value, seen));
 }
@@ -88,6 +90,7 @@ export function isMadeUp(value: Value, seen: Seen): boolean {
 /** An optional argument that repeats another's value, which the results give under that other's name. */
 export const isCopy = ({ key, text, isOptional }: Value, all: Value[], { results }: Seen): boolean =>
   isOptional &&
+  hasWord(text) &&
   !holds(results, key) &&
   all.some((other) => other.key !== key && folded(other.text) === folded(text) && holds(results, other.key));
 

@@ -125,3 +125,31 @@ test("after an empty search for several words, the model is told to try one", as
   await box.serve([{ ...FIND, text: '{"entities":[],"relations":[]}' }]).run(["what is Ana's allergy?"]);
   expect(box.ollama.results()[0]).toContain("One word");
 });
+
+test.each([
+  ["has only its required arguments left", {}, ["name"]],
+  ["destroys, and has no single thing left", { destructiveHint: true }, []],
+])("a change that %s never loses its made-up filter", async (_case, annotations, required) => {
+  const definition = { ...FIND, annotations, inputSchema: { type: "object", properties, required } };
+  const box = await run(
+    "clear out the old recipes",
+    { name: "recipes", area: "stale" },
+    { says: { area: null }, definition },
+  );
+  expect([box.serverCalls(), box.ollama.results()[0]]).toEqual([[], expect.stringContaining("Not run: area")]);
+});
+
+test("a call that fails without what was left out is made whole, if a small model insists", async () => {
+  const args = { name: "desk light", kind: "fan" };
+  const replies = [
+    calls(call("find", args)),
+    '{"kind":null}',
+    JSON.stringify({ name: "find", parameters: args }),
+    '{"kind":null}',
+    '{"name":"none"}',
+    "No.",
+  ];
+  const box = sandbox(replies, { models: SMALL }).serve([{ ...FIND, throws: "kind is needed" }]);
+  await box.run(["desk light?"]);
+  expect(box.serverCalls()).toEqual([{ name: "desk light" }, args]);
+});

@@ -61,10 +61,13 @@ function wasMade({ conversation, run }: RunContext, form: unknown): boolean {
     ({ name, arguments: parameters }) => canonicalJson({ name, parameters }) === canonicalJson(form ?? null),
   );
   const last = run.calls.findLast(({ caller }) => !caller);
-  // One that was sent back for its values has its way if it insists.
-  return run.calls.some(
-    (call) => same.some(({ id }) => id === call.id) && (call.change || (call === last && call.held !== "made-up")),
-  );
+  return same.some(({ id, arguments: args }) => {
+    const record = run.calls.find((call) => call.id === id);
+    // One that was sent back for its values, or failed without some of them, has its way if the model insists.
+    const isWhole = Object.keys(record?.arguments ?? {}).length >= Object.keys(args).length;
+    const wasTried = record?.status === "ok" || (record?.held !== "made-up" && isWhole);
+    return record?.change || (record && record === last && wasTried);
+  });
 }
 
 /** The call, unless it was made before or there have been enough. */
