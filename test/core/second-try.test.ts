@@ -195,3 +195,8 @@ test.each([
   await box.serve([readOnly("look", { inputSchema: takes(key) })]).run(["who founded Rome?"]);
   expect(box.serverCalls()).toHaveLength(made);
 });
+
+test("a model that thinks on under the grammar, though it can do without, is not given room for more", async () => {
+  const box = sandbox(["No access.", { thinking: "Let me see", reason: "length" }], { task: "looked up" }).serve();
+  expect([(await box.run(["add 2 and 3"])).code, box.ollama.requests.length]).toEqual([7, 2]);
+});

@@ -5,12 +5,14 @@ import { type Middleware, type Model, willThink } from "../../core/model.ts";
 export function thinkingRoom(model: Model): Middleware {
   /** Not every server says so beforehand. */
   let thinksUnasked = false;
+  let hasGoneWithout = false;
   return async (request, next) => {
     const { maxTokens, think, format, listener } = request;
-    if (!maxTokens) return next(request);
-    if (!thinksUnasked && !willThink(model, think) && !(format && model.traits?.formNeedsThinking)) {
+    if (!maxTokens || (!thinksUnasked && !willThink(model, think) && !(format && model.traits?.formNeedsThinking))) {
       const reply = await next(request);
-      if (!reply.isCut || !reply.thinking) return reply;
+      hasGoneWithout ||= !reply.thinking;
+      // Some grammars let a model think that need not. More room would cost minutes, for a question that can go unanswered.
+      if (!maxTokens || !reply.isCut || !reply.thinking || (request.isAside && hasGoneWithout)) return reply;
       thinksUnasked = true;
       listener.retry();
     }
