@@ -5,7 +5,7 @@ import { resolveCall, resolveName, toToolCall, wakeFor } from "./call/resolve.ts
 import { listenerOf } from "./generate.ts";
 import { patchThrough, runHook } from "./hooks.ts";
 import type { Message, ModelCall } from "./messages.ts";
-import { type ModelReply, type ModelRequest, muted, type ReplyListener } from "./model.ts";
+import { isSmall, type ModelReply, type ModelRequest, muted, type ReplyListener } from "./model.ts";
 import type { Narrowing, Reply, Request } from "./plugin.ts";
 import type { Run } from "./run.ts";
 import type { RunContext } from "./run-context.ts";
@@ -23,7 +23,10 @@ export type Asker = (request: ModelRequest, narrowing: Narrowing) => Promise<Mod
 const ONLY_THE_ANSWER =
   "Answer directly, with no preamble, recap or offer. Keep an explanation to one or two sentences.";
 
-/** Left alone, a small model says that it has no access, or explains the call that it could make. */
+/**
+ * Left alone, a small model says that it has no access, or explains the call that it could make. A larger one goes without,
+ * since a system prompt displaces what some templates say on how to call.
+ */
 const adviceOnTools = (tools: Tool[]): string =>
   `You are connected to the user's tools for: ${[...new Set(tools.map(({ server }) => server))].join(", ")}. You do what the user asks by calling them, without explaining. Use the names and values that you were given, and as few arguments as will do. If no call is needed, answer yourself. Keep your reply short.`;
 
@@ -37,7 +40,11 @@ export function takeTurn(
   const isPlain = planned.tools.length === 0 && !settings.answerFormat;
   const advice = isPlain
     ? !settings.isChat && settings.uses("brevity") && ONLY_THE_ANSWER
-    : planned.tools.length > 0 && !context.run.isGuided && settings.uses("second-try") && adviceOnTools(planned.tools);
+    : planned.tools.length > 0 &&
+      isSmall(model) &&
+      !context.run.isGuided &&
+      settings.uses("second-try") &&
+      adviceOnTools(planned.tools);
   // A system prompt takes the place of the model's own, so that one is said again.
   const system: Message[] =
     advice && conversation.messages[0]?.role !== "system"

@@ -200,3 +200,12 @@ test("a model that thinks on under the grammar, though it can do without, is not
   const box = sandbox(["No access.", { thinking: "Let me see", reason: "length" }], { task: "looked up" }).serve();
   expect([(await box.run(["add 2 and 3"])).code, box.ollama.requests.length]).toEqual([7, 2]);
 });
+
+test.each([
+  [3e9, ["system", "user"]],
+  [8e9, ["user"]],
+])("with tools, a model of %d parameters is first sent %j", async (weights, roles) => {
+  const box = sandbox(["Hello."], { models: { tiny: { weights } } }).serve();
+  await box.run(["hi"]);
+  expect(box.ollama.requests[0].messages.map(({ role }) => role)).toEqual(roles);
+});
