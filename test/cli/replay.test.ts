@@ -122,7 +122,7 @@ test("a recording replays where there is no config at all", async () => {
 });
 
 test.each([
-  ['afterToolCall: () => ({ text: "5.0" })', /request 2 differs in messages\[3\]\.text\n.*"5"\n.*"5.0"/],
+  ['afterToolCall: () => ({ text: "5.0" })', /request 2 differs in messages\[2\]\.text\n.*"5"\n.*"5.0"/],
   ["beforeToolCall: () => ({ arguments: { a: 9, b: 3 } })", /call of math\/add differs in arguments\.a\n.*2\n.*9/],
   [
     'beforeToolCall: () => ({ deny: "no" })',

@@ -88,7 +88,7 @@ test.each([
   await box.run(["script", "greet.sh", "--args:name", "${x}: y"], { env: { CITY: "Oslo" } });
   expect(box.ollama.requests[0]).toMatchObject({
     options: { temperature: 0.5 },
-    messages: [{ role: "system" }, { content: "Greet ${x}: y in Oslo." }],
+    messages: [{ content: "Greet ${x}: y in Oslo." }],
   });
   expect(box.ollama.offered()).toEqual(["add"]);
   expect((await box.run(["script", "greet.sh"], { env: { CITY: "Oslo" } })).stderr).toContain("--args:name");

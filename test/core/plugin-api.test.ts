@@ -93,7 +93,7 @@ test("onCallEnd hears every call, and what it returns reaches the model", async 
     "denied false",
     "error false",
   ]);
-  expect(box.ollama.requests[1].messages[3].content).toBe("2\nok true");
+  expect(box.ollama.requests[1].messages[2].content).toBe("2\nok true");
 });
 
 test("a tool that takes a repository is told the working folder", async () => {

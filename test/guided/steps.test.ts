@@ -154,7 +154,7 @@ test("a model that makes its own calls keeps its words beside one, where its tem
   const models = { tiny: { template: "{{ range .Messages }}{{ .Content }}{{ .ToolCalls }}{{ end }}" } };
   const box = sandbox([{ text: "Adding.", ...calls(call("add", { a: 2, b: 3 })) }, "5"], { models }).serve();
   await box.run(["add 2 and 3"]);
-  expect([box.ollama.requests.length, box.ollama.requests[1].messages[2].content]).toEqual([2, "Adding."]);
+  expect([box.ollama.requests.length, box.ollama.requests[1].messages[1].content]).toEqual([2, "Adding."]);
 });
 
 test("a small model that can answer by itself is shown no tool and no file", async () => {

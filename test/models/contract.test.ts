@@ -21,7 +21,7 @@ describe.each([
       "3 and 7",
     ]).serve();
     expect((await box.run(["add"])).stdout).toBe("3 and 7\n");
-    const [, , asked, ...results] = box.ollama.requests[1].messages;
+    const [, asked, ...results] = box.ollama.requests[1].messages;
     expect(results).toMatchObject(
       asked.tool_calls.map(({ id }, index) => ({ role: "tool", tool_call_id: id, content: ["3", "7"][index] })),
     );

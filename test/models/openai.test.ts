@@ -142,7 +142,7 @@ test("thinking is switched through the template, keeps its sampling, and goes ba
     42,
     { enable_thinking: true },
   ]);
-  expect([second.messages[2].reasoning_content, all("thinking").map(({ delta }) => delta)]).toEqual([
+  expect([second.messages[1].reasoning_content, all("thinking").map(({ delta }) => delta)]).toEqual([
     "hm",
     ["hm", "so"],
   ]);
@@ -164,5 +164,5 @@ test("doctor names another known server, sends it no key, and passes over an unk
 test("a template that drops calls is shown them as text", async () => {
   const box = sandbox([calls(call("add", { a: 1, b: 1 })), "2"], { ...LLAMA, caps: { supports_tool_calls: false } });
   await box.serve().run(["add"]);
-  expect(box.ollama.requests[1].messages[2].content).toContain('{"name":"add","arguments":{"a":1,"b":1}}');
+  expect(box.ollama.requests[1].messages[1].content).toContain('{"name":"add","arguments":{"a":1,"b":1}}');
 });

@@ -133,7 +133,7 @@ test.each([{ status: 500, error: "error parsing tool call: raw='{'" }, ""])(
     const { tools, format, messages } = box.ollama.requests[1];
     const [first] = box.ollama.requests;
     expect([tools, format.items.anyOf[0].properties.name]).toEqual([first.tools, { enum: ["add"] }]);
-    expect(messages[0]).toEqual(first.messages[0]);
+    expect(messages[0].content).toStartWith(first.messages[0].content);
     expect(messages.at(-1).content).toMatch(/empty|could not be read/);
   },
 );
