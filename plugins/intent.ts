@@ -70,10 +70,13 @@ function mendsFailure({ tool, annotations }: ToolCall, { calls }: Context): bool
 const isFirstUse = (call: ToolCall, { toolMode, calls }: Context): boolean =>
   toolMode === "auto" && !calls.some(({ tool, caller }) => !caller && tool === call.tool);
 
-/** A small model uses whatever tool there is. One that reads a file, a page or a table may serve any question. */
-function isStrayRead({ roles }: ToolCall, { model, toolMode, calls }: Context): boolean {
-  const isGeneral = roles.places.length > 0 || roles.address || roles.statement;
-  return isSmall(model) && toolMode === "auto" && !isGeneral && calls.every(({ caller }) => caller);
+/**
+ * A small model uses whatever tool there is. A read of a file, a page or a table may serve any request, and so may one
+ * that takes no arguments or goes to a server that has shown its data.
+ */
+function isStrayRead({ roles, arguments: args }: ToolCall, { model, toolMode, calls }: Context): boolean {
+  const isGeneral = roles.places.length > 0 || roles.address || roles.statement || Object.keys(args).length === 0;
+  return isSmall(model) && toolMode === "auto" && !isGeneral && calls.length === 0;
 }
 
 const isInDoubt = (call: ToolCall, ctx: Context): boolean =>

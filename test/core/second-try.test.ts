@@ -209,3 +209,29 @@ test.each([
   await box.run(["hi"]);
   expect(box.ollama.requests[0].messages.map(({ role }) => role)).toEqual(roles);
 });
+
+const SHOWN = readOnly("all", { inputSchema: { type: "object", properties: {} }, text: "Ines: bay 14" });
+const saying =
+  (purpose, ending) =>
+  ({ format }) =>
+    format.properties.needs.enum.length > 2 ? purpose : ending;
+
+test.each([
+  ["answered or done", 0],
+  ["more work", 7],
+])("a reply from what the server has shown, of which the model says %j, is exit %d", async (ending, code) => {
+  const box = sandbox(["So much for that.", NONE], { task: saying("looked up", ending) }).serve([SHOWN, ADD]);
+  expect((await box.run(["where does Ines park?"])).code).toBe(code);
+});
+
+test("a read on a server that has shown its data is not held back", async () => {
+  const box = sandbox([calls(call("add", { a: 2, b: 3 })), "5"], { models: SMALL, fits: false }).serve([SHOWN, ADD]);
+  await box.run(["add 2 and 3"]);
+  expect(box.serverCalls()).toEqual([{}, { a: 2, b: 3 }]);
+});
+
+test("a general question that a search has not answered is answered without tools", async () => {
+  const replies = [calls(call("add", { a: 2, b: 3 })), "Not found.", NONE, "Stoker."];
+  const box = sandbox(replies, { models: SMALL, task: saying("writing", "more work") }).serve();
+  expect(await box.run(["who wrote Dracula?"])).toMatchObject({ code: 0, stdout: "Stoker.\n" });
+});

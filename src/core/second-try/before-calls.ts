@@ -3,7 +3,7 @@ import { isObject, parseJson } from "../../base/json.ts";
 import { wordsOf } from "../../base/text.ts";
 import { isSmall, type ModelReply, type ModelRequest } from "../model.ts";
 import type { RunContext } from "../run-context.ts";
-import { type Purpose, purposeOf, requestOf } from "../task.ts";
+import { leavesJobOpen, type Purpose, purposeOf, requestOf } from "../task.ts";
 import { asCall, askForCall, CALL_FORM, NO_TOOL } from "./ask.ts";
 
 const LONGEST_REFUSAL = 400;
@@ -26,9 +26,11 @@ export async function beforeAnyCall(
 ): Promise<ModelReply> {
   const { run, conversation, model } = context;
   const purpose = await purposeGiven(context, reply);
-  // Piped text, an earlier turn or what a server has shown of itself may well hold the answer.
+  // Piped text or an earlier turn may well hold the answer. So may what a server has shown, unless the reply gives up.
   const mayKnow =
-    conversation.hasMaterial || run.calls.length > 0 || request.messages.some(({ role }) => role === "assistant");
+    conversation.hasMaterial ||
+    request.messages.some(({ role }) => role === "assistant") ||
+    (run.calls.length > 0 && !(purpose === "result" && (await leavesJobOpen(context, reply.text))));
   const isAboutTools = reply.narration && purpose !== "text" && purpose !== "sample";
   const isDue = isAboutTools || purpose === "action" || (purpose === "result" && !mayKnow);
   const form = isDue && (await askForCall(context, request, FIRST_CALL));

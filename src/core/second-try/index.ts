@@ -2,10 +2,10 @@
 import { shorten } from "../../base/text.ts";
 import { type CallRecord, repeatsOf } from "../call/record.ts";
 import type { Message } from "../messages.ts";
-import { isSmall } from "../model.ts";
+import { isSmall, type ModelReply } from "../model.ts";
 import type { RunContext } from "../run-context.ts";
 import type { Asker } from "../step.ts";
-import { purposeOf } from "../task.ts";
+import { hasOnlyRead, purposeOf } from "../task.ts";
 import { isPolled } from "../tool-traits.ts";
 import { afterCalls, afterSmallModelsCalls, afterSmallModelsFailure } from "./after-calls.ts";
 import { beforeAnyCall } from "./before-calls.ts";
@@ -36,8 +36,10 @@ export const withSecondTry =
     // A no stands, and has given the run its ending.
     const isDenied = own.some(({ status }) => status === "denied");
     const isUnasked = last?.held === "unasked";
-    if (isUnasked && own.every(({ held }) => held) && (await purposeOf(context)) === "text")
-      return model.reply({ ...request, tools: [], messages: beforeCall(request.messages, own[0]) });
+    const isGeneral = async (): Promise<boolean> => (await purposeOf(context)) === "text";
+    const unaided = (): Promise<ModelReply> =>
+      model.reply({ ...request, tools: [], messages: beforeCall(request.messages, own[0]) });
+    if (isUnasked && own.every(({ held }) => held) && (await isGeneral())) return unaided();
     // After a change that was made, one more that does not fit may never have been part of the job.
     const isExtra = isUnasked && own.some(({ change }) => change);
     const isLed =
@@ -50,5 +52,9 @@ export const withSecondTry =
     if (isUnasked && !isExtra)
       return { ...reply, shortfall: `The call of ${last.tool} did not fit the request, and no other took its place.` };
     if (!last) return beforeAnyCall(context, request, reply);
-    return (isSmall(model) ? afterSmallModelsCalls : afterCalls)(context, request, reply);
+    const ending = await (isSmall(model) ? afterSmallModelsCalls : afterCalls)(context, request, reply);
+    // It has searched in vain for what it knows by itself.
+    if (!ending.shortfall || !hasOnlyRead(context) || !(await isGeneral())) return ending;
+    request.listener.retry();
+    return unaided();
   };
