@@ -48,6 +48,10 @@ function restsOnRequest({ sent, calls }: Context, { request }: Seen): boolean {
   );
 }
 
+/** An optional value that the request does not give, and that names no single thing. */
+const isSpareFilter = (value: Value, seen: Seen): boolean =>
+  value.isOptional && !namesOneThing(value, seen) && !isRequested(value, seen);
+
 /** Gives nothing unless one value is suspect. Then each optional one that the request lacks is doubtful too. */
 function doubtfulOf(call: ToolCall, seen: Seen, ctx: Context): Value[] {
   const all = valuesOf(call);
@@ -58,7 +62,7 @@ function doubtfulOf(call: ToolCall, seen: Seen, ctx: Context): Value[] {
   );
   // Beside the name of one thing, a filter that the request does not give can only spoil the call.
   const isExtra = (value: Value): boolean =>
-    value.isOptional && (target ? !namesOneThing(value, seen) && !isRequested(value, seen) : !isGiven(value, seen));
+    target ? isSpareFilter(value, seen) : value.isOptional && !isGiven(value, seen);
   const isSuspect = (value: Value): boolean =>
     isMadeUp(value, seen) ||
     isCopy(value, all, seen) ||
@@ -104,7 +108,7 @@ async function sentBack(call: ToolCall, seen: Seen, ctx: Context): Promise<Hold 
 
 async function adviceOnFailure(call: ToolCall, seen: Seen, ctx: Context): Promise<string[]> {
   const texts = valuesOf(call).filter(({ isNumber }) => !isNumber);
-  const extra = texts.filter((value) => value.isOptional && !namesOneThing(value, seen) && !isRequested(value, seen));
+  const extra = texts.filter((value) => isSpareFilter(value, seen));
   const unseen = texts.filter(
     (value) => !extra.includes(value) && !isListed(value) && !holds(seen.request + seen.results, value.text),
   );
@@ -135,8 +139,9 @@ export function values(): Plugin<Memory> {
       if (doubtful.length === 0) return;
       const args = await checkedArguments(call, doubtful, seen, ctx);
       if (!args) return sentBack(call, seen, ctx);
+      const checkedKey = callKey({ ...call, arguments: args });
       const hasFailedSo = ctx.calls.some(
-        (made) => made.status === "error" && !made.held && callKey(made) === callKey({ ...call, arguments: args }),
+        (made) => made.status === "error" && !made.held && callKey(made) === checkedKey,
       );
       const changed = Object.keys(call.arguments).filter((key) => args[key] !== call.arguments[key]);
       // The server may need what was left out.
