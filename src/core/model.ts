@@ -38,6 +38,8 @@ export interface ModelRequest {
   endsAtNarration?: boolean;
   /** @internal Whether a name stands for a tool, offered or not. */
   isTool?(name: string): boolean;
+  /** @internal Whether the call would only repeat an earlier one. */
+  isRepeat?(call: WrittenCall): boolean;
   /** @internal Whether a call that is only written out is for making. It may ask the model. */
   wantsCall?(): Promise<boolean>;
   listener: ReplyListener;

@@ -1,6 +1,7 @@
 import { asPatch } from "../base/fields.ts";
 import { withinBudget } from "../context/budget.ts";
 import { TooLong } from "../context/too-long.ts";
+import { precedentOf } from "./call/repeats.ts";
 import { resolveCall, resolveName, toToolCall, wakeFor } from "./call/resolve.ts";
 import { listenerOf } from "./generate.ts";
 import { patchThrough, runHook } from "./hooks.ts";
@@ -85,6 +86,7 @@ export async function takeStep(
     tools,
     decoding: typeof decoding === "object" ? { mustCall: decoding.mustCall.map(asOffered) } : decoding,
     isTool: (name) => resolveName(context, name) !== undefined,
+    isRepeat: (call) => !!precedentOf(context, call),
     listener: isReviewed ? muted(live) : live,
   };
   const raw = await asker(request, narrowing);

@@ -2,6 +2,7 @@
 import type { JsonObject } from "../base/json.ts";
 import { shorten, wordsOf } from "../base/text.ts";
 import { ATTEMPT_FORM, ATTEMPT_ORDER, readAttempt } from "../core/attempt.ts";
+import { precedentOf } from "../core/call/repeats.ts";
 import type { Message } from "../core/messages.ts";
 import { type ModelReply, type ModelRequest, muted, replyWith } from "../core/model.ts";
 import type { Narrowing } from "../core/plugin.ts";
@@ -10,7 +11,7 @@ import type { Tool } from "../core/tools.ts";
 import { askedArguments, completed, editedPlaceOf, fixedArguments } from "./arguments.ts";
 import { type AskForm, askArguments, type Choice, chooseStep, type Finish, type Offer } from "./forms.ts";
 import { firstOffer, offerAfterRepeat, secondOffer } from "./offers.ts";
-import { hasChanged, hasTried, isStalled, leavesOutLastLook, precedentOf, undoes } from "./rules.ts";
+import { hasChanged, hasTried, leavesOutLastLook, undoes } from "./rules.ts";
 import { asResults, asSteps, fromUser, ownSystem, type Progress } from "./transcript.ts";
 
 const LONGEST_TASK = 400;
@@ -48,7 +49,6 @@ export class Step {
     if (fixed) return callOf("", only.name, completed(fixed, only));
 
     const forced = typeof decoding === "object" ? decoding.mustCall : undefined;
-    if (!forced && isStalled(progress)) return this.#close(this.#tried("Two steps brought nothing new."));
     const isQuestion = seeksFact && !forced && !hasChanged(progress);
     // Asked for a step, a small model reads again what it has been shown.
     if (isQuestion && hasRead && progress.calls.length === 0) {
@@ -110,9 +110,8 @@ export class Step {
     if (call === "done") return this.#progress.calls.some(({ change }) => change) ? call : "failed";
     const { tool, arguments: args } = call;
     if (!args) return replyWith({ isCut: true });
-    const next = { ...tool, arguments: args };
-    if (undoes(next, tool, this.#progress)) return "done";
-    const earlier = precedentOf(next, tool, this.#progress);
+    if (undoes({ ...tool, arguments: args }, tool, this.#progress)) return "done";
+    const earlier = precedentOf(this.context, { name: tool.name, arguments: args });
     if (!earlier) return callOf(choice.purpose, tool.name, args);
     if (earlier.status === "ok" && !earlier.isEmpty) return "done";
     if (remark || earlier.status === "denied") return "failed";

@@ -5,7 +5,7 @@ import { shorten, summarizeArguments } from "../../base/text.ts";
 import type { CallStatus, Change } from "../events.ts";
 import { parseSql, type Statement } from "../sql.ts";
 import type { Effect } from "../tool-traits.ts";
-import { callKey, type ToolCall } from "../tools.ts";
+import type { ToolCall } from "../tools.ts";
 
 /**
  * Why a call did not go to its tool: a person `refused` it, a rule or a plugin has `forbidden` it, it stayed `unapproved`
@@ -114,26 +114,4 @@ export function recordOf(
   };
   const record = { id, server, tool, arguments: args, caller, effect, likelyEffect, targets, isEmpty };
   return { ...record, ...end, status, ...(hasChanged && { change }) };
-}
-
-/**
- * The model's equal calls in earlier steps, since which nothing has happened that could make this one end otherwise.
- * For a read that is a change, and for a change it is also a look at what it did.
- */
-export function repeatsOf(
-  call: Pick<CallRecord, "server" | "tool" | "arguments">,
-  calls: readonly CallRecord[],
-): CallRecord[] {
-  const key = callKey(call);
-  let repeats: CallRecord[] = [];
-  for (const made of calls.filter(({ caller }) => !caller)) {
-    const last = repeats.at(-1);
-    if (callKey(made) === key) repeats = made.isForgotten && made.effect === "read" ? [] : [...repeats, made];
-    else if (last && made.status === "ok") {
-      const hasLooked = made.likelyEffect === "read" && last.likelyEffect !== "read" && repeats[0]?.status === "ok";
-      const hasChanged = made.likelyEffect !== "read" && (made.step > last.step || last.likelyEffect === "read");
-      if (hasLooked || hasChanged) repeats = [];
-    }
-  }
-  return repeats;
 }

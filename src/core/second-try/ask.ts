@@ -1,9 +1,10 @@
 // Asks for a call under the grammar, after the prompt that the server has cached.
-import { canonicalJson, isObject, type JsonObject, parseJson } from "../../base/json.ts";
+import { isObject, type JsonObject, parseJson } from "../../base/json.ts";
 import { callForms, objectOf } from "../../schema/calls.ts";
 import { boundedGrammar } from "../../schema/grammar.ts";
+import { precedentOf } from "../call/repeats.ts";
 import { askAside } from "../generate.ts";
-import type { Message } from "../messages.ts";
+import type { Message, WrittenCall } from "../messages.ts";
 import type { ModelReply, ModelRequest } from "../model.ts";
 import type { RunContext } from "../run-context.ts";
 
@@ -41,6 +42,11 @@ export const askForCall = (context: RunContext, request: ModelRequest, text: str
     ...callForms(request.tools, depth),
   ]);
 
+const callIn = (form: unknown): WrittenCall | undefined =>
+  isObject(form) && typeof form.name === "string" && isObject(form.parameters)
+    ? { name: form.name, arguments: form.parameters }
+    : undefined;
+
 /** The reply with the form's call in place of its text. Gives nothing if the form holds none. */
 export function asCall(
   { run, model }: RunContext,
@@ -48,30 +54,16 @@ export function asCall(
   reply: ModelReply,
   form: unknown,
 ): ModelReply | undefined {
-  if (!isObject(form) || typeof form.name !== "string" || !isObject(form.parameters)) return undefined;
-  listener.retry("model_retry", `${model.name} was asked again under a grammar, and calls ${form.name}.`);
-  const calls = [{ id: run.newCallId(), name: form.name, arguments: form.parameters }];
+  const call = callIn(form);
+  if (!call) return undefined;
+  listener.retry("model_retry", `${model.name} was asked again under a grammar, and calls ${call.name}.`);
+  const calls = [{ id: run.newCallId(), ...call }];
   return { ...reply, text: "", isCut: false, calls, isSecondTry: true };
 }
 
-/** A model that has nothing left to do offers its last call again, or an earlier change. */
-function wasMade({ conversation, run }: RunContext, form: unknown): boolean {
-  const written = conversation.messages.flatMap((message) => (message.role === "assistant" && message.calls) || []);
-  const same = written.filter(
-    ({ name, arguments: parameters }) => canonicalJson({ name, parameters }) === canonicalJson(form ?? null),
-  );
-  const last = run.calls.findLast(({ caller }) => !caller);
-  return same.some(({ id, arguments: args }) => {
-    const record = run.calls.find((call) => call.id === id);
-    // One that was sent back for its values, or failed without some of them, has its way if the model insists.
-    const isWhole = Object.keys(record?.arguments ?? {}).length >= Object.keys(args).length;
-    const wasTried = record?.status === "ok" || (record?.held !== "made-up" && isWhole);
-    return record?.change || (record && record === last && wasTried);
-  });
-}
-
-/** The call, unless it was made before or there have been enough. */
-export const asFurtherCall: typeof asCall = (context, request, reply, form) =>
-  wasMade(context, form) || context.run.secondTries.size >= MOST_IN_A_RUN
-    ? undefined
-    : asCall(context, request, reply, form);
+/** The call, unless there have been enough, or it is an earlier one, which a model with nothing left to do offers again. */
+export const asFurtherCall: typeof asCall = (context, request, reply, form) => {
+  const call = callIn(form);
+  const isDue = call && !precedentOf(context, call) && context.run.secondTries.size < MOST_IN_A_RUN;
+  return isDue ? asCall(context, request, reply, form) : undefined;
+};

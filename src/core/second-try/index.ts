@@ -1,6 +1,7 @@
 // The model makes its own calls. Where it talks in their place, fails or stops early, it is asked again.
 import { shorten } from "../../base/text.ts";
-import { type CallRecord, repeatsOf } from "../call/record.ts";
+import type { CallRecord } from "../call/record.ts";
+import { repeatsOf } from "../call/repeats.ts";
 import type { Message } from "../messages.ts";
 import { isSmall, type ModelReply } from "../model.ts";
 import type { RunContext } from "../run-context.ts";

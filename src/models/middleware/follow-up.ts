@@ -1,6 +1,6 @@
 import type { Message, WrittenCall } from "../../core/messages.ts";
 import type { Middleware } from "../../core/model.ts";
-import { wasJustMade, withoutCalls } from "./plain-history.ts";
+import { withoutCalls } from "./plain-history.ts";
 
 const MOST_RECALLED = 400;
 
@@ -21,7 +21,7 @@ export const followUp: Middleware = async (request, next) => {
   const { messages, listener } = request;
   const reply = await next({ ...request, messages: withFollowUps(messages) });
   // A call with no arguments may be paging.
-  const isAgain = (call: WrittenCall): boolean => Object.keys(call.arguments).length > 0 && wasJustMade(call, messages);
+  const isAgain = (call: WrittenCall): boolean => Object.keys(call.arguments).length > 0 && !!request.isRepeat?.(call);
   if (reply.isCut || reply.calls.length === 0 || !reply.calls.every(isAgain)) return reply;
   listener.retry();
   return next({ ...request, tools: [], messages: withoutCalls(messages) });

@@ -1,5 +1,4 @@
-import { canonicalJson } from "../../base/json.ts";
-import type { Message, WrittenCall } from "../../core/messages.ts";
+import type { Message } from "../../core/messages.ts";
 import type { Middleware } from "../../core/model.ts";
 
 /** Without it, a small model reads a bare result as the user's remark, and argues with it or ignores it. */
@@ -28,11 +27,3 @@ export function withoutCalls(messages: Message[]): Message[] {
 /** For a model whose template knows no calls. */
 export const plainHistory: Middleware = (request, next) =>
   next({ ...request, messages: withoutCalls(request.messages) });
-
-export function wasJustMade({ name, arguments: args }: WrittenCall, messages: Message[]): boolean {
-  const last = messages.findLast(({ role }) => role !== "tool");
-  return (
-    last?.role === "assistant" &&
-    !!last.calls?.some((call) => call.name === name && canonicalJson(call.arguments) === canonicalJson(args))
-  );
-}

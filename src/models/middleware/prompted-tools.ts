@@ -9,7 +9,7 @@ import { lowerParameters } from "../../schema/lower.ts";
 import { callsInJson } from "../written-calls/forms.ts";
 import { CallHolder } from "../written-calls/starts.ts";
 import { takeLeak } from "./leaked-calls.ts";
-import { asPlainMessages, wasJustMade } from "./plain-history.ts";
+import { asPlainMessages } from "./plain-history.ts";
 
 const CALL_FORM =
   'Reply with only a JSON list of calls:\n[{"name": "func_name1", "parameters": {"argument1": "value1", "argument2": "value2"}}, ... (more calls as required)]';
@@ -47,7 +47,7 @@ function withOrder(request: ModelRequest, tools: Tool[], mustCall: boolean): Mod
 export const promptedTools =
   (isPrompted: boolean): Middleware =>
   async (request, next) => {
-    const { tools, messages, decoding, listener } = request;
+    const { tools, decoding, listener } = request;
     if (!request.usesGrammar && !(isPrompted && tools.length > 0)) return next(request);
 
     const required = typeof decoding === "object" ? decoding.mustCall : undefined;
@@ -59,7 +59,7 @@ export const promptedTools =
     if (reply.isCut || reply.calls.length > 0) return { ...reply, text: "" };
     const calls = callsInJson(parseJson(reply.text));
     // Where it can write nothing but calls, a small model that is done makes its last ones again.
-    const isDone = !decoding && calls?.every((call) => wasJustMade(call, messages));
+    const isDone = !decoding && calls?.every((call) => request.isRepeat?.(call));
     if (calls?.length && !isDone) return { ...reply, text: "", calls, isSecondTry: !isPrompted && !decoding };
     if (calls) {
       listener.retry();
