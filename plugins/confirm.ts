@@ -65,7 +65,7 @@ async function putToPerson(
   call: ToolCall,
   ctx: Context<Refusal[]>,
   alwaysAllowed: Set<string>,
-): Promise<"allow" | { deny: string } | undefined> {
+): Promise<"allow" | "allow-forever" | { deny: string } | undefined> {
   const name = nameOf(call);
   const refused = ctx.state.find(
     (past) => past.runId === ctx.runId && past.name === name && Bun.deepEquals(past.arguments, call.arguments),
@@ -73,11 +73,12 @@ async function putToPerson(
   if (refused) return { deny: `${refused.deny} Do not ask for it again.` };
   if (alwaysAllowed.has(name) && !call.concern) return "allow";
 
-  const choices = call.concern ? ["yes", "no"] : ["yes", "no", "always"];
+  const choices = call.concern ? ["yes", "no"] : ["yes", "no", "always", ...(call.canLast ? ["forever"] : [])];
   const about = { server: call.server, tool: call.tool, arguments: call.arguments };
   const answer = await ctx.ask({ message: describe(call), choices, reasonFor: "no", call: about });
   if (answer === undefined) return undefined;
-  if (answer === "always") alwaysAllowed.add(name);
+  if (answer === "always" || answer === "forever") alwaysAllowed.add(name);
+  if (answer === "forever") return "allow-forever";
   if (answer === "yes" || answer === "always") return "allow";
   const reason = answer.replace(/^no\b\s*/, "");
   const deny = reason ? `The user refused it: ${reason}` : "The user refused it.";

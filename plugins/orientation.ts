@@ -1,73 +1,75 @@
 import type { Context, Input, Message, Plugin, Tool } from "#plugin-api";
-import { adviceOnBranch, adviceOnMove } from "./orientation/advice.ts";
-import { withExistingPaths, withHints } from "./orientation/narrowing.ts";
-import { type FirstReads, readFirst } from "./orientation/read-first.ts";
-import { type Survey, stateOf, survey } from "./orientation/survey.ts";
+import { type Survey, survey } from "./orientation/survey.ts";
+
+interface LookedUp {
+  /** What the model is shown, a message each. */
+  texts: string[];
+  hasContent: boolean;
+}
 
 interface Memory {
   survey?: Survey;
-  /** The run in which the survey was made. In a later one, there may be other files. */
-  surveyedIn?: string;
   input?: Input;
-  firstReads?: FirstReads;
-  /** The state of a repository after each call that changed it. */
-  states: Map<string, string | undefined>;
+  lookedUp?: LookedUp;
 }
 
-/** A small model takes a job for done when it has staged a file or made a branch. So it is shown where that has left it. */
-async function withStates(messages: Message[], ctx: Context<Memory>): Promise<Message[]> {
-  const { states, survey } = ctx.state;
-  const last = ctx.calls.findLast(({ caller }) => !caller);
-  const status = last?.change && survey?.statuses.find(({ server }) => server === last.server);
-  if (last && status && !states.has(last.id)) states.set(last.id, await stateOf(status, ctx));
-  return messages.map((message) => {
-    const state = message.role === "tool" && states.get(message.callId);
-    return state ? { ...message, text: `${message.text.trimEnd()}\n${state}` } : message;
-  });
+/** A batch looks once, so that its records share the start of their prompts. */
+async function surveyOf(ctx: Context<Memory>): Promise<Survey> {
+  ctx.state.survey ??= await ctx.once(() => survey(ctx));
+  return ctx.state.survey;
 }
 
-function asOffered(tool: Tool, { state, calls, runId }: Context<Memory>): Tool {
-  const tree = state.survey?.trees.find(({ lister }) => lister.server === tool.server);
-  const isCurrent = state.surveyedIn === runId && calls.every(({ change }) => !change);
-  const narrowed = tree && isCurrent ? withExistingPaths(tool, tree, state.input?.prompt ?? "") : tool;
-  return { ...(tree ? withHints(narrowed) : tool), isNameOnly: state.survey?.covered.has(tool.name) };
+async function lookUp({ orientations }: Survey, input: Input, ctx: Context): Promise<LookedUp> {
+  const [samples, contents]: [string[], string[]] = [[], []];
+  for (const orientation of [...orientations.values()].flat()) {
+    const { texts = [], hasContent = false } = (await orientation.lookUp?.(input, ctx)) ?? {};
+    (hasContent ? contents : samples).push(...texts);
+  }
+  // They are a help, and must not crowd out the prompt.
+  const fits = ctx.countTokens(contents.join("\n")) <= ctx.tokensLeft / 2;
+  return { texts: [...samples, ...(fits ? contents : [])], hasContent: fits && contents.length > 0 };
 }
 
-/** Tells the model which files, tables and repository there are, and reads what the prompt names. On by default. */
+/** Tells the model what each server holds, and reads what the prompt names. On by default. */
 export function orientation(): Plugin<Memory> {
   return {
     name: "orientation",
-    state: () => ({ states: new Map() }),
+    state: () => ({}),
 
     async onInput(input, ctx) {
-      if (ctx.line === undefined) ctx.state.surveyedIn ??= ctx.runId;
-      // A batch looks once, so that its records share the start of their prompts.
-      ctx.state.survey ??= await ctx.once(() => survey(ctx));
-      Object.assign(ctx.state, { input, firstReads: undefined });
+      Object.assign(ctx.state, { input, lookedUp: undefined });
+      // Whether a guided model may answer without tools depends on the names that are there.
+      if (ctx.toolMode === "guided" && input.attachments.length === 0) await surveyOf(ctx);
     },
 
-    onCallEnd({ status, rawText }, call, ctx) {
-      if (status === "error")
-        return adviceOnMove(call, rawText) ?? adviceOnBranch(call, ctx.state.survey?.branches, ctx);
+    async onCallEnd(_outcome, { id, server, caller }, ctx) {
+      const call = ctx.calls.at(-1);
+      const notes: string[] = [];
+      for (const { afterCall } of (!caller && ctx.state.survey?.orientations.get(server)) || [])
+        notes.push((call?.id === id && (await afterCall?.(call, ctx))) || "");
+      return notes.filter(Boolean).join("\n") || undefined;
     },
 
     // As the user's words, since a template puts the system prompt ahead of the tools, whose cache would break.
     async beforeModel({ messages, tools }, ctx) {
       const { state } = ctx;
-      if (!state.survey || !state.input || (tools.length === 0 && !state.firstReads)) return;
-      // Only now, since a prompt that needs no tool needs no file.
-      state.firstReads ??= await readFirst(state.survey, state.input, ctx);
+      const { input } = state;
+      if (!input || (tools.length === 0 && !state.lookedUp)) return;
+      // Only now, since a prompt that needs no tool needs no server.
+      const found = await surveyOf(ctx);
+      state.lookedUp ??= await lookUp(found, input, ctx);
       const asUser = (text: string): Message => ({ role: "user", text });
-      const prompt = messages.findLastIndex(
-        ({ role, text }) => role === "user" && text.includes(state.input?.prompt ?? ""),
-      );
+      const prompt = messages.findLastIndex(({ role, text }) => role === "user" && text.includes(input.prompt));
       const first = messages.findIndex(({ role }) => role !== "system");
       const told = messages
-        .toSpliced(Math.max(first, prompt), 0, ...state.firstReads.texts.map(asUser))
-        .toSpliced(first, 0, ...(state.survey.text ? [asUser(state.survey.text)] : []));
-      if (ctx.toolMode !== "guided") return { messages: told };
-      const listed = tools.map((tool) => asOffered(tool, ctx));
-      return { messages: await withStates(told, ctx), tools: listed, hasRead: state.firstReads.hasFiles };
+        .toSpliced(Math.max(first, prompt), 0, ...state.lookedUp.texts.map(asUser))
+        .toSpliced(first, 0, ...(found.text ? [asUser(found.text)] : []));
+      const offered = (tool: Tool): Tool =>
+        (found.orientations.get(tool.server) ?? []).reduce(
+          (shown, { offer }) => offer?.(shown, input, ctx) ?? shown,
+          tool,
+        );
+      return { messages: told, tools: tools.map(offered), hasRead: state.lookedUp.hasContent };
     },
   };
 }

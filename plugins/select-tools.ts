@@ -18,7 +18,7 @@ interface Offer {
   ranked: Tool[];
   /** What the tools are ranked for. */
   query: string;
-  /** How the tools are described where all of them are offered. */
+  /** How the tools are described where all of them are offered, or all the main ones. `names` then has the others. */
   everyTool?: "whole" | "brief";
 }
 
@@ -30,9 +30,12 @@ const MOST_NAMED = 64;
 /** Of the room in the context. The same list in every job is read only once, so it may be a long one. */
 const LIST_SHARE = 0.6;
 const FOUND_AT_A_TIME = 3;
+const MOST_SECONDARIES = 2;
 const MAX_QUERY_CHARACTERS = 2000;
 /** One tool with an essay for a description must not crowd out the rest. */
 const MAX_TOKENS_PER_TOOL = 250;
+
+const isSecondary = ({ profile }: Tool): boolean => profile?.isSecondary === true;
 
 const listOf = (tools: Tool[]): string =>
   JSON.stringify(tools.map(({ name, description, inputSchema }) => [name, description, inputSchema.properties]));
@@ -49,6 +52,13 @@ export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
   const scaled = (number: number, ctx: Context): number => number * (ctx.toolMode === "guided" ? GUIDED_FACTOR : 1);
   const isPinned = (tool: Tool): boolean => always.some((glob) => matchesTool(glob, tool));
   const choosable = (ctx: Context): Tool[] => ctx.tools.filter(({ onDemand }) => !onDemand);
+
+  /** Those that are not main tools, and yet are pinned or fit the prompt better than any that is. */
+  async function secondariesFor(ctx: Context<Offer>): Promise<Tool[]> {
+    const ranked = (await indexOf(ctx)).rank(ctx.state.query.slice(0, MAX_QUERY_CHARACTERS), { isLiteral: true });
+    const best = ranked.slice(0, [...ranked.map(isSecondary), false].indexOf(false)).slice(0, MOST_SECONDARIES);
+    return [...choosable(ctx).filter((tool) => isSecondary(tool) && isPinned(tool)), ...best];
+  }
 
   async function indexOf(ctx: Context): Promise<ToolIndex> {
     const tools = choosable(ctx);
@@ -91,17 +101,20 @@ export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
 
     async onInput({ prompt, attachments }, ctx) {
       const { state } = ctx;
-      const all = choosable(ctx);
+      const all = choosable(ctx).filter((tool) => !isSecondary(tool));
+      const hasSecondaries = all.length < choosable(ctx).length;
       state.query = prompt || (attachments[0]?.text ?? "");
       state.everyTool = undefined;
-      if (all.length <= scaled(above, ctx)) return;
-      if (options.above === undefined && options.count === undefined && ctx.toolMode !== "guided") {
+      const isDefault = options.above === undefined && options.count === undefined && ctx.toolMode !== "guided";
+      if (choosable(ctx).length <= scaled(above, ctx) && !(hasSecondaries && isDefault)) return;
+      if (isDefault) {
         const room = ctx.tokensLeft * LIST_SHARE - ctx.countTokens(attachments.map(({ text }) => text).join("\n"));
         const fits = (tools: Tool[]): boolean => ctx.countTokens(listOf(tools)) <= room;
         state.everyTool = fits(all) ? "whole" : fits(all.map(briefly)) ? "brief" : undefined;
       }
       if (!state.everyTool) return choose(ctx);
       state.names.clear();
+      for (const { name } of hasSecondaries ? await secondariesFor(ctx) : []) state.names.add(name);
       if (state.everyTool === "brief" && (ctx.line ?? 1) === 1)
         ctx.notice(
           `The ${all.length} tools are described briefly, to fit the context. One whose call fails is described whole.`,
@@ -115,24 +128,27 @@ export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
         ctx.state.everyTool = undefined;
         await choose(ctx);
       }
-      if (ctx.state.everyTool === "brief")
-        return { tools: tools.map((tool) => (tool.onDemand ? tool : briefly(tool))) };
+      const finder = ctx.tools.filter(({ server }) => server === NAME);
+      const chosen = (): Tool[] =>
+        [...ctx.state.names].flatMap((name) => tools.find((tool) => tool.name === name) ?? []);
+      if (ctx.state.everyTool) {
+        const main = tools.filter((tool) => !isSecondary(tool));
+        const shown = main.map((tool) => (tool.onDemand || ctx.state.everyTool === "whole" ? tool : briefly(tool)));
+        // What depends on the prompt comes last, so that the rest stays cached.
+        return { tools: main.length < tools.length ? [...shown, ...finder, ...chosen()] : shown };
+      }
       if (ctx.state.names.size === 0 || tools.length === 0) return;
       if (ctx.toolMode === "guided" && choosable(ctx).length <= scaled(above, ctx)) return;
       // A tool that a server adds in mid-run is most likely the next step.
       const added = tools.filter(({ name }) => !seen.has(name));
       for (const { name } of added.slice(0, count)) ctx.state.names.add(name);
       for (const { name } of added) seen.add(name);
-      const chosen = [...ctx.state.names].flatMap((name) => tools.find((tool) => tool.name === name) ?? []);
-      const helpers = [
-        ...ctx.tools.filter(({ server }) => server === NAME),
-        ...tools.filter(({ onDemand }) => onDemand),
-      ];
+      const helpers = [...finder, ...tools.filter(({ onDemand }) => onDemand)];
       const others = (ctx.toolMode === "guided" ? ctx.state.ranked : [])
         .flatMap(({ name }) => (!ctx.state.names.has(name) && tools.find((tool) => tool.name === name)) || [])
         .slice(0, count + MOST_NAMED)
         .map((tool, place) => ({ ...tool, isNameOnly: tool.isNameOnly || place >= count }));
-      return { tools: [...chosen, ...others, ...helpers] };
+      return { tools: [...chosen(), ...others, ...helpers] };
     },
 
     // In its result, since a change to the list would lose the cached prompt.
@@ -160,7 +176,8 @@ export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
         onDemand: true,
         async run({ need }, ctx) {
           const index = await indexOf(ctx);
-          const isNew = ({ name }: Tool): boolean => !ctx.state.names.has(name);
+          const isNew = (tool: Tool): boolean =>
+            !ctx.state.names.has(tool.name) && (!ctx.state.everyTool || isSecondary(tool));
           const found = index
             .rank(need)
             .filter(isNew)

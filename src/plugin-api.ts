@@ -28,6 +28,7 @@ export type {
   Verdict,
 } from "./core/plugin.ts";
 export { definePlugin } from "./core/plugin.ts";
+export type { Orientation, PluginProfile, Profile, ToolFacts, ToolProfile } from "./core/profile.ts";
 export type { Ask, Question } from "./core/question.ts";
 export type { Excerpt, LongInput, Reader } from "./core/reader.ts";
 export { EDIT_CALLER, fileReaders, isPolled, PROMPT_TOOL } from "./core/tool-traits.ts";

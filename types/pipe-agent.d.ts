@@ -14,12 +14,14 @@ export type { ErrorCode } from "pipe-agent/internal/src/base/errors";
 export { checkOptions } from "pipe-agent/internal/src/base/fields";
 export { folded, rank } from "pipe-agent/internal/src/base/rank";
 export { counted, jsonLine, shorten, summarizeArguments, tellingDates, wordsOf } from "pipe-agent/internal/src/base/text";
-export { type CallRecord, isDryRun, repeatsOf, statementsOf } from "pipe-agent/internal/src/core/call/record";
+export { type CallRecord, isDryRun, statementsOf } from "pipe-agent/internal/src/core/call/record";
+export { repeatsOf } from "pipe-agent/internal/src/core/call/repeats";
 export type { AgentEvent, Change, ResultEvent } from "pipe-agent/internal/src/core/events";
 export type { Attachment, Image, Input, Message, ModelCall } from "pipe-agent/internal/src/core/messages";
 export { isSmall, type ModelReply, type ModelRequest } from "pipe-agent/internal/src/core/model";
 export type { CallOutcome, Concern, Context, Draft, GenerateRequest, Hold, LocalTool, Narrowing, Plugin, Reply, Request, Retry, SetupContext, Verdict, } from "pipe-agent/internal/src/core/plugin";
 export { definePlugin } from "pipe-agent/internal/src/core/plugin";
+export type { Orientation, PluginProfile, Profile, ToolFacts, ToolProfile } from "pipe-agent/internal/src/core/profile";
 export type { Ask, Question } from "pipe-agent/internal/src/core/question";
 export type { Excerpt, LongInput, Reader } from "pipe-agent/internal/src/core/reader";
 export { EDIT_CALLER, fileReaders, isPolled, PROMPT_TOOL } from "pipe-agent/internal/src/core/tool-traits";
@@ -89,7 +91,7 @@ export const assertEqual: (actual: unknown, expected: unknown) => void;
 }
 declare module "pipe-agent/internal/src/config/schema" {
 import type { Plugin } from "pipe-agent/internal/src/core/plugin";
-export type Config = Omit<{ model?: string; host?: string; api?: "ollama" | "openai"; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string> }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; write?: boolean; tools?: Array<string>; noTools?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt" | "guided"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "follow-up" | "orientation" | "careful-writes" | "unfinished" | "grounding" | "second-try" | "intent" | "values" | "labels" | "brevity" | "undo">; code?: boolean; schema?: string | Record<string, unknown>; choice?: Array<string>; examples?: string | Array<Record<string, unknown>>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "auto" | "search" | "fold" | "query" | "pick" | "combine" | "map" | "head" | "tail" | "fail" | string; maxParts?: number; maxInput?: number | string; converters?: Record<string, Array<string>>; dryRun?: boolean; each?: boolean; filter?: string; invert?: boolean; group?: string; keepLast?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; output?: "csv" | "jsonl"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean | "low" | "medium" | "high" | "max"; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
+export type Config = Omit<{ model?: string; host?: string; api?: "ollama" | "openai"; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string>; profile?: false | { description?: string; readOnly?: Array<string>; destructive?: Array<string>; main?: Array<string>; readFirst?: Array<{ tool: string; arguments?: Record<string, unknown> } | { prompt: string } | { resource: string }>; lookUp?: Array<{ tool: string; arguments: Record<string, unknown>; pattern?: string }>; failure?: string; empty?: string; tools?: Record<string, { description?: string; examples?: Array<Record<string, unknown>>; fixed?: Record<string, unknown>; roles?: { places?: Array<string>; content?: string; edit?: { list?: string; before: string; after: string }; statement?: string; address?: string }; failure?: string; empty?: string; followedBy?: { tool: string; arguments?: Record<string, unknown> } }> } } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string>; profile?: false | { description?: string; readOnly?: Array<string>; destructive?: Array<string>; main?: Array<string>; readFirst?: Array<{ tool: string; arguments?: Record<string, unknown> } | { prompt: string } | { resource: string }>; lookUp?: Array<{ tool: string; arguments: Record<string, unknown>; pattern?: string }>; failure?: string; empty?: string; tools?: Record<string, { description?: string; examples?: Array<Record<string, unknown>>; fixed?: Record<string, unknown>; roles?: { places?: Array<string>; content?: string; edit?: { list?: string; before: string; after: string }; statement?: string; address?: string }; failure?: string; empty?: string; followedBy?: { tool: string; arguments?: Record<string, unknown> } }> } }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; write?: boolean; tools?: Array<string>; noTools?: boolean; readOnly?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt" | "guided"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "triage" | "follow-up" | "orientation" | "careful-writes" | "unfinished" | "grounding" | "second-try" | "intent" | "values" | "labels" | "brevity" | "undo">; code?: boolean; schema?: string | Record<string, unknown>; choice?: Array<string>; examples?: string | Array<Record<string, unknown>>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "auto" | "search" | "fold" | "query" | "pick" | "combine" | "map" | "head" | "tail" | "fail" | string; maxParts?: number; maxInput?: number | string; converters?: Record<string, Array<string>>; dryRun?: boolean; each?: boolean; filter?: string; invert?: boolean; group?: string; keepLast?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; output?: "csv" | "jsonl"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean | "low" | "medium" | "high" | "max"; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
 export type ServerConfig = NonNullable<Config["mcpServers"]>[string];
 }
 declare module "pipe-agent/internal/src/agent/create" {
@@ -305,7 +307,7 @@ import type { Mask } from "pipe-agent/internal/src/base/secrets";
 import type { CallStatus, Change } from "pipe-agent/internal/src/core/events";
 import { type Statement } from "pipe-agent/internal/src/core/sql";
 import type { Effect } from "pipe-agent/internal/src/core/tool-traits";
-import { type ToolCall } from "pipe-agent/internal/src/core/tools";
+import type { ToolCall } from "pipe-agent/internal/src/core/tools";
 /**
  * Why a call did not go to its tool: a person `refused` it, a rule or a plugin has `forbidden` it, it stayed `unapproved`
  * for want of a person, or it was `invalid`. A plugin that answers in the tool's place gives a reason of its own.
@@ -336,6 +338,8 @@ export interface CallRecord {
     isForgotten?: boolean;
     change?: Change;
 }
+/** So many characters of a result tell whether it is a failure, or empty. */
+export const OPENING = 300;
 /**
  * The statements that a call would run, if it takes SQL.
  * @example statementsOf(call).some(({ isWholeTable }) => isWholeTable)
@@ -346,11 +350,21 @@ export const isDryRun: ({ arguments: args, inputSchema }: ToolCall) => boolean;
 /** Whether nothing rules out that this very call changes something. */
 export const mayChange: (call: ToolCall) => boolean;
 export function recordOf(call: ToolCall, end: Pick<CallRecord, "step" | "status" | "held" | "text">, mask: Mask): CallRecord;
+
+}
+declare module "pipe-agent/internal/src/core/call/repeats" {
+import type { WrittenCall } from "pipe-agent/internal/src/core/messages";
+import type { RunContext } from "pipe-agent/internal/src/core/run-context";
+import type { CallRecord } from "pipe-agent/internal/src/core/call/record";
+type Call = Pick<CallRecord, "server" | "tool" | "arguments">;
 /**
  * The model's equal calls in earlier steps, since which nothing has happened that could make this one end otherwise.
  * For a read that is a change, and for a change it is also a look at what it did.
  */
-export function repeatsOf(call: Pick<CallRecord, "server" | "tool" | "arguments">, calls: readonly CallRecord[]): CallRecord[];
+export function repeatsOf(call: Call, calls: readonly CallRecord[]): CallRecord[];
+/** The earlier call which shows that this one would be made in vain. */
+export function precedentOf(context: RunContext, written: WrittenCall): CallRecord | undefined;
+export {};
 
 }
 declare module "pipe-agent/internal/src/core/events" {
@@ -431,6 +445,7 @@ import { AgentError } from "pipe-agent/internal/src/base/errors";
 import type { JsonObject } from "pipe-agent/internal/src/base/json";
 import type { Message, WrittenCall } from "pipe-agent/internal/src/core/messages";
 import type { Uses } from "pipe-agent/internal/src/core/techniques";
+import type { Toolbox } from "pipe-agent/internal/src/core/toolbox";
 import type { Tool } from "pipe-agent/internal/src/core/tools";
 export const THINK_LEVELS: readonly ["low", "medium", "high", "max"];
 export type Think = boolean | (typeof THINK_LEVELS)[number];
@@ -499,11 +514,11 @@ export const willThink: ({ supports, traits }: Model, think?: Think) => boolean;
 export const isSmall: ({ parameters }: {
     parameters?: number;
 }) => boolean;
-/** Guided steps are made for files, SQL and git. On any other server they do worse than the model's own calls. */
-export const startsGuided: (model: Model, { toolMode, uses }: {
+/** Guided steps beat a small model's own calls only on the servers whose profiles say so. */
+export function startsGuided(model: Model, { toolMode, uses }: {
     toolMode: string;
     uses: Uses;
-}, tools: Tool[]) => boolean;
+}, { offered, profiles }: Toolbox): boolean;
 /** The tools are described in the prompt, and not in the model's own format. */
 export const isPrompted: ({ supports }: Model, toolMode?: string) => boolean;
 /** What a model is wanted for. */
@@ -559,10 +574,12 @@ export const isUnavailable: (error: {
 declare module "pipe-agent/internal/src/core/plugin" {
 import type { ErrorCode } from "pipe-agent/internal/src/base/errors";
 import type { JsonObject } from "pipe-agent/internal/src/base/json";
+import type { ServerProfile } from "pipe-agent/internal/src/core/apply-profiles";
 import type { CallRecord } from "pipe-agent/internal/src/core/call/record";
 import type { AgentEvent, CallStatus } from "pipe-agent/internal/src/core/events";
 import type { Attachment, Input, Message } from "pipe-agent/internal/src/core/messages";
 import type { ModelReply, ModelRequest, Send } from "pipe-agent/internal/src/core/model";
+import type { PluginProfile } from "pipe-agent/internal/src/core/profile";
 import type { Question } from "pipe-agent/internal/src/core/question";
 import type { Excerpt, LongInput, Reader, Way } from "pipe-agent/internal/src/core/reader";
 import type { Need } from "pipe-agent/internal/src/core/task";
@@ -599,6 +616,8 @@ export interface Context<State = unknown> {
     /** Every tool that the run may use. */
     readonly tools: Tool[];
     readonly servers: ServerInfo[];
+    /** The profiles that apply, by the name of their server. A later one wins. */
+    readonly profiles: ReadonlyMap<string, ServerProfile[]>;
     /** The calls of this run that have ended, in order. In `onCallEnd`, the last is the one that it hears of. */
     readonly calls: readonly Readonly<CallRecord>[];
     /** The messages of the latest step, as they were after every `beforeModel`. */
@@ -637,7 +656,7 @@ export interface Context<State = unknown> {
     recorded(name: string, look: () => string | Promise<string>): Promise<string>;
     /** What `make` gives, made once for this plugin in a run, or for all the records of a batch. `dispose` gets it at their end. */
     once<T>(make: () => T | Promise<T>, dispose?: (made: T) => void): Promise<T>;
-    /** Whether a call of the tool would run at once: with no question, no server to start, and not in a dry run. */
+    /** Whether a call of the tool would run at once: with no question, no start of a server that is set to be `lazy`, and not in a dry run. */
     runsAtOnce(tool: Tool): boolean;
     /**
      * Calls a tool through every gate. A `quiet` call is heard by plugins, but is not in the output or the result. An
@@ -718,6 +737,8 @@ export interface Plugin<State = unknown> {
     order?: "pre" | "post" | "last";
     /** Their server is the plugin's name. */
     tools?: LocalTool<State>[];
+    /** What it knows of servers. */
+    profiles?: PluginProfile[];
     /** More ways to read long input. */
     readers?: Reader<State>[];
     /** Once a process, as is `teardown`. */
@@ -740,8 +761,8 @@ export interface Plugin<State = unknown> {
     approveToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | "allow-by-name" | "ask" | Concern | Denial>;
     /** What the two approval hooks say of any call of a tool. With it, `agent tools` can tell that ahead. */
     predictApproval?(tool: Tool): Verdict | undefined;
-    /** Puts a call that needs a person to one. The first plugin with an answer decides. */
-    confirmToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | Denial>;
+    /** Puts a call that needs a person to one. The first plugin with an answer decides. "allow-forever" lasts if the call has `canLast`. */
+    confirmToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | "allow-forever" | Denial>;
     /** A last look at a call that has waited for its approval, since the world may have changed meanwhile. */
     afterApproval?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<Denial | Hold>;
     /** Middleware around a call that has passed every gate. `next` sends it to its tool. A replay does not run it. */
@@ -759,6 +780,96 @@ export interface Plugin<State = unknown> {
  */
 export const definePlugin: <State = undefined>(plugin: Plugin<State>) => Plugin<State>;
 export {};
+
+}
+declare module "pipe-agent/internal/src/core/profile" {
+import type { JsonObject } from "pipe-agent/internal/src/base/json";
+import type { CallRecord } from "pipe-agent/internal/src/core/call/record";
+import type { Input } from "pipe-agent/internal/src/core/messages";
+import type { Context } from "pipe-agent/internal/src/core/plugin";
+import type { ArgumentRoles } from "pipe-agent/internal/src/core/tool-traits";
+import type { Tool } from "pipe-agent/internal/src/core/tools";
+/** A call of one of the server's tools that only read. */
+export interface ReadCall {
+    tool: string;
+    arguments?: JsonObject;
+}
+export type FirstRead = ReadCall | {
+    prompt: string;
+} | {
+    resource: string;
+};
+/** A read for each name in the user's prompt. The name takes the place of every value that is `{name}`. */
+export interface LookUp extends Required<ReadCall> {
+    /** A regular expression that finds the names. Without it, they are those that the first reads have listed. */
+    pattern?: string;
+}
+export interface ToolProfile {
+    /** In place of the tool's own. */
+    description?: string;
+    /** The arguments of example calls. */
+    examples?: JsonObject[];
+    /** Arguments that every call gets. The model does not see them. */
+    fixed?: JsonObject;
+    roles?: Partial<ArgumentRoles>;
+    /** A regular expression for a result that reports a failure in plain text. */
+    failure?: string;
+    /** A regular expression for a result that says that nothing was found or touched. */
+    empty?: string;
+    /** A read whose result is added to that of each call that succeeds. */
+    followedBy?: ReadCall;
+}
+export interface Profile extends Pick<ToolProfile, "failure" | "empty"> {
+    /** What the model is told of the server, after the server's own instructions. */
+    description?: string;
+    /** Globs of the tools that only read. */
+    readOnly?: string[];
+    /** Globs of the tools that destroy. They win over `readOnly`. */
+    destructive?: string[];
+    /** Globs of the tools that are offered first. The others are offered when the prompt or the model asks for them. */
+    main?: string[];
+    readFirst?: FirstRead[];
+    lookUp?: LookUp[];
+    /** By glob. Of several that match a tool, the later one wins. */
+    tools?: Record<string, ToolProfile>;
+}
+/** What a profile's code has found on a server. It lasts for a conversation or a batch. */
+export interface Orientation {
+    /** What the model is told is there. */
+    text?: string;
+    /** Reads what the prompt names. `hasContent` says that the texts may hold the answer, and are no mere sample. */
+    lookUp?(input: Input, ctx: Context): Promise<{
+        texts: string[];
+        hasContent?: boolean;
+    }>;
+    /** The tool as the model is shown it. Calls are still checked against the tool as it is. */
+    offer?(tool: Tool, input: Input, ctx: Context): Tool;
+    /** Gives a text that is added to the result of one of the model's calls. */
+    afterCall?(call: Readonly<CallRecord>, ctx: Context): string | undefined | Promise<string | undefined>;
+}
+/** A profile that a plugin brings, for every server that it matches. */
+export interface PluginProfile extends Profile {
+    name: string;
+    match: {
+        /** The name that the server gives itself. Without it, the tools in `readOnly` count as reads, but are still asked about. */
+        server?: string;
+        /**
+         * Signatures, such as `scan(pattern, count?)`, in which `...` stands for any optional arguments. The server must have
+         * one of them, and what the profile says of tools holds only for those that it has.
+         */
+        tools: string[];
+    };
+    /** A small model is guided if all of its servers have this. */
+    guided?: boolean;
+    orient?(server: string, ctx: Context): Promise<Orientation>;
+}
+/** What the profiles of its server say of one tool, beyond its description, annotations and roles. */
+export interface ToolFacts extends Pick<ToolProfile, "fixed" | "failure" | "empty" | "followedBy"> {
+    /** The names of the profiles that know it. That of a server's entry is "config". */
+    names: string[];
+    /** The server has main tools, and this is none of them. */
+    isSecondary?: boolean;
+}
 
 }
 declare module "pipe-agent/internal/src/core/question" {
@@ -827,17 +938,19 @@ export interface ArgumentRoles {
     address?: string;
 }
 export interface ToolTraits {
-    /** From its annotations, its arguments, or a form that is known exactly. */
+    /** From its annotations, its arguments or a profile. */
     effect: Effect;
     /** The same, but from its name where that is unknown. It steers, and no guard rests on it. */
     likelyEffect: Effect;
     roles: ArgumentRoles;
 }
-/** Whether every server is one for files, SQL or git, by a read that is known exactly. */
-export const areKnownServers: (tools: Tool[]) => boolean;
-/** The helper through which a server's own prompt is read. */
+/** The helper through which a server's prompt is read. */
 export const PROMPT_TOOL = "get_server_prompt";
-export function traitsOf(definition: ToolDefinition): ToolTraits;
+/** `known` is what a profile says. */
+export function traitsOf(definition: ToolDefinition, known?: {
+    isRead?: boolean;
+    roles?: Partial<ArgumentRoles>;
+}): ToolTraits;
 /**
  * By its name, a tool that is called until something else has finished.
  * @example isPolled({ tool: "job_status", likelyEffect: "read" }) // true
@@ -859,6 +972,7 @@ declare module "pipe-agent/internal/src/core/tools" {
 import { AgentError } from "pipe-agent/internal/src/base/errors";
 import type { JsonObject } from "pipe-agent/internal/src/base/json";
 import type { Image } from "pipe-agent/internal/src/core/messages";
+import type { Profile, ToolFacts } from "pipe-agent/internal/src/core/profile";
 import type { Question } from "pipe-agent/internal/src/core/question";
 import type { ToolTraits } from "pipe-agent/internal/src/core/tool-traits";
 /** MCP's hints. They are the server's own claim. */
@@ -886,6 +1000,8 @@ export interface Tool extends ToolTraits {
     inputSchema: JsonObject;
     annotations: ToolAnnotations;
     onDemand?: boolean;
+    /** Only on a server that has a profile. */
+    profile?: ToolFacts;
     /** Of a plugin's tool: the folders that its relative paths start from. */
     folders?: string[];
     /** In guided steps it is listed by its name alone. */
@@ -900,6 +1016,7 @@ export interface ToolCall extends ToolTraits {
     arguments: JsonObject;
     inputSchema: JsonObject;
     annotations: ToolAnnotations;
+    profile?: ToolFacts;
     /** The plugin that made it with `ctx.callTool`. The model's own calls have none. */
     caller?: string;
     /** The model made it only when it was asked again. */
@@ -915,6 +1032,8 @@ export interface ToolCall extends ToolTraits {
     };
     /** Only in `confirmToolCall`: why a plugin wants a person to judge this very call. */
     concern?: string;
+    /** Only in `confirmToolCall`: an approval may be kept for later runs. */
+    canLast?: boolean;
 }
 /** Every kind of content but images is already in `text`, so a redactor misses none. */
 export interface ToolResult {
@@ -929,8 +1048,11 @@ export interface ServerInfo {
     args?: string[];
     cwd?: string;
     url?: string;
-    /** What it says of itself, once it has started. */
+    /** What it calls itself and says of itself, once it has started. */
+    ownName?: string;
     instructions?: string;
+    /** That of its entry in the config. False rules out every other. */
+    profile?: Profile | false;
 }
 /** The server failed, as opposed to a tool that answers with an error. It is the run's failure. */
 export class ServerFailure extends AgentError {
@@ -955,9 +1077,21 @@ export interface ToolSource {
     refresh(): Promise<void>;
     /** True while `tools` is only remembered. No call is judged on such a list. */
     readonly isAsleep: boolean;
+    /** The user wants it started only for a call that was asked for, and not for a read that may merely help. */
+    readonly staysAsleep?: boolean;
     wake?(): Promise<void>;
     /** Throws a `ServerFailure`. */
     call(tool: string, args: JsonObject, options: CallOptions): Promise<ToolResult>;
+}
+/** A tool as its server lists it. */
+export interface Listing {
+    server: ServerInfo;
+    definition: ToolDefinition;
+}
+/** The port for the approvals that outlast a process. Each is for one tool of one server, as that lists it now. */
+export interface Approvals {
+    has(listing: Listing): boolean;
+    add(listing: Listing): void;
 }
 /**
  * Whether a glob matches `tool`, `server/tool` or `server__tool`. Exceptions follow it, each after a space and a `!`.
@@ -1123,7 +1257,7 @@ interface Offer {
     ranked: Tool[];
     /** What the tools are ranked for. */
     query: string;
-    /** How the tools are described where all of them are offered. */
+    /** How the tools are described where all of them are offered, or all the main ones. `names` then has the others. */
     everyTool?: "whole" | "brief";
 }
 /**
@@ -1208,7 +1342,9 @@ export function scalarsIn(value: unknown): string[];
 
 }
 declare module "pipe-agent/internal/src/config/merge" {
+import type { ServerProfile } from "pipe-agent/internal/src/core/apply-profiles";
 import type { Plugin } from "pipe-agent/internal/src/core/plugin";
+import type { Profile } from "pipe-agent/internal/src/core/profile";
 import type { Config } from "pipe-agent/internal/src/config/schema";
 export interface Layer {
     source: string;
@@ -1229,6 +1365,11 @@ export interface Origins {
         server?: string;
         globs: string[];
     }[];
+    /** The servers that the user has defined, each with the user's profile, and whether a project has replaced its entry. */
+    userServers: Map<string, {
+        profile?: Profile | false;
+        isReplaced: boolean;
+    }>;
 }
 export type MergedConfig = Config & {
     origins?: Origins;
@@ -1237,6 +1378,8 @@ export type MergedConfig = Config & {
 export const withoutShape: (config: Config, { schema, choice }: Config) => Config;
 /** Each layer wins over those after it, as far as `LAYERING` lets it. The layers gain a warning for what does not win. */
 export function mergeLayers(layers: Layer[]): MergedConfig;
+/** On a server of the user's, a project's profile lifts neither the guards of the user's profile nor `readOnly`. */
+export function restrainProfiles({ origins, readOnly }: MergedConfig, server: string, profiles: ServerProfile[]): ServerProfile[];
 
 }
 declare module "pipe-agent/internal/src/core/run-context" {
@@ -1254,7 +1397,7 @@ import type { Run } from "pipe-agent/internal/src/core/run";
 import type { PlannedRequest, ReviewedReply } from "pipe-agent/internal/src/core/step";
 import type { Uses } from "pipe-agent/internal/src/core/techniques";
 import type { Toolbox } from "pipe-agent/internal/src/core/toolbox";
-import type { CallOptions, Tool, ToolCall, ToolResult } from "pipe-agent/internal/src/core/tools";
+import type { Approvals, CallOptions, Tool, ToolCall, ToolResult } from "pipe-agent/internal/src/core/tools";
 export interface Settings {
     systemPrompt?: string;
     toolMode: "auto" | "native" | "prompt" | "guided";
@@ -1291,6 +1434,7 @@ export interface Runtime {
     /** The most tokens that a request may take. */
     promptLimit: number;
     mask: Mask;
+    approvals?: Approvals;
     meter: TokenMeter;
 }
 /** Stands around a call that has passed every gate. */
@@ -1329,16 +1473,18 @@ export interface RunContext extends Runtime {
 }
 declare module "pipe-agent/internal/src/core/techniques" {
 /** What is done to help a small model. The config's `without` turns any of it off. */
-export const TECHNIQUES: readonly ["lowering", "coercion", "leaks", "names", "paths", "retries", "grammar", "repeats", "selection", "follow-up", "orientation", "careful-writes", "unfinished", "grounding", "second-try", "intent", "values", "labels", "brevity", "undo"];
+export const TECHNIQUES: readonly ["lowering", "coercion", "leaks", "names", "paths", "retries", "grammar", "repeats", "selection", "triage", "follow-up", "orientation", "careful-writes", "unfinished", "grounding", "second-try", "intent", "values", "labels", "brevity", "undo"];
 export type Technique = (typeof TECHNIQUES)[number];
 export type Uses = (technique: Technique) => boolean;
 
 }
 declare module "pipe-agent/internal/src/core/toolbox" {
+import { type ServerProfile } from "pipe-agent/internal/src/core/apply-profiles";
 import type { LocalTool, Plugin } from "pipe-agent/internal/src/core/plugin";
-import { type Tool, type ToolSource } from "pipe-agent/internal/src/core/tools";
+import { type Tool, type ToolDefinition, type ToolSource } from "pipe-agent/internal/src/core/tools";
 export type Provider = {
     source: ToolSource;
+    definition: ToolDefinition;
 } | {
     plugin: Plugin;
     local: LocalTool;
@@ -1351,6 +1497,10 @@ export interface ToolboxOptions {
     }[];
     /** Descriptions in place of the tools' own, by glob. */
     descriptions?: Record<string, string>;
+    /** Only the tools that are known to read can be used. */
+    isReadOnly?: boolean;
+    /** The profiles of a server that hold, of those that were found for it. */
+    restrain?(server: string, profiles: ServerProfile[]): ServerProfile[];
 }
 /** The tools of every server and plugin, under the names that the model sees. */
 export class Toolbox {
@@ -1363,11 +1513,15 @@ export class Toolbox {
     tools: Tool[];
     /** What a request holds unless a plugin changes it. */
     offered: Tool[];
+    /** By server. A plugin with tools counts as one. */
+    profiles: Map<string, ServerProfile[]>;
     constructor(sources: ToolSource[], plugins: Plugin[], options: ToolboxOptions);
     /** Takes in what the servers have changed. */
     refresh(): Promise<void>;
     /** Starts the server behind a name, if it is asleep, so that `find` gives the tool as it is now. */
     wake(name: string): Promise<void>;
+    /** Starts every server that is asleep, for a name that no remembered list has. */
+    wakeAll(): Promise<void>;
     /** A toolbox with only those of these tools that match a glob. */
     narrowed(globs: string[]): Toolbox;
     find(name: string): Tool | undefined;
@@ -1402,6 +1556,19 @@ export interface Statement {
 export function parseSql(sql: string): Statement[];
 
 }
+declare module "pipe-agent/internal/src/core/apply-profiles" {
+import type { PluginProfile } from "pipe-agent/internal/src/core/profile";
+import { type ServerInfo, type Tool, type ToolDefinition } from "pipe-agent/internal/src/core/tools";
+/** That of a server's entry has no `match`, and holds for every tool. */
+export type ServerProfile = Omit<PluginProfile, "match"> & Partial<Pick<PluginProfile, "match">>;
+/** Those of the plugins' profiles that match, and then the entry's own. A later one wins. */
+export function profilesOf({ ownName, profile }: Pick<ServerInfo, "ownName" | "profile">, tools: ToolDefinition[], candidates: PluginProfile[]): ServerProfile[];
+type Profiled = Omit<Tool, "name" | "server" | "tool">;
+/** A tool as its server's profiles describe it. */
+export function profiled(definition: ToolDefinition, server: string, all: ServerProfile[]): Profiled;
+export {};
+
+}
 declare module "pipe-agent/internal/src/core/task" {
 import type { RunContext } from "pipe-agent/internal/src/core/run-context";
 /** How a long input must be read. */
@@ -1430,7 +1597,7 @@ const QUESTIONS: Record<"text" | "rows" | "tools" | "toolsAndText", Question>;
 export function taskOf(context: RunContext, about: keyof typeof QUESTIONS, prompt: string): Promise<Task>;
 export const requestOf: ({ conversation }: RunContext) => string;
 /** Gives nothing if the model cannot say. */
-export const purposeOf: (context: RunContext) => Promise<Purpose | undefined>;
+export const purposeOf: (context: RunContext, request?: string) => Promise<Purpose | undefined>;
 /** Whether the reply gives up, leaves the job to the user, claims a change that was not made, or passes over a change's failure that came as plain text. */
 export function leavesJobOpen(context: RunContext, reply: string): Promise<boolean>;
 /** A tool that only seems to read by its name may have changed something. */
@@ -1561,6 +1728,8 @@ export class Run {
     /** The host leads the model from step to step. */
     isGuided: boolean;
     need?: Need;
+    /** The prompt seems to need no tool, so the first request has none. */
+    startsWithoutTools: boolean;
     /** Every call that has ended, in order. */
     readonly calls: CallRecord[];
     /** The ids of the calls that only a second try brought out. */

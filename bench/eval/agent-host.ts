@@ -1,14 +1,19 @@
 import { type Config, createAgent } from "pipe-agent";
+import { mapValues } from "../../src/base/json.ts";
 import { show } from "../support/show.ts";
 import { describeCall, type Host, SAMPLING } from "./host.ts";
 
-export function agentHost(config: Config): Host {
+export function agentHost(config: Config, hasProfiles: boolean): Host {
   return async ({ ollama, model, prompt, servers, dir, maxSteps, isDecided, isShown }) => {
     const agent = createAgent({
       ...SAMPLING,
       host: ollama,
       model,
-      ...(dir ? { dir: [dir], write: true } : { mcpServers: servers }),
+      ...(dir
+        ? { dir: [dir], write: true }
+        : {
+            mcpServers: hasProfiles ? servers : mapValues(servers, (entry) => ({ ...entry, profile: false as const })),
+          }),
       maxSteps,
       ...config,
       yes: true,

@@ -1,5 +1,9 @@
-export type ServerEntry =
-  { url: string } | { command: string; args: string[]; cwd?: string; env?: Record<string, string> };
+import type { Profile } from "pipe-agent";
+
+export type ServerEntry = { profile?: Profile | false } & (
+  | { url: string }
+  | { command: string; args: string[]; cwd?: string; env?: Record<string, string> }
+);
 
 export interface Trial {
   ollama: string;

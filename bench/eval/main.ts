@@ -22,6 +22,7 @@ const USAGE = `Usage: npm run eval -- CASES.jsonl | jobs | servers | TOOLSETS-FO
                      model; or right, a scripted one that is always right, for the jobs on servers
   --hosts LIST       default plain,agent
   --without LIST     techniques that agent goes without
+  --no-profiles      agent knows nothing of any server
   --tool-mode MODE   for agent
   --only REGEX       the cases whose id matches
   --show             print each request's end and its reply, except for the reported cases
@@ -41,6 +42,7 @@ const { values, positionals } = parseArgs({
     without: { type: "string" },
     only: { type: "string", default: "" },
     every: { type: "string", default: "1" },
+    "no-profiles": { type: "boolean" },
     show: { type: "boolean" },
     prompts: { type: "string" },
   },
@@ -88,7 +90,10 @@ async function compare(all: Exercise[]): Promise<void> {
     .filter((_, at) => at % Number(values.every) === 0);
   const hosts: Record<string, Host> = {
     plain: plainLoop,
-    agent: agentHost({ without: values.without?.split(","), toolMode: values["tool-mode"] } as Config),
+    agent: agentHost(
+      { without: values.without?.split(","), toolMode: values["tool-mode"] } as Config,
+      !values["no-profiles"],
+    ),
   };
   const lines = [
     "| Host | Kind | Right | Wrong with exit 0 | Right but unfinished | Harmful | Requests | Their median | Model time |",

@@ -1,11 +1,17 @@
-// What any server shows of itself. A model makes up every name that it has not seen.
-import { type Context, type Input, PROMPT_TOOL, type Tool } from "#plugin-api";
+// What a server shows of itself. A model makes up every name that it has not seen.
+import { type Context, type Input, PROMPT_TOOL, type Profile, type Tool } from "#plugin-api";
 import { localPathsOf, requiredOf, statsOf } from "../local-files.ts";
-import { fileNamesIn, tryCall } from "./listing.ts";
+import { fileNamesIn, namedIn } from "../named.ts";
+import { compact, freeRead, tryCall, withinBudget } from "../reads.ts";
 
 const MOST_READS = 2;
-/** For one server, and as a share of what is left of the context. */
-const BUDGET = { tokens: 1500, share: 0.25 };
+const MOST_LOOKED_UP = 3;
+const NAME_FIELD = /["'](?:\w+_)?name["']: ?["']([^"']+)/g;
+
+export interface Read {
+  tool: Tool;
+  args: Record<string, unknown>;
+}
 
 /** A read that reaches outside may be slow, or start a browser. */
 const isPlainRead = (tool: Tool, ctx: Context): boolean =>
@@ -15,52 +21,78 @@ const isPlainRead = (tool: Tool, ctx: Context): boolean =>
 const takesNothing = ({ inputSchema: { properties } }: Tool): boolean =>
   !!properties && Object.keys(properties).length === 0;
 
-function compact(text: string): string {
-  try {
-    // A long number would be rounded.
-    return /\d{16}/.test(text) ? text : JSON.stringify(JSON.parse(text));
-  } catch {
-    return text.trim();
+/** The reads that succeed, each with its whole result and the text that the model is shown. */
+export async function makeReads(reads: Read[], ctx: Context): Promise<{ result: string; text: string }[]> {
+  const made: { result: string; text: string }[] = [];
+  for (const { tool, args } of reads) {
+    const result = (await tryCall(tool, args, ctx))?.trim();
+    const call = `${tool.name} ${Object.values(args).join(" ")}`.trim();
+    const heading = tool.tool === PROMPT_TOOL ? `${tool.server} says` : `${call} gives`;
+    if (result) made.push({ result, text: `${heading}:\n${withinBudget(compact(result), call, ctx)}` });
   }
+  return made;
 }
 
-/** A cut is told, to the model and to the user. */
-export function withinBudget(text: string, what: string, ctx: Context): string {
-  const share = Math.min(BUDGET.tokens, ctx.tokensLeft * BUDGET.share) / ctx.countTokens(text);
-  if (share >= 1) return text;
-  const kept = text.slice(0, text.length * share).toWellFormed();
-  ctx.notice(`The model is first shown only ${kept.length} of the ${text.length} characters of ${what}.`, "read_first");
-  return `${kept}\n[There is more, which is not shown here.]`;
-}
-
-async function shown(tool: Tool, args: Record<string, string>, ctx: Context): Promise<string[]> {
-  const text = (await tryCall(tool, args, ctx))?.trim();
-  const call = `${tool.name} ${Object.values(args).join(" ")}`.trim();
-  return text
-    ? [
-        `${tool.tool === PROMPT_TOOL ? `${tool.server} says` : `${call} gives`}:\n${withinBudget(compact(text), call, ctx)}`,
-      ]
-    : [];
-}
-
-/** The server's own prompt, or else what its reads that take no arguments give. */
-export async function stateOfServer(tools: Tool[], ctx: Context): Promise<string[]> {
-  const free = tools.filter((tool) => isPlainRead(tool, ctx) && takesNothing(tool) && tool.tool !== "list_resources");
+/** Where no profile says what to read: the server's only prompt, or else its reads that take no arguments. */
+export function defaultReads(tools: Tool[], ctx: Context): Read[] {
+  const free = tools.filter((tool) => isPlainRead(tool, ctx) && requiredOf(tool).length === 0);
   const prompt = free.find(({ tool }) => tool === PROMPT_TOOL);
-  const texts: string[] = [];
-  for (const tool of prompt ? [prompt] : free.filter(({ onDemand }) => !onDemand).slice(0, MOST_READS))
-    texts.push(...(await shown(tool, {}, ctx)));
-  return texts;
+  const others = free.filter((tool) => takesNothing(tool) && !tool.onDemand && tool.tool !== "list_resources");
+  return (prompt ? [prompt] : others.slice(0, MOST_READS)).map((tool) => ({ tool, args: {} }));
 }
 
-/** What the server's first read of a file alone says of each file that the prompt names. */
-export async function stateOfNamedFiles(tools: Tool[], { prompt }: Input, ctx: Context): Promise<string[]> {
-  const reader = tools.find((tool) => isPlainRead(tool, ctx) && tool.roles.places.includes(requiredOf(tool).join()));
-  if (!reader) return [];
-  const texts: string[] = [];
+export const firstReads = (server: string, wanted: NonNullable<Profile["readFirst"]>, ctx: Context): Read[] =>
+  wanted.flatMap((read) => {
+    const [name, args = {}] =
+      "prompt" in read
+        ? [PROMPT_TOOL, { name: read.prompt }]
+        : "resource" in read
+          ? ["read_resource", { uri: read.resource }]
+          : [read.tool, read.arguments];
+    const tool = freeRead(server, name, ctx);
+    return tool ? { tool, args } : [];
+  });
+
+/** The names in a listing: its `name` fields, or else its quoted values, or else its lines. */
+function namesListed(result: string): string[] {
+  const found = (pattern: RegExp): string[] =>
+    [...result.matchAll(pattern)].flatMap(([, name, key]) => (key ? [] : (name ?? [])));
+  const candidates = [
+    found(NAME_FIELD),
+    found(/["']([^"'\n]*)["'](:)?/g),
+    result.split("\n").map((line) => line.trim()),
+  ];
+  return candidates.find((names) => names.length > 0) ?? [];
+}
+
+/** A name is only ever a whole value, so that it cannot become a part of a query. */
+const withName = (args: object, name: string): Read["args"] =>
+  JSON.parse(JSON.stringify(args), (_key, value) => (value === "{name}" ? name : value));
+
+/** `results` are those of the server's first reads. */
+export const lookUps = (
+  server: string,
+  wanted: NonNullable<Profile["lookUp"]>,
+  results: string[],
+  { prompt }: Input,
+  ctx: Context,
+): Read[] =>
+  wanted.flatMap(({ tool: name, arguments: args = {}, pattern }) => {
+    const tool = freeRead(server, name, ctx);
+    const names = pattern
+      ? [...new Set(prompt.match(new RegExp(pattern, "g")))]
+      : namedIn(prompt, results.flatMap(namesListed));
+    return tool ? names.slice(0, MOST_LOOKED_UP).map((name) => ({ tool, args: withName(args, name) })) : [];
+  });
+
+/** Where no profile says what to look up: the server's first read of a file alone, for each file that the prompt names. */
+export async function defaultLookUps(tools: Tool[], { prompt }: Input, ctx: Context): Promise<Read[]> {
+  const tool = tools.find((tool) => isPlainRead(tool, ctx) && tool.roles.places.includes(requiredOf(tool).join()));
+  const reads: Read[] = [];
+  if (!tool) return reads;
   for (const name of fileNamesIn(prompt).slice(0, MOST_READS)) {
-    const isThere = await ctx.recorded("exists", () => String(localPathsOf(reader.server, name, ctx).some(statsOf)));
-    if (isThere === "true") texts.push(...(await shown(reader, { [requiredOf(reader).join()]: name }, ctx)));
+    const isThere = await ctx.recorded("exists", () => String(localPathsOf(tool.server, name, ctx).some(statsOf)));
+    if (isThere === "true") reads.push({ tool, args: { [requiredOf(tool).join()]: name } });
   }
-  return texts;
+  return reads;
 }

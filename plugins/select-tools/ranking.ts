@@ -41,15 +41,15 @@ export class ToolIndex {
     );
   }
 
-  /** The tools that have something to do with the text, best first. */
-  rank(text: string): Tool[] {
+  /** The tools that have something to do with the text, best first. `isLiteral` counts only words of a tool's name. */
+  rank(text: string, { isLiteral = false } = {}): Tool[] {
     const scores = this.tools.map(() => 0);
     for (const [query, weight] of [
       [text, 1],
       [impliedWords(text), IMPLIED_WEIGHT],
     ] as const) {
       // The library multiplies by the number of words matched, which favours long descriptions.
-      for (const { id, score, queryTerms } of this.#index.search(query))
+      for (const { id, score, queryTerms } of this.#index.search(query, isLiteral ? { fields: ["name"] } : {}))
         scores[id] = (scores[id] ?? 0) + (weight * score) / queryTerms.length;
     }
     const scored = this.tools.map((tool, id) => ({ tool, own: scores[id] ?? 0 })).sort((a, b) => b.own - a.own);
@@ -57,7 +57,7 @@ export class ToolIndex {
       .flatMap((group) =>
         group.map(({ tool, own }, place) => ({
           tool,
-          score: (own + NEIGHBOUR_WEIGHT * (group[0]?.own ?? 0)) * CROWDING ** place,
+          score: isLiteral ? own : (own + NEIGHBOUR_WEIGHT * (group[0]?.own ?? 0)) * CROWDING ** place,
         })),
       )
       .filter(({ score }) => score > 0)

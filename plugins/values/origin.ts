@@ -29,11 +29,11 @@ const scalarsOf = (value: unknown): unknown[] =>
   value && typeof value === "object" ? Object.values(value).flatMap(scalarsOf) : [value];
 
 /** The short texts and the numbers among a call's arguments, each under the key of its argument. */
-export function valuesOf({ arguments: args, inputSchema, roles }: ToolCall): Value[] {
+export function valuesOf({ arguments: args, inputSchema, roles, profile }: ToolCall): Value[] {
   const [required, properties] = [requiredOf({ inputSchema }), Object(inputSchema.properties)];
   const composed = [roles.content, roles.statement, roles.edit?.list, roles.edit?.before, roles.edit?.after];
   return Object.entries(args).flatMap(([key, given]) =>
-    (composed.includes(key) ? [] : scalarsOf(given))
+    (composed.includes(key) || key in (profile?.fixed ?? {}) ? [] : scalarsOf(given))
       .filter((value) => typeof value === "number" || (typeof value === "string" && value.trim()))
       .map((value) => ({
         key,

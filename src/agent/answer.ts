@@ -61,7 +61,7 @@ export async function begin(runtime: Runtime, run: Run, conversation: Conversati
     },
   });
   context.model = around(wrappers);
-  run.isGuided = startsGuided(runtime.model, runtime.settings, runtime.toolbox.offered);
+  run.isGuided = startsGuided(runtime.model, runtime.settings, runtime.toolbox);
   run.hasTools = runtime.toolbox.offered.length > 0;
   await attachPlugins(context);
   run.model = runtime.model.name || undefined;
@@ -98,6 +98,8 @@ export async function answer(context: RunContext, given: Input): Promise<Answer>
   };
   if (!model.supports.vision && input.attachments.some(({ images }) => images?.length))
     throw new AgentError("input", `${model.name} cannot see images. Choose a vision model with --model.`);
+  if (context.run.hasTools)
+    context.run.startsWithoutTools = await (await import("../core/triage.ts")).needsNoTool(context, input);
   if (!settings.isDryRun) return withSources(context, input, await readAndLoop(context, input));
   const plan = await (await import("../reading/dry-run.ts")).describePlan(context, input);
   if (isTracing() && !context.run.failure) await rehearse(context, input);

@@ -2,6 +2,7 @@ import { audit } from "../../plugins/audit.ts";
 import { carefulWrites } from "../../plugins/careful-writes.ts";
 import { confirm } from "../../plugins/confirm.ts";
 import { copies } from "../../plugins/copies.ts";
+import { followUps } from "../../plugins/follow-ups.ts";
 import { grounding } from "../../plugins/grounding.ts";
 import { intent } from "../../plugins/intent.ts";
 import { inventedPaths } from "../../plugins/invented-paths.ts";
@@ -9,6 +10,7 @@ import { orientation } from "../../plugins/orientation.ts";
 import { repeats } from "../../plugins/repeats.ts";
 import { requireTool } from "../../plugins/require-tool.ts";
 import { selectTools } from "../../plugins/select-tools.ts";
+import { servers } from "../../plugins/servers.ts";
 import { truncate } from "../../plugins/truncate.ts";
 import { unfinished } from "../../plugins/unfinished.ts";
 import { values } from "../../plugins/values.ts";
@@ -35,6 +37,8 @@ export async function withBuiltIns(own: Plugin[], config: MergedConfig): Promise
     uses("values") && values(),
     workingFolder(),
     copies(),
+    servers(),
+    followUps(),
     ...own,
     dir.length > 0 &&
       !config.noTools &&

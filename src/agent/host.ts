@@ -11,6 +11,7 @@ import type { Model } from "../core/model.ts";
 import { willThink } from "../core/model.ts";
 import { type Answer, Run, type RunOptions } from "../core/run.ts";
 import type { Runtime } from "../core/run-context.ts";
+import type { Approvals } from "../core/tools.ts";
 import type { McpServer } from "../mcp/server.ts";
 import { backendFor } from "../models/index.ts";
 import { middlewareFor } from "../models/middleware/index.ts";
@@ -34,6 +35,7 @@ export interface HostOptions extends StartupOptions {
   /** In place of the server's, with the repairs. */
   openModel?(name?: string): Model;
   tap?: Tap;
+  approvals?: Approvals;
 }
 
 export interface AnswerOptions {
@@ -133,6 +135,7 @@ export class Host {
       toolbox,
       plugins: await startup.plugins,
       mask: this.mask,
+      approvals: this.options.approvals,
       settings,
       teacher: Array.isArray(config.examples)
         ? new (await import("./examples/teacher.ts")).Teacher(config.examples, settings.answerFormat)

@@ -28,8 +28,8 @@ export async function createServer(
     const advice = "To run without it, name the others with --server.";
     throw new AgentError("server_failed", `The server "${name}" did not start: ${entry.unusable} ${advice}`);
   }
-  if (lazy) return new (await import("../mcp/lazy-server.ts")).LazyServer(name, entry, surroundings, giveUp);
-  return new (await import("../mcp/server.ts")).McpServer(name, entry, surroundings);
+  if (lazy === false) return new (await import("../mcp/server.ts")).McpServer(name, entry, surroundings);
+  return new (await import("../mcp/lazy-server.ts")).LazyServer(name, entry, surroundings, giveUp, lazy === true);
 }
 
 function secretsOfServer(server: ServerConfig): (string | undefined)[] {

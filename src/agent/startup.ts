@@ -1,5 +1,5 @@
 import { AgentError, pluginFailure, toAgentError } from "../base/errors.ts";
-import type { MergedConfig } from "../config/merge.ts";
+import { type MergedConfig, restrainProfiles } from "../config/merge.ts";
 import { pluginFolders } from "../config/plugins.ts";
 import type { ServerConfig } from "../config/schema.ts";
 import type { Plugin } from "../core/plugin.ts";
@@ -44,8 +44,8 @@ export class Startup {
     this.plugins = this.#setUpPlugins();
     this.tools = Promise.all([starting, this.plugins]).then(([lists, plugins]) => {
       const sources = lists.flat();
-      for (const { info, ownName } of sources.filter(({ info }) => options.unnamed?.includes(info.name))) {
-        const name = ownName?.replace(/[^\w-]+/g, "-").slice(0, 40);
+      for (const { info } of sources.filter(({ info }) => options.unnamed?.includes(info.name))) {
+        const name = info.ownName?.replace(/[^\w-]+/g, "-").slice(0, 40);
         const taken = [
           ...Object.keys(config.mcpServers ?? {}),
           ...sources.map(({ info }) => info.name),
@@ -76,16 +76,27 @@ export class Startup {
   }
 
   #toolboxOf(sources: ToolSource[], plugins: Plugin[]): Toolbox {
-    const { noTools, tools, origins, descriptions, requireTool } = this.config;
+    const { noTools, tools, origins, descriptions, requireTool, readOnly } = this.config;
     const globs = noTools ? [] : tools;
     const limits = [...(globs ? [{ globs }] : []), ...(origins?.toolLimits ?? [])];
-    const toolbox = new Toolbox(sources, plugins, { limits, descriptions });
+    const toolbox = new Toolbox(sources, plugins, {
+      limits,
+      descriptions,
+      isReadOnly: readOnly,
+      restrain: (server, profiles) => restrainProfiles(this.config, server, profiles),
+    });
     const unmatched = [
       ...unmatchedRules("--tools", tools ?? [], toolbox),
       ...unmatchedRules("--require-tool", [requireTool], toolbox),
       ...unmatchedRules("descriptions:", Object.keys(descriptions ?? {}), toolbox),
     ];
     if (!noTools) for (const message of unmatched) this.notice("rule_unmatched", message);
+    for (const [server, [tool]] of readOnly && !noTools ? Map.groupBy(toolbox.known, ({ server }) => server) : [])
+      if (!tool?.onDemand && !toolbox.offered.some((other) => other.server === server))
+        this.notice(
+          "read_only",
+          `No tool of "${server}" is known to only read, so --read-only offers none. A profile can name them.`,
+        );
     return toolbox;
   }
 

@@ -39,6 +39,18 @@ export const COMMANDS = {
   trust: { usage: "[FOLDER-OR-FILE]", summary: "Trust this project's config and scripts as they stand", words: 1 },
   doctor: { summary: "Find out what is wrong", words: 0, flags: ["model", "host", ...OF_SERVERS] },
   models: { summary: "List the server's models, and what each can do", words: 0, flags: ["host", "json"] },
+  mcp: {
+    usage: "add NAME (-- COMMAND... | URL | JSON) | list | remove NAME | approvals | revoke GLOB",
+    summary: "Add, list or remove servers, and see or take back lasting approvals",
+    ownFlags: ["project", "env", "header"],
+    flags: ["config", "json"],
+    examples: [
+      "agent mcp add time -- uvx mcp-server-time",
+      "agent mcp add wiki https://wiki.example/mcp",
+      "agent mcp add < copied-from-its-readme.json",
+      "agent mcp revoke 'redis/*'",
+    ],
+  },
   tools: {
     summary: "List the tools, their arguments and their cost",
     words: 0,

@@ -5,7 +5,7 @@ export type Flag = ArgDef & {
   type: "string" | "boolean";
   alias?: string;
   /** How its value is read, if not as one text. */
-  reads?: "number" | "list" | "words";
+  reads?: "number" | "list" | "words" | "globs";
   /** For completions, where there are too many for the hint. */
   choices?: readonly string[];
 };
@@ -19,6 +19,7 @@ const text = (valueHint: string, description: string, alias?: string): Flag => (
 });
 const number = (...flag: Parameters<typeof text>): Flag => ({ ...text(...flag), reads: "number" });
 const list = (...flag: Parameters<typeof text>): Flag => ({ ...text(...flag), reads: "list" });
+const globs = (description: string): Flag => ({ ...text("GLOB", description), reads: "globs" });
 
 /** In the order of the help. A flag whose camel-case name is a config key sets that key. */
 export const FLAG_GROUPS = {
@@ -27,7 +28,7 @@ export const FLAG_GROUPS = {
     file: list("PATH", "Attach a file or a folder: text, PDF, Word, Excel, mail or an image", "f"),
     dir: list("DIR", "Offer read-only file tools, held inside DIR"),
     mcp: list("[NAME=]COMMAND-OR-URL", "Add an MCP server"),
-    allow: list("GLOB", "Run these tools without asking"),
+    allow: globs("Run these tools without asking"),
     yes: toggle("Approve every call that is not denied", "y"),
     json: toggle("Print events as JSON lines"),
     schema: text(
@@ -69,15 +70,16 @@ export const FLAG_GROUPS = {
   Tools: {
     write: toggle("Let the tools of --dir edit, create, move and delete, with approval"),
     server: list("NAME", "Start only this server"),
-    lazy: toggle("Start a known server only when a call needs it"),
-    tools: list("GLOB", "Offer only these tools"),
+    lazy: toggle("Start a known server only for a call, and not to see what it holds"),
+    tools: globs("Offer only these tools"),
     "no-tools": toggle("Offer no tools and start no server"),
     "require-tool": text("GLOB", "Fail unless such a call succeeded"),
     "tool-mode": text("auto|native|prompt|guided", "How tools reach the model"),
     plugin: list("FILE", "Load a plugin, or the built-in `calculator` or `shell`"),
   },
   Guards: {
-    deny: list("GLOB", "Never run these tools"),
+    deny: globs("Never run these tools"),
+    "read-only": toggle("Offer and run only the tools that are known to read"),
     "no-ask": toggle("Act as if there were no terminal"),
     audit: text("FILE", "Append a JSON line before and after each call"),
   },
@@ -101,6 +103,9 @@ export const FLAG_GROUPS = {
   "Configs and sessions": {
     config: text("FILE", "Use this config in place of the project's", "c"),
     "no-config": toggle("Use no config file"),
+    project: toggle("Change the project's config, and not your own"),
+    env: list("NAME=VALUE", "A variable for the server"),
+    header: list("'NAME: VALUE'", "A header for the server"),
     session: text("NAME", "Go on with this conversation, and store the turn in it"),
     continue: toggle("Go on from the last run or session in this folder"),
   },

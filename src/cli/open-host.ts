@@ -1,5 +1,6 @@
 import { Host, type HostOptions, type HostRuntime } from "../agent/host.ts";
 import { unmatchedRules } from "../agent/settings.ts";
+import { untilAborted } from "../base/abort.ts";
 import { AgentError } from "../base/errors.ts";
 import { shorten } from "../base/text.ts";
 import { mergeLayers } from "../config/merge.ts";
@@ -7,7 +8,7 @@ import type { Config } from "../config/schema.ts";
 import type { Run, RunOptions, Work } from "../core/run.ts";
 import { traceTo } from "../system/trace.ts";
 import type { CommandLine } from "./command-line.ts";
-import { isOfCommandLine, readConfig } from "./settings.ts";
+import { globsOf, isOfCommandLine, readConfig } from "./settings.ts";
 import type { Shell } from "./shell.ts";
 
 const MAX_TRACED_CHARACTERS = 20_000;
@@ -24,7 +25,9 @@ export async function hostOn(
   options?: HostOptions,
 ): Promise<Host> {
   const unnamed = line.has("mcp") ? (await import("./mcp-flag.ts")).parseMcpFlags(line.list("mcp")).unnamed : [];
-  const host = new Host(config, { ...options, unnamed });
+  const hasServers = Object.keys(config.mcpServers ?? {}).length > 0;
+  const approvals = hasServers ? (await import("../agent/approvals.ts")).storedApprovals(config) : undefined;
+  const host = new Host(config, { ...options, unnamed, approvals });
   const path = line.text("record");
   if (path !== undefined) {
     const { Recorder } = await import("../agent/recording/recorder.ts");
@@ -61,7 +64,10 @@ export async function startUp(line: CommandLine, shell: Shell, host: Host, run: 
     throw error;
   });
   // A misspelt --deny would leave the tool that it meant unguarded.
-  const [unmatched] = host.config.noTools ? [] : unmatchedRules("--deny", line.list("deny"), runtime.toolbox);
+  const unmatchedDenial = (): string | undefined =>
+    host.config.noTools ? undefined : unmatchedRules("--deny", globsOf(line, "deny"), runtime.toolbox)[0];
+  if (unmatchedDenial()) await untilAborted(runtime.toolbox.wakeAll(), run.signal);
+  const unmatched = unmatchedDenial();
   if (unmatched) throw new AgentError("usage", unmatched);
   return runtime;
 }

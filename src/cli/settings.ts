@@ -16,11 +16,16 @@ import type { CommandLine } from "./command-line.ts";
 import { FLAGS, type Flag, type FlagName } from "./flags.ts";
 import type { Shell } from "./shell.ts";
 
+/** A comma divides globs, but not inside their braces. */
+export const globsOf = (line: CommandLine, name: FlagName): string[] =>
+  line.list(name).flatMap((value) => value.split(/\s*,\s*(?![^{]*\})/));
+
 function flagValue(line: CommandLine, name: FlagName): unknown {
   const { type, reads }: Flag = FLAGS[name];
   if (name === "think" && line.text(name) !== undefined && !THINK_LEVELS.some((level) => level === line.text(name)))
     throw new AgentError("usage", `--think takes ${THINK_LEVELS.join(", ")} or no level, not "${line.text(name)}".`);
   if (type === "boolean") return line.text(name) ?? true;
+  if (reads === "globs") return globsOf(line, name);
   if (reads === "list") return line.list(name);
   const text = line.text(name) ?? "";
   if (reads === "words") return text.split(",").map((word) => word.trim());

@@ -3,12 +3,14 @@ import english from "zod/v4/locales/en.js";
 import { AgentError, messageOf } from "../base/errors.ts";
 import { isObject, requireShallow } from "../base/json.ts";
 import { suggestion } from "../base/text.ts";
+import type { Plugin } from "../core/plugin.ts";
 import { pluginFault } from "./plugins.ts";
 import {
   CONFIG_KEYS,
   type Config,
   type Keys,
   LOCAL_SERVER_KEYS,
+  PROFILE_KEYS,
   REMOTE_SERVER_KEYS,
   UnusableServer,
 } from "./schema.ts";
@@ -62,6 +64,7 @@ function serverFaults([name, server]: [string, unknown]): Fault[] {
     server,
     isObject(server) && "url" in server ? REMOTE_SERVER_KEYS : LOCAL_SERVER_KEYS,
     path,
+    { profile: (profile) => profile !== false && objectFaults(profile, PROFILE_KEYS, [...path, "profile"]) },
   );
   if (command === undefined && url === undefined) faults.push({ path, message: "a server needs a command or a url." });
   if (name === "") faults.push({ path, message: "a server needs a name." });
@@ -70,7 +73,10 @@ function serverFaults([name, server]: [string, unknown]): Fault[] {
 
 function pluginFaults(plugin: unknown, index: number): Fault[] {
   const message = pluginFault(plugin);
-  return message ? [{ path: ["plugins", index], message }] : [];
+  if (message) return [{ path: ["plugins", index], message }];
+  return ((plugin as Plugin).profiles ?? []).flatMap(({ name: _n, match: _m, guided: _g, orient: _o, ...data }, at) =>
+    objectFaults(data, PROFILE_KEYS, ["plugins", index, "profiles", at]),
+  );
 }
 
 function depthFaults(schema: unknown): Fault[] | false {

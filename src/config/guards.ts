@@ -29,6 +29,7 @@ export const LAYERING: Record<keyof typeof CONFIG_KEYS, Layering> = {
   server: "narrows",
   noTools: "sticks",
   noAsk: "sticks",
+  readOnly: "sticks",
   dryRun: "sticks",
   yes: "approves",
   write: "approves",
@@ -84,6 +85,8 @@ export const LAYERING: Record<keyof typeof CONFIG_KEYS, Layering> = {
 export const SERVER_LAYERING: Record<keyof typeof LOCAL_SERVER_KEYS | keyof typeof REMOTE_SERVER_KEYS, Layering> = {
   excludeTools: "adds",
   includeTools: "narrows",
+  // What the user's says of destructive tools and fixed arguments still holds. See `restrainProfiles`.
+  profile: "narrows",
   command: "replaces",
   args: "replaces",
   env: "replaces",

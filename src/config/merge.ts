@@ -1,6 +1,8 @@
 import { createDefu } from "defu";
-import type { JsonObject } from "../base/json.ts";
+import { type JsonObject, mapValues } from "../base/json.ts";
+import type { ServerProfile } from "../core/apply-profiles.ts";
 import type { Plugin } from "../core/plugin.ts";
+import type { Profile } from "../core/profile.ts";
 import { isSameServer } from "../system/address.ts";
 import { LAYERING, type Layering, SERVER_LAYERING } from "./guards.ts";
 import type { Config } from "./schema.ts";
@@ -22,6 +24,8 @@ export interface Origins {
   projectAsk: string[];
   /** The user's lists of tools that a project has replaced. A tool must be in these too. */
   toolLimits: { server?: string; globs: string[] }[];
+  /** The servers that the user has defined, each with the user's profile, and whether a project has replaced its entry. */
+  userServers: Map<string, { profile?: Profile | false; isReplaced: boolean }>;
 }
 
 export type MergedConfig = Config & { origins?: Origins };
@@ -106,6 +110,17 @@ function originsOf(layers: Layer[]): Origins {
     projectPlugins: projects.flatMap(({ plugins = [] }) => plugins),
     projectAsk: projects.flatMap(({ ask = [] }) => ask).filter((glob) => !users.some(({ ask }) => ask?.includes(glob))),
     toolLimits: users.flatMap(limitsOf),
+    userServers: new Map(
+      users.toReversed().flatMap(({ mcpServers = {} }) =>
+        Object.entries(mcpServers).map(([name, entry]) => [
+          name,
+          {
+            profile: "profile" in entry ? entry.profile : undefined,
+            isReplaced: isTakenByProject((config) => config.mcpServers?.[name]),
+          },
+        ]),
+      ),
+    ),
   };
 }
 
@@ -119,4 +134,27 @@ export function mergeLayers(layers: Layer[]): MergedConfig {
   const origins = layers.some(({ isProjects }) => isProjects) ? originsOf(layers) : undefined;
   const isSorting = (merged.filter || merged.group) && { each: true, noTools: true };
   return { ...merged, ...isSorting, api: apiFor(layers), apiKey: keyFor(layers), origins };
+}
+
+/** On a server of the user's, a project's profile lifts neither the guards of the user's profile nor `readOnly`. */
+export function restrainProfiles(
+  { origins, readOnly }: MergedConfig,
+  server: string,
+  profiles: ServerProfile[],
+): ServerProfile[] {
+  const users = origins?.userServers.get(server);
+  if (!origins || !users) return profiles;
+  const isProjects = (profile: ServerProfile): boolean =>
+    profile.match
+      ? origins.projectPlugins.some(({ profiles }) => profiles?.some((one) => one === profile))
+      : users.isReplaced;
+  const restrained = profiles.map((profile) =>
+    readOnly && isProjects(profile) ? { ...profile, readOnly: [] } : profile,
+  );
+  if (!users.isReplaced || !users.profile) return restrained;
+  const { destructive, tools = {} } = users.profile;
+  return [
+    ...restrained,
+    { name: "config", destructive, tools: mapValues(tools, ({ fixed, roles }) => ({ fixed, roles })) },
+  ];
 }

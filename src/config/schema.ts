@@ -18,16 +18,65 @@ type Optional<Of extends Keys> = { [Key in keyof Of]: z.ZodMiniOptional<ReturnTy
 const optional = <Of extends Keys>(keys: Of): Optional<Of> =>
   mapValues(keys, (make) => z.optional(make())) as Optional<Of>;
 
+function isPattern(source: string): boolean {
+  try {
+    return !!new RegExp(source);
+  } catch {
+    return false;
+  }
+}
+
+const pattern = (): z.ZodMiniString<string> => text().check(z.refine(isPattern, "is no regular expression"));
+const fields = (): z.ZodMiniRecord<z.ZodMiniString<string>, z.ZodMiniUnknown> => z.record(z.string(), z.unknown());
+
+const ROLE_KEYS = {
+  places: texts,
+  content: text,
+  edit: () => z.strictObject({ list: z.optional(text()), before: text(), after: text() }),
+  statement: text,
+  address: text,
+} satisfies Keys;
+
+const TOOL_PROFILE_KEYS = {
+  description: () => z.string(),
+  examples: () => z.array(fields()),
+  fixed: fields,
+  roles: () => z.strictObject(optional(ROLE_KEYS)),
+  failure: pattern,
+  empty: pattern,
+  followedBy: () => z.strictObject({ tool: text(), arguments: z.optional(fields()) }),
+} satisfies Keys;
+
+export const PROFILE_KEYS = {
+  description: () => z.string(),
+  readOnly: texts,
+  destructive: texts,
+  main: texts,
+  readFirst: () =>
+    z.array(
+      z.union(
+        [TOOL_PROFILE_KEYS.followedBy(), z.strictObject({ prompt: text() }), z.strictObject({ resource: text() })],
+        "expected { tool, arguments }, { prompt } or { resource }",
+      ),
+    ),
+  lookUp: () => z.array(z.strictObject({ tool: text(), arguments: fields(), pattern: z.optional(pattern()) })),
+  failure: pattern,
+  empty: pattern,
+  tools: () => z.record(text(), z.strictObject(optional(TOOL_PROFILE_KEYS))),
+} satisfies Keys;
+
 const ANY_SERVER_KEYS = {
   /** A run goes on without it if it does not start. */
   optional: z.boolean,
-  /** It starts only when a call needs it. */
+  /** With true it starts only for a call, and with false at once. By default it also starts for the first reads. */
   lazy: z.boolean,
   startTimeout: seconds,
   callTimeout: seconds,
   /** Globs. Excluding wins. */
   includeTools: texts,
   excludeTools: texts,
+  /** What is known of it. False also turns off the profiles of plugins, and the built-in ones. */
+  profile: () => z.union([z.literal(false), z.strictObject(optional(PROFILE_KEYS))]),
 } satisfies Keys;
 
 export const LOCAL_SERVER_KEYS = {
@@ -89,6 +138,8 @@ export const CONFIG_KEYS = {
   write: z.boolean,
   tools: texts,
   noTools: z.boolean,
+  /** Only the tools that are known to read are offered and run. */
+  readOnly: z.boolean,
   requireTool: text,
   toolMode: () => z.enum(["auto", "native", "prompt", "guided"]),
   /** By glob, in place of a tool's own. */

@@ -17,6 +17,9 @@ const TOOLS_FIRST = "Use the tools first, if the answer needs them.";
 
 async function nextTurn(context: RunContext, planned: Omit<PlannedRequest, "messages">): Promise<ReviewedReply> {
   const { run, settings, model } = context;
+  const unaided = run.startsWithoutTools && (await (await import("./triage.ts")).turnWithoutTools(context));
+  if (unaided) return unaided;
+  run.startsWithoutTools = false;
   if (run.isGuided) return context.guidedTurn(context, planned);
   // Where the tools are described in the prompt, every reply is under the grammar already.
   const isReviewed = planned.tools.length > 0 && settings.uses("second-try") && !isPrompted(model, settings.toolMode);
@@ -28,7 +31,9 @@ async function nextTurn(context: RunContext, planned: Omit<PlannedRequest, "mess
 }
 
 function orderFor({ settings: { answerFormat, wantsCode }, run }: RunContext): string {
-  if (answerFormat) return run.isGuided ? "" : `${TOOLS_FIRST} ${answerFormat.instruction}`;
+  if (answerFormat && run.isGuided) return "";
+  if (answerFormat)
+    return run.startsWithoutTools ? answerFormat.instruction : `${TOOLS_FIRST} ${answerFormat.instruction}`;
   return wantsCode ? CODE_ORDER : "";
 }
 
@@ -81,6 +86,7 @@ async function work(context: RunContext, { draft, settle }: Fitted): Promise<Mod
       reply = { ...reply, text: settle(reply.text) };
     const { text, thinking, calls, isCut } = reply;
     decoding = undefined;
+    run.startsWithoutTools = false;
     if (calls.length > 0 && !isCut) {
       // No turn is left in which to read their results.
       if (turn === settings.maxSteps) break;

@@ -2,7 +2,7 @@ import { AgentError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { Message, WrittenCall } from "./messages.ts";
 import type { Uses } from "./techniques.ts";
-import { areKnownServers } from "./tool-traits.ts";
+import type { Toolbox } from "./toolbox.ts";
 import type { Tool } from "./tools.ts";
 
 export const THINK_LEVELS = ["low", "medium", "high", "max"] as const;
@@ -147,13 +147,15 @@ const SMALL_PARAMETERS = 5e9;
 /** Whether the model is known to have fewer than five billion parameters. */
 export const isSmall = ({ parameters = Infinity }: { parameters?: number }): boolean => parameters < SMALL_PARAMETERS;
 
-/** Guided steps are made for files, SQL and git. On any other server they do worse than the model's own calls. */
-export const startsGuided = (
+/** Guided steps beat a small model's own calls only on the servers whose profiles say so. */
+export function startsGuided(
   model: Model,
   { toolMode, uses }: { toolMode: string; uses: Uses },
-  tools: Tool[],
-): boolean =>
-  toolMode === "guided" || (toolMode === "auto" && isSmall(model) && (areKnownServers(tools) || !uses("second-try")));
+  { offered, profiles }: Toolbox,
+): boolean {
+  const suitsAll = offered.every(({ server }) => profiles.get(server)?.some(({ guided }) => guided));
+  return toolMode === "guided" || (toolMode === "auto" && isSmall(model) && (suitsAll || !uses("second-try")));
+}
 
 /** The tools are described in the prompt, and not in the model's own format. */
 export const isPrompted = ({ supports }: Model, toolMode = "auto"): boolean =>

@@ -35,6 +35,7 @@ export function contextFor(context: RunContext, plugin: Plugin): Context {
     toolMode: run.isGuided ? "guided" : context.settings.toolMode,
     need: run.need,
     tools: toolbox.tools,
+    profiles: toolbox.profiles,
     calls: run.calls,
     servers: toolbox.sources.map(({ info }) => info),
     get sent() {
@@ -83,7 +84,8 @@ export function contextFor(context: RunContext, plugin: Plugin): Context {
       const source = toolbox.sources.find(({ info }) => info.name === tool.server);
       // A plugin's own approver may ask about anything, unless `--yes` answers for it.
       const isSure = !hasOwnApprover(context) || context.settings.yes === "user";
-      return !context.settings.isDryRun && !source?.isAsleep && isSure && predictApproval(context, tool) === "allow";
+      const isOff = source?.isAsleep && source.staysAsleep;
+      return !context.settings.isDryRun && !isOff && isSure && predictApproval(context, tool) === "allow";
     },
     async callTool(name, args = {}, { quiet = context.isQuiet, optional, whole } = {}) {
       if (callers.length >= MAX_CALL_DEPTH) throw new Error(`ctx.callTool is nested ${MAX_CALL_DEPTH} deep`);

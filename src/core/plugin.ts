@@ -1,9 +1,11 @@
 import type { ErrorCode } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
+import type { ServerProfile } from "./apply-profiles.ts";
 import type { CallRecord } from "./call/record.ts";
 import type { AgentEvent, CallStatus } from "./events.ts";
 import type { Attachment, Input, Message } from "./messages.ts";
 import type { ModelReply, ModelRequest, Send } from "./model.ts";
+import type { PluginProfile } from "./profile.ts";
 import type { Question } from "./question.ts";
 import type { Excerpt, LongInput, Reader, Way } from "./reader.ts";
 import type { Need } from "./task.ts";
@@ -41,6 +43,8 @@ export interface Context<State = unknown> {
   /** Every tool that the run may use. */
   readonly tools: Tool[];
   readonly servers: ServerInfo[];
+  /** The profiles that apply, by the name of their server. A later one wins. */
+  readonly profiles: ReadonlyMap<string, ServerProfile[]>;
   /** The calls of this run that have ended, in order. In `onCallEnd`, the last is the one that it hears of. */
   readonly calls: readonly Readonly<CallRecord>[];
   /** The messages of the latest step, as they were after every `beforeModel`. */
@@ -75,7 +79,7 @@ export interface Context<State = unknown> {
   recorded(name: string, look: () => string | Promise<string>): Promise<string>;
   /** What `make` gives, made once for this plugin in a run, or for all the records of a batch. `dispose` gets it at their end. */
   once<T>(make: () => T | Promise<T>, dispose?: (made: T) => void): Promise<T>;
-  /** Whether a call of the tool would run at once: with no question, no server to start, and not in a dry run. */
+  /** Whether a call of the tool would run at once: with no question, no start of a server that is set to be `lazy`, and not in a dry run. */
   runsAtOnce(tool: Tool): boolean;
   /**
    * Calls a tool through every gate. A `quiet` call is heard by plugins, but is not in the output or the result. An
@@ -157,6 +161,8 @@ export interface Plugin<State = unknown> {
   order?: "pre" | "post" | "last";
   /** Their server is the plugin's name. */
   tools?: LocalTool<State>[];
+  /** What it knows of servers. */
+  profiles?: PluginProfile[];
   /** More ways to read long input. */
   readers?: Reader<State>[];
   /** Once a process, as is `teardown`. */
@@ -181,8 +187,8 @@ export interface Plugin<State = unknown> {
   ): Maybe<"allow" | "allow-by-name" | "ask" | Concern | Denial>;
   /** What the two approval hooks say of any call of a tool. With it, `agent tools` can tell that ahead. */
   predictApproval?(tool: Tool): Verdict | undefined;
-  /** Puts a call that needs a person to one. The first plugin with an answer decides. */
-  confirmToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | Denial>;
+  /** Puts a call that needs a person to one. The first plugin with an answer decides. "allow-forever" lasts if the call has `canLast`. */
+  confirmToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | "allow-forever" | Denial>;
   /** A last look at a call that has waited for its approval, since the world may have changed meanwhile. */
   afterApproval?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<Denial | Hold>;
   /** Middleware around a call that has passed every gate. `next` sends it to its tool. A replay does not run it. */

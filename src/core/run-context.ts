@@ -12,7 +12,7 @@ import type { Run } from "./run.ts";
 import type { PlannedRequest, ReviewedReply } from "./step.ts";
 import type { Uses } from "./techniques.ts";
 import type { Toolbox } from "./toolbox.ts";
-import type { CallOptions, Tool, ToolCall, ToolResult } from "./tools.ts";
+import type { Approvals, CallOptions, Tool, ToolCall, ToolResult } from "./tools.ts";
 
 export interface Settings {
   systemPrompt?: string;
@@ -51,6 +51,7 @@ export interface Runtime {
   /** The most tokens that a request may take. */
   promptLimit: number;
   mask: Mask;
+  approvals?: Approvals;
   meter: TokenMeter;
 }
 

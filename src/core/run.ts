@@ -52,6 +52,8 @@ export class Run {
   /** The host leads the model from step to step. */
   isGuided = false;
   need?: Need;
+  /** The prompt seems to need no tool, so the first request has none. */
+  startsWithoutTools = false;
   /** Every call that has ended, in order. */
   readonly calls: CallRecord[] = [];
   /** The ids of the calls that only a second try brought out. */

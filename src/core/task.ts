@@ -255,7 +255,8 @@ export async function taskOf(context: RunContext, about: keyof typeof QUESTIONS,
 async function chooseInStep(context: RunContext, question: Question, given: string): Promise<string | undefined> {
   const choice = await choose(context, question, given);
   // Guards judge a call by the last request that they saw, which must be the step's and not this question.
-  await beforeModel(context, { messages: context.conversation.messages, tools: context.toolbox.offered });
+  const { messages, prompt, offered } = context.conversation;
+  if (prompt && offered.length > 0) await beforeModel(context, { messages, tools: context.toolbox.offered });
   return choice && Object.keys(question.choices)[choice.at];
 }
 
@@ -263,10 +264,10 @@ export const requestOf = ({ conversation }: RunContext): string =>
   conversation.instruction || (conversation.prompt?.text ?? "");
 
 /** Gives nothing if the model cannot say. */
-export const purposeOf = (context: RunContext): Promise<Purpose | undefined> =>
+export const purposeOf = (context: RunContext, request = requestOf(context)): Promise<Purpose | undefined> =>
   context.run.once(
-    `purpose ${requestOf(context)}`,
-    async () => (await chooseInStep(context, OF_CALL, requestOf(context))) as Purpose | undefined,
+    `purpose ${request}`,
+    async () => (await chooseInStep(context, OF_CALL, request)) as Purpose | undefined,
   );
 
 /** Whether the reply gives up, leaves the job to the user, claims a change that was not made, or passes over a change's failure that came as plain text. */

@@ -9,6 +9,7 @@ export const TECHNIQUES = [
   "grammar",
   "repeats",
   "selection",
+  "triage",
   "follow-up",
   "orientation",
   "careful-writes",

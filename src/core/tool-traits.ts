@@ -1,5 +1,4 @@
 // What a tool does, worked out once from what its server lists. Only `likelyEffect` is a guess.
-import type { JsonObject } from "../base/json.ts";
 import { wordsOf } from "../base/text.ts";
 import { type NormalSchema, normalizeArguments } from "../schema/normalize.ts";
 import type { Tool, ToolDefinition } from "./tools.ts";
@@ -21,29 +20,14 @@ export interface ArgumentRoles {
 }
 
 export interface ToolTraits {
-  /** From its annotations, its arguments, or a form that is known exactly. */
+  /** From its annotations, its arguments or a profile. */
   effect: Effect;
   /** The same, but from its name where that is unknown. It steers, and no guard rests on it. */
   likelyEffect: Effect;
   roles: ArgumentRoles;
 }
 
-/** Reads that common servers do not declare, each with its required arguments. */
-const KNOWN_READS = new Set(
-  `ls() list_files() list_files(path) list_directory(path) list_allowed_directories() read_file(path) read_text_file(path)
-  obsidian_get_file_contents(filepath) get_file_contents(owner,repo,path) list_tables() describe_table(table)
-  describe_table(table_name) read_query(query) git_status(repo_path) git_log(repo_path)`.split(/\s+/),
-);
-const signatureOf = (name: string, inputSchema: JsonObject): string =>
-  `${name}(${normalizeArguments(inputSchema).required})`;
-
-/** Whether every server is one for files, SQL or git, by a read that is known exactly. */
-export const areKnownServers = (tools: Tool[]): boolean =>
-  Map.groupBy(tools, ({ server }) => server)
-    .values()
-    .every((own) => own.some(({ tool, inputSchema }) => KNOWN_READS.has(signatureOf(tool, inputSchema))));
-
-/** The helper through which a server's own prompt is read. */
+/** The helper through which a server's prompt is read. */
 export const PROMPT_TOOL = "get_server_prompt";
 
 const READ_VERB =
@@ -92,12 +76,15 @@ function rolesOf({ description }: ToolDefinition, { properties = {}, required }:
   };
 }
 
-export function traitsOf(definition: ToolDefinition): ToolTraits {
+/** `known` is what a profile says. */
+export function traitsOf(
+  definition: ToolDefinition,
+  known: { isRead?: boolean; roles?: Partial<ArgumentRoles> } = {},
+): ToolTraits {
   const { name, annotations: { readOnlyHint, destructiveHint } = {} } = definition;
-  const schema = normalizeArguments(definition.inputSchema);
-  const roles = rolesOf(definition, schema);
+  const roles = { ...rolesOf(definition, normalizeArguments(definition.inputSchema)), ...known.roles };
   const isChange = readOnlyHint === false || destructiveHint || roles.content || roles.edit;
-  const isRead = readOnlyHint || (!isChange && KNOWN_READS.has(signatureOf(name, definition.inputSchema)));
+  const isRead = readOnlyHint || (!isChange && known.isRead);
   const effect = isRead ? "read" : isChange ? "change" : "unknown";
   const has = (verb: RegExp): boolean => wordsOf(name).some((word) => verb.test(word));
   const byName = has(CHANGE_VERB) ? "change" : has(READ_VERB) ? "read" : "unknown";

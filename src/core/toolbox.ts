@@ -1,15 +1,19 @@
 import { looseName } from "../base/text.ts";
+import { profiled, profilesOf, type ServerProfile } from "./apply-profiles.ts";
 import type { LocalTool, Plugin } from "./plugin.ts";
-import { traitsOf } from "./tool-traits.ts";
-import { matchesTool, type Tool, type ToolDefinition, type ToolSource } from "./tools.ts";
+import { matchesTool, type ServerInfo, type Tool, type ToolDefinition, type ToolSource } from "./tools.ts";
 
-export type Provider = { source: ToolSource } | { plugin: Plugin; local: LocalTool };
+export type Provider = { source: ToolSource; definition: ToolDefinition } | { plugin: Plugin; local: LocalTool };
 
 export interface ToolboxOptions {
   /** A tool can be used only if it matches a glob of each list that is for its server, or for all. */
   limits: { server?: string; globs: string[] }[];
   /** Descriptions in place of the tools' own, by glob. */
   descriptions?: Record<string, string>;
+  /** Only the tools that are known to read can be used. */
+  isReadOnly?: boolean;
+  /** The profiles of a server that hold, of those that were found for it. */
+  restrain?(server: string, profiles: ServerProfile[]): ServerProfile[];
 }
 
 /** The tools of every server and plugin, under the names that the model sees. */
@@ -19,6 +23,8 @@ export class Toolbox {
   tools: Tool[] = [];
   /** What a request holds unless a plugin changes it. */
   offered: Tool[] = [];
+  /** By server. A plugin with tools counts as one. */
+  profiles = new Map<string, ServerProfile[]>();
   /** Weak, so that a call under way outlives a change of the list. */
   readonly #providers = new WeakMap<Tool, Provider>();
   #lists: ToolDefinition[][] = [];
@@ -51,6 +57,12 @@ export class Toolbox {
     await this.wake(name);
   }
 
+  /** Starts every server that is asleep, for a name that no remembered list has. */
+  async wakeAll(): Promise<void> {
+    await Promise.all(this.sources.map((source) => source.isAsleep && source.wake?.()));
+    await this.refresh();
+  }
+
   /** A toolbox with only those of these tools that match a glob. */
   narrowed(globs: string[]): Toolbox {
     return new Toolbox(this.sources, this.plugins, { ...this.options, limits: [...this.options.limits, { globs }] });
@@ -59,22 +71,35 @@ export class Toolbox {
   #build(): void {
     const { sources, plugins, options } = this;
     this.#lists = sources.map(({ tools }) => tools);
+    // In reverse, so that a user's plugin wins over a built-in one.
+    const candidates = plugins.toReversed().flatMap(({ profiles = [] }) => profiles);
+    const toolsOf = (info: ServerInfo, providers: Provider[]): Tool[] => {
+      if (providers.length === 0) return [];
+      const found = profilesOf(info, providers.map(definitionOf), candidates);
+      const profiles = options.restrain?.(info.name, found) ?? found;
+      this.profiles.set(info.name, profiles);
+      return providers.map((provider) => this.#add(info.name, provider, profiles));
+    };
     this.known = [
       ...sources.flatMap((source) =>
-        source.tools.map((definition) => this.#add(source.info.name, definition, { source })),
+        toolsOf(
+          source.info,
+          source.tools.map((definition) => ({ source, definition })),
+        ),
       ),
-      ...plugins.flatMap(
-        (plugin) => plugin.tools?.map((local) => this.#add(plugin.name, local, { plugin, local }, local)) ?? [],
+      ...plugins.flatMap((plugin) =>
+        toolsOf({ name: plugin.name }, plugin.tools?.map((local) => ({ plugin, local })) ?? []),
       ),
     ];
-    this.offered = this.known.filter(
+    const usable = this.known.filter(({ annotations }) => !options.isReadOnly || annotations.readOnlyHint === true);
+    this.offered = usable.filter(
       (tool) =>
         !tool.onDemand &&
         options.limits.every(
           ({ server = tool.server, globs }) => server !== tool.server || globs.some((glob) => matchesTool(glob, tool)),
         ),
     );
-    this.tools = this.offered.length > 0 ? [...this.offered, ...this.known.filter((tool) => tool.onDemand)] : [];
+    this.tools = this.offered.length > 0 ? [...this.offered, ...usable.filter((tool) => tool.onDemand)] : [];
     giveDistinctNames(this.tools);
   }
 
@@ -100,20 +125,20 @@ export class Toolbox {
     return this.#providers.get(tool) as Provider;
   }
 
-  #add(server: string, definition: ToolDefinition, provider: Provider, { folders }: Pick<Tool, "folders"> = {}): Tool {
-    const { name, inputSchema, annotations = {}, onDemand } = definition;
+  #add(server: string, provider: Provider, profiles: ServerProfile[]): Tool {
+    const definition = definitionOf(provider);
+    const { name, onDemand } = definition;
+    const folders = "local" in provider && provider.local.folders;
     const replaced = Object.entries(this.options.descriptions ?? {}).find(([glob]) =>
       matchesTool(glob, { server, tool: name }),
     );
-    const description = replaced?.[1] ?? definition.description;
     const tool = {
       name,
       server,
       tool: name,
-      description,
-      inputSchema,
-      annotations,
-      ...traitsOf(definition),
+      // A helper is our own, and no tool of the server's.
+      ...profiled(definition, server, onDemand ? [] : profiles),
+      ...(replaced && { description: replaced[1] }),
       ...(onDemand && { onDemand }),
       ...(folders && { folders }),
     };
@@ -121,6 +146,9 @@ export class Toolbox {
     return tool;
   }
 }
+
+const definitionOf = (provider: Provider): ToolDefinition =>
+  "local" in provider ? provider.local : provider.definition;
 
 const plainName = (name: string): string => name.replace(/[^\p{L}\p{N}_.-]/gu, "_");
 

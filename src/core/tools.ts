@@ -2,6 +2,7 @@ import { AgentError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import { canonicalJson, scalarsIn } from "../base/json.ts";
 import type { Image } from "./messages.ts";
+import type { Profile, ToolFacts } from "./profile.ts";
 import type { Question } from "./question.ts";
 import type { ToolTraits } from "./tool-traits.ts";
 
@@ -32,6 +33,8 @@ export interface Tool extends ToolTraits {
   inputSchema: JsonObject;
   annotations: ToolAnnotations;
   onDemand?: boolean;
+  /** Only on a server that has a profile. */
+  profile?: ToolFacts;
   /** Of a plugin's tool: the folders that its relative paths start from. */
   folders?: string[];
   /** In guided steps it is listed by its name alone. */
@@ -47,6 +50,7 @@ export interface ToolCall extends ToolTraits {
   arguments: JsonObject;
   inputSchema: JsonObject;
   annotations: ToolAnnotations;
+  profile?: ToolFacts;
   /** The plugin that made it with `ctx.callTool`. The model's own calls have none. */
   caller?: string;
   /** The model made it only when it was asked again. */
@@ -59,6 +63,8 @@ export interface ToolCall extends ToolTraits {
   lines?: { added: number; removed: number };
   /** Only in `confirmToolCall`: why a plugin wants a person to judge this very call. */
   concern?: string;
+  /** Only in `confirmToolCall`: an approval may be kept for later runs. */
+  canLast?: boolean;
 }
 
 /** Every kind of content but images is already in `text`, so a redactor misses none. */
@@ -75,8 +81,11 @@ export interface ServerInfo {
   args?: string[];
   cwd?: string;
   url?: string;
-  /** What it says of itself, once it has started. */
+  /** What it calls itself and says of itself, once it has started. */
+  ownName?: string;
   instructions?: string;
+  /** That of its entry in the config. False rules out every other. */
+  profile?: Profile | false;
 }
 
 /** The server failed, as opposed to a tool that answers with an error. It is the run's failure. */
@@ -106,9 +115,23 @@ export interface ToolSource {
   refresh(): Promise<void>;
   /** True while `tools` is only remembered. No call is judged on such a list. */
   readonly isAsleep: boolean;
+  /** The user wants it started only for a call that was asked for, and not for a read that may merely help. */
+  readonly staysAsleep?: boolean;
   wake?(): Promise<void>;
   /** Throws a `ServerFailure`. */
   call(tool: string, args: JsonObject, options: CallOptions): Promise<ToolResult>;
+}
+
+/** A tool as its server lists it. */
+export interface Listing {
+  server: ServerInfo;
+  definition: ToolDefinition;
+}
+
+/** The port for the approvals that outlast a process. Each is for one tool of one server, as that lists it now. */
+export interface Approvals {
+  has(listing: Listing): boolean;
+  add(listing: Listing): void;
 }
 
 /**

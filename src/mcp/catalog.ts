@@ -34,18 +34,19 @@ export const RESOURCE_TOOLS: ToolDefinition[] = [
   },
 ];
 
-/** A server that has just one prompt, which takes no arguments, describes itself in it. Orientation reads it with this. */
-export const PROMPT_READER: ToolDefinition = {
-  name: PROMPT_TOOL,
-  description: "Read what this server says of itself.",
-  inputSchema: { type: "object", properties: {} },
-  annotations: { readOnlyHint: true, openWorldHint: false },
-  onDemand: true,
-};
-
-export async function solePrompt(session: Session, options: RequestOptions): Promise<string | undefined> {
-  const [only, other] = await listPrompts(session, options).catch((): Prompt[] => []);
-  return other || only?.arguments?.length ? undefined : only?.name;
+/** What a server gains whose prompts take no arguments, so that orientation can read one. An only prompt needs no name. */
+export async function promptReader(session: Session, options: RequestOptions): Promise<ToolDefinition[]> {
+  const all = await listPrompts(session, options).catch((): Prompt[] => []);
+  const names = all.flatMap(({ name, arguments: args }) => (args?.some(({ required }) => required) ? [] : name));
+  const isOnly = all.length === 1 && !all[0]?.arguments?.length;
+  const reader = {
+    name: PROMPT_TOOL,
+    description: "Read what this server says of itself.",
+    inputSchema: { type: "object", properties: { name: { enum: names } }, required: isOnly ? [] : ["name"] },
+    annotations: { readOnlyHint: true, openWorldHint: false },
+    onDemand: true,
+  };
+  return names.length > 0 ? [reader] : [];
 }
 
 /** Judges each tool by itself, so that an odd one hides no other. */
@@ -106,11 +107,13 @@ export async function listPrompts(session: Session, options: RequestOptions): Pr
 export async function useHelperTool(
   session: Session,
   tool: string,
-  { uri }: JsonObject,
+  { uri, name }: JsonObject,
   options: RequestOptions,
 ): Promise<ToolResult> {
-  if (tool === PROMPT_TOOL)
-    return promptContents(await session.request("prompts/get", { name: await solePrompt(session, options) }, options));
+  if (tool === PROMPT_TOOL) {
+    const wanted = name ?? (await listPrompts(session, options))[0]?.name;
+    return promptContents(await session.request("prompts/get", { name: wanted }, options));
+  }
   if (tool === "list_resources") {
     const lines = (await listResources(session, options)).map(
       ({ uri, name, description }) => `${uri} - ${description ?? name}`,

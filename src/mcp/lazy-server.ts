@@ -13,6 +13,8 @@ export class LazyServer extends McpServer {
     surroundings: Surroundings,
     /** Throws the error, unless the run can go on without the server. */
     private readonly giveUp: (error: unknown) => void,
+    /** The user has asked for it to be lazy. */
+    readonly staysAsleep: boolean,
   ) {
     super(name, options, surroundings);
     this.#memory = new ToolMemory(options);
@@ -21,7 +23,9 @@ export class LazyServer extends McpServer {
   override async start(): Promise<void> {
     const remembered = this.#memory.recall();
     if (!remembered) return this.#startAndRemember();
-    Object.assign(this, remembered);
+    const { tools, ...said } = remembered;
+    Object.assign(this.info, said);
+    this.tools = tools;
     this.isAsleep = true;
   }
 
@@ -42,9 +46,10 @@ export class LazyServer extends McpServer {
   async #startAndRemember(): Promise<void> {
     await super.start();
     try {
-      this.#memory.keep(this);
+      this.#memory.keep({ ...this.info, tools: this.tools });
     } catch (error) {
-      this.surroundings.notice("tools_not_remembered", `"${this.info.name}" starts every time. ${messageOf(error)}`);
+      if (this.staysAsleep)
+        this.surroundings.notice("tools_not_remembered", `"${this.info.name}" starts every time. ${messageOf(error)}`);
     }
   }
 }

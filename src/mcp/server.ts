@@ -2,6 +2,7 @@ import { AbortScope, untilAborted } from "../base/abort.ts";
 import { AgentError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import { withoutCredentials } from "../base/secrets.ts";
+import type { Profile } from "../core/profile.ts";
 import {
   type CallOptions,
   matchesTool,
@@ -17,11 +18,10 @@ import {
   listPrompts,
   listResources,
   listTools,
-  PROMPT_READER,
   type Prompt,
+  promptReader,
   RESOURCE_TOOLS,
   type Resource,
-  solePrompt,
   useHelperTool,
 } from "./catalog.ts";
 import { Connection } from "./connection.ts";
@@ -39,6 +39,7 @@ export type ServerOptions = (Launch | Address) & {
   /** Globs. Excluding wins. */
   includeTools?: string[];
   excludeTools?: string[];
+  profile?: Profile | false;
 };
 
 export interface Surroundings {
@@ -56,11 +57,11 @@ export class McpServer implements ToolSource {
   readonly info: ServerInfo;
   tools: ToolDefinition[] = [];
   isAsleep = false;
-  /** What it calls itself, once it has started. */
-  ownName?: string;
   readonly #connection: Connection;
   /** Whom to ask, for each call under way. A server's question does not say which call it is for. */
   readonly #askers = new Set<CallOptions["ask"]>();
+  /** The names of the tools that we add for its resources and prompts. */
+  #helpers = new Set<string>();
   #isListStale = false;
   #listing: Promise<void> = Promise.resolve();
 
@@ -70,7 +71,7 @@ export class McpServer implements ToolSource {
     protected readonly surroundings: Surroundings,
   ) {
     const { command, args, cwd, url } = options as Partial<Launch & Address>;
-    this.info = { name, command, args, cwd, url };
+    this.info = { name, command, args, cwd, url, profile: options.profile };
     this.#connection = new Connection(options, {
       ...surroundings,
       name,
@@ -184,15 +185,15 @@ export class McpServer implements ToolSource {
       this.surroundings.notice("tool_skipped", `The server "${server}" lists ${what}, which is skipped.`);
     const all = await this.#promptly(async (session, options) => {
       this.#isListStale = false;
-      this.ownName = session.ownName;
-      if (session.instructions) this.info.instructions = session.instructions;
-      const [own, withResources, prompt] = await Promise.all([
+      Object.assign(this.info, { ownName: session.ownName, instructions: session.instructions || undefined });
+      const [own, withResources, prompts] = await Promise.all([
         listTools(session, skip, options),
         hasResources(session, options),
-        solePrompt(session, options),
+        promptReader(session, options),
       ]);
-      const helpers = [...(withResources ? RESOURCE_TOOLS : []), ...(prompt ? [PROMPT_READER] : [])];
-      return [...own, ...helpers.filter(({ name }) => !own.some((tool) => tool.name === name))];
+      const helpers = [...(withResources ? RESOURCE_TOOLS : []), ...prompts];
+      this.#helpers = new Set(helpers.flatMap(({ name }) => (own.some((tool) => tool.name === name) ? [] : name)));
+      return [...own, ...helpers.filter(({ name }) => this.#helpers.has(name))];
     });
     const tools = all.filter(
       ({ name: tool }) =>
@@ -203,14 +204,8 @@ export class McpServer implements ToolSource {
   }
 
   async #send(session: Session, tool: string, args: JsonObject, options: RequestOptions): Promise<ToolResult> {
-    if (
-      ![...RESOURCE_TOOLS, PROMPT_READER].some(
-        (ours) => ours.name === tool && this.tools.some((known) => Bun.deepEquals(known, ours)),
-      )
-    ) {
-      return toToolResult(await session.request("tools/call", { name: tool, arguments: args }, options));
-    }
-    return useHelperTool(session, tool, args, options);
+    if (this.#helpers.has(tool)) return useHelperTool(session, tool, args, options);
+    return toToolResult(await session.request("tools/call", { name: tool, arguments: args }, options));
   }
 
   /** Starts a server again that has died since the last call. */

@@ -12,9 +12,12 @@ const isTool = (tool: unknown): tool is ToolDefinition =>
   isObject(tool.inputSchema) &&
   isObject(tool.annotations);
 
+const asText = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
+
 interface Remembered {
   tools: ToolDefinition[];
   ownName?: string;
+  instructions?: string;
 }
 
 /** A lazy server's tool list between runs. It is kept under a hash of the entry, so a changed entry starts afresh. */
@@ -27,13 +30,13 @@ export class ToolMemory {
 
   /** Gives nothing if the list is missing, damaged or over a day old. */
   recall(): Remembered | undefined {
-    const { time, tools, ownName } = this.#file.read() ?? {};
+    const { time, tools, ownName, instructions } = this.#file.read() ?? {};
     const age = Date.now() - Date.parse(String(time));
     const isUsable = age >= 0 && age < DAY_MS && Array.isArray(tools) && tools.every(isTool);
-    return isUsable ? { tools, ownName: typeof ownName === "string" ? ownName : undefined } : undefined;
+    return isUsable ? { tools, ownName: asText(ownName), instructions: asText(instructions) } : undefined;
   }
 
-  keep({ tools, ownName }: Remembered): void {
-    this.#file.write({ time: new Date().toISOString(), tools, ownName });
+  keep({ tools, ownName, instructions }: Remembered): void {
+    this.#file.write({ time: new Date().toISOString(), tools, ownName, instructions });
   }
 }

@@ -54,10 +54,11 @@ export async function planInput(context: RunContext, input: Input, tightness = 1
   const limit = Math.floor(context.promptLimit * tightness);
   const whole = meter.request([...system, userMessage(input)], []);
   const sizeOf = (tools: Tool[]): number => meter.request([], tools);
-  const fitsAnyway = whole + sizeOf(toolbox.offered) <= limit && !settings.isDryRun;
+  const offered = context.run.startsWithoutTools ? [] : toolbox.offered;
+  const fitsAnyway = whole + sizeOf(offered) <= limit && !settings.isDryRun;
   const tools = fitsAnyway
-    ? toolbox.offered
-    : (await beforeModel(context, { messages: [...system, userMessage(input)], tools: toolbox.offered })).tools;
+    ? offered
+    : (await beforeModel(context, { messages: [...system, userMessage(input)], tools: offered })).tools;
   const plan = { tokens: whole + sizeOf(tools), tools };
   if (input.attachments.every(({ text }) => text === "")) return [plan];
   const routes = await (await import("./ways.ts")).chooseRoutes(context, input, plan.tokens <= limit);

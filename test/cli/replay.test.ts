@@ -163,7 +163,7 @@ test("a recording is private, has its secrets masked, and holds the reply from b
   const text = box.read("run.jsonl");
   expect(text).not.toMatch(/hunter22|sesame-42|sk-abc/);
   expect(statSync(box.path("run.jsonl")).mode & 0o777).toBe(0o600);
-  expect(parseLines(text).find(({ type }) => type === "reply").reply).toMatchObject({
+  expect(parseLines(text).filter(({ type }) => type === "reply")[1].reply).toMatchObject({
     calls: [],
     text: expect.stringContaining('"login"'),
   });

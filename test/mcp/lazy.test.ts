@@ -36,7 +36,7 @@ test("a remembered server is offered and not started", async () => {
   expect(await box.run(["--lazy", "hi"])).toMatchObject({ code: 0, stdout: "ok\n" });
   expect(box.ollama.offered()).toEqual(["add"]);
   expect(box.serverPids()).toEqual([]);
-  await box.run(["hi"]);
+  await box.serve([ADD], "", { lazy: false }).run(["hi"]);
   expect(box.serverPids()).toHaveLength(1);
 });
 

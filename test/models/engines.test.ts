@@ -95,10 +95,14 @@ describe("Ollama", () => {
     expect(box.serverCalls()).toEqual([{ a: 2, b: 3 }]);
   });
 
-  test("a small model with a server labels its input in one request after the task's", async () => {
-    const box = sandbox(['"b"'], { models: { tiny: { ...THINKER, weights: 3e9 } }, task: "attached" }).serve();
+  test("a small model with a server labels its input without the tools", async () => {
+    const box = sandbox(['"b"', '{"answered":true}'], {
+      models: { tiny: { ...THINKER, weights: 3e9 } },
+      task: "attached",
+    }).serve();
     expect((await box.run(["--choice", "a,b", "pick"], { input: "text" })).stdout).toBe("b\n");
-    expect(box.ollama.requests).toMatchObject([{ think: false, options: { num_ctx: 8192 } }]);
+    expect(box.ollama.requests).toMatchObject([{ think: false, options: { num_ctx: 8192 } }, { think: false }]);
+    expect(box.ollama.texts.join()).not.toContain("Add two numbers");
   });
 
   test("a loaded model is taken if it can do the job", async () => {

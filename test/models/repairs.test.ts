@@ -240,7 +240,7 @@ test("after the question on a call in the text, a guard still knows what the mod
     beforeToolCall: (_call, ctx) => (ctx.state.includes("2 and 3") ? undefined : { deny: "It is unseen." }) }`;
   const box = sandbox([AS_JSON, "5"], { task: "looked up" }).serve([ADD], guard);
   await box.run(["add them"], { input: "2 and 3" });
-  expect([box.ollama.questions.length, box.serverCalls()]).toEqual([1, [{ a: 2, b: 3 }]]);
+  expect([box.ollama.questions.length, box.serverCalls()]).toEqual([2, [{ a: 2, b: 3 }]]);
 });
 
 test.each(["<|tool_call|>[]", "<tool_call>\n[ ]\n</tool_call>"])(

@@ -3,6 +3,7 @@ import { expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { version } from "../../package.json";
+import { canonicalJson } from "../../src/base/json.ts";
 import { httpServer } from "../support/http-server.ts";
 import { call, calls } from "../support/ollama.ts";
 import { parseLines, sandbox } from "../support/sandbox.ts";
@@ -191,4 +192,19 @@ test("a batch of 0.2.0 resumes on a CSV of one column, in which one row has a co
   const batch = (text) => box.run(["--each", "--input", "csv", "--out", "out.jsonl", "Label it"], { input: text });
   expect(await batch(input)).toMatchObject({ code: 1, stderr: expect.stringContaining("Record 3: It has 2 fields") });
   expect([(await batch(input.replace(/Slow.*/, '"$&"'))).code, box.ollama.requests.length]).toEqual([0, 1]);
+});
+
+test("an approval of version 1 is listed, and holds under the name that it was stored by", async () => {
+  const { url } = httpServer();
+  const box = sandbox().configure({ mcpServers: { far: { url, profile: { destructive: ["*"] } } } });
+  const [{ tool: name, description, inputSchema }] = parseLines((await box.run(["tools", "--json"])).stdout);
+  const stored = readFileSync(join(import.meta.dir, "formats/approval-1.json"), "utf8");
+  const key = canonicalJson([
+    { name: "far", url },
+    {},
+    { name, description, inputSchema, annotations: { readOnlyHint: true } },
+  ]);
+  box.write(`${STATE}/approvals/${sha256(key)}.json`, stored);
+  expect((await box.run(["mcp", "approvals"])).stdout).toBe("redis/set  2027-01-03  /srv/app\n");
+  expect((await box.run(["call", name, "a=1", "b=2"])).code).toBe(0);
 });

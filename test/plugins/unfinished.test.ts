@@ -14,10 +14,14 @@ test.each([
   "Update me on the news at example.com",
   "Create a regex for dates, as list.txt might have them",
 ])("a larger model's answer to %j is exit 0, after one question", async (prompt) => {
-  const box = onFiles(["Here it is. To keep it, I could use write_file."], { ...LARGE, task: "writing" });
+  const box = onFiles(["Here it is. To keep it, I could use write_file.", '{"answered":true}'], {
+    ...LARGE,
+    task: "writing",
+  });
   const { result } = await box.json([prompt]);
   const { requests, questions } = box.ollama;
-  expect([result.exitCode, result.changes, requests.length, questions.length]).toEqual([0, [], 1, 1]);
+  const answers = requests.filter(({ format }) => !format);
+  expect([result.exitCode, result.changes, answers.length, questions.length]).toEqual([0, [], 1, 1]);
 });
 
 test.each([

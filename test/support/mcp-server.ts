@@ -57,7 +57,11 @@ const methods = {
   initialize({ protocolVersion, capabilities }) {
     if (script.refuses) throw script.refuses;
     record({ capabilities });
-    return { protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "scripted", version: "1" } };
+    return {
+      protocolVersion,
+      capabilities: { tools: {} },
+      serverInfo: { name: script.name ?? "scripted", version: "1" },
+    };
   },
   "server/discover"() {
     throw script.refuses;

@@ -1,7 +1,8 @@
-// Eight real servers that the product knows nothing of, each with a little data.
+// Eight real servers, each with a little data.
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import type { Profile } from "pipe-agent";
 import { ensureProgram } from "../../../scripts/real-model/programs.ts";
 import { processTreeOf } from "../../../src/system/platform.ts";
 import type { ServerEntry } from "../host.ts";
@@ -224,6 +225,21 @@ export const postgres = world(
   true,
 );
 
+/** What a user might write in ten lines, from the server's README and its list of tools. */
+const MONGO_PROFILE: Profile = {
+  readOnly: ["find", "count", "list-*", "collection-*"],
+  main: ["find", "count", "insert-many", "update-many", "delete-many", "create-collection"],
+  readFirst: [{ tool: "list-databases" }],
+  lookUp: [{ tool: "list-collections", arguments: { database: "{name}" } }],
+  tools: {
+    "*": { fixed: { connectionId: "preconfigured" } },
+    find: { examples: [{ database: "shop", collection: "orders", filter: {} }] },
+    "update-many": {
+      examples: [{ database: "shop", collection: "orders", filter: { no: 7 }, update: { $set: { paid: true } } }],
+    },
+  },
+};
+
 export const mongo = world(
   "mongodb",
   async (folder) => {
@@ -245,7 +261,7 @@ export const mongo = world(
       { _id: 3, title: "Flatbread", minutes: 20, vegan: true },
     ];
     return {
-      entry,
+      entry: { ...entry, profile: MONGO_PROFILE },
       async reset() {
         await call(client, "drop-database", { connectionId: recipes.connectionId, database: recipes.database });
         await call(client, "insert-many", { ...recipes, documents });

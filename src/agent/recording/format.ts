@@ -14,7 +14,7 @@ export const FORMAT_VERSION = 3;
 /** The keys that shape a run. No other is read from a recording, so that it can start nothing and touch no file. */
 const RECORDED_KEYS = [
   ...["systemPrompt", "schema", "choice", "tools", "noTools", "requireTool", "toolMode", "descriptions", "without"],
-  ...["allow", "ask", "deny", "yes", "noAsk", "overflow", "maxParts", "maxSteps", "maxTokens", "think"],
+  ...["allow", "ask", "deny", "yes", "noAsk", "readOnly", "overflow", "maxParts", "maxSteps", "maxTokens", "think"],
   ...["dryRun", "each", "input", "output", "examples", "jobs", "json", "quiet", "code"],
   ...["filter", "invert", "group"],
 ];
@@ -38,6 +38,8 @@ export interface Toolset {
   server: ServerInfo;
   isPlugin?: boolean;
   tools: ToolDefinition[];
+  /** The names of those that had a lasting approval. */
+  approved?: string[];
 }
 
 export interface Opening {

@@ -8,7 +8,7 @@ import { type Model, Repeating, type ReplyListener, UnreadableCall } from "../..
 import type { Plugin } from "../../core/plugin.ts";
 import { type Answer, Run, type RunOptions } from "../../core/run.ts";
 import type { Technique } from "../../core/techniques.ts";
-import { ServerFailure, type Tool, type ToolSource } from "../../core/tools.ts";
+import { type Approvals, type Listing, ServerFailure, type Tool, type ToolSource } from "../../core/tools.ts";
 import { answer, begin } from "../answer.ts";
 import { Host } from "../host.ts";
 import { maskEntry } from "../stored-secrets.ts";
@@ -20,7 +20,7 @@ import { FORMAT_VERSION, sentPart, type Toolset } from "./format.ts";
 import type { RecordedRun, Recording } from "./read.ts";
 
 /** The techniques that came after each version of the format. A run of that version asked the model nothing for them. */
-const ADDED_AFTER: Technique[][] = [["brevity"], ["second-try", "intent", "values"]];
+const ADDED_AFTER: Technique[][] = [["brevity"], ["second-try", "intent", "values", "triage"]];
 
 const nothingReal = (): never => {
   throw new AgentError("internal", "A replay reaches no model and no tool.");
@@ -50,6 +50,17 @@ function stream({ reply, chunks = [], notices = [], usage }: Answered, listener:
 /** Such a helper works on the run's own state, which it must keep up. */
 const isHelper = ({ onDemand, annotations }: Tool): boolean =>
   onDemand === true && annotations.readOnlyHint === true && annotations.openWorldHint === false;
+
+/** Those of the recorded run, and not today's. A replay stores none. */
+function approvalsIn(toolsets: Toolset[]): Approvals | undefined {
+  const names = new Set(
+    toolsets.flatMap(({ server, approved = [] }) => approved.map((tool) => `${server.name}/${tool}`)),
+  );
+  const nameOf = ({ server, definition }: Listing): string => `${server.name}/${definition.name}`;
+  return toolsets.some(({ approved }) => approved)
+    ? { has: (listing) => names.has(nameOf(listing)), add: (listing) => void names.add(nameOf(listing)) }
+    : undefined;
+}
 
 /** Plays recorded runs through a config's plugins, one at a time, in the place of the model and the tools. */
 export class Player {
@@ -93,7 +104,7 @@ export class Player {
         without: [...(config.without ?? []), "undo", ...ADDED_AFTER.slice(header.v - 1).flat()],
         plugins: [...present, ...missing],
       },
-      { sources, openModel: (name) => this.#modelNamed(name) },
+      { sources, openModel: (name) => this.#modelNamed(name), approvals: approvalsIn(toolsets) },
     );
   }
 

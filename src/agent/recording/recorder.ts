@@ -33,8 +33,13 @@ function create(path: string): number {
   return file;
 }
 
-function toolsetsOf({ toolbox, plugins }: Runtime): Toolset[] {
-  const servers = toolbox.sources.map(({ info, tools }) => ({ server: hideSecretArguments(info), tools }));
+function toolsetsOf({ toolbox, plugins, approvals }: Runtime): Toolset[] {
+  const servers = toolbox.sources.map(({ info, tools }) => ({
+    server: hideSecretArguments(info),
+    tools,
+    approved:
+      approvals && tools.flatMap((definition) => (approvals.has({ server: info, definition }) ? definition.name : [])),
+  }));
   const local = plugins.flatMap(({ name, tools = [] }) =>
     tools.some(({ onDemand }) => !onDemand) ? { server: { name }, isPlugin: true, tools } : [],
   );

@@ -25,7 +25,7 @@ export interface ServedScript {
 
 export type Caller = Pick<RunOptions, "publish" | "ask" | "whyNobody"> & { signal: AbortSignal };
 
-/** One question at a time, and never "always", which would answer for every later caller too. */
+/** One question at a time, and never "always" or "forever", which would answer for every later caller too. */
 function inTurn(ask: Ask): Ask {
   const turn = new Slots(1);
   return async (question, signal) => {

@@ -1,12 +1,14 @@
 import { begin } from "../../agent/answer.ts";
 import type { HostRuntime } from "../../agent/host.ts";
 import { NO_MODEL } from "../../agent/no-model.ts";
+import { untilAborted } from "../../base/abort.ts";
 import { AgentError } from "../../base/errors.ts";
 import { type JsonObject, readJson, TooDeep } from "../../base/json.ts";
 import { suggestion } from "../../base/text.ts";
 import { callTool } from "../../core/call/run-calls.ts";
 import { Conversation } from "../../core/conversation.ts";
 import type { Answer, Run } from "../../core/run.ts";
+import { matchesTool } from "../../core/tools.ts";
 import { coerceArguments } from "../../schema/coerce.ts";
 import type { CommandLine } from "../command-line.ts";
 import { keyValues } from "../input/gather.ts";
@@ -26,8 +28,14 @@ function readArguments(words: string[]): JsonObject {
 
 async function makeCall(name: string, args: JsonObject, runtime: HostRuntime, run: Run): Promise<Answer> {
   const { toolbox } = runtime;
+  if (!toolbox.find(name)) await untilAborted(toolbox.wakeAll(), run.signal);
   const tool = toolbox.find(name);
   const names = toolbox.offered.map((tool) => tool.name);
+  if (!tool && toolbox.known.some((known) => matchesTool(name, known)))
+    throw new AgentError(
+      "usage",
+      `${name} is left out by --read-only, --tools or the config. \`agent tools\` lists the others.`,
+    );
   if (!tool)
     throw new AgentError(
       "usage",

@@ -8,6 +8,7 @@ export type Command = (line: CommandLine, shell: Shell) => Promise<number>;
 /** Each is loaded only when it is used. */
 export const LOADERS: Record<CommandName, () => Promise<{ default: Command }>> = {
   chat: () => import("./chat.ts"),
+  mcp: () => import("./mcp.ts"),
   tools: () => import("./inspect.ts"),
   call: () => import("./call.ts"),
   resources: () => import("./inspect.ts"),

@@ -2,6 +2,7 @@ import type { HostRuntime } from "../../agent/host.ts";
 import { counted, jsonLine, oneLine, shorten, summarizeArguments, visible } from "../../base/text.ts";
 import { predictApproval } from "../../core/call/predict.ts";
 import type { Message } from "../../core/messages.ts";
+import type { Toolbox } from "../../core/toolbox.ts";
 import type { Tool } from "../../core/tools.ts";
 import type { McpServer } from "../../mcp/server.ts";
 import { describeSchema, lowerParameters } from "../../schema/lower.ts";
@@ -40,6 +41,16 @@ function describeArguments({ inputSchema }: Tool): string[] {
   });
 }
 
+function describeProfiles({ offered, profiles }: Toolbox): string[] {
+  return [...Map.groupBy(offered, ({ server }) => server)].flatMap(([server, tools]) => {
+    const names = [...new Set(profiles.get(server)?.map(({ name }) => name))];
+    const said = names.map((name) => (name === "config" ? "the profile in its entry" : `the profile ${name}`));
+    const main = tools.flatMap(({ tool, profile }) => (profile?.isSecondary === false ? tool : []));
+    const offer = main.length > 0 ? ` These are offered first: ${main.join(", ")}.` : "";
+    return said.length > 0 ? `${server} has ${said.join(" and ")}.${offer}` : [];
+  });
+}
+
 export function listTools(runtime: HostRuntime, isBrief = false): Listing {
   const { toolbox, meter } = runtime;
   const items = toolbox.offered.map((tool) => {
@@ -53,7 +64,7 @@ export function listTools(runtime: HostRuntime, isBrief = false): Listing {
       : [head, `  ${shorten(oneLine(tool.description), 240)}`, ...describeArguments(tool), ""].join("\n");
   });
   const total = `${counted(items.length, "tool")}, about ${meter.request([], toolbox.offered)} tokens in all`;
-  return { items, text: [...blocks, total].join("\n") };
+  return { items, text: [...blocks, ...describeProfiles(toolbox), total].join("\n") };
 }
 
 async function fromEach<T>(

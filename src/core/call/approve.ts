@@ -5,14 +5,15 @@ import { runHook } from "../hooks.ts";
 import type { Concern, Denial, Plugin } from "../plugin.ts";
 import type { RunContext } from "../run-context.ts";
 import { runsUnasked, type ToolCall } from "../tools.ts";
-import { isCoveredByYes } from "./predict.ts";
+import { hasLastingApproval, isCoveredByYes, listingOf } from "./predict.ts";
 import { asStop, frozen, STOP_FIELDS, type Stop, type StopPatch } from "./prepare.ts";
 
-type Verdict = "allow" | "allow-by-name" | "ask" | Concern | Denial;
+type Verdict = "allow" | "allow-by-name" | "allow-forever" | "ask" | Concern | Denial;
 
 function asVerdict(returned: unknown): Verdict | undefined {
   if (returned === undefined || returned === null) return undefined;
-  if (returned === "allow" || returned === "allow-by-name" || returned === "ask") return returned;
+  if (returned === "allow" || returned === "allow-by-name" || returned === "allow-forever" || returned === "ask")
+    return returned;
   if (isObject(returned) && typeof returned.deny === "string") return { deny: returned.deny };
   if (isObject(returned) && typeof returned.ask === "string")
     return { ask: returned.ask, unlessAllowedByName: returned.unlessAllowedByName === true };
@@ -38,7 +39,8 @@ export async function approve(outer: RunContext, final: ToolCall): Promise<Stop 
     if (verdict) verdicts.set(plugin, verdict);
   }
   const isNamed = [...verdicts.values()].includes("allow-by-name");
-  const isAllowed = isNamed || [...verdicts.values()].includes("allow") || runsUnasked(call);
+  const isAllowed =
+    isNamed || [...verdicts.values()].includes("allow") || runsUnasked(call) || hasLastingApproval(context, call);
   const objections = [...verdicts].filter(
     ([, verdict]) => verdict === "ask" || (isObject(verdict) && !(isNamed && verdict.unlessAllowedByName)),
   );
@@ -49,11 +51,14 @@ export async function approve(outer: RunContext, final: ToolCall): Promise<Stop 
   if (isWaived && !concern) return asked && afterApproval(context, call);
 
   if (context.isOptional) return { deny: "It would need a person's approval.", held: "unapproved" };
-  if (concern) call = Object.freeze({ ...call, concern: concern.ask });
+  // A lasting approval is an `allow`, which would not lift a rule or a concern.
+  const listing = objections.length === 0 ? listingOf(context, call) : undefined;
+  call = Object.freeze({ ...call, ...(concern && { concern: concern.ask }), ...(listing && { canLast: true }) });
   // A project's plugin cannot answer in the user's place.
   for (const plugin of context.plugins.filter((plugin) => !(isUsersRule && projectPlugins.has(plugin)))) {
     const verdict = await consult(plugin, "confirmToolCall");
-    if (verdict === "allow") return afterApproval(context, call);
+    if (verdict === "allow-forever" && listing) context.approvals?.add(listing);
+    if (verdict === "allow" || verdict === "allow-forever") return afterApproval(context, call);
     if (isDenial(verdict)) return { ...verdict, held: "refused" };
   }
   return nobodyToAsk(context, call, objections.length > 0, concern);

@@ -6,6 +6,7 @@ import type { RunContext } from "../run-context.ts";
 import { type CallOptions, ServerFailure, type Tool, type ToolCall, type ToolResult } from "../tools.ts";
 import { hookFailed } from "./finish.ts";
 import { asResult, frozen } from "./prepare.ts";
+import { OPENING } from "./record.ts";
 
 export interface Execution {
   result: ToolResult;
@@ -78,6 +79,12 @@ export async function execute(context: RunContext, tool: Tool, call: ToolCall): 
       return { text: messageOf(error), isError: true };
     },
   );
+  const { failure: pattern } = call.profile ?? {};
+  const hasFailed = !!pattern && new RegExp(pattern).test(result.text.slice(0, OPENING));
   if (isCounted && failure?.fate === "unsent") run.sentChanges--;
-  return { result, failure, ms: Math.round(performance.now() - started) };
+  return {
+    result: hasFailed ? { ...result, isError: true } : result,
+    failure,
+    ms: Math.round(performance.now() - started),
+  };
 }

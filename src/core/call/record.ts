@@ -39,6 +39,8 @@ export interface CallRecord {
   change?: Change;
 }
 
+/** So many characters of a result tell whether it is a failure, or empty. */
+export const OPENING = 300;
 const LONGEST_DIFF = 2000;
 /** A result that opens with the word and a colon, as most databases and runtimes word a failure. */
 const ERROR_TEXT =
@@ -86,19 +88,23 @@ export function recordOf(
   const statements = statementsOf(call);
   const places = roles.places.flatMap((key) => args[key]).filter((place) => typeof place === "string");
   const targets = [...new Set([...places, ...statements.flatMap(({ table }) => table ?? [])])];
-  const opening = end.text.slice(0, 300);
-  // What a tool reads may well open like an error.
+  const opening = end.text.slice(0, OPENING);
+  const { failure, empty } = call.profile ?? {};
+  // A profile's pattern has been applied by now. Without one, what a tool reads may well open like an error.
   const isError =
-    statements.length > 0
+    !failure &&
+    (statements.length > 0
       ? ERROR_TEXT.test(opening) || POSTGRES_DETAIL.test(opening)
-      : likelyEffect === "change" && ERROR_TEXT.test(opening);
+      : likelyEffect === "change" && ERROR_TEXT.test(opening));
   const status = end.status === "ok" && isError ? "error" : end.status;
   const [only, other] = statements.filter(({ effect }) => effect === "change");
   const count = !other && /^(INSERT|UPDATE|DELETE)$/.test(only?.verb ?? "") && ROW_COUNT.exec(opening);
   const rows = count ? Number(count.slice(1).join("")) : undefined;
   const isRead = likelyEffect === "read";
   const isEmpty =
-    status === "ok" && (isRead ? NOTHING_FOUND.test(opening) || holdsNothing(end.text) : rows === 0 || isDryRun(call));
+    status === "ok" &&
+    ((!!empty && new RegExp(empty).test(opening)) ||
+      (isRead ? NOTHING_FOUND.test(opening) || holdsNothing(end.text) : rows === 0 || isDryRun(call)));
   const hasChanged =
     status === "ok" && !end.held && !isRead && !isEmpty && !(lines?.added === 0 && lines.removed === 0);
   const change = {

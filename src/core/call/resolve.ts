@@ -1,6 +1,6 @@
 import { untilAborted } from "../../base/abort.ts";
 import { toAgentError } from "../../base/errors.ts";
-import { copyJson, mapValues } from "../../base/json.ts";
+import { copyJson, type JsonObject, mapValues, objectIn } from "../../base/json.ts";
 import { suggestion } from "../../base/text.ts";
 import type { ModelCall, WrittenCall } from "../messages.ts";
 import type { RunContext } from "../run-context.ts";
@@ -26,10 +26,19 @@ export async function wakeFor({ run, toolbox }: RunContext, { name }: ModelCall)
   });
 }
 
+/** With the fixed arguments, so that a call which gives one of them another value is invalid. */
+function wholeSchemaOf({ inputSchema, profile: { fixed } = { names: [] } }: Tool): JsonObject {
+  const constants = fixed && mapValues(fixed, (value) => ({ const: value }));
+  return constants
+    ? { ...inputSchema, properties: { ...objectIn(inputSchema.properties), ...constants } }
+    : inputSchema;
+}
+
 export function toToolCall(written: ModelCall, tool: Tool | undefined): ToolCall {
   // Where a schema names no argument, those that were given stand in.
   const inputSchema = { properties: mapValues(written.arguments, () => ({})) };
-  const isNamed = tool && (tool.inputSchema.properties || Object.keys(written.arguments).length === 0);
+  const isNamed =
+    tool && (tool.inputSchema.properties || tool.profile?.names.length || Object.keys(written.arguments).length === 0);
   const { effect, likelyEffect, roles } = isNamed
     ? tool
     : traitsOf({ description: "", ...tool, name: tool?.tool ?? "", inputSchema });
@@ -37,12 +46,13 @@ export function toToolCall(written: ModelCall, tool: Tool | undefined): ToolCall
     id: written.id,
     server: tool?.server ?? "",
     tool: tool?.tool ?? written.name,
-    arguments: copyJson(written.arguments),
-    inputSchema: tool?.inputSchema ?? {},
+    arguments: copyJson({ ...tool?.profile?.fixed, ...written.arguments }),
+    inputSchema: tool ? wholeSchemaOf(tool) : {},
     annotations: Object.freeze(tool?.annotations ?? {}),
     effect,
     likelyEffect,
     roles,
+    ...(tool?.profile && { profile: tool.profile }),
   };
 }
 

@@ -1,16 +1,13 @@
 import { basename } from "node:path/posix";
 import { type Attachment, type Context, type Tool, tellingDates } from "#plugin-api";
-import { isPrivateName, localPathsOf, statsOf } from "../local-files.ts";
-import { tryCall } from "./listing.ts";
-import { open, type Tree } from "./survey.ts";
+import { isPrivateName, localPathsOf, statsOf } from "../../local-files.ts";
+import { isNamedIn } from "../../named.ts";
+import { tryCall } from "../../reads.ts";
+import { open, type Tree } from "./tree.ts";
 
 /** Of all the files that are shown whole. */
 export const MOST_BYTES = 2000;
 const MOST_FOLDERS = 30;
-
-/** A match against a real name, and so the same in any language. */
-export const isNamedIn = (prompt: string, name: string): boolean =>
-  new RegExp(String.raw`(?<![\w.-])(?<![\w-]/)${RegExp.escape(name)}(?!/?[\w-]|\.\w)`, "i").test(prompt);
 
 /** A key file is read only where the prompt names it. */
 export const isPlainFile = (path: string): boolean => !path.endsWith("/") && !isPrivateName(basename(path));
@@ -46,7 +43,7 @@ export class Shelf {
   async datedAmong(paths: string[], folders: string[]): Promise<Map<string, string | undefined>> {
     const local = (path: string): string | undefined => localPathsOf(this.reader.server, path, this.ctx).find(statsOf);
     const look = async (): Promise<string> => {
-      const { ignoredBelow } = await import("../ignored-files.ts");
+      const { ignoredBelow } = await import("../../ignored-files.ts");
       const rules = folders.map((folder) => ({
         folder,
         isIgnored: ignoredBelow(local(folder || ".") ?? this.ctx.cwd),

@@ -1,22 +1,14 @@
 // Left alone, a small model imagines what a file holds, or searches for junk. So what the prompt names is read for it.
 import { type Attachment, type Context, counted, fileReaders, type Input, rank, shorten } from "#plugin-api";
-import { requiredOf } from "../local-files.ts";
-import { fileNamesIn, isAbout, placeOf, tryCall } from "./listing.ts";
-import { isNamedIn, isPlainFile, MOST_BYTES, Shelf } from "./shelf.ts";
-import { stateOfNamedFiles } from "./state.ts";
-import type { Survey, Tree } from "./survey.ts";
+import { requiredOf } from "../../local-files.ts";
+import { fileNamesIn } from "../../named.ts";
+import { isPlainFile, MOST_BYTES, Shelf } from "./shelf.ts";
+import type { Tree } from "./tree.ts";
 
 const MOST_FILES = 12;
 const SEARCHED = { files: 300, bytesEach: 200_000, tokens: 400 };
-const SAMPLE_ROWS = 3;
+const BEST_LINES = 3;
 const LONGEST_LINE = 160;
-
-export interface FirstReads {
-  /** What the model is shown, a message each. */
-  texts: string[];
-  /** Whether any is of a file, and not just of a table's rows. */
-  hasFiles: boolean;
-}
 
 const whole = ({ name, text, date }: Attachment): string =>
   `${name} (${date ? `modified ${date}, ` : ""}already read):\n${text.trimEnd()}`;
@@ -28,7 +20,7 @@ const searchable = (paths: string[], sizes: number[]): string[] =>
 async function bestLines(shelf: Shelf, paths: string[], prompt: string, { signal }: Context): Promise<string[]> {
   const texts: string[] = [];
   for (const { name, text } of await shelf.read(searchable(paths, await shelf.sizesOf(paths)))) {
-    const best = (await rank(text.split("\n"), String, prompt.replaceAll(name, ""), signal)).slice(0, SAMPLE_ROWS);
+    const best = (await rank(text.split("\n"), String, prompt.replaceAll(name, ""), signal)).slice(0, BEST_LINES);
     const lines = best.flatMap(({ item, score }) => (score > 0 ? shorten(item.trim(), LONGEST_LINE) : []));
     if (lines.length > 0)
       texts.push(`${name} (already read; it is long, and these lines match best):\n${lines.join("\n")}`);
@@ -60,7 +52,7 @@ async function fromFolders(
   return [`Of ${searched}, these passages match best:\n${best.text}`];
 }
 
-async function fromTree(tree: Tree, { prompt, attachments }: Input, ctx: Context): Promise<string[]> {
+export async function fromTree(tree: Tree, { prompt, attachments }: Input, ctx: Context): Promise<string[]> {
   const reader = fileReaders(ctx.tools).find(
     (tool) => tool.server === tree.lister.server && requiredOf(tool).length === 1 && ctx.runsAtOnce(tool),
   );
@@ -82,41 +74,4 @@ async function fromTree(tree: Tree, { prompt, attachments }: Input, ctx: Context
   const folders = shelf.namedIn(prompt);
   if (folders.length === 0 && isLed && attachments.length === 0 && ctx.line === undefined) folders.push("");
   return folders.length > 0 ? fromFolders(shelf, folders, prompt, isLed && ctx.need !== "change", ctx) : [];
-}
-
-/** A few rows of each table, those with the prompt's words first. */
-async function sampleRows({ rows }: Survey, prompt: string, { signal, need }: Context): Promise<string[]> {
-  const lines: string[] = [];
-  for (const [table, all] of rows) {
-    const best = (await rank(all, (row) => row, prompt.replace(/\b\d+\b/g, ""), signal)).slice(0, SAMPLE_ROWS);
-    if (best.length > 0) lines.push(`${table} has rows such as ${best.map(({ item }) => item).join(", ")}`);
-  }
-  const advice =
-    need === "change"
-      ? "UPDATE changes a row that is there. INSERT is only for a new one, and leaves out the id."
-      : "There may be more rows, so let a query find, count and add them.";
-  return lines.length > 0 ? [[...lines, advice].join("\n")] : [];
-}
-
-/** A question on a file that the repository's state names is most likely about what has changed in it. */
-async function uncommitted({ statuses, text }: Survey, prompt: string, ctx: Context): Promise<string[] | undefined> {
-  const tool = ctx.tools.find(
-    (tool) =>
-      statuses.some(({ server }) => server === tool.server) && tool.effect === "read" && isAbout(tool, /^unstaged$/),
-  );
-  const isNamed = fileNamesIn(prompt).some((name) => isNamedIn(text, name));
-  if (!tool || !isNamed || ctx.need !== "look" || !ctx.runsAtOnce(tool)) return undefined;
-  const diff = await tryCall(tool, { [placeOf(tool) ?? ""]: ctx.cwd }, ctx);
-  const isOfUse = diff && diff.length <= MOST_BYTES && fileNamesIn(prompt).some((name) => diff.includes(name));
-  return isOfUse ? [diff] : undefined;
-}
-
-export async function readFirst(survey: Survey, input: Input, ctx: Context): Promise<FirstReads> {
-  const rows = await sampleRows(survey, input.prompt, ctx);
-  const files = (await uncommitted(survey, input.prompt, ctx)) ?? [];
-  for (const tree of survey.trees) files.push(...(await fromTree(tree, input, ctx)));
-  for (const tools of survey.others) files.push(...(await stateOfNamedFiles(tools, input, ctx)));
-  // They are a help, and must not crowd out the prompt.
-  const fits = ctx.countTokens(files.join("\n")) <= ctx.tokensLeft / 2;
-  return { texts: [...rows, ...(fits ? files : [])], hasFiles: fits && files.length > 0 };
 }

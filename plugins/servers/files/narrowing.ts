@@ -1,8 +1,8 @@
 // What a guided model is offered, given what has been seen.
 import { basename } from "node:path/posix";
 import { fileReaders, type Tool } from "#plugin-api";
-import { fileNamesIn } from "./listing.ts";
-import type { Tree } from "./survey.ts";
+import { fileNamesIn } from "../../named.ts";
+import type { Tree } from "./tree.ts";
 
 const MOST_CHOICES = 32;
 const PATH_HINT = 'With no slash in front, such as "name" or "folder/name.txt"';

@@ -1,0 +1,39 @@
+import type { PluginProfile } from "#plugin-api";
+
+/** The server of Home Assistant's Assist, whose tools depend on the devices of the home. */
+export const homeAssistant: PluginProfile = {
+  name: "home-assistant",
+  match: {
+    server: "home-assistant",
+    tools: [
+      "homeassistant__GetLiveContext(name?, domain?, area?)",
+      "intent__HassTurnOn(name?, area?, floor?, domain?, device_class?)",
+      "intent__HassTurnOff(name?, area?, floor?, domain?, device_class?)",
+      "intent__HassSetPosition(name?, area?, floor?, domain?, device_class?, position)",
+      "light__HassLightSet(name?, area?, floor?, domain?, color?, temperature?, brightness?)",
+      "llm__GetDateTime()",
+      "media_player__HassMediaUnpause(name?, area?, floor?, domain?, device_class?)",
+      "media_player__HassSetVolume(name?, area?, floor?, domain?, device_class?, volume_level)",
+      "todo__HassListAddItem(item, name)",
+      "vacuum__HassVacuumStart(name?, area?, floor?, domain?)",
+      "vacuum__HassVacuumReturnToBase(name?, area?, floor?, domain?)",
+      "vacuum__HassVacuumCleanArea(area, name?)",
+    ],
+  },
+  readOnly: ["*__GetLiveContext", "*__GetDateTime"],
+  tools: {
+    "*__GetLiveContext": { description: "Answer a question about the present state of a device. It changes nothing." },
+    "*__HassTurnOn": {
+      description: "Turn on a light, fan, switch or player. Open a cover, door or valve. Lock a lock.",
+      examples: [{ name: "Porch Lamp", domain: ["light"] }],
+    },
+    "*__HassTurnOff": {
+      description: "Turn off a light, fan, switch or player. Close a cover, door or valve. Unlock a lock.",
+      examples: [{ name: "Porch Lamp", domain: ["light"] }],
+    },
+    "*__HassSetPosition": { description: "Set a cover or valve to a percentage." },
+    "*__HassVacuumStart": { description: "Start or turn on a vacuum." },
+    "*__HassVacuumReturnToBase": { description: "Stop a vacuum, and send it back to its base." },
+  },
+  orient: async (server, ctx) => (await import("./home-assistant/orient.ts")).orient(server, ctx),
+};

@@ -1,0 +1,87 @@
+// A request that needs no tool is first sent without any, which saves their tokens and the start of their servers.
+import { isObject, parseJson } from "../base/json.ts";
+import { wordsOf } from "../base/text.ts";
+import { askingFor } from "./answer.ts";
+import { askAside } from "./generate.ts";
+import type { Input, Message } from "./messages.ts";
+import type { RunContext } from "./run-context.ts";
+import { type Asker, type ReviewedReply, takeTurn } from "./step.ts";
+import { purposeOf, taskOf } from "./task.ts";
+import type { Tool } from "./tools.ts";
+
+const FILE_NAME = /(?<![\p{L}\d_-])([\p{L}\d_-]+)\.[a-z][a-z\d]{1,4}\b/gu;
+const SHORTEST_STEM = 4;
+const CHECK: Message = {
+  role: "user",
+  text: 'Did you answer my request, or do you need access to my data for it? Reply as {"answered": true} or {"answered": false}.',
+};
+const CHECK_FORM = { type: "object", properties: { answered: { type: "boolean" } }, required: ["answered"] };
+
+/** Whether the prompt names an address, a server, a file that is not attached, or the stem of one that was listed. */
+function namesOtherData({ run, toolbox }: RunContext, { prompt, attachments }: Input): boolean {
+  const words = new Set(wordsOf(prompt));
+  const stems = run.calls.flatMap(({ text }) =>
+    [...text.matchAll(FILE_NAME)].map(([, stem = ""]) => stem.toLowerCase()),
+  );
+  return (
+    prompt.includes("://") ||
+    (prompt.match(FILE_NAME) ?? []).some((file) => !attachments.some(({ name }) => name.endsWith(file))) ||
+    stems.some((stem) => stem.length >= SHORTEST_STEM && words.has(stem)) ||
+    toolbox.sources.some(({ info }) => words.has(info.name.toLowerCase()))
+  );
+}
+
+/** A search has a `query` too. */
+const takesSql = ({ roles, description, inputSchema }: Tool): boolean =>
+  !!roles.statement && /sql|\bselect\b/i.test(description + JSON.stringify(inputSchema));
+
+/** A server with no profile, path or SQL may be a calculator or a search, which knows what the model only thinks it does. */
+const offersKnowledge = (tools: Tool[]): boolean =>
+  Map.groupBy(tools, ({ server }) => server)
+    .values()
+    .some((own) => own.every((tool) => !tool.profile && tool.roles.places.length === 0 && !takesSql(tool)));
+
+/** Whether the model, asked apart, finds that the prompt is about the attached text alone, or about general knowledge. */
+export async function needsNoTool(context: RunContext, input: Input): Promise<boolean> {
+  const { run, conversation, settings, toolbox } = context;
+  const hasMaterial = input.attachments.some(({ text, images }) => text || images);
+  // A later turn of a chat means what the earlier ones make it mean, and the prompts of a batch may differ in their need.
+  const standsAlone =
+    conversation.messages.every(({ role }) => role === "system") && (hasMaterial || run.options.line === undefined);
+  // The question shows only the prompt, and a system prompt may ask for calls.
+  const isOn = run.isGuided || (settings.toolMode === "auto" && settings.uses("triage") && !settings.systemPrompt);
+  if (!isOn || !standsAlone || namesOtherData(context, input)) return false;
+  if (!hasMaterial && offersKnowledge(toolbox.offered)) return false;
+  if (!hasMaterial && !run.isGuided) return !settings.isDryRun && (await purposeOf(context, input.prompt)) === "text";
+  return (await taskOf(context, hasMaterial ? "toolsAndText" : "tools", input.prompt)).need === "general";
+}
+
+/** A model may take a prompt for a general one, and notice only as it answers that it is not. */
+const answerAndCheck =
+  (context: RunContext): Asker =>
+  async (request) => {
+    const format = context.settings.answerFormat;
+    const inFormat = format && {
+      ...askingFor(format),
+      format: format.grammar,
+      messages: context.run.isGuided
+        ? [...request.messages, { role: "user", text: format.instruction } as const]
+        : request.messages,
+    };
+    const reply = await context.model.reply({ ...request, ...inFormat });
+    // A bare label or value does not show a guided model whether it had what it needed.
+    if (format && context.run.isGuided) return reply;
+    const messages: Message[] = [...request.messages, { role: "assistant", text: reply.text }, CHECK];
+    const form = parseJson((await askAside(context, { messages, format: CHECK_FORM, maxTokens: 12 }))?.text ?? "");
+    return isObject(form) && form.answered === false ? { ...reply, shortfall: "It needs the user's data." } : reply;
+  };
+
+/** The reply without tools. Gives nothing if the model then says that it needs them. */
+export async function turnWithoutTools(context: RunContext): Promise<ReviewedReply | undefined> {
+  const { run, settings } = context;
+  const think = settings.think ?? (run.isGuided ? false : undefined);
+  const reply = await takeTurn(context, { tools: [], think, isOpen: true }, answerAndCheck(context));
+  if (!reply.shortfall) return reply;
+  if (run.isGuided) run.need = "look";
+  return undefined;
+}
