@@ -1,12 +1,12 @@
 // Time to the answer on a real model with 35 real tools, beside the Python loop, and how well Ollama's cache holds.
 
-import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { compile } from "../build.ts";
 import { baseOf, parseHost } from "../src/system/address.ts";
 import { pythonPeers } from "./peers/python.ts";
 import { AGENT, scratchFolder, timeRun } from "./support/measure.ts";
 import { type Exchange, startRecorder } from "./support/recorder.ts";
+import { setUpServers } from "./support/three-servers.ts";
 
 await compile();
 
@@ -30,24 +30,6 @@ const QUESTIONS: [prompt: string, answer: RegExp][] = [
 ];
 const RECORDS = ["It crashes on start", "How do I log in?", "The export is empty", "Is there a dark mode?"];
 
-async function setUpServers(): Promise<string> {
-  const entity = { type: "entity", name: "Ada", entityType: "person", observations: ["lives in Tromso"] };
-  const memory = join(cwd, "memory.jsonl");
-  await Bun.write(memory, JSON.stringify(entity));
-  await Bun.write(join(cwd, "door.txt"), "The door code is 4821.\n");
-  await timeRun({ command: ["git", "init", "-b", "harbour"], cwd });
-  await Bun.write(join(cwd, ".git/info/exclude"), "*\n");
-  const script = (name: string): string =>
-    Bun.resolveSync(`@modelcontextprotocol/server-${name}/dist/index.js`, import.meta.dir);
-  const mcpServers = {
-    filesystem: { command: process.execPath, args: [script("filesystem"), cwd] },
-    git: { command: "uvx", args: ["mcp-server-git"] },
-    memory: { command: "env", args: [`MEMORY_FILE_PATH=${memory}`, process.execPath, script("memory")] },
-  };
-  await Bun.write(join(cwd, "servers.json"), JSON.stringify({ mcpServers }));
-  return join(cwd, "servers.json");
-}
-
 const sum = (exchanges: Exchange[], key: "promptTokens" | "promptMs"): number =>
   exchanges.reduce((total, exchange) => total + exchange[key], 0);
 const seconds = (ms: number): string => (ms / 1000).toFixed(1);
@@ -67,7 +49,7 @@ async function ask(host: string, command: string[], answer: RegExp): Promise<voi
   console.log(`| ${host} | ${verdict} | ${cells.join(" | ")} | ${seconds(loading)} |`);
 }
 
-const config = await setUpServers();
+const config = await setUpServers(cwd);
 const agent = [
   AGENT,
   "--config",

@@ -87,7 +87,8 @@ const isInDoubt = (call: ToolCall, ctx: Context): boolean =>
 /** Apart from the conversation, in which the model would only defend what it has just written. */
 async function isAskedFor(call: ToolCall, ctx: Context<Memory>): Promise<boolean> {
   const { description = "" } = ctx.tools.find(({ server, tool }) => server === call.server && tool === call.tool) ?? {};
-  const about = shorten(description.replace(/\s+/g, " "), LONGEST_DESCRIPTION);
+  // The model would compare the request with a tool's example, and not with the call.
+  const about = shorten(description.replace(/\nExample:.*/s, "").replace(/\s+/g, " "), LONGEST_DESCRIPTION);
   const prompt = `Request: ${ctx.state.request}\nTool: ${call.tool} ${summarizeArguments(call.arguments)} (${about})`;
   const verdict = await formOf<{ tool: string }>({ messages: EXAMPLES, prompt, schema: VERDICT, maxTokens: 16 }, ctx);
   return verdict?.tool === FITS;

@@ -54,11 +54,10 @@ async function orient(server: string, tools: Tool[], ctx: Context): Promise<Orie
     },
   };
   const instructions = ctx.servers.find(({ name }) => name === server)?.instructions?.trim();
-  const said = [
-    instructions && withinBudget(instructions, `the instructions of ${server}`, ctx),
-    profiles.findLast(({ description }) => description)?.description,
-  ].filter(Boolean);
-  return [{ text: said.length > 0 ? `${server}: ${said.join("\n")}` : "" }, ...coded, fromData];
+  const said =
+    profiles.findLast(({ description }) => description)?.description ??
+    (instructions && withinBudget(instructions, `the instructions of ${server}`, ctx));
+  return [{ text: said && `${server}: ${said}` }, ...coded, fromData];
 }
 
 /** It calls only what is known to read, and would run unasked. */

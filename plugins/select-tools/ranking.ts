@@ -20,6 +20,9 @@ function argumentWords({ properties }: Tool["inputSchema"]): string {
     .join(" ");
 }
 
+/** Of two tools that fit equally, a profile's main one comes first. */
+const lateness = ({ profile }: Tool): number => Number(profile?.isSecondary === true);
+
 /** Ranks tools against a prompt with BM25. */
 export class ToolIndex {
   readonly #index = new MiniSearch({
@@ -52,7 +55,9 @@ export class ToolIndex {
       for (const { id, score, queryTerms } of this.#index.search(query, isLiteral ? { fields: ["name"] } : {}))
         scores[id] = (scores[id] ?? 0) + (weight * score) / queryTerms.length;
     }
-    const scored = this.tools.map((tool, id) => ({ tool, own: scores[id] ?? 0 })).sort((a, b) => b.own - a.own);
+    const scored = this.tools
+      .map((tool, id) => ({ tool, own: scores[id] ?? 0 }))
+      .sort((a, b) => b.own - a.own || lateness(a.tool) - lateness(b.tool));
     return [...Map.groupBy(scored, ({ tool }) => tool.server).values()]
       .flatMap((group) =>
         group.map(({ tool, own }, place) => ({

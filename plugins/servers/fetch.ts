@@ -9,7 +9,7 @@ export const fetch: PluginProfile = {
   tools: {
     fetch: {
       description: "Read the web page at a URL. Make one call for each URL.",
-      examples: [{ url: "https://example.org/news" }],
+      advanced: ["max_length", "raw"],
     },
   },
 };

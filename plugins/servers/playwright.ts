@@ -17,20 +17,24 @@ export const playwright: PluginProfile = {
       "browser_select_option(element?, target, values)",
     ],
   },
-  main: ["browser_{navigate,click,type,select_option,snapshot}"],
+  readOnly: ["browser_navigate"],
+  main: ["browser_{navigate,click,type,select_option}"],
   tools: {
     "browser_* !browser_snapshot": { followedBy: { tool: "browser_snapshot" } },
     browser_navigate: {
       description: "Open a URL, and show what is on its page. Every job on a web site starts with this.",
     },
     browser_click: {
-      description: "Click a button or link of the open page. The target is its ref.",
-      examples: [{ target: "e12" }],
+      description: "Press a button or link on a web site, to get something done there. The target is its ref.",
+      examples: [{ element: "Order button", target: "e12" }],
+      advanced: ["doubleClick", "button", "modifiers"],
     },
     browser_type: {
-      description: "Type into a textbox of the open page. The target is its ref, and submit sends its form.",
-      examples: [{ target: "e9", text: "blue socks", submit: true }],
+      description: "Fill in a form on a web site, and send it with submit. The target is the ref of its textbox.",
+      examples: [{ element: "Search textbox", target: "e9", text: "blue socks", submit: true }],
+      advanced: ["slowly"],
     },
-    browser_snapshot: { description: "Show the open page again." },
+    browser_snapshot: { description: "Show the open page again.", advanced: ["target", "filename", "depth", "boxes"] },
   },
+  orient: async (server) => (await import("./playwright/orient.ts")).orient(server),
 };

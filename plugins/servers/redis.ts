@@ -66,6 +66,10 @@ export const redis: PluginProfile = {
   failure: String.raw`^(Error [a-z]+ing [^\n]*: |\{\s*"error":)`,
   empty: String.raw`^(Key|Field|Hash|List|Set|Sorted set|Stream|Member|Element|Value|Entry) .*\b(not found|does not exist)\b|^No (data|JSON value) found at`,
   tools: {
+    // These give a stored value as it is, which may itself be an error message.
+    "{get,hget,hgetall,json_get,lpop,rpop}": {
+      failure: "^Error (retrieving (key|JSON value)|getting (field|all fields)|popping value) ",
+    },
     get: { description: "Read a string key." },
     set: { description: "Give a string key a new value.", examples: [{ key: "mode:night", value: "yes" }] },
     hgetall: { description: "Read all the fields of a hash key." },

@@ -1,4 +1,5 @@
 // Where the values of a call come from: the request, a result, the schema, or nowhere.
+import { basename } from "node:path/posix";
 import { type Context, folded, rank, type ToolCall, wordsOf } from "#plugin-api";
 import { requiredOf } from "../local-files.ts";
 
@@ -77,8 +78,8 @@ export const isGiven = ({ text, isNumber }: Value, { request, results }: Seen): 
 export const isExampleFile = ({ text, isPlace, schema }: Value, { request, results, instructions }: Seen): boolean =>
   isPlace &&
   /\w\.\w/.test(text) &&
-  (schema + instructions).includes(text) &&
-  !holds(request + results.replace(instructions, ""), text);
+  (schema + instructions).includes(basename(text)) &&
+  !holds(request + results.replace(instructions, ""), basename(text));
 
 /** A filter that comes from nowhere, or an example. Any other value may be a translation or a conclusion. */
 export function isMadeUp(value: Value, seen: Seen): boolean {

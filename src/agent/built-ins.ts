@@ -1,3 +1,4 @@
+import { advancedArguments } from "../../plugins/advanced-arguments.ts";
 import { audit } from "../../plugins/audit.ts";
 import { carefulWrites } from "../../plugins/careful-writes.ts";
 import { confirm } from "../../plugins/confirm.ts";
@@ -39,6 +40,7 @@ export async function withBuiltIns(own: Plugin[], config: MergedConfig): Promise
     copies(),
     servers(),
     followUps(),
+    advancedArguments(),
     ...own,
     dir.length > 0 &&
       !config.noTools &&

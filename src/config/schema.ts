@@ -41,6 +41,7 @@ const TOOL_PROFILE_KEYS = {
   description: () => z.string(),
   examples: () => z.array(fields()),
   fixed: fields,
+  advanced: texts,
   roles: () => z.strictObject(optional(ROLE_KEYS)),
   failure: pattern,
   empty: pattern,

@@ -79,13 +79,14 @@ export function profiled(definition: ToolDefinition, server: string, all: Server
     names: [...new Set(profiles.map(({ name }) => name))],
     isSecondary: main && !isAmong(main),
     fixed: fixed.length > 0 ? Object.fromEntries(fixed) : undefined,
+    advanced: said.advanced,
     failure: said.failure,
     empty: said.empty,
     followedBy: said.followedBy,
   };
   const roles = Object.assign({}, ...parts.map(({ roles }) => roles));
   return {
-    description: [description, ...examples.map((args) => `Example: ${JSON.stringify(args)}`)].join(" "),
+    description: [description, ...examples.map((args) => `Example: ${JSON.stringify(args)}`)].join("\n"),
     inputSchema: profile.fixed ? withoutArguments(inputSchema, Object.keys(profile.fixed)) : inputSchema,
     annotations: hints,
     ...traitsOf({ ...definition, annotations: hints }, { isRead: readers.length > 0, roles }),

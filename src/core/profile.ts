@@ -27,6 +27,8 @@ export interface ToolProfile {
   examples?: JsonObject[];
   /** Arguments that every call gets. The model does not see them. */
   fixed?: JsonObject;
+  /** Optional arguments that a small model, which fills in all that it sees, is shown only if the prompt speaks of them. */
+  advanced?: string[];
   roles?: Partial<ArgumentRoles>;
   /** A regular expression for a result that reports a failure in plain text. */
   failure?: string;
@@ -37,7 +39,7 @@ export interface ToolProfile {
 }
 
 export interface Profile extends Pick<ToolProfile, "failure" | "empty"> {
-  /** What the model is told of the server, after the server's own instructions. */
+  /** What the model is told of the server, in place of the server's own instructions. */
   description?: string;
   /** Globs of the tools that only read. */
   readOnly?: string[];
@@ -81,7 +83,7 @@ export interface PluginProfile extends Profile {
 }
 
 /** What the profiles of its server say of one tool, beyond its description, annotations and roles. */
-export interface ToolFacts extends Pick<ToolProfile, "fixed" | "failure" | "empty" | "followedBy"> {
+export interface ToolFacts extends Pick<ToolProfile, "fixed" | "advanced" | "failure" | "empty" | "followedBy"> {
   /** The names of the profiles that know it. That of a server's entry is "config". */
   names: string[];
   /** The server has main tools, and this is none of them. */

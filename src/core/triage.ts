@@ -48,8 +48,10 @@ export async function needsNoTool(context: RunContext, input: Input): Promise<bo
   // A later turn of a chat means what the earlier ones make it mean, and the prompts of a batch may differ in their need.
   const standsAlone =
     conversation.messages.every(({ role }) => role === "system") && (hasMaterial || run.options.line === undefined);
-  // The question shows only the prompt, and a system prompt may ask for calls.
-  const isOn = run.isGuided || (settings.toolMode === "auto" && settings.uses("triage") && !settings.systemPrompt);
+  // The question shows only the prompt. A system prompt may ask for calls, and a plugin's tool may be for this very text.
+  const mayBeMeant =
+    settings.systemPrompt || toolbox.offered.some((tool) => !tool.profile && "local" in toolbox.providerOf(tool));
+  const isOn = run.isGuided || (settings.toolMode === "auto" && settings.uses("triage") && !mayBeMeant);
   if (!isOn || !standsAlone || namesOtherData(context, input)) return false;
   if (!hasMaterial && offersKnowledge(toolbox.offered)) return false;
   if (!hasMaterial && !run.isGuided) return !settings.isDryRun && (await purposeOf(context, input.prompt)) === "text";

@@ -48,6 +48,7 @@ test("a URL is added with its headers, whose variables stay variables", async ()
     0,
     `mcpServers:\n  far:\n    url: ${url}\n    headers:\n      Authorization: Bearer \${TOKEN}\n`,
   ]);
+  expect((await box.run(["call", "add", "a=1", "b=2"], { env: { TOKEN: "t0ken" } })).code).toBe(0);
 });
 
 test("a relative path keeps its meaning from any folder", async () => {

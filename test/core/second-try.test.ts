@@ -235,3 +235,8 @@ test("a general question that a search has not answered is answered without tool
   const box = sandbox(replies, { models: SMALL, task: saying("writing", "more work") }).serve();
   expect(await box.run(["who wrote Dracula?"])).toMatchObject({ code: 0, stdout: "Stoker.\n" });
 });
+
+test("a small model that prints arguments in place of its answer is asked for plain words", async () => {
+  const box = sandbox([calls(call("add", { a: 2, b: 3 })), '{"a": 5}', "It is 5."], { models: SMALL }).serve();
+  expect(await box.run(["add 2 and 3"])).toMatchObject({ code: 0, stdout: "It is 5.\n" });
+});

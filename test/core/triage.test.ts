@@ -48,6 +48,12 @@ test.each([
   expect(hadTools(box)).toEqual([true]);
 });
 
+test("a plugin's tool is offered for attached text", async () => {
+  const box = await remembered(["ok"], "attached");
+  await box.run(["--plugin", "calculator", "total"], { input: "1 and 2" });
+  expect(box.ollama.offered()).toContain("calculate");
+});
+
 test("a general question goes without tools only if every server has a profile", async () => {
   for (const profile of [{}, undefined]) {
     const box = sandbox(["Paris", answered(true)], { task: "general" });

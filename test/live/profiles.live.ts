@@ -58,7 +58,7 @@ test("Redis is read with no question and no change, and its failures are known",
     call("hgetall", { name: "customer:17" }),
   ];
   const { shown, results, result } = await runIn(redis, ["which plan is customer 17 on?"], ...reads);
-  expect(shown).toMatch(/Keys: cache:home, .*customer:17 is a hash: .*gold/s);
+  expect(shown).toMatch(/Keys: cache:home, .*customer:17 is a hash, .*gold/s);
   expect([results.map(({ status }) => status), result.changes, result.exitCode]).toEqual([
     ["ok", "error", "ok"],
     [],

@@ -87,6 +87,36 @@ test("the main tools are offered, and another comes when the prompt or the model
   expect([offered[1], offered[3]]).toEqual(["get,find_tools,draw_chart", expect.stringMatching(/^get,find_tools,put/)]);
 });
 
+test("a tool that fits the prompt no better than a main one is not added", async () => {
+  const box = taught(["ok"], { main: ["delete_fact"] }, [tool("delete_person"), tool("delete_fact")]);
+  await box.run(["forget that"]);
+  expect(box.ollama.offered()).toEqual(["delete_fact", "find_tools"]);
+});
+
+test.each([
+  [3e9, "press it", ["target"]],
+  [3e9, "a double click, with the right one", ["target", "doubleClick", "button"]],
+  [8e9, "press it", ["target", "doubleClick", "button"]],
+])("a model of %d weights that is told %j sees the arguments %j", async (weights, prompt, keys) => {
+  const properties = {
+    target: { type: "string" },
+    doubleClick: { type: "boolean" },
+    button: { enum: ["left", "right"] },
+  };
+  const box = sandbox(["ok"], { models: { tiny: { weights } } });
+  const entry = box.server({ tools: [tool("click", { inputSchema: { ...takes("target"), properties } })] });
+  const profile = { tools: { click: { advanced: Object.keys(properties) } } };
+  await box.configure({ mcpServers: { web: { ...entry, profile } } }).run([prompt]);
+  expect(Object.keys(box.ollama.requests[0].tools[0].function.parameters.properties)).toEqual(keys);
+});
+
+test("the question whether a call fits shows no example of its tool", async () => {
+  const box = taught(putting({ db: "x" }), { tools: { put: { examples: [{ key: "porch" }] } } });
+  await box.run(["--yes", "store shed in x"]);
+  const asked = box.ollama.questions.find(({ format }) => format.properties.tool);
+  expect(asked.messages.at(-1).content).toEndWith("(put)");
+});
+
 test("a fixed argument is hidden from the model, given to the tools that take it, and cannot be changed", async () => {
   const profile = {
     tools: { "*": { fixed: { db: "home" } }, put: { description: "Store it.", examples: [{ key: "a" }] } },
@@ -96,7 +126,7 @@ test("a fixed argument is hidden from the model, given to the tools that take it
   expect(box.serverCalls()).toEqual([{ db: "home", key: "shed" }, { key: "shed" }]);
   const { description, parameters } = box.ollama.requests[0].tools[1].function;
   expect([description, Object.keys(parameters.properties), parameters.required]).toEqual([
-    'Store it. Example: {"key":"a"}',
+    'Store it.\nExample: {"key":"a"}',
     ["key"],
     ["key"],
   ]);

@@ -7,6 +7,13 @@ import { joined } from "../listing.ts";
 const MOST_SCANNED = 1000;
 const MOST_READ = 3;
 const FIRST_ITEMS = 20;
+const TOOLS: Record<string, string> = {
+  string: "get, set and delete",
+  hash: "hgetall, hset, hdel and delete",
+  list: "lrange, llen, rpush, lrem and delete",
+  set: "smembers, sadd, srem and delete",
+  zset: "zrange, zadd, zrem and delete",
+};
 
 async function describeKey(server: string, key: string, ctx: Context): Promise<string[]> {
   const read = (tool: string, args: Record<string, unknown>): Promise<string | undefined> =>
@@ -20,8 +27,12 @@ async function describeKey(server: string, key: string, ctx: Context): Promise<s
         ? await read("hgetall", { name: key })
         : type === "list" && (await read("lrange", { name: key, start: 0, stop: FIRST_ITEMS - 1 }));
   const length = type === "list" && (await read("llen", { name: key }));
-  const what = `The key ${key} is a ${type}${length ? ` of ${length} items, which starts` : ""}`;
-  return [content ? `${what}: ${withinBudget(compact(content), `the key ${key}`, ctx)}` : `${what}.`];
+  const what = `The key ${key} is a ${type}${length ? ` of ${length} items` : ""}, and its tools are ${TOOLS[type] ?? "those for that type"}.`;
+  return [
+    content
+      ? `${what} It ${length ? "starts with" : "now holds"}: ${withinBudget(compact(content), `the key ${key}`, ctx)}`
+      : what,
+  ];
 }
 
 export async function orient(server: string, ctx: Context): Promise<Orientation> {

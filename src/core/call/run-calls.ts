@@ -57,7 +57,9 @@ export async function runCalls(
   };
   for (const call of calls) {
     await wakeFor(context, call);
-    const runsAlone = context.toolbox.find(call.name)?.annotations.readOnlyHint !== true;
+    const { annotations, profile } = context.toolbox.find(call.name) ?? {};
+    // The read that follows a call must see what that call has left.
+    const runsAlone = annotations?.readOnlyHint !== true || !!profile?.followedBy;
     if (runsAlone) await drain();
     if (context.run.signal.aborted) break;
     running.push([call, await start(context, call)]);

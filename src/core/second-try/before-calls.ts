@@ -9,13 +9,14 @@ import { asCall, askForCall, CALL_FORM, NO_TOOL } from "./ask.ts";
 const LONGEST_REFUSAL = 400;
 const FIRST_CALL = `Your tools are real and connected. Reply with only the call that does this, as ${CALL_FORM}, with the names and values from above, and no parameter that it can do without. If no tool is made for it, the name is "${NO_TOOL}".`;
 
-/** A bare call is no example that the user wants, if the request has no word of its tool's name. */
+/** A bare call is no example that the user wants, if the request has few words of its tool's name. */
 async function purposeGiven(context: RunContext, { text }: ModelReply): Promise<Purpose | undefined> {
   const [purpose, written] = [await purposeOf(context), parseJson(text)];
   if (purpose !== "sample" || !isObject(written) || !isSmall(context.model)) return purpose;
   const tool = context.toolbox.find(String(written.name));
   const asked = requestOf(context).toLowerCase();
-  if (!tool || wordsOf(tool.tool).some((word) => asked.includes(word))) return purpose;
+  const words = wordsOf(tool?.tool ?? "");
+  if (!tool || words.filter((word) => asked.includes(word)).length >= words.length / 2) return purpose;
   return tool.likelyEffect === "read" ? "text" : "action";
 }
 

@@ -1,9 +1,10 @@
 // The model makes its own calls. Where it talks in their place, fails or stops early, it is asked again.
+import { objectIn } from "../../base/json.ts";
 import { shorten } from "../../base/text.ts";
 import type { CallRecord } from "../call/record.ts";
 import { repeatsOf } from "../call/repeats.ts";
 import type { Message } from "../messages.ts";
-import { isSmall, type ModelReply } from "../model.ts";
+import { isSmall, type ModelReply, type ModelRequest } from "../model.ts";
 import type { RunContext } from "../run-context.ts";
 import type { Asker } from "../step.ts";
 import { hasOnlyRead, purposeOf } from "../task.ts";
@@ -13,13 +14,23 @@ import { beforeAnyCall } from "./before-calls.ts";
 
 const LONGEST_RECALLED = 400;
 
-/** Told that it has repeated a call, a small model says just that for its answer. */
-function withReminder(messages: Message[], last: CallRecord, own: CallRecord[]): Message[] {
-  const inVain = repeatsOf(last, own).filter(({ text }) => text === last.text || last.held);
-  if (inVain.length < 2 || isPolled(last)) return messages;
+function withReminder(messages: Message[]): Message[] {
   const asked = messages.findLast(({ role }) => role === "user")?.text ?? "";
   const text = `Now reply to my request in plain words, from the results above: ${shorten(asked, LONGEST_RECALLED, LONGEST_RECALLED / 2)}`;
   return [...messages, { role: "user", text }];
+}
+
+/** Told that it has repeated a call, a small model says just that for its answer. */
+const wasInVain = (last: CallRecord, own: CallRecord[]): boolean =>
+  !isPolled(last) && repeatsOf(last, own).filter(({ text }) => text === last.text || last.held).length > 1;
+
+/** After a result, a small model may print a call or its arguments in place of an answer. */
+function isBareCall({ text, calls }: ModelReply, { tools }: ModelRequest): boolean {
+  const [, key = "", value] = /^\s*\{\s*["'](\w+)["']: *(?:["']([^"']*))?/.exec(text) ?? [];
+  return (
+    calls.length === 0 &&
+    tools.some(({ name, inputSchema }) => name === value || key in objectIn(inputSchema.properties))
+  );
 }
 
 const beforeCall = (messages: Message[], first?: CallRecord): Message[] =>
@@ -47,8 +58,13 @@ export const withSecondTry =
       last && isSmall(model) && request.messages.at(-1)?.role === "tool" && typeof request.decoding !== "object";
     if (isLed && last.status === "error" && last.held !== "repeat" && !isDenied && !isExtra)
       return afterSmallModelsFailure(context, request, !isUnasked);
-    const messages = isLed ? withReminder(request.messages, last, own) : request.messages;
-    const reply = await model.reply({ ...request, messages, endsAtNarration: !last });
+    const reminded = (): Promise<ModelReply> => model.reply({ ...request, messages: withReminder(request.messages) });
+    const needsReminder = isLed && wasInVain(last, own);
+    let reply = await (needsReminder ? reminded() : model.reply({ ...request, endsAtNarration: !last }));
+    if (isLed && !needsReminder && !context.settings.answerFormat && isBareCall(reply, request)) {
+      request.listener.retry();
+      reply = await reminded();
+    }
     if (reply.calls.length > 0 || !reply.text.trim() || isDenied) return reply;
     if (isUnasked && !isExtra)
       return { ...reply, shortfall: `The call of ${last.tool} did not fit the request, and no other took its place.` };
