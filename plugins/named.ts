@@ -8,7 +8,7 @@ export const fileNamesIn = (prompt: string): string[] =>
   prompt.match(/(?<![\w./~-])[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\d_./~-]{1,200}\.[a-z][a-z\d]{0,7}\b/giu) ?? [];
 
 /** Without accents or the s of a plural. */
-export const wordsIn = (text: string): string[] => wordsOf(folded(text)).map((word) => word.replace(/(?<=...)s$/, ""));
+export const wordsIn = (text: string): string[] => wordsOf(text).map((word) => folded(word).replace(/(?<=...)s$/, ""));
 
 export const hasEveryWord = (prompt: string, name: string): boolean =>
   new Set(wordsIn(name)).isSubsetOf(new Set(wordsIn(prompt)));

@@ -22,42 +22,33 @@ async function fewResources(server: string, ctx: Context): Promise<Orientation> 
   };
 }
 
-async function orient(server: string, tools: Tool[], ctx: Context): Promise<Orientation[]> {
+/** The reads that the profiles list. Where neither they nor a profile's code say what to read, the defaults are taken. */
+async function listedReads(server: string, tools: Tool[], coded: Orientation[], ctx: Context): Promise<Orientation> {
   const profiles = ctx.profiles.get(server) ?? [];
-  const { readFirst } = profiles.findLast(({ readFirst }) => readFirst) ?? {};
-  const { lookUp } = profiles.findLast(({ lookUp }) => lookUp) ?? {};
-  const coded: Orientation[] = [];
-  for (const orient of new Set(profiles.flatMap(({ orient }) => orient ?? []))) coded.push(await orient(server, ctx));
-  coded.push(await fewResources(server, ctx));
-
-  const reads = readFirst
-    ? firstReads(server, readFirst, ctx)
-    : coded.some(({ text }) => text)
-      ? []
-      : defaultReads(tools, ctx);
-  const made = await makeReads(reads, ctx);
-  const fromData: Orientation = {
+  const first = profiles.findLast(({ readFirst }) => readFirst)?.readFirst ?? (coded.some(({ text }) => text) && []);
+  const named = profiles.findLast(({ lookUp }) => lookUp)?.lookUp ?? (coded.some(({ lookUp }) => lookUp) && []);
+  const made = await makeReads(first ? firstReads(server, first, ctx) : defaultReads(tools, ctx), ctx);
+  const results = made.map(({ result }) => result);
+  return {
     text: made.map(({ text }) => text).join("\n"),
     async lookUp(input, ctx) {
-      const reads = lookUp
-        ? lookUps(
-            server,
-            lookUp,
-            made.map(({ result }) => result),
-            input,
-            ctx,
-          )
-        : coded.some(({ lookUp }) => lookUp)
-          ? []
-          : await defaultLookUps(tools, input, ctx);
+      const reads = named ? lookUps(server, named, results, input, ctx) : await defaultLookUps(tools, input, ctx);
       return { texts: (await makeReads(reads, ctx)).map(({ text }) => text), hasContent: true };
     },
   };
+}
+
+async function orient(server: string, tools: Tool[], ctx: Context): Promise<Orientation[]> {
+  const profiles = ctx.profiles.get(server) ?? [];
+  const found: Orientation[] = [];
+  for (const orient of new Set(profiles.flatMap(({ orient }) => orient ?? []))) found.push(await orient(server, ctx));
+  found.push(await fewResources(server, ctx));
+  found.push(await listedReads(server, tools, found, ctx));
   const instructions = ctx.servers.find(({ name }) => name === server)?.instructions?.trim();
   const said =
     profiles.findLast(({ description }) => description)?.description ??
     (instructions && withinBudget(instructions, `the instructions of ${server}`, ctx));
-  return [{ text: said && `${server}: ${said}` }, ...coded, fromData];
+  return [{ text: said && `${server}: ${said}` }, ...found];
 }
 
 /** It calls only what is known to read, and would run unasked. */

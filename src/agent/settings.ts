@@ -6,7 +6,7 @@ import { thinkFor } from "../core/model.ts";
 import type { Settings } from "../core/run-context.ts";
 import type { Uses } from "../core/techniques.ts";
 import type { Toolbox } from "../core/toolbox.ts";
-import { matchesTool } from "../core/tools.ts";
+import { matchesTool, type ServerInfo } from "../core/tools.ts";
 import { AnswerFormat } from "../schema/answer-format.ts";
 
 /** What one run may set for itself. `tools` only narrows what the config offers. */
@@ -57,11 +57,33 @@ export function settingsOf(config: MergedConfig, isChat = false): Settings {
 }
 
 /** Says which of the globs match no tool. */
-export function unmatchedRules(rule: string, globs: (string | undefined)[], { known }: Toolbox): string[] {
+export function unmatchedRules(
+  rule: string,
+  globs: (string | undefined)[],
+  { known }: Pick<Toolbox, "known">,
+): string[] {
   const names = known.map(({ tool }) => tool);
   return globs.flatMap((glob) =>
     glob === undefined || known.some((tool) => matchesTool(glob, tool))
       ? []
       : `${rule} ${glob} matches no tool.${suggestion(glob, names)}`,
   );
+}
+
+/** Says what in a server's own profile can have no effect. */
+export function profileFaults({ name: server, profile }: ServerInfo, toolbox: Toolbox): string[] {
+  if (!profile) return [];
+  const { readOnly = [], destructive = [], main = [], readFirst = [], lookUp = [], tools = {} } = profile;
+  const known = toolbox.known.filter((tool) => tool.server === server);
+  const reads = [...readFirst, ...lookUp, ...Object.values(tools).flatMap(({ followedBy }) => followedBy ?? [])];
+  const names = reads.flatMap((read) => ("tool" in read ? read.tool : []));
+  const rule = `In the profile of "${server}",`;
+  return [
+    ...unmatchedRules(rule, [...readOnly, ...destructive, ...main, ...Object.keys(tools), ...names], { known }),
+    ...known.flatMap(({ tool, effect }) =>
+      names.includes(tool) && effect !== "read"
+        ? `${rule} ${tool} is never called, since readOnly does not list it.`
+        : [],
+    ),
+  ];
 }

@@ -9,7 +9,7 @@ import type { McpServer } from "../mcp/server.ts";
 import { resolvePath } from "../system/folders.ts";
 import { listPlugins } from "./plugin-list.ts";
 import { chosenServers, createServer } from "./servers.ts";
-import { unmatchedRules } from "./settings.ts";
+import { profileFaults, unmatchedRules } from "./settings.ts";
 
 export interface StartupOptions {
   /** For commands that show the servers as they are, whatever `lazy` says. */
@@ -89,6 +89,7 @@ export class Startup {
       ...unmatchedRules("--tools", tools ?? [], toolbox),
       ...unmatchedRules("--require-tool", [requireTool], toolbox),
       ...unmatchedRules("descriptions:", Object.keys(descriptions ?? {}), toolbox),
+      ...sources.flatMap(({ info }) => profileFaults(info, toolbox)),
     ];
     if (!noTools) for (const message of unmatched) this.notice("rule_unmatched", message);
     for (const [server, [tool]] of readOnly && !noTools ? Map.groupBy(toolbox.known, ({ server }) => server) : [])

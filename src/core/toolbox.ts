@@ -101,6 +101,10 @@ export class Toolbox {
     );
     this.tools = this.offered.length > 0 ? [...this.offered, ...usable.filter((tool) => tool.onDemand)] : [];
     giveDistinctNames(this.tools);
+    promoteChosen(
+      this.offered,
+      options.limits.flatMap(({ globs }) => globs),
+    );
   }
 
   find(name: string): Tool | undefined {
@@ -149,6 +153,14 @@ export class Toolbox {
 
 const definitionOf = (provider: Provider): ToolDefinition =>
   "local" in provider ? provider.local : provider.definition;
+
+/** A tool counts as a main one if the user has named it, or has left its server no main one. */
+function promoteChosen(offered: Tool[], globs: string[]): void {
+  const withMain = new Set(offered.flatMap(({ server, profile }) => (profile?.isSecondary ? [] : server)));
+  for (const { server, tool, profile } of offered)
+    if (profile?.isSecondary && (!withMain.has(server) || globs.includes(tool) || globs.includes(`${server}/${tool}`)))
+      profile.isSecondary = false;
+}
 
 const plainName = (name: string): string => name.replace(/[^\p{L}\p{N}_.-]/gu, "_");
 

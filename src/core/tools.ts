@@ -134,17 +134,26 @@ export interface Approvals {
   add(listing: Listing): void;
 }
 
+const matchers = new Map<string, (name: string) => boolean>();
+
+/** Each is compiled once, since a profile tries its globs on every tool. */
+function matcherOf(glob: string): (name: string) => boolean {
+  // Loaded only by a run that has a glob.
+  const picomatch: typeof import("picomatch") = require("picomatch/posix");
+  // A negated glob would match one of the three forms of nearly every tool.
+  const matcher = matchers.get(glob) ?? picomatch(glob, { dot: true, bash: true, nonegate: true });
+  matchers.set(glob, matcher);
+  return matcher;
+}
+
 /**
  * Whether a glob matches `tool`, `server/tool` or `server__tool`. Exceptions follow it, each after a space and a `!`.
  * @example matchesTool("fs/* !fs/write_*", { server: "fs", tool: "read_file" }) // true
  */
 export function matchesTool(glob: string, { server, tool }: { server: string; tool: string }): boolean {
   const names = [tool, `${server}/${tool}`, `${server}__${tool}`];
-  // Loaded only by a run that has a glob.
-  const picomatch: typeof import("picomatch") = require("picomatch/posix");
-  // A negated glob would match one of the three forms of nearly every tool.
   const matches = (part: string): boolean =>
-    part !== "" && names.some((name) => picomatch.isMatch(name, part, { dot: true, bash: true, nonegate: true }));
+    part === "*" || (part !== "" && names.some((name) => matcherOf(part)(name)));
   const [wanted = "", ...exceptions] = glob.split(" !");
   return matches(wanted) && !exceptions.some(matches);
 }

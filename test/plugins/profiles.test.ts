@@ -87,6 +87,20 @@ test("the main tools are offered, and another comes when the prompt or the model
   expect([offered[1], offered[3]]).toEqual(["get,find_tools,draw_chart", expect.stringMatching(/^get,find_tools,put/)]);
 });
 
+test.each([
+  ["put,get", ["get", "put"]],
+  ["p*,k*", ["put", "keys"]],
+])("under --tools %s, a profile's main tools do not displace the user's choice", async (globs, offered) => {
+  const box = taught(["ok"], { main: ["get"] });
+  await box.run(["--tools", globs, "shed?"]);
+  expect(box.ollama.offered()).toEqual(offered);
+});
+
+test("what can have no effect in a profile is told", async () => {
+  const { stderr } = await taught(["ok"], { main: ["gett"], readFirst: [{ tool: "keys" }] }).run(["hi"]);
+  expect(stderr).toMatch(/"kv", gett matches no tool. Did you mean get.*"kv", keys is never called/s);
+});
+
 test("a tool that fits the prompt no better than a main one is not added", async () => {
   const box = taught(["ok"], { main: ["delete_fact"] }, [tool("delete_person"), tool("delete_fact")]);
   await box.run(["forget that"]);
