@@ -15,7 +15,7 @@ const config = await setUpServers(cwd);
 const ollama = baseOf(parseHost(process.env.OLLAMA_HOST));
 const [first, second] = [
   await Bun.file(join(import.meta.dir, "../examples/guide/notes.txt")).text(),
-  await Bun.file(join(import.meta.dir, "../docs/chat.md")).text(),
+  await Bun.file(join(import.meta.dir, "../docs/install.md")).text(),
 ];
 
 console.log("| Servers | Uncached prompt tokens | Requests | CPU seconds | Servers started |\n|---|---|---|---|---|");

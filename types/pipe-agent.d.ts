@@ -141,13 +141,16 @@ import type { Config } from "pipe-agent/internal/src/config/schema";
 import type { Settings } from "pipe-agent/internal/src/core/run-context";
 import type { Uses } from "pipe-agent/internal/src/core/techniques";
 import type { Toolbox } from "pipe-agent/internal/src/core/toolbox";
+import { type ServerInfo } from "pipe-agent/internal/src/core/tools";
 /** What one run may set for itself. `tools` only narrows what the config offers. */
 export type RunSettings = Pick<Config, "model" | "schema" | "choice" | "tools" | "systemPrompt">;
 export function withSettings(config: MergedConfig, own?: RunSettings): MergedConfig;
 export const techniquesOf: ({ without }: Config) => Uses;
 export function settingsOf(config: MergedConfig, isChat?: boolean): Settings;
 /** Says which of the globs match no tool. */
-export function unmatchedRules(rule: string, globs: (string | undefined)[], { known }: Toolbox): string[];
+export function unmatchedRules(rule: string, globs: (string | undefined)[], { known }: Pick<Toolbox, "known">): string[];
+/** Says what in a server's own profile can have no effect. */
+export function profileFaults({ name: server, profile }: ServerInfo, toolbox: Toolbox): string[];
 
 }
 declare module "pipe-agent/internal/src/base/difference" {

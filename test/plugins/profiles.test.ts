@@ -89,7 +89,7 @@ test("the main tools are offered, and another comes when the prompt or the model
 
 test.each([
   ["put,get", ["get", "put"]],
-  ["p*,k*", ["put", "keys"]],
+  ["p*,ke*", ["put", "keys"]],
 ])("under --tools %s, a profile's main tools do not displace the user's choice", async (globs, offered) => {
   const box = taught(["ok"], { main: ["get"] });
   await box.run(["--tools", globs, "shed?"]);
