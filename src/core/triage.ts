@@ -11,10 +11,11 @@ import type { Tool } from "./tools.ts";
 
 const FILE_NAME = /(?<![\p{L}\d_-])([\p{L}\d_-]+)\.[a-z][a-z\d]{1,4}\b/gu;
 const SHORTEST_STEM = 4;
-const CHECK: Message = {
-  role: "user",
-  text: 'Did you answer my request, or do you need access to my data for it? Reply as {"answered": true} or {"answered": false}.',
-};
+const CHECK =
+  'Did you answer my request, or do you need access to my data for it? Reply as {"answered": true} or {"answered": false}.';
+/** A small model takes an attached text for the data that it has needed, and so would deny the other question. */
+const CHECK_WITH_TEXT =
+  'Reply {"answered": true} if you have answered, or {"answered": false} if you said that you cannot.';
 const CHECK_FORM = { type: "object", properties: { answered: { type: "boolean" } }, required: ["answered"] };
 
 /** Whether the prompt names an address, a server, a file that is not attached, or the stem of one that was listed. */
@@ -73,7 +74,8 @@ const answerAndCheck =
     const reply = await context.model.reply({ ...request, ...inFormat });
     // A bare label or value does not show a guided model whether it had what it needed.
     if (format && context.run.isGuided) return reply;
-    const messages: Message[] = [...request.messages, { role: "assistant", text: reply.text }, CHECK];
+    const check: Message = { role: "user", text: context.conversation.hasMaterial ? CHECK_WITH_TEXT : CHECK };
+    const messages: Message[] = [...request.messages, { role: "assistant", text: reply.text }, check];
     const form = parseJson((await askAside(context, { messages, format: CHECK_FORM, maxTokens: 12 }))?.text ?? "");
     return isObject(form) && form.answered === false ? { ...reply, shortfall: "It needs the user's data." } : reply;
   };
