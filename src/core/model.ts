@@ -153,7 +153,12 @@ export function startsGuided(
   { toolMode, uses }: { toolMode: string; uses: Uses },
   { offered, profiles }: Toolbox,
 ): boolean {
-  const suitsAll = offered.every(({ server }) => profiles.get(server)?.some(({ guided }) => guided));
+  // Without one of the tools that the profile knows, there is nothing to guide the model with.
+  const isGuidable = ({ server, profile }: Tool): boolean =>
+    !!profiles.get(server)?.some(({ guided, name }) => guided && profile?.names.includes(name));
+  const suitsAll = Map.groupBy(offered, ({ server }) => server)
+    .values()
+    .every((tools) => tools.some(isGuidable));
   return toolMode === "guided" || (toolMode === "auto" && isSmall(model) && (suitsAll || !uses("second-try")));
 }
 
