@@ -30,3 +30,7 @@ export function namedIn(prompt: string, names: string[]): string[] {
 /** Whether the text has this file's name, and not just as a part of another's. */
 export const isNamedIn = (prompt: string, name: string): boolean =>
   new RegExp(String.raw`(?<![\w.-])(?<![\w-]/)${RegExp.escape(name)}(?!/?[\w-]|\.\w)`, "i").test(prompt);
+
+/** The values of the `name` fields in a result, whether that is JSON or Python's notation. */
+export const nameFieldsIn = (text: string): string[] =>
+  [...text.matchAll(/["'](?:\w+_)?name["']: ?["']([^"']+)/g)].map(([, name = ""]) => name);

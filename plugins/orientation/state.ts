@@ -1,12 +1,11 @@
 // What a server shows of itself. A model makes up every name that it has not seen.
 import { type Context, type Input, PROMPT_TOOL, type Profile, type Tool } from "#plugin-api";
 import { localPathsOf, requiredOf, statsOf } from "../local-files.ts";
-import { fileNamesIn, namedIn } from "../named.ts";
+import { fileNamesIn, namedIn, nameFieldsIn } from "../named.ts";
 import { compact, freeRead, tryCall, withinBudget } from "../reads.ts";
 
 const MOST_READS = 2;
 const MOST_LOOKED_UP = 3;
-const NAME_FIELD = /["'](?:\w+_)?name["']: ?["']([^"']+)/g;
 
 export interface Read {
   tool: Tool;
@@ -55,13 +54,10 @@ export const firstReads = (server: string, wanted: NonNullable<Profile["readFirs
 
 /** The names in a listing: its `name` fields, or else its quoted values, or else its lines. */
 function namesListed(result: string): string[] {
-  const found = (pattern: RegExp): string[] =>
-    [...result.matchAll(pattern)].flatMap(([, name, key]) => (key ? [] : (name ?? [])));
-  const candidates = [
-    found(NAME_FIELD),
-    found(/["']([^"'\n]*)["'](:)?/g),
-    result.split("\n").map((line) => line.trim()),
-  ];
+  const quoted = [...result.matchAll(/["']([^"'\n]*)["'](:)?/g)].flatMap(([, value = "", isKey]) =>
+    isKey ? [] : value,
+  );
+  const candidates = [nameFieldsIn(result), quoted, result.split("\n").map((line) => line.trim())];
   return candidates.find((names) => names.length > 0) ?? [];
 }
 
@@ -77,7 +73,7 @@ export const lookUps = (
   { prompt }: Input,
   ctx: Context,
 ): Read[] =>
-  wanted.flatMap(({ tool: name, arguments: args = {}, pattern }) => {
+  wanted.flatMap(({ tool: name, arguments: args, pattern }) => {
     const tool = freeRead(server, name, ctx);
     const names = pattern
       ? [...new Set(prompt.match(new RegExp(pattern, "g")))]

@@ -1,6 +1,7 @@
 // How the listing tools of the servers for files, SQL and git are known and read.
 import { type Context, type Tool, wordsOf } from "#plugin-api";
 import { requiredOf } from "../local-files.ts";
+import { nameFieldsIn } from "../named.ts";
 
 export const MOST_NAMES = 40;
 /** So many of the things in a listing are looked into. */
@@ -34,7 +35,7 @@ export function joined(names: string[]): string {
 
 /** The names in a listing: the `name` fields of data, or else its lines. A folder's ends with a slash. */
 export function namesIn(text: string): string[] {
-  const fields = [...text.matchAll(/["'](?:\w+_)?name["']: ?["']([^"']+)/g)].map(([, name = ""]) => name);
+  const fields = nameFieldsIn(text);
   const lines = text.split("\n").map((line) =>
     line
       .trim()

@@ -75,15 +75,13 @@ export async function addServers(line: CommandLine, shell: Shell): Promise<void>
   const entries = new Map(
     (await givenEntries(line, shell)).map(([name, entry]) => [name, anchored(entry, dirname(path), isProjects)]),
   );
-  const requireFree = async (name: string): Promise<void> => {
-    if (!isCode(path) && (await readTarget(path)).has(name))
+  const existing = isCode(path) ? undefined : await readTarget(path);
+  for (const [name, entry] of entries) {
+    if (existing?.has(name))
       throw new AgentError(
         "usage",
         `${path} has a server named ${name}. Choose another name, or remove that one first.`,
       );
-  };
-  for (const [name, entry] of entries) {
-    await requireFree(name);
     const { text, tools } = await tryServer(name, entry, path, shell);
     stdout.write(`${wrap(visible(text), stdout)}\n`);
     await stdout.drained();
@@ -102,7 +100,7 @@ export async function addServers(line: CommandLine, shell: Shell): Promise<void>
     );
   }
   const fallback = !kindOfPath(path) && !line.has("config") && findMcphostConfig();
-  // Read only now, since the file may have been saved while the server was starting.
+  // Read again, since the file may have been saved while the server was starting.
   let config = await readTarget(path);
   for (const [name, entry] of entries) config = await config.withServer(name, entry);
   await writeTarget(config, isProjects);
