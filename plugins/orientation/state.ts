@@ -1,8 +1,8 @@
 // What a server shows of itself. A model makes up every name that it has not seen.
 import { type Context, type Input, PROMPT_TOOL, type Profile, type Tool } from "#plugin-api";
-import { localPathsOf, requiredOf, statsOf } from "../local-files.ts";
-import { fileNamesIn, namedIn, nameFieldsIn } from "../named.ts";
-import { compact, freeRead, tryCall, withinBudget } from "../reads.ts";
+import { localPathsOf, requiredOf, statsOf } from "../lib/local-files.ts";
+import { fileNamesIn, namedIn, nameFieldsIn } from "../lib/named.ts";
+import { compact, freeRead, tryCall, withinBudget } from "../lib/reads.ts";
 
 const MOST_READS = 2;
 const MOST_LOOKED_UP = 3;

@@ -1,6 +1,6 @@
 // Finds out what each server holds, in the way that its profiles say.
 import type { Context, Orientation, Tool } from "#plugin-api";
-import { freeRead, tryCall, withinBudget } from "../reads.ts";
+import { freeRead, tryCall, withinBudget } from "../lib/reads.ts";
 import { defaultLookUps, defaultReads, firstReads, lookUps, makeReads } from "./state.ts";
 
 const HEADING = "What the tools reach.";

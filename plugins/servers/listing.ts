@@ -1,7 +1,7 @@
 // How the listing tools of the servers for files, SQL and git are known and read.
 import { type Context, type Tool, wordsOf } from "#plugin-api";
-import { requiredOf } from "../local-files.ts";
-import { nameFieldsIn } from "../named.ts";
+import { requiredOf } from "../lib/local-files.ts";
+import { nameFieldsIn } from "../lib/named.ts";
 
 export const MOST_NAMES = 40;
 /** So many of the things in a listing are looked into. */

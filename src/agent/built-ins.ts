@@ -1,22 +1,22 @@
-import { advancedArguments } from "../../plugins/advanced-arguments.ts";
-import { audit } from "../../plugins/audit.ts";
-import { carefulWrites } from "../../plugins/careful-writes.ts";
-import { confirm } from "../../plugins/confirm.ts";
-import { copies } from "../../plugins/copies.ts";
-import { followUps } from "../../plugins/follow-ups.ts";
-import { grounding } from "../../plugins/grounding.ts";
-import { intent } from "../../plugins/intent.ts";
-import { inventedPaths } from "../../plugins/invented-paths.ts";
-import { orientation } from "../../plugins/orientation.ts";
-import { repeats } from "../../plugins/repeats.ts";
-import { requireTool } from "../../plugins/require-tool.ts";
-import { selectTools } from "../../plugins/select-tools.ts";
-import { servers } from "../../plugins/servers.ts";
-import { truncate } from "../../plugins/truncate.ts";
-import { unfinished } from "../../plugins/unfinished.ts";
-import { values } from "../../plugins/values.ts";
-import { wideRoots } from "../../plugins/wide-roots.ts";
-import { workingFolder } from "../../plugins/working-folder.ts";
+import { audit } from "../../plugins/guards/audit.ts";
+import { carefulWrites } from "../../plugins/guards/careful-writes.ts";
+import { confirm } from "../../plugins/guards/confirm.ts";
+import { grounding } from "../../plugins/guards/grounding.ts";
+import { intent } from "../../plugins/guards/intent.ts";
+import { inventedPaths } from "../../plugins/guards/invented-paths.ts";
+import { repeats } from "../../plugins/guards/repeats.ts";
+import { requireTool } from "../../plugins/guards/require-tool.ts";
+import { unfinished } from "../../plugins/guards/unfinished.ts";
+import { values } from "../../plugins/guards/values.ts";
+import { wideRoots } from "../../plugins/guards/wide-roots.ts";
+import { orientation } from "../../plugins/orientation/index.ts";
+import { followUps } from "../../plugins/servers/follow-ups.ts";
+import { servers } from "../../plugins/servers/index.ts";
+import { advancedArguments } from "../../plugins/tools/advanced-arguments.ts";
+import { copies } from "../../plugins/tools/copies.ts";
+import { selectTools } from "../../plugins/tools/select-tools.ts";
+import { truncate } from "../../plugins/tools/truncate.ts";
+import { workingFolder } from "../../plugins/tools/working-folder.ts";
 import type { MergedConfig } from "../config/merge.ts";
 import type { Plugin } from "../core/plugin.ts";
 import { callLocks } from "./call-locks.ts";
@@ -44,7 +44,7 @@ export async function withBuiltIns(own: Plugin[], config: MergedConfig): Promise
     ...own,
     dir.length > 0 &&
       !config.noTools &&
-      (await import("../../plugins/files.ts")).files({ dirs: dir, write: config.write }),
+      (await import("../../plugins/tools/files.ts")).files({ dirs: dir, write: config.write }),
     ...[config.audit ?? []].flat().map((file) => audit({ file })),
     wideRoots(),
     uses("orientation") && orientation(),

@@ -8,8 +8,8 @@ import { pluginFault } from "./plugins.ts";
 
 /** Those that are off by default, and need no options. */
 const NAMED: Record<string, () => Promise<Plugin>> = {
-  calculator: async () => (await import("../../plugins/calculator.ts")).calculator(),
-  shell: async () => (await import("../../plugins/shell.ts")).shell(),
+  calculator: async () => (await import("../../plugins/tools/calculator.ts")).calculator(),
+  shell: async () => (await import("../../plugins/tools/shell.ts")).shell(),
 };
 
 /** The name of a built-in plugin stays as it is. */

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { pythonPackage } from "../../bench/eval/servers/install.ts";
 import { SITE } from "../../bench/eval/servers/site.ts";
 import { browser, excel, memory, postgres, redis, web } from "../../bench/eval/servers/worlds.ts";
-import { servers } from "../../plugins/servers.ts";
+import { servers } from "../../plugins/servers/index.ts";
 import { call, calls, promptOf } from "../support/ollama.ts";
 import { parseLines, sandbox } from "../support/sandbox.ts";
 

@@ -1,7 +1,7 @@
 // Shows the first cells of a workbook that the prompt names, each with its address, which a small model cannot work out.
 import type { Context, Orientation } from "#plugin-api";
-import { fileNamesIn } from "../../named.ts";
-import { dataIn, tryRead, withinBudget } from "../../reads.ts";
+import { fileNamesIn } from "../../lib/named.ts";
+import { dataIn, tryRead, withinBudget } from "../../lib/reads.ts";
 
 const MOST_WORKBOOKS = 2;
 const MOST_SHEETS = 3;

@@ -1,7 +1,7 @@
 // Left alone, a small model imagines what a file holds, or searches for junk. So what the prompt names is read for it.
 import { type Attachment, type Context, counted, fileReaders, type Input, rank, shorten } from "#plugin-api";
-import { requiredOf } from "../../local-files.ts";
-import { fileNamesIn } from "../../named.ts";
+import { requiredOf } from "../../lib/local-files.ts";
+import { fileNamesIn } from "../../lib/named.ts";
 import { isPlainFile, MOST_BYTES, Shelf } from "./shelf.ts";
 import type { Tree } from "./tree.ts";
 

@@ -1,7 +1,7 @@
 // What a guided model is offered, given what has been seen.
 import { basename } from "node:path/posix";
 import { fileReaders, type Tool } from "#plugin-api";
-import { fileNamesIn } from "../../named.ts";
+import { fileNamesIn } from "../../lib/named.ts";
 import type { Tree } from "./tree.ts";
 
 const MOST_CHOICES = 32;

@@ -1,8 +1,8 @@
 // Lists a server's files, and shapes its tools by what is there.
 import { basename, extname, join } from "node:path/posix";
 import { type CallRecord, type Context, type Orientation, shorten, type Tool, wordsOf } from "#plugin-api";
-import { requiredOf } from "../../local-files.ts";
-import { tryCall } from "../../reads.ts";
+import { requiredOf } from "../../lib/local-files.ts";
+import { tryCall } from "../../lib/reads.ts";
 import { isAbout, isGuided, joined, LONGEST_TEXT, listersOf, MOST_FOLLOWED, MOST_NAMES, placeOf } from "../listing.ts";
 import { fromTree } from "./look-up.ts";
 import { withExistingPaths, withHints } from "./narrowing.ts";

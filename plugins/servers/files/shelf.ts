@@ -1,8 +1,8 @@
 import { basename } from "node:path/posix";
 import { type Attachment, type Context, type Tool, tellingDates } from "#plugin-api";
-import { isPrivateName, localPathsOf, statsOf } from "../../local-files.ts";
-import { isNamedIn } from "../../named.ts";
-import { tryCall } from "../../reads.ts";
+import { isPrivateName, localPathsOf, statsOf } from "../../lib/local-files.ts";
+import { isNamedIn } from "../../lib/named.ts";
+import { tryCall } from "../../lib/reads.ts";
 import { open, type Tree } from "./tree.ts";
 
 /** Of all the files that are shown whole. */
@@ -43,7 +43,7 @@ export class Shelf {
   async datedAmong(paths: string[], folders: string[]): Promise<Map<string, string | undefined>> {
     const local = (path: string): string | undefined => localPathsOf(this.reader.server, path, this.ctx).find(statsOf);
     const look = async (): Promise<string> => {
-      const { ignoredBelow } = await import("../../ignored-files.ts");
+      const { ignoredBelow } = await import("../../lib/ignored-files.ts");
       const rules = folders.map((folder) => ({
         folder,
         isIgnored: ignoredBelow(local(folder || ".") ?? this.ctx.cwd),

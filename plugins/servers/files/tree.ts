@@ -1,5 +1,5 @@
 import type { Context, Tool } from "#plugin-api";
-import { tryCall } from "../../reads.ts";
+import { tryCall } from "../../lib/reads.ts";
 import { namesIn, placeOf } from "../listing.ts";
 
 /** What has been seen of one server's files. A folder's path ends with a slash. */

@@ -1,8 +1,8 @@
 // Tells the state of a repository, its branches and its newest commits.
 import { type CallRecord, type Context, type Orientation, shorten, type Tool, wordsOf } from "#plugin-api";
-import { requiredOf } from "../../local-files.ts";
-import { fileNamesIn, isNamedIn } from "../../named.ts";
-import { tryCall } from "../../reads.ts";
+import { requiredOf } from "../../lib/local-files.ts";
+import { fileNamesIn, isNamedIn } from "../../lib/named.ts";
+import { tryCall } from "../../lib/reads.ts";
 import { isAbout, isGuided, joined, LONGEST_TEXT, listersOf, namesIn, placeOf } from "../listing.ts";
 
 const MOST_COMMITS = 5;

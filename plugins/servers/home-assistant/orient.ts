@@ -1,8 +1,8 @@
 // Reads the list of devices from the server's prompt, and shows it in a third of the tokens.
 import { type CallRecord, type Context, isSmall, type Orientation, PROMPT_TOOL, type Tool } from "#plugin-api";
-import { requiredOf } from "../../local-files.ts";
-import { hasEveryWord, wordsIn } from "../../named.ts";
-import { tryRead, withinBudget } from "../../reads.ts";
+import { requiredOf } from "../../lib/local-files.ts";
+import { hasEveryWord, wordsIn } from "../../lib/named.ts";
+import { tryRead, withinBudget } from "../../lib/reads.ts";
 
 interface Device {
   name: string;

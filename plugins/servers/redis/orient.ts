@@ -1,7 +1,7 @@
 // Lists some keys, and reads those that the prompt names, each with the command for its type.
 import type { Context, Orientation } from "#plugin-api";
-import { namedIn } from "../../named.ts";
-import { compact, dataIn, tryRead, withinBudget } from "../../reads.ts";
+import { namedIn } from "../../lib/named.ts";
+import { compact, dataIn, tryRead, withinBudget } from "../../lib/reads.ts";
 import { joined } from "../listing.ts";
 
 const MOST_SCANNED = 1000;

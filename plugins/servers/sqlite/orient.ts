@@ -1,7 +1,7 @@
 // Lists a database's tables with their columns, and some of their rows.
 import { type Context, type Orientation, rank, shorten, type Tool } from "#plugin-api";
-import { requiredOf } from "../../local-files.ts";
-import { tryCall } from "../../reads.ts";
+import { requiredOf } from "../../lib/local-files.ts";
+import { tryCall } from "../../lib/reads.ts";
 import { isGuided, joined, LONGEST_TEXT, listersOf, MOST_FOLLOWED, namesIn } from "../listing.ts";
 
 const MOST_ROWS = 100;

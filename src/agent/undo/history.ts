@@ -1,6 +1,6 @@
 // Which runs belong to the working folder, and which of them `agent undo` takes.
 import { join } from "node:path";
-import { partsBelow } from "../../../plugins/local-files.ts";
+import { partsBelow } from "../../../plugins/lib/local-files.ts";
 import { AgentError } from "../../base/errors.ts";
 import { oneLine, shorten } from "../../base/text.ts";
 import { foldersAbove } from "../../system/files.ts";

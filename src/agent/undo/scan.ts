@@ -1,7 +1,7 @@
 // Lists what is below some paths, without reading any file.
 import { readdirSync, type Stats } from "node:fs";
 import { basename, join } from "node:path";
-import { inRealFolder, realPathOf } from "../../../plugins/local-files.ts";
+import { inRealFolder, realPathOf } from "../../../plugins/lib/local-files.ts";
 import { isDraft } from "../../system/drafts.ts";
 import { stateFolder } from "../../system/folders.ts";
 import { isDatabase, SIDE_FILES } from "./database.ts";

@@ -12,7 +12,7 @@ import {
   realPathOf,
   statsOf,
   withHome,
-} from "../../../plugins/local-files.ts";
+} from "../../../plugins/lib/local-files.ts";
 import { scalarsIn } from "../../base/json.ts";
 import { wordsOf } from "../../base/text.ts";
 import type { Config } from "../../config/schema.ts";

@@ -1,4 +1,4 @@
-import { calculator } from "../../../plugins/calculator.ts";
+import { calculator } from "../../../plugins/tools/calculator.ts";
 import { Host } from "../../agent/host.ts";
 import { AgentError } from "../../base/errors.ts";
 import { duration, shorten } from "../../base/text.ts";

@@ -1,4 +1,4 @@
-import { whyTooWide, wideRootsOf } from "../../../plugins/wide-roots.ts";
+import { whyTooWide, wideRootsOf } from "../../../plugins/guards/wide-roots.ts";
 import type { HostRuntime } from "../../agent/host.ts";
 import { Host } from "../../agent/host.ts";
 import { NO_MODEL } from "../../agent/no-model.ts";

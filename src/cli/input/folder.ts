@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { Fence } from "../../../plugins/files/fence.ts";
-import { ignoredBelow } from "../../../plugins/ignored-files.ts";
+import { ignoredBelow } from "../../../plugins/lib/ignored-files.ts";
+import { Fence } from "../../../plugins/tools/files/fence.ts";
 import { AgentError } from "../../base/errors.ts";
 import { counted, firstOf } from "../../base/text.ts";
 import type { Attachment } from "../../core/messages.ts";

@@ -29,7 +29,7 @@ export async function builtinFiles(
     return !isExcluded && (allowed.length === 0 || counterparts.some((other) => allowed.includes(other)));
   };
   warn(`The server "${name}" is mcphost's builtin fs. In its place are agent's file tools, which only read.`);
-  const plugin = (await import("../../../plugins/files.ts")).files({ dirs: dirs?.length ? dirs : undefined });
+  const plugin = (await import("../../../plugins/tools/files.ts")).files({ dirs: dirs?.length ? dirs : undefined });
   return { ...plugin, name, tools: plugin.tools?.filter((tool) => isKept(tool.name)) };
 }
 

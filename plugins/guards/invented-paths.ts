@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { basename } from "node:path/posix";
 import { distance } from "fastest-levenshtein";
 import type { Context, Hold, Plugin, ToolCall } from "#plugin-api";
-import { isElsewhere } from "./local-files.ts";
+import { isElsewhere } from "../lib/local-files.ts";
 
 interface Seen {
   /** The words of the user's prompt. */

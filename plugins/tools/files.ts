@@ -1,8 +1,8 @@
 import { checkOptions, type LocalTool, type Plugin } from "#plugin-api";
+import { whyTooWide } from "../guards/wide-roots.ts";
 import { deleteFile, editFile, moveFile, writeFile } from "./files/changes.ts";
 import { Fence } from "./files/fence.ts";
 import { listFiles, readFile, searchFiles } from "./files/operations.ts";
-import { whyTooWide } from "./wide-roots.ts";
 
 export interface FilesOptions {
   /** Relative to the config's folder, which is the default. */

@@ -1,6 +1,6 @@
 // A tool in few tokens, so that a long list can still be offered whole.
 import { shorten, type Tool } from "#plugin-api";
-import { requiredOf } from "../local-files.ts";
+import { requiredOf } from "../../lib/local-files.ts";
 
 const LONGEST_DESCRIPTION = 100;
 const MOST_CHOICES = 8;

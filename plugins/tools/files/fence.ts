@@ -1,7 +1,7 @@
 import { lstatSync } from "node:fs";
 import { readdir, realpath, stat } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
-import { inRealFolder, isPrivateName, partsBelow, placesAmong } from "../local-files.ts";
+import { inRealFolder, isPrivateName, partsBelow, placesAmong } from "../../lib/local-files.ts";
 
 export interface Entry {
   path: string;
@@ -73,7 +73,7 @@ export class Fence {
     rule?: (path: string, isFolder: boolean) => boolean,
   ): AsyncGenerator<string> {
     if ((await stat(top)).isFile()) return yield top;
-    const isIgnored = rule ?? (await import("../ignored-files.ts")).ignoredBelow(top);
+    const isIgnored = rule ?? (await import("../../lib/ignored-files.ts")).ignoredBelow(top);
     const entriesOf = async (folder: string): Promise<Entry[]> =>
       (await this.entries(folder).catch(() => [])).reverse();
     const left = await entriesOf(top);

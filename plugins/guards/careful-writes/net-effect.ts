@@ -2,8 +2,8 @@
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { type Context, type ToolCall, wordsOf } from "#plugin-api";
-import { decodeFile } from "../file-encoding.ts";
-import { localPathsOf, realPathOf, statsOf } from "../local-files.ts";
+import { decodeFile } from "../../lib/file-encoding.ts";
+import { localPathsOf, realPathOf, statsOf } from "../../lib/local-files.ts";
 import { MAX_BYTES } from "./old-content.ts";
 
 /** For each file that the run has come to, by its real path, the text that it had then. */

@@ -8,7 +8,7 @@ import {
   summarizeArguments,
   type ToolCall,
 } from "#plugin-api";
-import { formOf } from "./forms.ts";
+import { formOf } from "../lib/try-generate.ts";
 
 interface Memory {
   /** The user's request, as the hooks let the model have it. */

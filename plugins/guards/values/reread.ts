@@ -1,7 +1,7 @@
 // Within the conversation, a small model fills in every field and then copies its own call. Asked apart what the
 // request says for a field, it knows.
 import { type Context, type Message, type ToolCall, wordsOf } from "#plugin-api";
-import { formOf } from "../forms.ts";
+import { formOf } from "../../lib/try-generate.ts";
 import { holds, isExampleFile, isUnlisted, type Seen, type Value } from "./origin.ts";
 
 type Fields = Record<string, string | null>;

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { type Context, fileReaders, type ToolCall } from "#plugin-api";
-import { decodeFile } from "../file-encoding.ts";
-import { localPathsOf, requiredOf, statsOf } from "../local-files.ts";
+import { decodeFile } from "../../lib/file-encoding.ts";
+import { localPathsOf, requiredOf, statsOf } from "../../lib/local-files.ts";
 
 export const MAX_BYTES = 2 ** 24;
 /** A server has no other way to say it. */

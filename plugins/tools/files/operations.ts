@@ -1,6 +1,6 @@
 import { stat } from "node:fs/promises";
 import { type Attachment, type Context, plainText } from "#plugin-api";
-import { decodeFile } from "../file-encoding.ts";
+import { decodeFile } from "../../lib/file-encoding.ts";
 import type { Fence } from "./fence.ts";
 
 const MAX_FILE_MIB = 64;

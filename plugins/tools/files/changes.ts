@@ -2,7 +2,7 @@
 import { link, lstat, mkdir, rename, rmdir, stat, unlink } from "node:fs/promises";
 import { dirname } from "node:path";
 import { replaced, replaceFile } from "#plugin-api";
-import { decodeFile } from "../file-encoding.ts";
+import { decodeFile } from "../../lib/file-encoding.ts";
 import type { Fence } from "./fence.ts";
 
 const exists = (path: string): Promise<boolean> =>

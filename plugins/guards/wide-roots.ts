@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { Plugin, ServerInfo } from "#plugin-api";
-import { partsBelow, realPathOf, withHome } from "./local-files.ts";
+import { partsBelow, realPathOf, withHome } from "../lib/local-files.ts";
 
 const WHOLE_DRIVE = /^(\/|[a-z]:[\\/]?|\/(mnt|Volumes)\/[^/]+|(\/run)?\/media(\/[^/]+){1,2})$/i;
 const KEY_FOLDER = /[\\/]\.(ssh|gnupg|aws|azure|kube|docker|password-store|config[\\/]gcloud)([\\/]|$)/;

@@ -1,6 +1,6 @@
 import { isSmall, type Plugin, type Tool } from "#plugin-api";
-import { requiredOf } from "./local-files.ts";
-import { hasEveryWord } from "./named.ts";
+import { requiredOf } from "../lib/local-files.ts";
+import { hasEveryWord } from "../lib/named.ts";
 
 function shownFor(prompt: string, tool: Tool): Tool {
   const { advanced } = tool.profile ?? {};

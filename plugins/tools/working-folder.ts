@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Context, Plugin, Tool } from "#plugin-api";
-import { isElsewhere, statsOf, withHome } from "./local-files.ts";
+import { isElsewhere, statsOf, withHome } from "../lib/local-files.ts";
 
 /** Arguments that a model has no way to know. */
 const WANTS_WORKING_FOLDER = /^(repo(sitory)?_?(path|dir)|cwd|work(ing)?_?dir(ectory)?)$/i;

@@ -1,7 +1,7 @@
 // Where the values of a call come from: the request, a result, the schema, or nowhere.
 import { basename } from "node:path/posix";
 import { type Context, folded, rank, type ToolCall, wordsOf } from "#plugin-api";
-import { requiredOf } from "../local-files.ts";
+import { requiredOf } from "../../lib/local-files.ts";
 
 /** What the model was sent, apart from its own words. */
 export interface Seen {

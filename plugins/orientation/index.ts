@@ -1,5 +1,5 @@
 import type { Context, Input, Message, Plugin, Tool } from "#plugin-api";
-import { type Survey, survey } from "./orientation/survey.ts";
+import { type Survey, survey } from "./survey.ts";
 
 interface LookedUp {
   /** What the model is shown, a message each. */

@@ -1,5 +1,5 @@
 import { type Context, folded, isSmall, type Message, type Plugin } from "#plugin-api";
-import { formOf } from "./forms.ts";
+import { formOf } from "../lib/try-generate.ts";
 
 /** A longer answer is a text that the model has composed, in which much is rightly new. */
 const LONGEST_CHECKED = 400;
