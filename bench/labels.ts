@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { compile } from "../build.ts";
-import { readRowFile } from "../src/input/row-file.ts";
+import { readRowFile } from "../src/config/row-file.ts";
 import { AGENT, scratchFolder, timeRun } from "./support/measure.ts";
 
 /** With `--tune`, one in so many examples is labelled from the others, and the records stay unseen. */

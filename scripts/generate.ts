@@ -5,6 +5,7 @@ import { ENTRIES } from "../src/cli/init/types.ts";
 import { configSchema } from "../src/config/schema.ts";
 import { eventSchema } from "../src/core/events.ts";
 import { bundleDeclarations } from "./declarations.ts";
+import { importRules } from "./floors.ts";
 
 const jsonSchema = (title: string, schema: z.ZodMiniType): string =>
   `${JSON.stringify({ title, ...z.toJSONSchema(schema, { io: "input" }) }, null, 2)}\n`;
@@ -23,6 +24,7 @@ export function generatedFiles(): Record<string, string> {
         `// Generated.\n/// <reference path="./pipe-agent.d.ts" />\nexport * from "pipe-agent/internal/${path}";\n`,
       ]),
     ),
+    "scripts/floors.json": `${JSON.stringify({ overrides: importRules() })}\n`,
     "schemas/config.json": jsonSchema("agent.config.json", configFile),
     "schemas/event.json": jsonSchema("One line of agent --json", eventSchema),
     "schemas/serve.json": jsonSchema("One line to or from agent serve --json", serveSchema()),

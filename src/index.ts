@@ -1,5 +1,7 @@
 import type { Config } from "./config/schema.ts";
 
+export { replaceFile } from "../plugins/lib/disk/replace-file.ts";
+export { statementsOf } from "../plugins/lib/sql/calls.ts";
 export { type Agent, type BatchRequest, createAgent, type RunRequest } from "./agent/create.ts";
 export type { RunSettings } from "./agent/settings.ts";
 export type { Config, ServerConfig } from "./config/schema.ts";

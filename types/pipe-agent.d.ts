@@ -6,29 +6,39 @@ declare namespace NodeJS {
 declare var process: NodeJS.Process;
 declare module "pipe-agent/internal/src/index" {
 import type { Config } from "pipe-agent/internal/src/config/schema";
+export { replaceFile } from "pipe-agent/internal/plugins/lib/disk/replace-file";
+export { statementsOf } from "pipe-agent/internal/plugins/lib/sql/calls";
 export { type Agent, type BatchRequest, createAgent, type RunRequest } from "pipe-agent/internal/src/agent/create";
 export type { RunSettings } from "pipe-agent/internal/src/agent/settings";
 export type { Config, ServerConfig } from "pipe-agent/internal/src/config/schema";
+export { breathe, sleep } from "pipe-agent/internal/src/base/abort";
+export { firstBlock } from "pipe-agent/internal/src/base/code-block";
 export { changedLines, diffOf, linesOf, plainText, replaced, withBytesOf } from "pipe-agent/internal/src/base/difference";
-export type { ErrorCode } from "pipe-agent/internal/src/base/errors";
+export { AgentError, type ErrorCode, messageOf } from "pipe-agent/internal/src/base/errors";
 export { checkOptions } from "pipe-agent/internal/src/base/fields";
-export { folded, rank } from "pipe-agent/internal/src/base/rank";
-export { counted, jsonLine, shorten, summarizeArguments, tellingDates, wordsOf } from "pipe-agent/internal/src/base/text";
-export { type CallRecord, isDryRun, statementsOf } from "pipe-agent/internal/src/core/call/record";
+export { isObject, type JsonObject, parseJson, readJson, scalarsIn } from "pipe-agent/internal/src/base/json";
+export { folded, type Ranked, rank } from "pipe-agent/internal/src/base/rank";
+export { createMask } from "pipe-agent/internal/src/base/secrets";
+export { counted, firstOf, jsonLine, looseName, oneLine, onlyLookalike, progressText, shorten, summarizeArguments, tellingDates, timesIn, wordsApart, wordsOf, } from "pipe-agent/internal/src/base/text";
+export { type CallDescription, type CallRecord, isDryRun, opensAsError } from "pipe-agent/internal/src/core/call/record";
 export { repeatsOf } from "pipe-agent/internal/src/core/call/repeats";
-export type { AgentEvent, Change, ResultEvent } from "pipe-agent/internal/src/core/events";
+export type { Command, CommandContext, CommandInput } from "pipe-agent/internal/src/core/command";
+export type { ConvertContext, Converter, FileSample, InputLimit } from "pipe-agent/internal/src/core/converter";
+export type { AgentEvent, Change, ResultEvent, Source } from "pipe-agent/internal/src/core/events";
 export type { Attachment, Image, Input, Message, ModelCall } from "pipe-agent/internal/src/core/messages";
 export { isSmall, type ModelReply, type ModelRequest } from "pipe-agent/internal/src/core/model";
-export type { CallOutcome, Concern, Context, Draft, GenerateRequest, Hold, LocalTool, Narrowing, Plugin, Reply, Request, Retry, SetupContext, Verdict, } from "pipe-agent/internal/src/core/plugin";
+export type { CallDraft, CallOutcome, Choice, Citing, Completion, CompletionRequest, Concern, Context, Draft, GenerateRequest, Hold, LocalTool, Narrowing, Plugin, Reply, Request, Retry, SetupContext, Verdict, } from "pipe-agent/internal/src/core/plugin";
 export { definePlugin } from "pipe-agent/internal/src/core/plugin";
 export type { Orientation, PluginProfile, Profile, ToolFacts, ToolProfile } from "pipe-agent/internal/src/core/profile";
 export type { Ask, Question } from "pipe-agent/internal/src/core/question";
-export type { Excerpt, LongInput, Reader } from "pipe-agent/internal/src/core/reader";
+export type { Excerpt, LongInput, Reader, ReadRequest, ReadResult, Scope, Suitability } from "pipe-agent/internal/src/core/reader";
 export { EDIT_CALLER, fileReaders, isPolled, PROMPT_TOOL } from "pipe-agent/internal/src/core/tool-traits";
 export type { ServerInfo, Tool, ToolAnnotations, ToolCall, ToolResult } from "pipe-agent/internal/src/core/tools";
 export { callKey, matchesTool, restrictsTool } from "pipe-agent/internal/src/core/tools";
+export { foldersAbove, kindOfPath, systemReason } from "pipe-agent/internal/src/system/files";
+export { stateFolder } from "pipe-agent/internal/src/system/folders";
+export { type FileLock, tryLock } from "pipe-agent/internal/src/system/platform";
 export { type ProgramOptions, type ProgramOutcome, runProgram } from "pipe-agent/internal/src/system/program";
-export { replaceFile } from "pipe-agent/internal/src/system/replace-file";
 
 /**
  * Types a config.
@@ -38,15 +48,15 @@ export const defineConfig: (config: Config) => Config;
 
 }
 declare module "pipe-agent/internal/plugins/index" {
-export { type AuditOptions, audit } from "pipe-agent/internal/plugins/audit";
-export { calculator } from "pipe-agent/internal/plugins/calculator";
-export { type ConfirmOptions, confirm } from "pipe-agent/internal/plugins/confirm";
-export { type FilesOptions, files } from "pipe-agent/internal/plugins/files";
-export { mayReach } from "pipe-agent/internal/plugins/reach";
-export { requireTool } from "pipe-agent/internal/plugins/require-tool";
-export { type SelectToolsOptions, selectTools } from "pipe-agent/internal/plugins/select-tools";
-export { type ShellOptions, shell } from "pipe-agent/internal/plugins/shell";
-export { type TruncateOptions, truncate } from "pipe-agent/internal/plugins/truncate";
+export { type AuditOptions, audit } from "pipe-agent/internal/plugins/guards/audit";
+export { type ConfirmOptions, confirm } from "pipe-agent/internal/plugins/guards/confirm";
+export { requireTool } from "pipe-agent/internal/plugins/guards/require-tool";
+export { mayReach } from "pipe-agent/internal/plugins/lib/reach";
+export { calculator } from "pipe-agent/internal/plugins/tools/calculator";
+export { type FilesOptions, files } from "pipe-agent/internal/plugins/tools/files";
+export { type SelectToolsOptions, selectTools } from "pipe-agent/internal/plugins/tools/select-tools";
+export { type ShellOptions, shell } from "pipe-agent/internal/plugins/tools/shell";
+export { type TruncateOptions, truncate } from "pipe-agent/internal/plugins/tools/truncate";
 
 }
 declare module "pipe-agent/internal/src/testing" {
@@ -91,8 +101,34 @@ export const assertEqual: (actual: unknown, expected: unknown) => void;
 }
 declare module "pipe-agent/internal/src/config/schema" {
 import type { Plugin } from "pipe-agent/internal/src/core/plugin";
-export type Config = Omit<{ model?: string; host?: string; api?: "ollama" | "openai"; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string>; profile?: false | { description?: string; readOnly?: Array<string>; destructive?: Array<string>; main?: Array<string>; readFirst?: Array<{ tool: string; arguments?: Record<string, unknown> } | { prompt: string } | { resource: string }>; lookUp?: Array<{ tool: string; arguments: Record<string, unknown>; pattern?: string }>; failure?: string; empty?: string; tools?: Record<string, { description?: string; examples?: Array<Record<string, unknown>>; fixed?: Record<string, unknown>; advanced?: Array<string>; roles?: { places?: Array<string>; content?: string; edit?: { list?: string; before: string; after: string }; statement?: string; address?: string }; failure?: string; empty?: string; followedBy?: { tool: string; arguments?: Record<string, unknown> } }> } } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string>; profile?: false | { description?: string; readOnly?: Array<string>; destructive?: Array<string>; main?: Array<string>; readFirst?: Array<{ tool: string; arguments?: Record<string, unknown> } | { prompt: string } | { resource: string }>; lookUp?: Array<{ tool: string; arguments: Record<string, unknown>; pattern?: string }>; failure?: string; empty?: string; tools?: Record<string, { description?: string; examples?: Array<Record<string, unknown>>; fixed?: Record<string, unknown>; advanced?: Array<string>; roles?: { places?: Array<string>; content?: string; edit?: { list?: string; before: string; after: string }; statement?: string; address?: string }; failure?: string; empty?: string; followedBy?: { tool: string; arguments?: Record<string, unknown> } }> } }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; write?: boolean; tools?: Array<string>; noTools?: boolean; readOnly?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt" | "guided"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "triage" | "follow-up" | "orientation" | "careful-writes" | "unfinished" | "grounding" | "second-try" | "intent" | "values" | "labels" | "brevity" | "undo">; code?: boolean; schema?: string | Record<string, unknown>; choice?: Array<string>; examples?: string | Array<Record<string, unknown>>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "auto" | "search" | "fold" | "query" | "pick" | "combine" | "map" | "head" | "tail" | "fail" | string; maxParts?: number; maxInput?: number | string; converters?: Record<string, Array<string>>; dryRun?: boolean; each?: boolean; filter?: string; invert?: boolean; group?: string; keepLast?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; output?: "csv" | "jsonl"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean | "low" | "medium" | "high" | "max"; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
+export type Config = Omit<{ model?: string; host?: string; api?: "ollama" | "openai"; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string>; profile?: false | { description?: string; readOnly?: Array<string>; destructive?: Array<string>; main?: Array<string>; readFirst?: Array<{ tool: string; arguments?: Record<string, unknown> } | { prompt: string } | { resource: string }>; lookUp?: Array<{ tool: string; arguments: Record<string, unknown>; pattern?: string }>; failure?: string; empty?: string; tools?: Record<string, { description?: string; examples?: Array<Record<string, unknown>>; fixed?: Record<string, unknown>; advanced?: Array<string>; roles?: { places?: Array<string>; content?: string; edit?: { list?: string; before: string; after: string }; statement?: string; address?: string }; failure?: string; empty?: string; followedBy?: { tool: string; arguments?: Record<string, unknown> } }> } } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string>; profile?: false | { description?: string; readOnly?: Array<string>; destructive?: Array<string>; main?: Array<string>; readFirst?: Array<{ tool: string; arguments?: Record<string, unknown> } | { prompt: string } | { resource: string }>; lookUp?: Array<{ tool: string; arguments: Record<string, unknown>; pattern?: string }>; failure?: string; empty?: string; tools?: Record<string, { description?: string; examples?: Array<Record<string, unknown>>; fixed?: Record<string, unknown>; advanced?: Array<string>; roles?: { places?: Array<string>; content?: string; edit?: { list?: string; before: string; after: string }; statement?: string; address?: string }; failure?: string; empty?: string; followedBy?: { tool: string; arguments?: Record<string, unknown> } }> } }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; write?: boolean; tools?: Array<string>; noTools?: boolean; readOnly?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt" | "guided"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "triage" | "follow-up" | "orientation" | "careful-writes" | "unfinished" | "grounding" | "second-try" | "intent" | "values" | "labels" | "brevity" | "undo" | "edits" | "sources">; code?: boolean; schema?: string | Record<string, unknown>; choice?: Array<string>; examples?: string | Array<Record<string, unknown>>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "auto" | "pick" | "combine" | "map" | "head" | "tail" | "fail" | "search" | "fold" | "query" | string; maxParts?: number; maxInput?: number | string; converters?: Record<string, Array<string>>; dryRun?: boolean; each?: boolean; filter?: string; invert?: boolean; group?: string; keepLast?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; output?: "csv" | "jsonl"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean | "low" | "medium" | "high" | "max"; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
 export type ServerConfig = NonNullable<Config["mcpServers"]>[string];
+}
+declare module "pipe-agent/internal/plugins/lib/disk/replace-file" {
+/**
+ * Writes a file so that a kill leaves it old or new. One that exists keeps its owner, mode, ACL, attributes and links.
+ * A function gets the old bytes, and the file stays locked until the new ones are written.
+ * @example replaceFile("notes.txt", (old) => `${new TextDecoder().decode(old)}milk\n`)
+ */
+export function replaceFile(path: string, content: string | Uint8Array | ((old: Uint8Array) => string | Uint8Array), mode?: number, owner?: {
+    uid: number;
+    gid: number;
+}): void;
+
+}
+declare module "pipe-agent/internal/plugins/lib/sql/calls" {
+import type { CallRecord, ToolCall } from "pipe-agent/internal/src/index";
+import { type Statement } from "pipe-agent/internal/plugins/lib/sql/statements";
+/**
+ * The statements that a call would run, if it takes SQL.
+ * @example statementsOf(call).some(({ isWholeTable }) => isWholeTable)
+ */
+export function statementsOf({ roles, arguments: args, annotations }: ToolCall): Statement[];
+/** The strongest effect among the statements. */
+export const effectOf: (statements: Statement[]) => CallRecord["effect"] | undefined;
+/** Whether nothing rules out that this very call changes something. */
+export const mayChange: (call: ToolCall) => boolean;
+
 }
 declare module "pipe-agent/internal/src/agent/create" {
 import type { Config } from "pipe-agent/internal/src/config/schema";
@@ -151,6 +187,45 @@ export function settingsOf(config: MergedConfig, isChat?: boolean): Settings;
 export function unmatchedRules(rule: string, globs: (string | undefined)[], { known }: Pick<Toolbox, "known">): string[];
 /** Says what in a server's own profile can have no effect. */
 export function profileFaults({ name: server, profile }: ServerInfo, toolbox: Toolbox): string[];
+
+}
+declare module "pipe-agent/internal/src/base/abort" {
+import { AgentError } from "pipe-agent/internal/src/base/errors";
+/** Stops waiting once the signal fires, for work that cannot itself be cancelled. */
+export function untilAborted<T>(work: T | Promise<T>, signal: AbortSignal): Promise<T>;
+export function sleep(ms: number, signal: AbortSignal): Promise<void>;
+/** A controller that also follows its parent, until it is disposed of. */
+export class AbortScope extends AbortController implements Disposable {
+    #private;
+    private readonly parent?;
+    constructor(parent?: AbortSignal | undefined);
+    /** Sets the deadline, or moves it. */
+    abortAfter(seconds: number, reason: () => Error): void;
+    [Symbol.dispose](): void;
+}
+export const timedOut: (seconds: number) => AgentError;
+/** Waits for the work, but no longer than `ms`. */
+export function within(ms: number, work: Promise<unknown>): Promise<void>;
+/** Lets signals and timers in now and then, during work that would never have to wait. */
+export function breathe(signal?: AbortSignal): Promise<void>;
+
+}
+declare module "pipe-agent/internal/src/base/code-block" {
+export interface CodeBlock {
+    code: string;
+    /** Where its opening fence starts, and where its closing one ends. */
+    start: number;
+    end: number;
+    /** It holds Markdown, so its closing fence may yet turn out to open a block inside it. */
+    mayGoOn: boolean;
+}
+/**
+ * The first block, if it is closed. A block inside a list loses the list's indentation. A model gives a block inside a block
+ * the same fence, which Markdown would take for the end of the outer one.
+ */
+export function firstBlock(text: string): CodeBlock | undefined;
+/** An answer that is nothing but one block, as the code in it. */
+export function withoutFence(answer: string): string;
 
 }
 declare module "pipe-agent/internal/src/base/difference" {
@@ -244,7 +319,7 @@ export function decidingFailure(failures: AgentError[]): AgentError | undefined;
 
 }
 declare module "pipe-agent/internal/src/base/fields" {
-export type Kind = "string" | "number" | "boolean" | "list" | "object";
+export type Kind = "string" | "number" | "boolean" | "list" | "object" | "function";
 /** A hook's return value as a patch. A misspelt one throws, since ignoring it would switch a guard off. */
 export function asPatch<Patch>(returned: unknown, kinds: Record<keyof Patch, Kind>): Partial<Patch>;
 /**
@@ -252,6 +327,43 @@ export function asPatch<Patch>(returned: unknown, kinds: Record<keyof Patch, Kin
  * @example checkOptions("confirm", options, { allow: "list", deny: "list" })
  */
 export function checkOptions<Options>(plugin: string, options: Options, kinds: Record<keyof Options, Kind>): void;
+
+}
+declare module "pipe-agent/internal/src/base/json" {
+export type JsonObject = Record<string, unknown>;
+/** Deeper data would overflow the stack of whatever walks it. */
+export const MAX_JSON_DEPTH = 200;
+/** Only sixteen digits or a long exponent can be more than a double holds. */
+export const MAY_LOSE_DIGITS: RegExp;
+/** A number that a double would round. It calculates as the nearest double, and prints with every digit. */
+export class ExactNumber extends Number {
+    readonly digits: string;
+    constructor(digits: string);
+    toString(): string;
+    toJSON(): object;
+}
+export class TooDeep extends Error {
+    constructor();
+}
+export const isObject: (value: unknown) => value is JsonObject;
+export const objectIn: (value: unknown) => JsonObject;
+/** The value of a number as JSON writes it. */
+export function numberFrom(digits: string): number | ExactNumber;
+export function requireShallow(value: unknown): void;
+/** The one parser. `JSON.stringify` is its writer, and gives every digit back. Throws a SyntaxError or `TooDeep`. */
+export function readJson(text: string): unknown;
+/** The value that the text holds, or undefined if `readJson` refuses it. */
+export function parseJson(text: string): unknown;
+/** A copy, as it would come out at the other end of a wire. */
+export const copyJson: <T>(value: T) => T;
+/** A copy with plain doubles, for code that knows no `ExactNumber`. */
+export const roundJson: <T>(value: T) => T;
+/** JSON with sorted keys, for comparing arguments: Ollama gives their keys in random order. */
+export function canonicalJson(value: unknown): string;
+export function mapValues<From, To>(record: Record<string, From>, change: (value: From, key: string) => To): Record<string, To>;
+export function deepFreeze<T>(value: T): T;
+/** Every string, number, boolean and null inside a value, as text. */
+export function scalarsIn(value: unknown): string[];
 
 }
 declare module "pipe-agent/internal/src/base/rank" {
@@ -263,6 +375,18 @@ export interface Ranked<Item> {
 }
 /** Every item, the best match first. Those with no word of the query score 0, and keep their order. */
 export function rank<Item>(items: Item[], textOf: (item: Item) => string, query: string, signal: AbortSignal): Promise<Ranked<Item>[]>;
+
+}
+declare module "pipe-agent/internal/src/base/secrets" {
+import { type JsonObject } from "pipe-agent/internal/src/base/json";
+export type Mask = <T>(value: T) => T;
+export function createMask(secrets: string[]): Mask;
+/** The values of a record's secret fields. */
+export const secretFields: (fields: JsonObject) => string[];
+/** The secrets that some text inside names as such, since an answer may repeat one bare. A plain word may be prose. */
+export function secretsNamedIn(value: unknown): string[];
+/** Hides the values of the secret fields, and nothing that only looks like one. */
+export function withoutCredentials(text: string, fields: JsonObject): string;
 
 }
 declare module "pipe-agent/internal/src/base/text" {
@@ -292,6 +416,8 @@ export const looseName: (name: string) => string;
 /** The known word that differs only in case and separators, if there is exactly one. */
 export function onlyLookalike(word: string, known: string[]): string | undefined;
 export function duration(ms: number): string;
+/** Such as "part 3 of 8, about 2 min left". `started` is a `performance.now()`, and `done` counts like pieces of work. */
+export function progressText(what: string, done: number, total: number, started: number): string;
 export const camelCase: (name: string) => string;
 export const counted: (count: number, noun: string) => string;
 /** For the start of a sentence. A product's name stays as it is. */
@@ -308,7 +434,6 @@ declare module "pipe-agent/internal/src/core/call/record" {
 import { type JsonObject } from "pipe-agent/internal/src/base/json";
 import type { Mask } from "pipe-agent/internal/src/base/secrets";
 import type { CallStatus, Change } from "pipe-agent/internal/src/core/events";
-import { type Statement } from "pipe-agent/internal/src/core/sql";
 import type { Effect } from "pipe-agent/internal/src/core/tool-traits";
 import type { ToolCall } from "pipe-agent/internal/src/core/tools";
 /**
@@ -325,7 +450,7 @@ export interface CallRecord {
     /** The plugin that made it. The model's own calls have none. */
     caller?: string;
     step: number;
-    /** Of this very call: a `SELECT` is a read, whichever tool takes it. */
+    /** Of this very call, where a plugin can tell. Otherwise it is that of its tool. */
     effect: Effect;
     likelyEffect: Effect;
     /** An error that a server gave as an ordinary result counts as one here. */
@@ -341,18 +466,24 @@ export interface CallRecord {
     isForgotten?: boolean;
     change?: Change;
 }
+/** What a plugin can tell of one call, beyond what its tool's listing says. */
+export interface CallDescription {
+    effect?: Effect;
+    /** What it names beside its paths, such as tables. */
+    targets?: string[];
+    /** What it did in a word, such as `UPDATE`, and to how many rows. */
+    verb?: string;
+    rows?: number;
+    /** Whether its result reports a failure that the server has not marked as one. */
+    isError?: boolean;
+}
 /** So many characters of a result tell whether it is a failure, or empty. */
 export const OPENING = 300;
-/**
- * The statements that a call would run, if it takes SQL.
- * @example statementsOf(call).some(({ isWholeTable }) => isWholeTable)
- */
-export function statementsOf({ roles, arguments: args, annotations }: ToolCall): Statement[];
+/** Whether a result opens with the likes of `Error:`, as some servers give a failure. */
+export const opensAsError: (text: string) => boolean;
 /** Whether the call tells its tool only to show what it would do. */
 export const isDryRun: ({ arguments: args, inputSchema }: ToolCall) => boolean;
-/** Whether nothing rules out that this very call changes something. */
-export const mayChange: (call: ToolCall) => boolean;
-export function recordOf(call: ToolCall, end: Pick<CallRecord, "step" | "status" | "held" | "text">, mask: Mask): CallRecord;
+export function recordOf(call: ToolCall, end: Pick<CallRecord, "step" | "status" | "held" | "text">, { effect: known, targets: named, verb, rows, isError: hasFailed }: CallDescription, mask: Mask): CallRecord;
 
 }
 declare module "pipe-agent/internal/src/core/call/repeats" {
@@ -370,8 +501,85 @@ export function precedentOf(context: RunContext, written: WrittenCall): CallReco
 export {};
 
 }
+declare module "pipe-agent/internal/src/core/command" {
+import type { Question } from "pipe-agent/internal/src/core/question";
+export interface CommandContext {
+    readonly cwd: string;
+    readonly signal: AbortSignal;
+    /** Gives undefined when nobody is there to ask. */
+    ask(question: Question): Promise<string | undefined>;
+    /** Writes a line to stdout. With `--json`, it writes `data` in its place. */
+    print(text: string, data?: object): void;
+    /** Writes a line to stderr. */
+    notice(message: string): void;
+}
+/** What was typed after a command's name. */
+export interface CommandInput {
+    words: string[];
+    /** Its own flags that were given, and `yes`, `dry-run` and `json`. */
+    flags: Record<string, string | boolean | undefined>;
+}
+/** `agent NAME`, and `/NAME` in a chat. It runs with no model and no server, and before its plugin's `setup`. */
+export interface Command {
+    name: string;
+    summary: string;
+    /** What follows the name, for its help. */
+    usage?: string;
+    flags?: Record<string, {
+        type: "string" | "boolean";
+        description?: string;
+    }>;
+    /** May give an exit code. */
+    run(input: CommandInput, ctx: CommandContext): number | void | Promise<number | void>;
+}
+
+}
+declare module "pipe-agent/internal/src/core/converter" {
+import type { AgentError } from "pipe-agent/internal/src/base/errors";
+import type { Attachment } from "pipe-agent/internal/src/core/messages";
+/** What is known of a file before it is read. */
+export interface FileSample {
+    /** Its path, or `stdin`. */
+    name: string;
+    /** Its first 16 KiB, decoded as UTF-8. */
+    opening: string;
+    /** The usual extension of a binary file, such as `docx`, told from its bytes. */
+    type?: string;
+}
+/** `--max-input`. What a file unpacks to counts against it too. */
+export interface InputLimit {
+    readonly bytes: number;
+    /** Counts more bytes, and throws once they are too many. `what` names them in the error. */
+    add(bytes: number, what: string): void;
+    exceededBy(what: string): AgentError;
+}
+export interface ConvertContext {
+    /** The file's name, for messages and for its attachments. */
+    name: string;
+    prompt: string;
+    /** False for a file that lies inside another, and for each record of a batch after the first. */
+    isFirst: boolean;
+    signal: AbortSignal;
+    limit: InputLimit;
+    notice(message: string, code?: string): void;
+    /** Reads a file that lies inside this one, whatever its kind. */
+    convert(file: Blob, name: string): Promise<Attachment[]>;
+}
+/** Turns one kind of file into text. It may run before its plugin's `setup`. The first that suits a file reads it. */
+export interface Converter {
+    /** The usual extension of the kind, such as `ics`. */
+    name: string;
+    /** A pipe has no name, so look at the opening too. */
+    suits(file: FileSample): boolean;
+    /** Gives one text, or several attachments, such as one for each sheet. */
+    convert(file: Blob, ctx: ConvertContext): string | Attachment[] | Promise<string | Attachment[]>;
+    /** For `--each`: splits the bytes into a file for each record. Each is then converted, and its `fields` fill the prompt. */
+    split?(bytes: AsyncIterable<Uint8Array>, ctx: ConvertContext): AsyncIterable<File>;
+}
+
+}
 declare module "pipe-agent/internal/src/core/events" {
-export type AgentEvent = { type: "start"; v: 1; model: string; tools: Array<string> } | { type: "text"; delta: string; step: number; final: boolean } | { type: "thinking"; delta: string; step: number } | { type: "tool_call"; id: string; server: string; tool: string; caller?: string; arguments: Record<string, unknown> } | { type: "tool_result"; id: string; server: string; tool: string; caller?: string; arguments?: Record<string, unknown>; status: "ok" | "error" | "denied"; text: string; ms: number } | { type: "progress"; message: string; done: number; total?: number } | { type: "notice"; code: string; message: string } | { type: "result"; v: 1; status: "ok" | "error"; exitCode: number; error?: { code: string; message: string }; text: string; data?: unknown; confidence?: number; plan?: { tokens: number; context: number; parts: number; tools: Array<string>; way?: string; read?: number; seconds?: number; ways?: Array<{ way: string; parts: number; read: number; seconds?: number }> }; reading?: { way: string; tokens: number; read: number; isWhole: boolean; sql?: string; columns?: Array<string>; rows?: Array<Array<string | null>> }; sources?: Array<{ file: string; line?: number; page?: number; sheet?: string; time?: string; quote: string }>; changes?: Array<{ server: string; tool: string; targets: Array<string>; arguments: string; isCertain: boolean; verb?: string; rows?: number; lines?: { added: number; removed: number }; diff?: string; undo?: string; undoGap?: string }>; line?: number; input?: unknown; model?: string; steps: number; calls: { ok: number; error: number; denied: number }; notices: Array<string>; usage: { input: number; output: number }; ms: number };
+export type AgentEvent = { type: "start"; v: 1; model: string; tools: Array<string> } | { type: "text"; delta: string; step: number; final: boolean } | { type: "thinking"; delta: string; step: number } | { type: "tool_call"; id: string; server: string; tool: string; caller?: string; arguments: Record<string, unknown> } | { type: "tool_result"; id: string; server: string; tool: string; caller?: string; arguments?: Record<string, unknown>; status: "ok" | "error" | "denied"; text: string; ms: number } | { type: "progress"; message: string; done: number; total?: number } | { type: "plugin"; plugin: string; name: string; data?: unknown } | { type: "notice"; code: string; message: string } | { type: "result"; v: 1; status: "ok" | "error"; exitCode: number; error?: { code: string; message: string }; text: string; data?: unknown; confidence?: number; plan?: { tokens: number; context: number; parts: number; tools: Array<string>; way?: string; read?: number; seconds?: number; ways?: Array<{ way: string; parts: number; read: number; seconds?: number }> }; reading?: { way: string; tokens: number; read: number; isWhole: boolean; sql?: string; columns?: Array<string>; rows?: Array<Array<string | null>> }; sources?: Array<{ file: string; line?: number; page?: number; sheet?: string; time?: string; quote: string }>; changes?: Array<{ server: string; tool: string; targets: Array<string>; arguments: string; isCertain: boolean; verb?: string; rows?: number; lines?: { added: number; removed: number }; diff?: string; undo?: string; undoGap?: string }>; line?: number; input?: unknown; model?: string; steps: number; calls: { ok: number; error: number; denied: number }; notices: Array<string>; usage: { input: number; output: number }; ms: number };
 export type ResultEvent = Extract<AgentEvent, { type: "result" }>;
 export type Change = NonNullable<ResultEvent["changes"]>[number];
 export type Source = NonNullable<ResultEvent["sources"]>[number];
@@ -429,6 +637,10 @@ export interface Attachment {
     hasPages?: boolean;
     /** When the file was last changed, where that tells it from the others. */
     date?: string;
+    /** Of a table: the lines that name its columns. Each part of a long one repeats them. */
+    header?: string;
+    /** Of a record of a batch: what `{{field}}` can take. */
+    fields?: JsonObject;
     /** Of subtitles: where in the text each cue starts. */
     times?: [offset: number, time: string][];
 }
@@ -447,8 +659,6 @@ declare module "pipe-agent/internal/src/core/model" {
 import { AgentError } from "pipe-agent/internal/src/base/errors";
 import type { JsonObject } from "pipe-agent/internal/src/base/json";
 import type { Message, WrittenCall } from "pipe-agent/internal/src/core/messages";
-import type { Uses } from "pipe-agent/internal/src/core/techniques";
-import type { Toolbox } from "pipe-agent/internal/src/core/toolbox";
 import type { Tool } from "pipe-agent/internal/src/core/tools";
 export const THINK_LEVELS: readonly ["low", "medium", "high", "max"];
 export type Think = boolean | (typeof THINK_LEVELS)[number];
@@ -517,13 +727,6 @@ export const willThink: ({ supports, traits }: Model, think?: Think) => boolean;
 export const isSmall: ({ parameters }: {
     parameters?: number;
 }) => boolean;
-/** Guided steps beat a small model's own calls only on the servers whose profiles say so. */
-export function startsGuided(model: Model, { toolMode, uses }: {
-    toolMode: string;
-    uses: Uses;
-}, { offered, profiles }: Toolbox): boolean;
-/** The tools are described in the prompt, and not in the model's own format. */
-export const isPrompted: ({ supports }: Model, toolMode?: string) => boolean;
 /** What a model is wanted for. */
 export interface Purpose {
     think?: Think;
@@ -578,24 +781,44 @@ declare module "pipe-agent/internal/src/core/plugin" {
 import type { ErrorCode } from "pipe-agent/internal/src/base/errors";
 import type { JsonObject } from "pipe-agent/internal/src/base/json";
 import type { ServerProfile } from "pipe-agent/internal/src/core/apply-profiles";
-import type { CallRecord } from "pipe-agent/internal/src/core/call/record";
-import type { AgentEvent, CallStatus } from "pipe-agent/internal/src/core/events";
+import type { CallDescription, CallRecord } from "pipe-agent/internal/src/core/call/record";
+import type { Command } from "pipe-agent/internal/src/core/command";
+import type { Converter } from "pipe-agent/internal/src/core/converter";
+import type { AgentEvent, CallStatus, Source } from "pipe-agent/internal/src/core/events";
 import type { Attachment, Input, Message } from "pipe-agent/internal/src/core/messages";
 import type { ModelReply, ModelRequest, Send } from "pipe-agent/internal/src/core/model";
 import type { PluginProfile } from "pipe-agent/internal/src/core/profile";
 import type { Question } from "pipe-agent/internal/src/core/question";
-import type { Excerpt, LongInput, Reader, Way } from "pipe-agent/internal/src/core/reader";
-import type { Need } from "pipe-agent/internal/src/core/task";
+import type { Excerpt, LongInput, Reader, Scope, Way } from "pipe-agent/internal/src/core/reader";
 import type { ServerInfo, Tool, ToolCall, ToolDefinition, ToolResult } from "pipe-agent/internal/src/core/tools";
 type Maybe<T> = T | void | Promise<T | void>;
+/** What a job with tools takes: a change, only reads, or no tool at all. */
+export type Need = "change" | "look" | "general";
 export interface GenerateRequest {
     prompt: string;
     /** Earlier turns, such as examples. They must show the form of a `schema`, which is then not spelled out. */
     messages?: Message[];
     /** A JSON Schema that the reply must pass. */
     schema?: JsonObject;
+    /** The reply is one of these. */
+    choices?: string[];
     maxTokens?: number;
 }
+export interface Choice {
+    choice: string;
+    /** The model's probability of it among the choices, from 0 to 1, where its server tells. */
+    confidence?: number;
+}
+export interface CompletionRequest {
+    prompt: string;
+    attachments?: Attachment[];
+    /** Earlier turns, such as examples. */
+    messages?: Message[];
+    /** A JSON Schema that the server holds the reply to. The reply is not checked. */
+    format?: JsonObject;
+    maxTokens?: number;
+}
+export type Completion = Pick<ModelReply, "text" | "isCut">;
 export interface Context<State = unknown> {
     state: State;
     readonly runId: string;
@@ -628,11 +851,17 @@ export interface Context<State = unknown> {
     /** What the context can still take, after keeping room for the answer. */
     readonly tokensLeft: number;
     countTokens(text: string): number;
+    /** Where a piece of the text ends that has at most so many tokens, at a paragraph, line or sentence if there is one. */
+    endOfPiece(text: string, maxTokens: number, start?: number): number;
     /** A copy with secrets masked: by key name, by token shape, and every value of a server's `env` and headers. */
     mask<T>(value: T): T;
     /** Gives undefined when nobody is there to ask. */
     ask(question: Question): Promise<string | undefined>;
     notice(message: string, code?: string): void;
+    /** Shows how far a long piece of work has come. */
+    progress(message: string, done: number, total?: number): void;
+    /** Publishes an event of the type `plugin`, with secrets masked. The plugin does not hear its own. */
+    emit(name: string, data?: unknown): void;
     /** Ends the run with exit code 5. */
     stop(message: string): void;
     /** Gives the run the exit code of `code`, and lets it go on. Default `stopped`. */
@@ -645,7 +874,17 @@ export interface Context<State = unknown> {
     generate<Data = unknown>(request: GenerateRequest & {
         schema: JsonObject;
     }): Promise<Data>;
+    generate(request: GenerateRequest & {
+        choices: string[];
+    }): Promise<Choice>;
     generate(request: GenerateRequest): Promise<string>;
+    /**
+     * Has the model read a part of the input, outside the conversation. Unlike `generate`, it has the system prompt and
+     * passes every hook, so what a plugin keeps from the model stays hidden.
+     */
+    complete(request: CompletionRequest): Promise<Completion>;
+    /** What the prompt needs of its input. The model is asked once a run. Gives nothing if that is not known. */
+    scopeOf(prompt: string): Promise<Scope | undefined>;
     /** Searches, folds or queries a long text, as `way` says or its form suggests. Gives nothing if no way would serve. */
     read(input: LongInput, way?: Way): Promise<(Excerpt & {
         way: string;
@@ -685,6 +924,8 @@ export interface LocalTool<State = unknown> extends ToolDefinition {
 export interface Request {
     messages: Message[];
     tools: Tool[];
+    /** It is no step of the conversation: the host asks a short question about the prompt, or only measures it. */
+    isAside?: boolean;
 }
 /** Narrows one step. The other tools stay in the prompt, so the server's cache holds. */
 export interface Narrowing {
@@ -720,7 +961,32 @@ export interface CallOutcome {
     /** Whether it passed every gate and went to its tool. */
     wasMade: boolean;
 }
-export type Verdict = "allow" | "ask" | "deny";
+/** In guided steps, a call of which the model has chosen the tool, and perhaps some arguments. */
+export interface CallDraft {
+    tool: Tool;
+    arguments: JsonObject;
+    /** Whether those are all that the tool needs. */
+    isComplete: boolean;
+    /** The prompt without its material, the model's paraphrase of it, and what the model means to do with this call. */
+    task: string;
+    paraphrase?: string;
+    purpose: string;
+    /** The step's request, after every `beforeModel`. */
+    request: Request;
+    /** Asks the model something more within this step. */
+    ask(messages: Message[], format?: JsonObject, maxTokens?: number): Promise<Completion>;
+}
+/** An answer, and the texts that it may rest on. */
+export interface Citing {
+    prompt: string;
+    answer: string;
+    /** The input, and the files and results that were read. */
+    documents: Attachment[];
+    /** The texts of the latest requests, as they left. Only what is in them can have been a source. */
+    sent: string[];
+}
+/** With "check", the plugin judges each call by itself, and puts no question of its own to a person. */
+export type Verdict = "allow" | "ask" | "deny" | "check";
 export type Denial = {
     deny: string;
 };
@@ -744,12 +1010,17 @@ export interface Plugin<State = unknown> {
     profiles?: PluginProfile[];
     /** More ways to read long input. */
     readers?: Reader<State>[];
+    /** More kinds of file. */
+    converters?: Converter[];
+    commands?: Command[];
     /** Once a process, as is `teardown`. */
     setup?(ctx: SetupContext): Maybe<void>;
     teardown?(): Maybe<void>;
     /** Once a conversation. It is `ctx.state`. */
     state?(): State | Promise<State>;
     onInput?(input: Input, ctx: Context<State>): Maybe<Partial<Input>>;
+    /** For texts that are only to be read: the input after every `onInput`, and what `ctx.convert` gives for a question. */
+    beforeRead?(input: Input, ctx: Context<State>): Maybe<Pick<Input, "attachments">>;
     /** The patch holds for this request only. */
     beforeModel?(request: Request, ctx: Context<State>): Maybe<Partial<Request> & Narrowing>;
     /** Middleware around each request to the model, those of `ctx.generate` included. */
@@ -757,6 +1028,8 @@ export interface Plugin<State = unknown> {
     afterModel?(reply: Reply, ctx: Context<State>): Maybe<Partial<Reply> | {
         retry: string;
     }>;
+    /** Writes the call in the model's place. The first plugin with an answer decides. "done" means that none is needed. */
+    writeCall?(draft: CallDraft, ctx: Context<State>): Maybe<Pick<CallDraft, "tool" | "arguments"> | "done">;
     beforeToolCall?(call: ToolCall, ctx: Context<State>): Maybe<{
         arguments: JsonObject;
     } | Pick<ToolCall, "preview" | "lines"> | Denial | Hold>;
@@ -771,10 +1044,14 @@ export interface Plugin<State = unknown> {
     /** Middleware around a call that has passed every gate. `next` sends it to its tool. A replay does not run it. */
     wrapToolCall?(call: Readonly<ToolCall>, next: () => Promise<ToolResult>, ctx: Context<State>): string | ToolResult | Promise<string | ToolResult>;
     afterToolCall?(result: ToolResult, call: ToolCall, ctx: Context<State>): Maybe<Partial<ToolResult>>;
+    /** Says what a call has done, for its record and for `result.changes`. `text` is its result before any hook. */
+    describeCall?(call: Readonly<ToolCall>, text: string): CallDescription | undefined;
     /** Hears how each call ended, denied and unknown ones too. A text that it returns is added for the model. */
     onCallEnd?(outcome: CallOutcome, call: ToolCall, ctx: Context<State>): Maybe<string>;
     /** May send back an answer that it finds unfinished. */
     onAnswer?(draft: Draft, ctx: Context<State>): Maybe<Retry>;
+    /** Says where the answer stands. The first plugin with a list decides, and an empty one means nowhere. */
+    findSources?(citing: Citing, ctx: Context<State>): Maybe<Source[]>;
     onEvent?(event: AgentEvent, ctx: Context<State>): Maybe<unknown>;
 }
 /**
@@ -787,10 +1064,10 @@ export {};
 }
 declare module "pipe-agent/internal/src/core/profile" {
 import type { JsonObject } from "pipe-agent/internal/src/base/json";
+import type { ArgumentRoles } from "pipe-agent/internal/src/schema/roles";
 import type { CallRecord } from "pipe-agent/internal/src/core/call/record";
 import type { Input } from "pipe-agent/internal/src/core/messages";
 import type { Context } from "pipe-agent/internal/src/core/plugin";
-import type { ArgumentRoles } from "pipe-agent/internal/src/core/tool-traits";
 import type { Tool } from "pipe-agent/internal/src/core/tools";
 /** A call of one of the server's tools that only read. */
 export interface ReadCall {
@@ -896,11 +1173,25 @@ export type Ask = (question: Question, signal: AbortSignal) => string | undefine
 
 }
 declare module "pipe-agent/internal/src/core/reader" {
+import type { ResultEvent } from "pipe-agent/internal/src/core/events";
 import type { Input } from "pipe-agent/internal/src/core/messages";
 import type { Context } from "pipe-agent/internal/src/core/plugin";
+/** What a prompt needs of its input: a rewritten copy, every item of some kind, a computed figure, an overview, or one fact. */
+export type Scope = "rewrite" | "every" | "figure" | "overview" | "fact";
 /** A prompt and its material, with the most tokens that the model is to get of that. */
 export interface LongInput extends Input {
     maxTokens: number;
+}
+/** What a reader is given. */
+export interface ReadRequest extends LongInput {
+    /** With `answer` it may take several rounds, with `excerpt` as few requests as it can, and with `estimate` none. */
+    purpose: "answer" | "excerpt" | "estimate";
+    /** Missing where the model has not said. */
+    scope?: Scope;
+    /** `--max-parts`: the most pieces that it may have the model read. */
+    maxParts: number;
+    /** The input fits, so the reader may give nothing, and the model then gets it whole. */
+    mayDecline: boolean;
 }
 /** What the model gets in place of a long input. */
 export interface Excerpt {
@@ -910,38 +1201,52 @@ export interface Excerpt {
     /** Whether it accounts for all of the input, as a count does and a few passages do not. */
     isWhole?: boolean;
 }
-/** A way to read input that does not fit the context. Its name is a value of `--overflow`. */
+/** An excerpt, and what else the reader has found out. */
+export interface ReadResult extends Excerpt {
+    /** Follows the prompt, to tell the model how to answer from such a text. */
+    advice?: string;
+    /** How many tokens of the input the model has read in all, where that is more than `text`. */
+    tokensRead?: number;
+    /** The model's reply to `text`, if the reader has it already. It stands unless tools, a format or thinking need more. */
+    draft?: string;
+    /** Gives the answer from what code has computed. It is used where the run has no tools and no format. */
+    answer?(): Promise<string>;
+    /** Gives the answer for a reply that the model has worded itself, so that code can correct its figures. */
+    checkReply?(reply: string): string;
+    /** The query that gave `text`, for `result.reading`. */
+    query?: Required<Pick<NonNullable<ResultEvent["reading"]>, "sql" | "columns" | "rows">>;
+    /** `text` holds only the first rows of the result. */
+    isCut?: boolean;
+    /** Nothing that was read holds the answer. */
+    isUnanswered?: boolean;
+}
+/** The prompts for which a reader is the best way to read an input. */
+export interface Suitability {
+    /** Where the input is too long for the context. */
+    scopes: Scope[];
+    /** Those for which it also beats reading the input whole. */
+    evenIfItFits?: Scope[];
+}
+/** A way to read long input. Its name is a value of `--overflow`. Of two readers that suit, the earlier plugin's wins. */
 export interface Reader<State = unknown> {
     name: string;
-    /** Whether `--overflow auto` takes it, ahead of the built-in ways. */
-    suits?(input: Input, ctx: Context<State>): boolean | Promise<boolean>;
-    read(input: LongInput, ctx: Context<State>): Excerpt | Promise<Excerpt>;
+    /** Whether `--overflow auto` takes it. With true, it takes any input that does not fit, whatever the prompt needs. */
+    suits?(input: Input, ctx: Context<State>): boolean | Suitability | Promise<boolean | Suitability>;
+    /** Though `--overflow` names the reader, an input that fits and is no longer than this is sent whole. Default 1000. */
+    minTokens?: number;
+    read(request: ReadRequest, ctx: Context<State>): ReadResult | undefined | Promise<ReadResult | undefined>;
 }
-export const WAYS: readonly ["auto", "search", "fold", "query", "pick", "combine", "map", "head", "tail", "fail"];
+/** The values of `--overflow` that the host carries out itself. */
+export const HOST_WAYS: readonly ["auto", "pick", "combine", "map", "head", "tail", "fail"];
+export const WAYS: readonly ["auto", "pick", "combine", "map", "head", "tail", "fail", "search", "fold", "query"];
 /** One of `WAYS`, or the name of a plugin's reader. */
 export type Way = (typeof WAYS)[number] | (string & {});
 
 }
 declare module "pipe-agent/internal/src/core/tool-traits" {
+import { type ArgumentRoles } from "pipe-agent/internal/src/schema/roles";
 import type { Tool, ToolDefinition } from "pipe-agent/internal/src/core/tools";
 export type Effect = "read" | "change" | "unknown";
-/** Which arguments play which part, by their names. */
-export interface ArgumentRoles {
-    /** They name a file or a folder. */
-    places: string[];
-    /** The text that is put in the place. */
-    content?: string;
-    /** The text that is replaced in the place, and its replacement. They may be the keys of each item of a `list`. */
-    edit?: {
-        list?: string;
-        before: string;
-        after: string;
-    };
-    /** It may hold SQL. */
-    statement?: string;
-    /** It may name another machine. */
-    address?: string;
-}
 export interface ToolTraits {
     /** From its annotations, its arguments or a profile. */
     effect: Effect;
@@ -964,8 +1269,8 @@ export const isPolled: ({ tool, likelyEffect }: {
     tool: string;
     likelyEffect: Effect;
 }) => boolean;
-/** The `caller` of the read with which a guided edit begins. Code has the whole of that text, so it must not be cut. */
-export const EDIT_CALLER = "guided-edit";
+/** The `caller` of the read with which an edit by code begins. Code then has the whole text of that file. */
+export const EDIT_CALLER = "edits";
 /**
  * The read-only tools that give the text of one file, the likeliest first.
  * @example const [reader] = fileReaders(ctx.tools)
@@ -1119,6 +1424,67 @@ export function runsUnasked({ annotations, roles, arguments: args, }: Pick<Tool,
 export const callKey: ({ server, tool, arguments: args }: Pick<ToolCall, "server" | "tool" | "arguments">) => string;
 
 }
+declare module "pipe-agent/internal/src/system/files" {
+import { type ErrorCode } from "pipe-agent/internal/src/base/errors";
+/** "no such file or directory" rather than the runtime's "ENOENT: ..., open '...'". */
+export function systemReason(error: unknown): string;
+export function readText(path: string, code: ErrorCode): Promise<string>;
+export function kindOfPath(path: string): "folder" | "file" | undefined;
+/** Writes one of our own files in one step. Its owner alone may read it. */
+export function writePrivately(path: string, text: string, folderVariable?: string): void;
+export const foldersAbove: (path: string) => string[];
+
+}
+declare module "pipe-agent/internal/src/system/folders" {
+/** `node:os` takes half a millisecond to load, and is seldom needed. */
+export const homeFolder: () => string;
+export const configFolder: () => string;
+export const cacheFolder: () => string;
+export const stateFolder: () => string;
+export const expandHome: (path: string) => string;
+export const resolvePath: (folder: string, path: string) => string;
+
+}
+declare module "pipe-agent/internal/src/system/platform" {
+export const IS_WINDOWS: boolean;
+/** The terminal itself, which is there even when stdin is a pipe. */
+export interface TerminalDevice extends Disposable {
+    /** A descriptor to write to it. */
+    readonly output: number;
+    /** False for a background job, which would be stopped if it read. */
+    readonly isOurs: boolean;
+    discardTyped(): void;
+    /** Raw, every key comes as it is pressed, and none is echoed. Otherwise whole lines come. */
+    setRaw(isRaw: boolean): void;
+    /** Gives nothing if no input is waiting, and no bytes at its end. */
+    readAvailable(): Buffer | undefined;
+}
+/** A process and all that it started. Whatever is left of it is killed when this process ends. */
+export interface ProcessTree {
+    /** Gives whether anything was there to take it. Signal 0 only looks. */
+    signal(signal: "SIGTERM" | 0): boolean;
+    kill(): void;
+}
+/** Throws if there is none. */
+export function openTerminalDevice(): TerminalDevice;
+/** Spawn options that keep a terminal's Ctrl-C from a child. Detached on Windows, `npx.cmd` would open a window. */
+export const APART: {
+    detached: boolean;
+    windowsHide: boolean;
+};
+/** For a process that was spawned `APART`. `marker` is a `NAME=value` in its environment alone. */
+export function processTreeOf(pid: number, marker: string): ProcessTree;
+/** An open file. Disposing of it closes the file and ends the lock. */
+export interface FileLock extends Disposable {
+    readonly file: number;
+}
+/**
+ * Opens a file and locks it, or gives nothing if another holds the lock. It ends with this process, so a kill leaves none
+ * behind. A file that has to be made is private. Windows has no shared locks.
+ */
+export function tryLock(path: string, flags: string, isShared?: boolean): FileLock | undefined;
+
+}
 declare module "pipe-agent/internal/src/system/program" {
 export interface ProgramOptions {
     cwd?: string;
@@ -1142,19 +1508,7 @@ export interface ProgramOutcome {
 export function runProgram(command: string[] | string, { cwd, signal }: ProgramOptions): Promise<ProgramOutcome>;
 
 }
-declare module "pipe-agent/internal/src/system/replace-file" {
-/**
- * Writes a file so that a kill leaves it old or new. One that exists keeps its owner, mode, ACL, attributes and links.
- * A function gets the old bytes, and the file stays locked until the new ones are written.
- * @example replaceFile("notes.txt", (old) => `${new TextDecoder().decode(old)}milk\n`)
- */
-export function replaceFile(path: string, content: string | Uint8Array | ((old: Uint8Array) => string | Uint8Array), mode?: number, owner?: {
-    uid: number;
-    gid: number;
-}): void;
-
-}
-declare module "pipe-agent/internal/plugins/audit" {
+declare module "pipe-agent/internal/plugins/guards/audit" {
 import { type Plugin, type ToolCall } from "pipe-agent/internal/src/index";
 export interface AuditOptions {
     /** Relative to the config's folder. Default `agent-audit.jsonl`. */
@@ -1173,13 +1527,7 @@ export function audit(options?: AuditOptions): Plugin<OpenCalls>;
 export {};
 
 }
-declare module "pipe-agent/internal/plugins/calculator" {
-import type { Plugin } from "pipe-agent/internal/src/index";
-/** Gives the model a `calculate` tool. The expression is parsed, never run as code. */
-export function calculator(): Plugin;
-
-}
-declare module "pipe-agent/internal/plugins/confirm" {
+declare module "pipe-agent/internal/plugins/guards/confirm" {
 import { type Plugin } from "pipe-agent/internal/src/index";
 /** Each is a list of globs over `tool`, `server/tool` or `server__tool`. */
 export interface ConfirmOptions {
@@ -1204,7 +1552,37 @@ export function confirm(options?: ConfirmOptions): Plugin<Refusal[]>;
 export {};
 
 }
-declare module "pipe-agent/internal/plugins/files" {
+declare module "pipe-agent/internal/plugins/guards/require-tool" {
+import { type CallOutcome, type Plugin } from "pipe-agent/internal/src/index";
+interface Requirement {
+    status?: CallOutcome["status"];
+    hasReminded?: boolean;
+}
+/**
+ * Sends back, once, a model that answers without a successful call of a tool, and then fails the run.
+ * @example requireTool("fs/write_*")
+ */
+export function requireTool(glob: string): Plugin<Requirement>;
+export {};
+
+}
+declare module "pipe-agent/internal/plugins/lib/reach" {
+import type { Context, ToolCall } from "pipe-agent/internal/src/index";
+/**
+ * Whether a call may get at this absolute path: it names the path, something in it or a folder above it, or it cannot be told
+ * what it gets at, as with a search that takes no folder.
+ * @example if (mayReach(call, "/srv/notes/private", ctx)) return { deny: "That is private." };
+ */
+export function mayReach(call: ToolCall, path: string, ctx: Context): boolean;
+
+}
+declare module "pipe-agent/internal/plugins/tools/calculator" {
+import type { Plugin } from "pipe-agent/internal/src/index";
+/** Gives the model a `calculate` tool. The expression is parsed, never run as code. */
+export function calculator(): Plugin;
+
+}
+declare module "pipe-agent/internal/plugins/tools/files" {
 import { type Plugin } from "pipe-agent/internal/src/index";
 export interface FilesOptions {
     /** Relative to the config's folder, which is the default. */
@@ -1221,31 +1599,7 @@ export interface FilesOptions {
 export function files(options?: FilesOptions): Plugin;
 
 }
-declare module "pipe-agent/internal/plugins/reach" {
-import type { Context, ToolCall } from "pipe-agent/internal/src/index";
-/**
- * Whether a call may get at this absolute path: it names the path, something in it or a folder above it, or it cannot be told
- * what it gets at, as with a search that takes no folder.
- * @example if (mayReach(call, "/srv/notes/private", ctx)) return { deny: "That is private." };
- */
-export function mayReach(call: ToolCall, path: string, ctx: Context): boolean;
-
-}
-declare module "pipe-agent/internal/plugins/require-tool" {
-import { type CallOutcome, type Plugin } from "pipe-agent/internal/src/index";
-interface Requirement {
-    status?: CallOutcome["status"];
-    hasReminded?: boolean;
-}
-/**
- * Sends back, once, a model that answers without a successful call of a tool, and then fails the run.
- * @example requireTool("fs/write_*")
- */
-export function requireTool(glob: string): Plugin<Requirement>;
-export {};
-
-}
-declare module "pipe-agent/internal/plugins/select-tools" {
+declare module "pipe-agent/internal/plugins/tools/select-tools" {
 import { type Plugin, type Tool } from "pipe-agent/internal/src/index";
 export interface SelectToolsOptions {
     /** With more tools than this, only those that fit the prompt are offered. By default all are, if need be briefly, as long as they fit. */
@@ -1273,7 +1627,7 @@ export function selectTools(options?: SelectToolsOptions): Plugin<Offer>;
 export {};
 
 }
-declare module "pipe-agent/internal/plugins/shell" {
+declare module "pipe-agent/internal/plugins/tools/shell" {
 import { type Plugin } from "pipe-agent/internal/src/index";
 export interface ShellOptions {
     /** Programs that run unasked, each with any words that must follow it, such as "ls" or "git status". */
@@ -1288,7 +1642,7 @@ export interface ShellOptions {
 export function shell(options?: ShellOptions): Plugin;
 
 }
-declare module "pipe-agent/internal/plugins/truncate" {
+declare module "pipe-agent/internal/plugins/tools/truncate" {
 import { type Plugin } from "pipe-agent/internal/src/index";
 export interface TruncateOptions {
     /** The most that one result may take, however much room is left. */
@@ -1309,41 +1663,17 @@ export function truncate(options?: TruncateOptions): Plugin<Kept>;
 export {};
 
 }
-declare module "pipe-agent/internal/src/base/json" {
-export type JsonObject = Record<string, unknown>;
-/** Deeper data would overflow the stack of whatever walks it. */
-export const MAX_JSON_DEPTH = 200;
-/** Only sixteen digits or a long exponent can be more than a double holds. */
-export const MAY_LOSE_DIGITS: RegExp;
-/** A number that a double would round. It calculates as the nearest double, and prints with every digit. */
-export class ExactNumber extends Number {
-    readonly digits: string;
-    constructor(digits: string);
-    toString(): string;
-    toJSON(): object;
+declare module "pipe-agent/internal/plugins/lib/sql/statements" {
+export interface Statement {
+    /** Its main keyword, in capitals. */
+    verb: string;
+    effect: "read" | "change" | "unknown";
+    table?: string;
+    /** It drops a table or a column, or no condition keeps it from any row. */
+    isWholeTable: boolean;
 }
-export class TooDeep extends Error {
-    constructor();
-}
-export const isObject: (value: unknown) => value is JsonObject;
-export const objectIn: (value: unknown) => JsonObject;
-/** The value of a number as JSON writes it. */
-export function numberFrom(digits: string): number | ExactNumber;
-export function requireShallow(value: unknown): void;
-/** The one parser. `JSON.stringify` is its writer, and gives every digit back. Throws a SyntaxError or `TooDeep`. */
-export function readJson(text: string): unknown;
-/** The value that the text holds, or undefined if `readJson` refuses it. */
-export function parseJson(text: string): unknown;
-/** A copy, as it would come out at the other end of a wire. */
-export const copyJson: <T>(value: T) => T;
-/** A copy with plain doubles, for code that knows no `ExactNumber`. */
-export const roundJson: <T>(value: T) => T;
-/** JSON with sorted keys, for comparing arguments: Ollama gives their keys in random order. */
-export function canonicalJson(value: unknown): string;
-export function mapValues<From, To>(record: Record<string, From>, change: (value: From, key: string) => To): Record<string, To>;
-export function deepFreeze<T>(value: T): T;
-/** Every string, number, boolean and null inside a value, as text. */
-export function scalarsIn(value: unknown): string[];
+/** The statements of a text, in the reading under which they do the most. A text that is no SQL has unknown ones. */
+export function parseSql(sql: string): Statement[];
 
 }
 declare module "pipe-agent/internal/src/config/merge" {
@@ -1390,22 +1720,22 @@ export function restrainProfiles({ origins, readOnly }: MergedConfig, server: st
 declare module "pipe-agent/internal/src/core/run-context" {
 import type { JsonObject } from "pipe-agent/internal/src/base/json";
 import type { Mask } from "pipe-agent/internal/src/base/secrets";
-import type { TokenMeter } from "pipe-agent/internal/src/context/tokens";
 import type { AnswerFormat } from "pipe-agent/internal/src/schema/answer-format";
+import type { TokenMeter } from "pipe-agent/internal/src/core/context/tokens";
 import type { Conversation } from "pipe-agent/internal/src/core/conversation";
 import type { CallStatus } from "pipe-agent/internal/src/core/events";
 import type { Attachment } from "pipe-agent/internal/src/core/messages";
 import type { Middleware, Model, Think } from "pipe-agent/internal/src/core/model";
-import type { Plugin } from "pipe-agent/internal/src/core/plugin";
-import type { Excerpt, LongInput, Way } from "pipe-agent/internal/src/core/reader";
+import type { Completion, CompletionRequest, Context, Plugin } from "pipe-agent/internal/src/core/plugin";
+import type { Excerpt, LongInput, Scope, Way } from "pipe-agent/internal/src/core/reader";
 import type { Run } from "pipe-agent/internal/src/core/run";
-import type { PlannedRequest, ReviewedReply } from "pipe-agent/internal/src/core/step";
+import type { Strategy } from "pipe-agent/internal/src/core/strategy";
 import type { Uses } from "pipe-agent/internal/src/core/techniques";
 import type { Toolbox } from "pipe-agent/internal/src/core/toolbox";
 import type { Approvals, CallOptions, Tool, ToolCall, ToolResult } from "pipe-agent/internal/src/core/tools";
 export interface Settings {
     systemPrompt?: string;
-    toolMode: "auto" | "native" | "prompt" | "guided";
+    toolMode: Context["toolMode"];
     maxSteps: number;
     think?: Think;
     /** Who has approved every call that is not denied. A project's word does not lift the user's rules. */
@@ -1444,22 +1774,24 @@ export interface Runtime {
 }
 /** Stands around a call that has passed every gate. */
 export type CallMiddleware = (tool: Tool, call: ToolCall, options: CallOptions, next: (options: CallOptions) => Promise<ToolResult>) => Promise<ToolResult>;
+/** The parts of a plugin's `ctx` that run hooks themselves. They are handed in, which avoids a cycle and loads them late. */
+export interface Services {
+    callTool(context: RunContext, name: string, args: JsonObject): Promise<ToolResult & {
+        status: CallStatus;
+    }>;
+    complete(context: RunContext, request: CompletionRequest): Promise<Completion>;
+    scopeOf(context: RunContext, prompt: string): Promise<Scope | undefined>;
+    read(context: RunContext, input: LongInput, way?: Way): Promise<(Excerpt & {
+        way: string;
+    }) | undefined>;
+    convert(context: RunContext, file: Blob | string, name: string): Promise<Attachment[] | undefined>;
+}
 /** Everything that one run works with. */
 export interface RunContext extends Runtime {
     run: Run;
     conversation: Conversation;
-    /** For `ctx.callTool`. It is handed in, since calls run hooks and hooks make calls. */
-    callTool(context: RunContext, name: string, args: JsonObject): Promise<ToolResult & {
-        status: CallStatus;
-    }>;
-    /** For `ctx.read`, and handed in likewise. */
-    read(context: RunContext, input: LongInput, way?: Way): Promise<(Excerpt & {
-        way: string;
-    }) | undefined>;
-    /** For `ctx.convert`, and handed in likewise. */
-    convert(context: RunContext, file: Blob | string, name: string): Promise<Attachment[] | undefined>;
-    /** The other way to take a step, handed in so that it is loaded only when needed. */
-    guidedTurn(context: RunContext, planned: Omit<PlannedRequest, "messages">): Promise<ReviewedReply>;
+    strategy: Strategy;
+    services: Services;
     /** The plugins whose `ctx.callTool` lies around this work, the innermost last. */
     callers: string[];
     /** The events of its calls reach only the plugins. */
@@ -1478,7 +1810,7 @@ export interface RunContext extends Runtime {
 }
 declare module "pipe-agent/internal/src/core/techniques" {
 /** What is done to help a small model. The config's `without` turns any of it off. */
-export const TECHNIQUES: readonly ["lowering", "coercion", "leaks", "names", "paths", "retries", "grammar", "repeats", "selection", "triage", "follow-up", "orientation", "careful-writes", "unfinished", "grounding", "second-try", "intent", "values", "labels", "brevity", "undo"];
+export const TECHNIQUES: readonly ["lowering", "coercion", "leaks", "names", "paths", "retries", "grammar", "repeats", "selection", "triage", "follow-up", "orientation", "careful-writes", "unfinished", "grounding", "second-try", "intent", "values", "labels", "brevity", "undo", "edits", "sources"];
 export type Technique = (typeof TECHNIQUES)[number];
 export type Uses = (technique: Technique) => boolean;
 
@@ -1536,31 +1868,6 @@ export class Toolbox {
 }
 
 }
-declare module "pipe-agent/internal/src/base/secrets" {
-import { type JsonObject } from "pipe-agent/internal/src/base/json";
-export type Mask = <T>(value: T) => T;
-export function createMask(secrets: string[]): Mask;
-/** The values of a record's secret fields. */
-export const secretFields: (fields: JsonObject) => string[];
-/** The secrets that some text inside names as such, since an answer may repeat one bare. A plain word may be prose. */
-export function secretsNamedIn(value: unknown): string[];
-/** Hides the values of the secret fields, and nothing that only looks like one. */
-export function withoutCredentials(text: string, fields: JsonObject): string;
-
-}
-declare module "pipe-agent/internal/src/core/sql" {
-export interface Statement {
-    /** Its main keyword, in capitals. */
-    verb: string;
-    effect: "read" | "change" | "unknown";
-    table?: string;
-    /** It drops a table or a column, or no condition keeps it from any row. */
-    isWholeTable: boolean;
-}
-/** The statements of a text, in the reading under which they do the most. A text that is no SQL has unknown ones. */
-export function parseSql(sql: string): Statement[];
-
-}
 declare module "pipe-agent/internal/src/core/apply-profiles" {
 import type { PluginProfile } from "pipe-agent/internal/src/core/profile";
 import { type ServerInfo, type Tool, type ToolDefinition } from "pipe-agent/internal/src/core/tools";
@@ -1574,60 +1881,26 @@ export function profiled(definition: ToolDefinition, server: string, all: Server
 export {};
 
 }
-declare module "pipe-agent/internal/src/core/task" {
-import type { RunContext } from "pipe-agent/internal/src/core/run-context";
-/** How a long input must be read. */
-export type Scope = "rewrite" | "every" | "figure" | "overview" | "fact";
-/** What a job with tools takes. */
-export type Need = "change" | "look" | "general";
-/** What a request is after, where the model has replied with no call or has only written one out. */
-export type Purpose = "result" | "action" | "sample" | "text";
-export interface Task {
-    scope?: Scope;
-    need?: Need;
-    /** A job with tools, as the model puts it in plain English. */
-    wish?: string;
-}
-/** A choice's words, which start unlike any other's, and its examples, with a bar between each two. What an example wants follows an arrow. */
-type Choice = [words: string, examples: string];
-interface Question {
-    setting: string;
-    /** A scope comes before those that read less. */
-    choices: {
-        [Answer in Scope | Need | Purpose | "closed" | "open"]?: Choice;
+declare module "pipe-agent/internal/src/schema/roles" {
+import type { NormalSchema } from "pipe-agent/internal/src/schema/normalize";
+/** Which arguments play which part, by their names. */
+export interface ArgumentRoles {
+    /** They name a file or a folder. */
+    places: string[];
+    /** The text that is put in the place. */
+    content?: string;
+    /** The text that is replaced in the place, and its replacement. They may be the keys of each item of a `list`. */
+    edit?: {
+        list?: string;
+        before: string;
+        after: string;
     };
+    /** It may hold SQL. */
+    statement?: string;
+    /** It may name another machine. */
+    address?: string;
 }
-const QUESTIONS: Record<"text" | "rows" | "tools" | "toolsAndText", Question>;
-/** It lacks the answer if the model cannot say. The caller then takes the way that loses nothing. */
-export function taskOf(context: RunContext, about: keyof typeof QUESTIONS, prompt: string): Promise<Task>;
-export const requestOf: ({ conversation }: RunContext) => string;
-/** Gives nothing if the model cannot say. */
-export const purposeOf: (context: RunContext, request?: string) => Promise<Purpose | undefined>;
-/** Whether the reply gives up, leaves the job to the user, claims a change that was not made, or passes over a change's failure that came as plain text. */
-export function leavesJobOpen(context: RunContext, reply: string): Promise<boolean>;
-/** A tool that only seems to read by its name may have changed something. */
-export const hasOnlyRead: ({ run }: RunContext) => boolean;
-/** Whether a call that the model has only written out is for making, and not what the user wants to see. */
-export const wantsCall: (context: RunContext) => Promise<boolean>;
-export {};
-
-}
-declare module "pipe-agent/internal/src/context/tokens" {
-import type { Message } from "pipe-agent/internal/src/core/messages";
-import type { Tool } from "pipe-agent/internal/src/core/tools";
-export const THINKING_TOKENS = 4096;
-/** Estimates tokens, since not every server can count them, and learns from the counts that come with replies. */
-export class TokenMeter {
-    #private;
-    text(text: string): number;
-    tool(tool: Tool): number;
-    request(messages: Message[], tools: Tool[]): number;
-    /** Where the text from `start` has used up the budget. */
-    reach(text: string, start: number, budget: number): number;
-    learn(messages: Message[], tools: Tool[], actual: number): void;
-}
-/** The most that a request may take: the context, less room for the answer and for any thinking before it. */
-export function promptLimit(contextSize: number, thinks?: boolean): number;
+export function rolesOf(description: string, { properties, required }: NormalSchema): ArgumentRoles;
 
 }
 declare module "pipe-agent/internal/src/schema/answer-format" {
@@ -1663,6 +1936,24 @@ export class AnswerFormat {
 }
 
 }
+declare module "pipe-agent/internal/src/core/context/tokens" {
+import type { Message } from "pipe-agent/internal/src/core/messages";
+import type { Tool } from "pipe-agent/internal/src/core/tools";
+export const THINKING_TOKENS = 4096;
+/** Estimates tokens, since not every server can count them, and learns from the counts that come with replies. */
+export class TokenMeter {
+    #private;
+    text(text: string): number;
+    tool(tool: Tool): number;
+    request(messages: Message[], tools: Tool[]): number;
+    /** Where the text from `start` has used up the budget. */
+    reach(text: string, start: number, budget: number): number;
+    learn(messages: Message[], tools: Tool[], actual: number): void;
+}
+/** The most that a request may take: the context, less room for the answer and for any thinking before it. */
+export function promptLimit(contextSize: number, thinks?: boolean): number;
+
+}
 declare module "pipe-agent/internal/src/core/conversation" {
 import type { Message } from "pipe-agent/internal/src/core/messages";
 import type { Plugin } from "pipe-agent/internal/src/core/plugin";
@@ -1693,8 +1984,8 @@ import type { CallRecord } from "pipe-agent/internal/src/core/call/record";
 import type { AgentEvent, ResultEvent } from "pipe-agent/internal/src/core/events";
 import type { Attachment, Message } from "pipe-agent/internal/src/core/messages";
 import type { Usage } from "pipe-agent/internal/src/core/model";
+import type { Need } from "pipe-agent/internal/src/core/plugin";
 import type { Ask, Question } from "pipe-agent/internal/src/core/question";
-import type { Need } from "pipe-agent/internal/src/core/task";
 export interface RunOptions {
     publish(event: AgentEvent): void;
     signal?: AbortSignal;
@@ -1730,8 +2021,6 @@ export class Run {
     attempts: number;
     /** The model's next reply has no tools. */
     mustAnswer: boolean;
-    /** The host leads the model from step to step. */
-    isGuided: boolean;
     need?: Need;
     /** The prompt seems to need no tool, so the first request has none. */
     startsWithoutTools: boolean;
@@ -1772,6 +2061,54 @@ export class Run {
 }
 
 }
+declare module "pipe-agent/internal/src/core/strategy" {
+import type { AnswerFormat } from "pipe-agent/internal/src/schema/answer-format";
+import type { Context } from "pipe-agent/internal/src/core/plugin";
+import type { RunContext } from "pipe-agent/internal/src/core/run-context";
+import type { PlannedRequest, ReviewedReply } from "pipe-agent/internal/src/core/step";
+/** The port for how a run gets each reply out of its model. The loop is the same for all. */
+export interface Strategy {
+    readonly name: Context["toolMode"];
+    /** From now on the host leads the model from step to step. */
+    guide(): void;
+    /** What follows the prompt of a run that has tools, and wants its answer in this format. */
+    formatInstruction(context: RunContext, format: AnswerFormat): string;
+    takeTurn(context: RunContext, planned: Omit<PlannedRequest, "messages">): Promise<ReviewedReply>;
+}
+
+}
+declare module "pipe-agent/internal/src/schema/normalize" {
+import { type JsonObject } from "pipe-agent/internal/src/base/json";
+/** A schema with its references inlined and its oddities repaired. It may accept more than the schema does. */
+export interface NormalSchema {
+    /** Empty when the schema does not say. */
+    types: string[];
+    description?: string;
+    enum?: unknown[];
+    anyOf?: NormalSchema[];
+    items?: NormalSchema;
+    properties?: Record<string, NormalSchema>;
+    required: string[];
+    /** The schema of properties that are not listed, where the schema gives one. */
+    others?: NormalSchema;
+    /** The schema's own keywords, for its limits and default. */
+    keywords: JsonObject;
+}
+export function typeOfValue(value: unknown): string;
+export function normalize(schema: JsonObject): NormalSchema;
+/** A tool's arguments are one object, whatever its schema's root says. */
+export function normalizeArguments(schema: JsonObject): NormalSchema;
+
+}
+declare module "pipe-agent/internal/src/base/shared-work" {
+/** Work that several runs need, done by the first. Its failure is its own, since that may be its deadline. */
+export class SharedWork implements Disposable {
+    #private;
+    once<T>(key: unknown, make: () => T | Promise<T>, dispose?: (made: T) => void): Promise<T>;
+    [Symbol.dispose](): void;
+}
+
+}
 declare module "pipe-agent/internal/src/core/step" {
 import type { ModelCall } from "pipe-agent/internal/src/core/messages";
 import { type ModelReply, type ModelRequest } from "pipe-agent/internal/src/core/model";
@@ -1789,19 +2126,12 @@ export type ReviewedReply = Omit<ModelReply, "calls"> & {
 /** Gets a reply to a request that has passed the hooks. The native way is to send it as it is. */
 export type Asker = (request: ModelRequest, narrowing: Narrowing) => Promise<ModelReply>;
 /** A step on the conversation as it stands. */
-export function takeTurn(context: RunContext, planned: Omit<PlannedRequest, "messages">, asker?: Asker): Promise<ReviewedReply>;
+export function takeTurn(context: RunContext, { advice: onTools, ...planned }: Omit<PlannedRequest, "messages"> & {
+    advice?: string;
+}, asker?: Asker): Promise<ReviewedReply>;
 /** One reply of the model's, with the hooks around it. */
 export function takeStep(context: RunContext, { isOpen, ...planned }: PlannedRequest, asker?: Asker): Promise<ReviewedReply>;
 /** The request as the plugins would have it. They get copies, so that an edit in place changes this request only. */
-export function beforeModel(context: RunContext, { messages, tools }: Request): Promise<Request & Narrowing>;
-
-}
-declare module "pipe-agent/internal/src/base/shared-work" {
-/** Work that several runs need, done by the first. Its failure is its own, since that may be its deadline. */
-export class SharedWork implements Disposable {
-    #private;
-    once<T>(key: unknown, make: () => T | Promise<T>, dispose?: (made: T) => void): Promise<T>;
-    [Symbol.dispose](): void;
-}
+export function beforeModel(context: RunContext, { messages, tools, isAside }: Request): Promise<Request & Narrowing>;
 
 }

@@ -1,13 +1,13 @@
 // Whether we find the words and cells of public files that independent readers find. No model takes part.
 import { extname, join } from "node:path";
 import { wordsOf } from "../../src/base/text.ts";
-import { readPath } from "../../src/input/files/index.ts";
-import { SizeLimit } from "../../src/input/text.ts";
+import { fileReadingOf } from "../../src/config/file-reading.ts";
+import { readPath } from "../../src/input/files.ts";
 
 const AIM = 0.98;
 
 export async function textOfFile(path: string): Promise<string> {
-  const parts = await readPath(path, { limit: new SizeLimit(), notice() {}, signal: new AbortController().signal });
+  const parts = await readPath(path, fileReadingOf({}, { notice() {}, signal: new AbortController().signal }));
   return parts.map(({ text }) => text).join("\n");
 }
 

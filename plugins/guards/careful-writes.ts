@@ -9,13 +9,12 @@ import {
   EDIT_CALLER,
   type Hold,
   isDryRun,
-  type Message,
   type Plugin,
   plainText,
-  statementsOf,
   type ToolCall,
   wordsOf,
 } from "#plugin-api";
+import { statementsOf } from "../lib/sql/calls.ts";
 import { isAtRisk, writeAsJudged } from "./careful-writes/as-judged.ts";
 import { damageTo } from "./careful-writes/damage.ts";
 import { isSmallEdit, losesMost, removedLines, tryEdits, withLineEndsOf } from "./careful-writes/difference.ts";
@@ -24,8 +23,6 @@ import { isOwnTool, type OldContent, oldContentOf } from "./careful-writes/old-c
 
 interface Memory {
   prompt: string;
-  /** What the model was last sent. */
-  shown: Message[];
   /** What each file held when this run first came to it, so that several small losses add up. */
   originals: Map<string, string>;
   /** Hashes of the texts that this run has found or written. What someone else has changed is not its loss. */
@@ -76,11 +73,11 @@ function fileOf(call: ToolCall): string | undefined {
 }
 
 /** Whether the model has all of the text before it, in one piece. */
-function hasSeen(text: string, { state }: Context<Memory>): boolean {
-  const written = state.shown.flatMap((message) => (message.role === "assistant" ? (message.calls ?? []) : []));
+function hasSeen(text: string, { sent }: Context<Memory>): boolean {
+  const written = sent.flatMap((message) => (message.role === "assistant" ? (message.calls ?? []) : []));
   const plain = (some: string): string => plainText(some).replaceAll("\r", "\n");
   const wanted = plain(text).trim();
-  return [...state.shown.map(({ text }) => text), ...written.flatMap((call) => Object.values(call.arguments))].some(
+  return [...sent.map(({ text }) => text), ...written.flatMap((call) => Object.values(call.arguments))].some(
     (seen) => typeof seen === "string" && plain(seen).includes(wanted),
   );
 }
@@ -172,7 +169,7 @@ export function carefulWrites({ canUndo }: { canUndo: boolean }): Plugin<Memory>
     name: "careful-writes",
     // So that it judges the final arguments, by what the model was really sent.
     order: "last",
-    state: () => ({ prompt: "", shown: [], originals: new Map(), ownTexts: new Set(), firstTexts: new Map(), canUndo }),
+    state: () => ({ prompt: "", originals: new Map(), ownTexts: new Set(), firstTexts: new Map(), canUndo }),
     predictApproval: () => undefined,
 
     onInput({ prompt }, { state }) {
@@ -180,10 +177,6 @@ export function carefulWrites({ canUndo }: { canUndo: boolean }): Plugin<Memory>
       state.originals.clear();
       state.ownTexts.clear();
       state.firstTexts.clear();
-    },
-
-    beforeModel({ messages }, { state }) {
-      state.shown = messages;
     },
 
     async beforeToolCall(call, ctx) {

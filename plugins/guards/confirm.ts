@@ -97,7 +97,7 @@ export function confirm(options: ConfirmOptions = {}): Plugin<Refusal[]> {
   const lastQuestions = new WeakMap<object, Promise<unknown>>();
   let uncheckedRules = [...allow, ...ask, ...deny];
 
-  function ruleFor(tool: Named): Verdict | undefined {
+  function ruleFor(tool: Named): Exclude<Verdict, "check"> | undefined {
     if (deny.some((glob) => restrictsTool(glob, tool))) return "deny";
     if (ask.some((glob) => restrictsTool(glob, tool))) return "ask";
     return allow.some((glob) => matchesTool(glob, tool)) ? "allow" : undefined;

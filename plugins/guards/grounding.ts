@@ -56,32 +56,30 @@ async function isDisowned(answer: string, strangers: string, ctx: Context): Prom
 }
 
 /** Sends back, once, a short answer with a number or a name that is in no result. On by default. */
-export function grounding(): Plugin<{ shown: Message[]; isSentBack?: boolean }> {
+export function grounding(): Plugin<{ sentBeforeRetry?: readonly Message[] }> {
   return {
     name: "grounding",
     order: "last",
-    state: () => ({ shown: [] }),
+    state: () => ({}),
 
     onInput(_input, { state }) {
-      state.isSentBack = false;
-    },
-
-    beforeModel({ messages }, { state }) {
-      // The answer that was sent back, and the words that sent it, bear nothing out.
-      const isNews = (message: Message): boolean => message.role === "tool";
-      state.shown = state.isSentBack ? [...new Set([...state.shown, ...messages.filter(isNews)])] : messages;
+      state.sentBeforeRetry = undefined;
     },
 
     async onAnswer({ text, canRetry }, ctx) {
-      const { state, calls, need, toolMode, notice, fail } = ctx;
+      const { state, calls, sent, need, toolMode, notice, fail } = ctx;
       const results = calls.filter(({ caller, status }) => !caller && status === "ok");
       if ((results.length === 0 && need !== "look") || text.length > LONGEST_CHECKED || text.includes("```")) return;
       // A model that makes its own calls can count the lines of a result.
       const lines = toolMode === "guided" ? 0 : results.reduce((sum, { text }) => sum + itemsIn(text), 0);
-      const known = state.shown.map(saidIn).join("\n");
+      // The answer that was sent back, and the message that sent it, are no evidence.
+      const evidence = state.sentBeforeRetry
+        ? [...state.sentBeforeRetry, ...sent.filter(({ role }) => role === "tool")]
+        : sent;
+      const known = [...new Set(evidence.map(saidIn))].join("\n");
       const strangers = unfounded(text, known, lines).join(", ");
       if (!strangers) return;
-      if (state.isSentBack || !canRetry) {
+      if (state.sentBeforeRetry || !canRetry) {
         const message = `No result has this, which the answer says: ${strangers}`;
         // A small model cannot calculate, so a figure of its own that is too large for a count is made up.
         const isMadeUp =
@@ -91,7 +89,7 @@ export function grounding(): Plugin<{ shown: Message[]; isSentBack?: boolean }> 
             : await isDisowned(text, strangers, ctx);
         return isMadeUp ? fail(`The job is not done. ${message}`, "unfinished") : notice(message, "unfounded");
       }
-      state.isSentBack = true;
+      state.sentBeforeRetry = sent;
       return { retry: `No result has this: ${strangers}. Look it up, or answer with what the results say.` };
     },
   };

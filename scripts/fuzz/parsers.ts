@@ -1,23 +1,23 @@
 // The parsers that we wrote, each with texts that lead deep into it.
 import { Database } from "bun:sqlite";
+import { isDiff, withoutGenerated } from "../../plugins/formats/diff.ts";
+import { cuesOf, isSubtitles, runningText } from "../../plugins/formats/subtitles.ts";
+import { parseSql } from "../../plugins/lib/sql/statements.ts";
+import { readMoment } from "../../plugins/lib/table/dates.ts";
+import { kindOf } from "../../plugins/lib/table/layout.ts";
+import { readAmount } from "../../plugins/lib/table/numbers.ts";
+import { isLog } from "../../plugins/readers/detect.ts";
+import { fieldsOf, timeOf } from "../../plugins/readers/logs/fields.ts";
+import { readLog } from "../../plugins/readers/logs/patterns.ts";
+import { loadTables } from "../../plugins/readers/tables/index.ts";
 import { firstBlock } from "../../src/base/code-block.ts";
 import { AgentError } from "../../src/base/errors.ts";
 import { createMask } from "../../src/base/secrets.ts";
 import { jsonIn } from "../../src/base/written-json.ts";
 import { splitScript } from "../../src/config/scripts/front-matter.ts";
-import { parseSql } from "../../src/core/sql.ts";
-import { isDiff, withoutGenerated } from "../../src/input/diff.ts";
-import { cuesOf, isSubtitles, runningText } from "../../src/input/subtitles.ts";
-import { readMoment } from "../../src/input/table/dates.ts";
-import { kindOf } from "../../src/input/table/layout.ts";
-import { readAmount } from "../../src/input/table/numbers.ts";
 import { findLeak } from "../../src/models/written-calls/find.ts";
-import { parseCalls } from "../../src/models/written-calls/forms.ts";
 import { CallHolder } from "../../src/models/written-calls/starts.ts";
-import { fieldsOf, timeOf } from "../../src/reading/fold/fields.ts";
-import { readLog } from "../../src/reading/fold/patterns.ts";
-import { isLog } from "../../src/reading/forms.ts";
-import { loadTables } from "../../src/reading/query/index.ts";
+import { parseCalls } from "../../src/models/written-calls/syntaxes.ts";
 
 export interface Parser {
   seeds: string[];

@@ -1,7 +1,6 @@
 import { copyFileSync, existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { baseOf, parseHost } from "../../src/system/address.ts";
-import { fastKernels } from "./fast-kernels.ts";
 import { answers, CACHE, ensureProgram, freePort, say, startServer, succeeds, Unavailable } from "./programs.ts";
 
 async function serveOllama(path: string, env: object, port = freePort()): Promise<string> {
@@ -45,9 +44,8 @@ export async function startNewOllama(port?: number): Promise<string> {
   }
   mkdirSync(join(prefix, "lib/ollama"), { recursive: true });
   copyFileSync(join(import.meta.dir, "llama-server.sh"), join(prefix, "lib/ollama/llama-server"));
-  const helper = await ensureProgram("llama-server");
-  const env = { REAL_LLAMA_SERVER: helper, FAST_KERNELS: helper.startsWith(CACHE) ? await fastKernels() : undefined };
-  return serveOllama(path, { ...env, OLLAMA_MODELS: join(prefix, "models") }, port);
+  const env = { REAL_LLAMA_SERVER: await ensureProgram("llama-server"), OLLAMA_MODELS: join(prefix, "models") };
+  return serveOllama(path, env, port);
 }
 
 /** Starts a llama-server on a GGUF file, and gives the address of its OpenAI-compatible API. */

@@ -1,16 +1,17 @@
 import { AgentError } from "../base/errors.ts";
-import { retryTooLong } from "../context/too-long.ts";
+import { isTracing, trace } from "../base/trace.ts";
+import { retryTooLong } from "../core/context/too-long.ts";
 import { Conversation } from "../core/conversation.ts";
-import { attachPlugins, patchThrough, pluginMiddleware } from "../core/hooks.ts";
+import { attachPlugins, beforeRead, patchThrough, pluginMiddleware } from "../core/hooks.ts";
 import { runLoop } from "../core/loop.ts";
 import type { Input } from "../core/messages.ts";
 import type { Model } from "../core/model.ts";
-import { compose, type Middleware, type Send, startsGuided } from "../core/model.ts";
+import { compose, type Middleware, type Send } from "../core/model.ts";
 import type { Plugin } from "../core/plugin.ts";
 import { type Answer, Run } from "../core/run.ts";
-import type { RunContext, Runtime } from "../core/run-context.ts";
+import type { RunContext, Runtime, Services } from "../core/run-context.ts";
 import { planInput } from "../reading/plan.ts";
-import { isTracing, trace } from "../system/trace.ts";
+import { strategyFor } from "../strategies/index.ts";
 import type { Taps } from "./tap.ts";
 
 /** How much of the room is left to the input after each refusal by the server. */
@@ -18,12 +19,13 @@ const TIGHTENING = 0.7;
 /** Sources are sought in so many of the last requests. */
 const CITED_REQUESTS = 3;
 
-const callTool: RunContext["callTool"] = async (...given) =>
-  (await import("../core/call/run-calls.ts")).callTool(...given);
-const read: RunContext["read"] = async (...given) => (await import("../reading/ways.ts")).excerptOf(...given);
-const convert: RunContext["convert"] = async (...given) => (await import("./convert.ts")).convertFile(...given);
-const guidedTurn: RunContext["guidedTurn"] = async (...given) =>
-  (await import("../guided/turn.ts")).guidedTurn(...given);
+const services: Services = {
+  callTool: async (...given) => (await import("../core/call/run-calls.ts")).callTool(...given),
+  complete: async (...given) => (await import("../reading/ask.ts")).complete(...given),
+  scopeOf: async (...given) => (await import("../reading/routes.ts")).scopeOf(...given),
+  read: async (...given) => (await import("../reading/routes.ts")).excerptOf(...given),
+  convert: async (...given) => (await import("./convert.ts")).convertFile(...given),
+};
 
 /** Starts a run on a runtime: the plugins get their state and their place around the model, and `start` goes out. */
 export async function begin(runtime: Runtime, run: Run, conversation: Conversation, taps?: Taps): Promise<RunContext> {
@@ -31,10 +33,8 @@ export async function begin(runtime: Runtime, run: Run, conversation: Conversati
     ...runtime,
     run,
     conversation,
-    callTool,
-    read,
-    convert,
-    guidedTurn,
+    services,
+    strategy: strategyFor(runtime),
     callers: [],
     aroundCall: taps?.call,
   };
@@ -61,7 +61,6 @@ export async function begin(runtime: Runtime, run: Run, conversation: Conversati
     },
   });
   context.model = around(wrappers);
-  run.isGuided = startsGuided(runtime.model, runtime.settings, runtime.toolbox);
   run.hasTools = runtime.toolbox.offered.length > 0;
   await attachPlugins(context);
   run.model = runtime.model.name || undefined;
@@ -88,18 +87,11 @@ export async function answer(context: RunContext, given: Input): Promise<Answer>
     { prompt: "string", attachments: "list" },
     (plugin, input, ctx) => plugin.onInput?.(input, ctx),
   );
-  const { attachments, prompt } = patched;
-  const input = {
-    ...patched,
-    attachments:
-      attachments.length > 0
-        ? await (await import("../reading/essentials.ts")).essentialsOf(context, attachments, prompt)
-        : [],
-  };
+  const input = { ...patched, attachments: await beforeRead(context, patched) };
   if (!model.supports.vision && input.attachments.some(({ images }) => images?.length))
     throw new AgentError("input", `${model.name} cannot see images. Choose a vision model with --model.`);
   if (context.run.hasTools)
-    context.run.startsWithoutTools = await (await import("../core/triage.ts")).needsNoTool(context, input);
+    context.run.startsWithoutTools = await (await import("../strategies/triage.ts")).needsNoTool(context, input);
   if (!settings.isDryRun) return withSources(context, input, await readAndLoop(context, input));
   const plan = await (await import("../reading/dry-run.ts")).describePlan(context, input);
   if (isTracing() && !context.run.failure) await rehearse(context, input);
@@ -111,11 +103,7 @@ async function withSources(context: RunContext, input: Input, answer: Answer): P
   // A line of a batch is its own source.
   const attachments = input.attachments.filter(({ name }) => run.options.line === undefined || name !== "stdin");
   if (attachments.length + run.calls.length === 0 || run.failure?.code === "unfinished") return answer;
-  const sources = await (await import("../reading/sources/index.ts")).sourcesOf(
-    context,
-    { ...input, attachments },
-    answer,
-  );
+  const sources = await (await import("./sources.ts")).sourcesOf(context, { ...input, attachments }, answer);
   return sources ? { ...answer, sources } : answer;
 }
 
@@ -134,7 +122,6 @@ async function rehearse(context: RunContext, input: Input): Promise<void> {
   const conversation = new Conversation(context.conversation.states);
   conversation.messages = [...context.conversation.messages];
   const run = new Run({ publish() {}, signal: context.run.signal, line: context.run.options.line });
-  run.isGuided = context.run.isGuided;
   await readAndLoop({ ...context, run, conversation }, input).catch(() => {});
 }
 

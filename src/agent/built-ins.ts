@@ -1,3 +1,4 @@
+import { edits } from "../../plugins/edits/index.ts";
 import { audit } from "../../plugins/guards/audit.ts";
 import { carefulWrites } from "../../plugins/guards/careful-writes.ts";
 import { confirm } from "../../plugins/guards/confirm.ts";
@@ -12,16 +13,19 @@ import { wideRoots } from "../../plugins/guards/wide-roots.ts";
 import { orientation } from "../../plugins/orientation/index.ts";
 import { followUps } from "../../plugins/servers/follow-ups.ts";
 import { servers } from "../../plugins/servers/index.ts";
+import { sql } from "../../plugins/servers/sql.ts";
 import { advancedArguments } from "../../plugins/tools/advanced-arguments.ts";
 import { copies } from "../../plugins/tools/copies.ts";
 import { selectTools } from "../../plugins/tools/select-tools.ts";
 import { truncate } from "../../plugins/tools/truncate.ts";
 import { workingFolder } from "../../plugins/tools/working-folder.ts";
+import { undo } from "../../plugins/undo/index.ts";
+import { callLocks } from "../../plugins/undo/locks.ts";
+import { mapValues } from "../base/json.ts";
 import type { MergedConfig } from "../config/merge.ts";
 import type { Plugin } from "../core/plugin.ts";
-import { callLocks } from "./call-locks.ts";
+import { secretsOf } from "./servers.ts";
 import { techniquesOf } from "./settings.ts";
-import { undoKeeper } from "./undo/keeper.ts";
 
 /** Adds the plugins that are on by default, and those that a flag or a key stands for. */
 export async function withBuiltIns(own: Plugin[], config: MergedConfig): Promise<Plugin[]> {
@@ -31,6 +35,10 @@ export async function withBuiltIns(own: Plugin[], config: MergedConfig): Promise
   const projectRules = origins?.projectAsk.length ? [confirm({ ask: origins.projectAsk }) as Plugin] : [];
   origins?.projectPlugins.push(...projectRules);
   const uses = techniquesOf(config);
+  const variables = mapValues(config.mcpServers ?? {}, (server) =>
+    Object.values(("env" in server && server.env) || {}),
+  );
+  const forUndo = { secrets: secretsOf(config), variables };
   const lacks = (name: string): boolean => !own.some((plugin) => plugin.name === name);
   return [
     // First, so that every guard sees the path that is meant.
@@ -39,6 +47,7 @@ export async function withBuiltIns(own: Plugin[], config: MergedConfig): Promise
     workingFolder(),
     copies(),
     servers(),
+    sql(),
     followUps(),
     advancedArguments(),
     ...own,
@@ -49,8 +58,8 @@ export async function withBuiltIns(own: Plugin[], config: MergedConfig): Promise
     wideRoots(),
     uses("orientation") && orientation(),
     // In this order around a call, so that undo sees a file as it is once careful writes has mended it.
-    callLocks(config),
-    uses("undo") && undoKeeper(config),
+    callLocks(forUndo),
+    uses("undo") && undo(forUndo),
     uses("careful-writes") && carefulWrites({ canUndo: uses("undo") }),
     confirm({ allow, ask, deny }),
     ...projectRules,
@@ -61,5 +70,6 @@ export async function withBuiltIns(own: Plugin[], config: MergedConfig): Promise
     lacks("truncate") && truncate(),
     uses("repeats") && repeats(),
     uses("intent") && intent(),
+    uses("edits") && edits(),
   ].flatMap((plugin) => (plugin as Plugin | false) || []);
 }

@@ -4,7 +4,7 @@ import type { JsonObject } from "../base/json.ts";
 import { createMask, type Mask } from "../base/secrets.ts";
 import type { MergedConfig } from "../config/merge.ts";
 import type { Config } from "../config/schema.ts";
-import { promptLimit, TokenMeter } from "../context/tokens.ts";
+import { promptLimit, TokenMeter } from "../core/context/tokens.ts";
 import { Conversation } from "../core/conversation.ts";
 import type { Input } from "../core/messages.ts";
 import type { Model } from "../core/model.ts";

@@ -1,6 +1,9 @@
+import { formats } from "../../plugins/formats/index.ts";
+import { logs, search, sources, tables } from "../../plugins/readers/index.ts";
 import { AgentError } from "../base/errors.ts";
 import type { Config } from "../config/schema.ts";
 import type { Plugin } from "../core/plugin.ts";
+import { techniquesOf } from "./settings.ts";
 
 const RANKS = { pre: 0, normal: 1, post: 2, last: 3 };
 
@@ -21,10 +24,11 @@ export async function listPlugins(config: Config, hasSources = false): Promise<P
   const own: Plugin[] = [...(config.examples ? [UNLABELLED] : []), ...new Set(config.plugins)];
   if (config.write && !config.dir?.length)
     throw new AgentError("usage", "--write needs --dir, which names the folder that may be changed.");
-  // Every built-in plugin is about tools, so a run that can have none does not load them.
+  // The other built-in plugins are about tools, so a run that can have none does not load them.
   const all =
     hasSources || mayHaveTools(config) || config.audit || config.requireTool
       ? await (await import("./built-ins.ts")).withBuiltIns(own, config)
       : own;
-  return all.sort((a, b) => rank(a) - rank(b) || 0);
+  const forInput = [formats(), tables(), logs(), search(), ...(techniquesOf(config)("sources") ? [sources()] : [])];
+  return [...all, ...forInput].sort((a, b) => rank(a) - rank(b) || 0);
 }

@@ -49,7 +49,7 @@ export class Startup {
         const taken = [
           ...Object.keys(config.mcpServers ?? {}),
           ...sources.map(({ info }) => info.name),
-          ...plugins.map(({ name }) => name),
+          ...plugins.flatMap(({ name, tools }) => (tools ? name : [])),
         ];
         if (name && !taken.includes(name)) info.name = name;
       }

@@ -1,7 +1,7 @@
 import { isObject } from "./json.ts";
 import { suggestion } from "./text.ts";
 
-export type Kind = "string" | "number" | "boolean" | "list" | "object";
+export type Kind = "string" | "number" | "boolean" | "list" | "object" | "function";
 
 const kindOf = (value: unknown): string => (Array.isArray(value) ? "list" : value === null ? "null" : typeof value);
 

@@ -71,6 +71,12 @@ export function duration(ms: number): string {
   return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
+/** Such as "part 3 of 8, about 2 min left". `started` is a `performance.now()`, and `done` counts like pieces of work. */
+export function progressText(what: string, done: number, total: number, started: number): string {
+  const left = done > 0 ? `, about ${duration(((performance.now() - started) / done) * (total - done))} left` : "";
+  return `${what} ${done + 1} of ${total}${left}`;
+}
+
 export const camelCase = (name: string): string =>
   name.replace(/-(\w)/g, (_dash, letter: string) => letter.toUpperCase());
 

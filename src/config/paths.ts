@@ -21,7 +21,7 @@ export async function anchorConfig(config: Config, folder: string, warnings: str
     schema: typeof config.schema === "string" ? await readSchema(config.schema, folder) : config.schema,
     examples:
       typeof examples === "string"
-        ? await (await import("../input/row-file.ts")).readRowFile(resolvePath(folder, examples), (message) =>
+        ? await (await import("./row-file.ts")).readRowFile(resolvePath(folder, examples), (message) =>
             warnings.push(message),
           )
         : examples,

@@ -1,7 +1,7 @@
-import { isObject, objectIn } from "../base/json.ts";
+import { isObject, type JsonObject, objectIn } from "../base/json.ts";
 import { suggestion } from "../base/text.ts";
 import type { Plugin } from "../core/plugin.ts";
-import { WAYS } from "../core/reader.ts";
+import { HOST_WAYS } from "../core/reader.ts";
 
 /** As keys, so that the type checker misses none. */
 const HOOKS = Object.keys({
@@ -9,6 +9,9 @@ const HOOKS = Object.keys({
   teardown: 0,
   state: 0,
   onInput: 0,
+  beforeRead: 0,
+  writeCall: 0,
+  findSources: 0,
   beforeModel: 0,
   afterModel: 0,
   beforeToolCall: 0,
@@ -19,26 +22,26 @@ const HOOKS = Object.keys({
   afterToolCall: 0,
   wrapModel: 0,
   predictApproval: 0,
+  describeCall: 0,
   onCallEnd: 0,
   onAnswer: 0,
   onEvent: 0,
-} satisfies Record<Exclude<keyof Plugin, "name" | "order" | "tools" | "readers" | "profiles">, 0>);
+} satisfies Record<Exclude<keyof Plugin, "name" | "order" | keyof typeof LISTS>, 0>);
 
 /** The folder of the file that named each plugin. */
 export const pluginFolders = new WeakMap<Plugin, string>();
 
-const isLocalTool = (tool: unknown): boolean =>
-  isObject(tool) &&
-  typeof tool.name === "string" &&
-  typeof tool.description === "string" &&
-  isObject(tool.inputSchema) &&
-  typeof tool.run === "function";
+const hasKinds =
+  (kinds: Record<string, "string" | "function" | "object">) =>
+  (item: unknown): item is JsonObject =>
+    isObject(item) && Object.entries(kinds).every(([key, kind]) => typeof item[key] === kind && item[key] !== null);
 
 const isReader = (reader: unknown): boolean =>
-  isObject(reader) &&
-  typeof reader.name === "string" &&
-  !WAYS.some((way) => way === reader.name) &&
-  typeof reader.read === "function";
+  hasKinds({ name: "string", read: "function" })(reader) && !HOST_WAYS.some((way) => way === reader.name);
+
+const isCommand = (command: unknown): boolean =>
+  hasKinds({ name: "string", summary: "string", run: "function" })(command) &&
+  /^[a-z][a-z\d-]*$/.test(`${command.name}`);
 
 function isProfile(profile: unknown): boolean {
   const { name, match } = objectIn(profile);
@@ -46,24 +49,33 @@ function isProfile(profile: unknown): boolean {
   return typeof name === "string" && Array.isArray(tools) && tools.every((signature) => /^.+\(.*\)$/.test(signature));
 }
 
+/** The keys that hold lists, each with its test of an item, and what an item needs. */
+const LISTS = {
+  tools: [
+    hasKinds({ name: "string", description: "string", inputSchema: "object", run: "function" }),
+    "a name, a description, an inputSchema and run()",
+  ],
+  readers: [isReader, `read(), and a name that is none of: ${HOST_WAYS.join(", ")}`],
+  converters: [hasKinds({ name: "string", suits: "function", convert: "function" }), "a name, suits() and convert()"],
+  commands: [isCommand, "a name of lower-case letters, digits and dashes, a summary and run()"],
+  profiles: [isProfile, 'a name, and a match such as { server: "notes", tools: ["search(query, limit?)"] }'],
+} as const;
+
 /** What keeps a value from being a plugin. An unknown key counts, because a misspelt hook would never run. */
 export function pluginFault(value: unknown): string | undefined {
   if (typeof value === "function") return `is a function. Call it: ${value.name || "plugin"}()`;
   if (typeof value === "string") return "is a path. In TypeScript, import the plugin.";
   if (!isObject(value) || typeof value.name !== "string" || !value.name) return "a plugin is an object with a name.";
-  const { name, order, tools, readers, profiles, ...hooks } = value;
+  const { name, order, ...members } = value;
   if (order !== undefined && !["pre", "post", "last"].includes(order as string))
     return 'order must be "pre", "post" or "last".';
-  if (tools !== undefined && !(Array.isArray(tools) && tools.every(isLocalTool))) {
-    return "each of its tools needs a name, a description, an inputSchema and run().";
-  }
-  if (readers !== undefined && !(Array.isArray(readers) && readers.every(isReader)))
-    return `each of its readers needs read(), and a name that is none of: ${WAYS.join(", ")}.`;
-  if (profiles !== undefined && !(Array.isArray(profiles) && profiles.every(isProfile)))
-    return 'each of its profiles needs a name, and a match such as { server: "notes", tools: ["search(query, limit?)"] }.';
-  for (const [key, hook] of Object.entries(hooks)) {
-    if (!HOOKS.includes(key)) return `"${name}" has the unknown key ${key}.${suggestion(key, HOOKS)}`;
-    if (hook !== undefined && typeof hook !== "function") return `${key} must be a function.`;
+  for (const [key, member] of Object.entries(members)) {
+    const [isItem, needs] = Object.hasOwn(LISTS, key) ? LISTS[key as keyof typeof LISTS] : [];
+    if (!isItem && !HOOKS.includes(key))
+      return `"${name}" has the unknown key ${key}.${suggestion(key, [...HOOKS, ...Object.keys(LISTS)])}`;
+    if (member === undefined) continue;
+    if (isItem && !(Array.isArray(member) && member.every(isItem))) return `each of its ${key} needs ${needs}.`;
+    if (!isItem && typeof member !== "function") return `${key} must be a function.`;
   }
   return undefined;
 }

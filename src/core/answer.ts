@@ -23,17 +23,17 @@ export function answerCut({ text, thinking, calls }: ModelReply): AgentError {
   return new AgentError("answer_cut", `The answer was cut off by the length limit. ${advice}`);
 }
 
-/** Shows the plugins a reply that is about to be the answer. Gives the first wish to send it back. */
+/** Shows the plugins a reply that is about to be the answer. Gives the first objection to it. */
 export async function onAnswer(context: RunContext, text: string, canRetry: boolean): Promise<Retry | undefined> {
   // A plugin may judge by the notices that came with the reply.
   await context.run.checkpoint();
-  const wasGuided = context.run.isGuided;
+  const { name } = context.strategy;
   for (const plugin of context.plugins) {
-    const wish = await runHook(context, plugin, "onAnswer", async (ctx) =>
+    const objection = await runHook(context, plugin, "onAnswer", async (ctx) =>
       asPatch<Retry>(await plugin.onAnswer?.({ text, canRetry }, ctx), { retry: "string", mustCall: "list" }),
     );
-    const isSentBack = wish?.retry !== undefined || wish?.mustCall?.length || context.run.isGuided !== wasGuided;
-    if (canRetry && isSentBack) return wish ?? {};
+    const isSentBack = objection?.retry !== undefined || objection?.mustCall?.length || context.strategy.name !== name;
+    if (canRetry && isSentBack) return objection ?? {};
   }
   return undefined;
 }
@@ -111,9 +111,10 @@ export async function formattedAnswer(context: RunContext, format: AnswerFormat,
     if (reply.isCut) throw answerCut(reply);
     const read = reply.retry === undefined ? format.read(reply.text) : { faults: [reply.retry] };
     // The plugins have seen the draft, if there was one.
-    const wish = "data" in read && !draft ? await onAnswer(context, read.text, tries < MAX_FORMAT_TRIES) : undefined;
-    if ("data" in read && wish?.retry === undefined) return accepted(run, format, reply, read);
-    const faults = "faults" in read ? read.faults : [wish?.retry ?? ""];
+    const objection =
+      "data" in read && !draft ? await onAnswer(context, read.text, tries < MAX_FORMAT_TRIES) : undefined;
+    if ("data" in read && objection?.retry === undefined) return accepted(run, format, reply, read);
+    const faults = "faults" in read ? read.faults : [objection?.retry ?? ""];
     if (tries === MAX_FORMAT_TRIES) throw format.failure(tries, faults);
     run.notice("answer_retry", `The answer does not fit, and is asked for again: ${faults.join("\n")}`);
     messages.push({ role: "user", text: format.correction(faults) });

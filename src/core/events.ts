@@ -54,6 +54,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     ms: z.int(),
   }),
   z.object({ type: z.literal("progress"), message: z.string(), done: z.number(), total: z.optional(z.number()) }),
+  // What a plugin has published with `ctx.emit`.
+  z.object({ type: z.literal("plugin"), plugin: z.string(), name: z.string(), data: z.optional(z.unknown()) }),
   z.object({ type: z.literal("notice"), code: z.string(), message: z.string() }),
   z.object({
     type: z.literal("result"),

@@ -2,6 +2,7 @@ import { untilAborted } from "../base/abort.ts";
 import { AgentError, pluginFailure } from "../base/errors.ts";
 import { asPatch, type Kind } from "../base/fields.ts";
 import type { AgentEvent } from "./events.ts";
+import type { Attachment, Input } from "./messages.ts";
 import { type Middleware, type ModelReply, replyWith } from "./model.ts";
 import type { Context, Plugin } from "./plugin.ts";
 import { contextFor } from "./plugin-context.ts";
@@ -43,6 +44,33 @@ export async function patchThrough<Value extends object>(
   return value;
 }
 
+/** What the first plugin answers that answers one hook at all. */
+export async function firstAnswer<T>(
+  context: RunContext,
+  hook: keyof Plugin,
+  invoke: (plugin: Plugin, ctx: Context) => T | Promise<T>,
+): Promise<NonNullable<T> | undefined> {
+  for (const plugin of context.plugins) {
+    const answer = await runHook(context, plugin, hook, (ctx) => invoke(plugin, ctx));
+    if (answer) return answer;
+  }
+  return undefined;
+}
+
+/** The attachments as the plugins would have them read. */
+export async function beforeRead(context: RunContext, input: Input): Promise<Attachment[]> {
+  if (input.attachments.length === 0) return [];
+  const { prompt } = input;
+  const patched = await patchThrough(
+    context,
+    "beforeRead",
+    { attachments: input.attachments },
+    { attachments: "list" },
+    (plugin, { attachments }, ctx) => plugin.beforeRead?.({ prompt, attachments }, ctx),
+  );
+  return patched.attachments;
+}
+
 /** A plugin's `wrapModel`. The model's own failures pass through it as they are. */
 export function pluginMiddleware(context: RunContext, plugin: Plugin): Middleware {
   return async (request, next) => {
@@ -77,6 +105,7 @@ export async function attachPlugins(context: RunContext): Promise<void> {
   const listeners = new Set(context.plugins.filter((plugin) => plugin.onEvent));
   context.run.observer = async (event: AgentEvent): Promise<void> => {
     for (const plugin of listeners) {
+      if (event.type === "plugin" && event.plugin === plugin.name) continue;
       try {
         await plugin.onEvent?.(event, contextFor(context, plugin));
       } catch (error) {

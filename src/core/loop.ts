@@ -1,56 +1,35 @@
 import { untilAborted } from "../base/abort.ts";
 import { AgentError } from "../base/errors.ts";
 import { counted } from "../base/text.ts";
-import { askingFor, formattedAnswer, onAnswer, plainAnswer } from "./answer.ts";
+import { formattedAnswer, onAnswer, plainAnswer } from "./answer.ts";
 import { maxCalls } from "./call/prepare.ts";
 import { type Input, userMessage } from "./messages.ts";
-import { isPrompted, type ModelReply, type ModelRequest } from "./model.ts";
+import type { ModelReply, ModelRequest } from "./model.ts";
 import type { Retry } from "./plugin.ts";
 import type { Answer } from "./run.ts";
 import type { RunContext } from "./run-context.ts";
-import { type PlannedRequest, type ReviewedReply, takeTurn } from "./step.ts";
+import type { ReviewedReply } from "./step.ts";
 
 const ANSWER_NOW = "Do not call any more tools. Answer now, with what you know.";
 
 const CODE_ORDER = "Reply with one fenced code block.";
-const TOOLS_FIRST = "Use the tools first, if the answer needs them.";
-
-async function nextTurn(context: RunContext, planned: Omit<PlannedRequest, "messages">): Promise<ReviewedReply> {
-  const { run, settings, model } = context;
-  const unaided = run.startsWithoutTools && (await (await import("./triage.ts")).turnWithoutTools(context));
-  if (unaided) return unaided;
-  run.startsWithoutTools = false;
-  if (run.isGuided) return context.guidedTurn(context, planned);
-  // Where the tools are described in the prompt, every reply is under the grammar already.
-  const isReviewed = planned.tools.length > 0 && settings.uses("second-try") && !isPrompted(model, settings.toolMode);
-  return takeTurn(
-    context,
-    planned,
-    isReviewed ? (await import("./second-try/index.ts")).withSecondTry(context) : undefined,
-  );
-}
-
-function orderFor({ settings: { answerFormat, wantsCode }, run }: RunContext): string {
-  if (answerFormat && run.isGuided) return "";
-  if (answerFormat)
-    return run.startsWithoutTools ? answerFormat.instruction : `${TOOLS_FIRST} ${answerFormat.instruction}`;
-  return wantsCode ? CODE_ORDER : "";
-}
 
 /** An input that fits the context. */
 export interface Fitted extends Input {
   /** Stands for the model's first reply. */
   draft?: string;
   /** Gives the answer for a reply that rests on the input alone, where code knows the figures. */
-  settle?(reply: string): string;
+  checkReply?(reply: string): string;
 }
 
 export async function runLoop(context: RunContext, input: Fitted): Promise<Answer> {
-  const { run, conversation, toolbox } = context;
-  const { answerFormat } = context.settings;
+  const { run, conversation, toolbox, strategy } = context;
+  const { answerFormat, wantsCode } = context.settings;
   // A grammar forbids calls, so where there are tools, a reply that misses the format is followed by a step under it.
   const isFormattedAtOnce = answerFormat && toolbox.offered.length === 0;
-  const order = isFormattedAtOnce ? answerFormat.instruction : orderFor(context);
+  const instruction =
+    answerFormat && !isFormattedAtOnce ? strategy.formatInstruction(context, answerFormat) : undefined;
+  const order = instruction ?? answerFormat?.instruction ?? (wantsCode ? CODE_ORDER : "");
   const prompt = input.prompt.includes(order) ? input.prompt : `${input.prompt}\n\n${order}`.trim();
   conversation.prompt = userMessage({ ...input, prompt }, run.options.line !== undefined);
   conversation.instruction = input.prompt;
@@ -62,10 +41,10 @@ export async function runLoop(context: RunContext, input: Fitted): Promise<Answe
 }
 
 /** Goes back and forth between the model and the tools until a reply stands as the answer. */
-async function work(context: RunContext, { draft, settle }: Fitted): Promise<ModelReply | undefined> {
+async function work(context: RunContext, { draft, checkReply }: Fitted): Promise<ModelReply | undefined> {
   const { run, settings, toolbox } = context;
   const { messages } = context.conversation;
-  const isOpen = settle !== undefined || context.plugins.some((plugin) => plugin.onAnswer);
+  const isOpen = checkReply !== undefined || context.plugins.some((plugin) => plugin.onAnswer);
   let decoding: ModelRequest["decoding"];
 
   for (let turn = 1; turn <= settings.maxSteps; turn++) {
@@ -75,15 +54,9 @@ async function work(context: RunContext, { draft, settle }: Fitted): Promise<Mod
     let reply =
       turn === 1 && draft !== undefined
         ? asReply(context, draft)
-        : await nextTurn(context, {
-            tools: toolbox.offered,
-            decoding,
-            isOpen,
-            wantsCall: async () => (await import("./task.ts")).wantsCall(context),
-            ...(settings.answerFormat && !run.isGuided && askingFor(settings.answerFormat)),
-          });
-    if (settle && turn === 1 && reply.calls.length === 0 && !reply.isCut)
-      reply = { ...reply, text: settle(reply.text) };
+        : await context.strategy.takeTurn(context, { tools: toolbox.offered, decoding, isOpen });
+    if (checkReply && turn === 1 && reply.calls.length === 0 && !reply.isCut)
+      reply = { ...reply, text: checkReply(reply.text) };
     const { text, thinking, calls, isCut } = reply;
     decoding = undefined;
     run.startsWithoutTools = false;
@@ -105,15 +78,15 @@ async function work(context: RunContext, { draft, settle }: Fitted): Promise<Mod
       });
       continue;
     }
-    const wish: Retry | undefined =
+    const objection: Retry | undefined =
       reply.retry === undefined ? await onAnswer(context, text, calls.length === 0 && turn < settings.maxSteps) : reply;
-    if (!wish && reply.shortfall && settings.uses("unfinished"))
+    if (!objection && reply.shortfall && settings.uses("unfinished"))
       run.fail(new AgentError("unfinished", `The job is not done. ${reply.shortfall}`));
-    if (!wish) return reply;
-    if (wish.mustCall?.length) decoding = { mustCall: wish.mustCall };
-    if (wish.retry === undefined) continue;
-    run.notice("plugin_retry", `A plugin sent the reply back: ${wish.retry}`);
-    messages.push({ role: "assistant", text }, { role: "user", text: wish.retry });
+    if (!objection) return reply;
+    if (objection.mustCall?.length) decoding = { mustCall: objection.mustCall };
+    if (objection.retry === undefined) continue;
+    run.notice("plugin_retry", `A plugin sent the reply back: ${objection.retry}`);
+    messages.push({ role: "assistant", text }, { role: "user", text: objection.retry });
   }
   throw new AgentError(
     "max_steps",
@@ -140,7 +113,7 @@ function hasReachedLimit({ run, settings, toolbox }: RunContext, turn: number): 
 
 async function answerNow(context: RunContext): Promise<ModelReply> {
   context.conversation.messages.push({ role: "user", text: ANSWER_NOW });
-  const reply = await nextTurn(context, { tools: [] });
+  const reply = await context.strategy.takeTurn(context, { tools: [] });
   await onAnswer(context, reply.text, false);
   return reply;
 }

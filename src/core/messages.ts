@@ -37,6 +37,10 @@ export interface Attachment {
   hasPages?: boolean;
   /** When the file was last changed, where that tells it from the others. */
   date?: string;
+  /** Of a table: the lines that name its columns. Each part of a long one repeats them. */
+  header?: string;
+  /** Of a record of a batch: what `{{field}}` can take. */
+  fields?: JsonObject;
   /** Of subtitles: where in the text each cue starts. */
   times?: [offset: number, time: string][];
 }

@@ -1,8 +1,6 @@
 import { AgentError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { Message, WrittenCall } from "./messages.ts";
-import type { Uses } from "./techniques.ts";
-import type { Toolbox } from "./toolbox.ts";
 import type { Tool } from "./tools.ts";
 
 export const THINK_LEVELS = ["low", "medium", "high", "max"] as const;
@@ -146,25 +144,6 @@ const SMALL_PARAMETERS = 5e9;
 
 /** Whether the model is known to have fewer than five billion parameters. */
 export const isSmall = ({ parameters = Infinity }: { parameters?: number }): boolean => parameters < SMALL_PARAMETERS;
-
-/** Guided steps beat a small model's own calls only on the servers whose profiles say so. */
-export function startsGuided(
-  model: Model,
-  { toolMode, uses }: { toolMode: string; uses: Uses },
-  { offered, profiles }: Toolbox,
-): boolean {
-  // Without one of the tools that the profile knows, there is nothing to guide the model with.
-  const isGuidable = ({ server, profile }: Tool): boolean =>
-    !!profiles.get(server)?.some(({ guided, name }) => guided && profile?.names.includes(name));
-  const suitsAll = Map.groupBy(offered, ({ server }) => server)
-    .values()
-    .every((tools) => tools.some(isGuidable));
-  return toolMode === "guided" || (toolMode === "auto" && isSmall(model) && (suitsAll || !uses("second-try")));
-}
-
-/** The tools are described in the prompt, and not in the model's own format. */
-export const isPrompted = ({ supports }: Model, toolMode = "auto"): boolean =>
-  toolMode === "prompt" || (toolMode !== "native" && !supports.tools);
 
 /** What a model is wanted for. */
 export interface Purpose {

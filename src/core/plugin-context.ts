@@ -1,6 +1,8 @@
 import { AgentError, type ErrorCode, EXIT_CODES } from "../base/errors.ts";
+import { copyJson } from "../base/json.ts";
 import { today } from "../base/text.ts";
 import { hasOwnApprover, predictApproval } from "./call/predict.ts";
+import { partEnd } from "./context/split.ts";
 import { generate } from "./generate.ts";
 import type { Context, GenerateRequest, Plugin } from "./plugin.ts";
 import type { RunContext } from "./run-context.ts";
@@ -15,7 +17,7 @@ function failure(plugin: Plugin, message: string, code: ErrorCode = "stopped"): 
 
 /** The `ctx` that a plugin's hooks and tools get. */
 export function contextFor(context: RunContext, plugin: Plugin): Context {
-  const { run, conversation, meter, toolbox, callers } = context;
+  const { run, conversation, meter, toolbox, callers, services } = context;
   return {
     get state() {
       return conversation.states.get(plugin);
@@ -32,7 +34,7 @@ export function contextFor(context: RunContext, plugin: Plugin): Context {
       return run.date ?? today();
     },
     model: { name: context.model.name, parameters: context.model.parameters },
-    toolMode: run.isGuided ? "guided" : context.settings.toolMode,
+    toolMode: context.strategy.name,
     need: run.need,
     tools: toolbox.tools,
     profiles: toolbox.profiles,
@@ -45,25 +47,41 @@ export function contextFor(context: RunContext, plugin: Plugin): Context {
       return Math.max(0, context.promptLimit - meter.request(conversation.messages, conversation.offered));
     },
     countTokens: (text) => meter.text(text),
+    endOfPiece: (text, maxTokens, start = 0) => partEnd(text, start, maxTokens, meter),
     mask: context.mask,
     async ask(question) {
       const answer = await run.ask(question);
       context.onAsked?.(answer === undefined ? "nobody" : "person");
       return answer;
     },
-    notice: (message, code = "plugin") => run.notice(code, String(message)),
+    notice: (message, code = "plugin") =>
+      run.notice(code, typeof message === "string" ? message : Bun.inspect(message)),
+    progress: (message, done, total) => run.emit({ type: "progress", message: String(message), done, total }),
+    emit(name, data) {
+      if (typeof name !== "string" || !name)
+        throw new Error("ctx.emit() takes the event's name first, and then its data.");
+      run.emit({
+        type: "plugin",
+        plugin: plugin.name,
+        name,
+        data: data === undefined ? data : context.mask(copyJson(data)),
+      });
+    },
     stop: (message) => run.stop(failure(plugin, message)),
     fail: (message, code) => run.fail(failure(plugin, message, code)),
     wrapUp(message, code) {
       run.fail(failure(plugin, message, code));
       run.mustAnswer = true;
     },
-    guide() {
-      run.isGuided = true;
-    },
+    guide: context.strategy.guide,
     generate: (request: GenerateRequest) => generate(context, request) as Promise<never>,
-    read: (input, way) => context.read(context, input, way),
-    convert: (file, name) => context.convert(context, file, name),
+    async complete(request) {
+      const { text, isCut } = await services.complete(context, request);
+      return { text, isCut };
+    },
+    scopeOf: (prompt) => services.scopeOf(context, prompt),
+    read: (input, way) => services.read(context, input, way),
+    convert: (file, name) => services.convert(context, file, name),
     async recorded(name, look) {
       const tool = { name, server: plugin.name, tool: name, description: "", inputSchema: {} };
       const traits = {
@@ -85,11 +103,11 @@ export function contextFor(context: RunContext, plugin: Plugin): Context {
       // A plugin's own approver may ask about anything, unless `--yes` answers for it.
       const isSure = !hasOwnApprover(context) || context.settings.yes === "user";
       const isOff = source?.isAsleep && source.staysAsleep;
-      return !context.settings.isDryRun && !isOff && isSure && predictApproval(context, tool) === "allow";
+      return !context.settings.isDryRun && !isOff && isSure && /^(allow|check)$/.test(predictApproval(context, tool));
     },
     async callTool(name, args = {}, { quiet = context.isQuiet, optional, whole } = {}) {
       if (callers.length >= MAX_CALL_DEPTH) throw new Error(`ctx.callTool is nested ${MAX_CALL_DEPTH} deep`);
-      return context.callTool(
+      return services.callTool(
         { ...context, callers: [...callers, plugin.name], isQuiet: quiet, isOptional: optional, isWhole: whole },
         name,
         args,

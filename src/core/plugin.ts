@@ -1,18 +1,22 @@
 import type { ErrorCode } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { ServerProfile } from "./apply-profiles.ts";
-import type { CallRecord } from "./call/record.ts";
-import type { AgentEvent, CallStatus } from "./events.ts";
+import type { CallDescription, CallRecord } from "./call/record.ts";
+import type { Command } from "./command.ts";
+import type { Converter } from "./converter.ts";
+import type { AgentEvent, CallStatus, Source } from "./events.ts";
 import type { Attachment, Input, Message } from "./messages.ts";
 import type { ModelReply, ModelRequest, Send } from "./model.ts";
 import type { PluginProfile } from "./profile.ts";
 import type { Question } from "./question.ts";
-import type { Excerpt, LongInput, Reader, Way } from "./reader.ts";
-import type { Need } from "./task.ts";
+import type { Excerpt, LongInput, Reader, Scope, Way } from "./reader.ts";
 import type { ServerInfo, Tool, ToolCall, ToolDefinition, ToolResult } from "./tools.ts";
 
 // biome-ignore lint/suspicious/noConfusingVoidType: a hook may end without a return statement
 type Maybe<T> = T | void | Promise<T | void>;
+
+/** What a job with tools takes: a change, only reads, or no tool at all. */
+export type Need = "change" | "look" | "general";
 
 export interface GenerateRequest {
   prompt: string;
@@ -20,8 +24,28 @@ export interface GenerateRequest {
   messages?: Message[];
   /** A JSON Schema that the reply must pass. */
   schema?: JsonObject;
+  /** The reply is one of these. */
+  choices?: string[];
   maxTokens?: number;
 }
+
+export interface Choice {
+  choice: string;
+  /** The model's probability of it among the choices, from 0 to 1, where its server tells. */
+  confidence?: number;
+}
+
+export interface CompletionRequest {
+  prompt: string;
+  attachments?: Attachment[];
+  /** Earlier turns, such as examples. */
+  messages?: Message[];
+  /** A JSON Schema that the server holds the reply to. The reply is not checked. */
+  format?: JsonObject;
+  maxTokens?: number;
+}
+
+export type Completion = Pick<ModelReply, "text" | "isCut">;
 
 export interface Context<State = unknown> {
   state: State;
@@ -52,11 +76,17 @@ export interface Context<State = unknown> {
   /** What the context can still take, after keeping room for the answer. */
   readonly tokensLeft: number;
   countTokens(text: string): number;
+  /** Where a piece of the text ends that has at most so many tokens, at a paragraph, line or sentence if there is one. */
+  endOfPiece(text: string, maxTokens: number, start?: number): number;
   /** A copy with secrets masked: by key name, by token shape, and every value of a server's `env` and headers. */
   mask<T>(value: T): T;
   /** Gives undefined when nobody is there to ask. */
   ask(question: Question): Promise<string | undefined>;
   notice(message: string, code?: string): void;
+  /** Shows how far a long piece of work has come. */
+  progress(message: string, done: number, total?: number): void;
+  /** Publishes an event of the type `plugin`, with secrets masked. The plugin does not hear its own. */
+  emit(name: string, data?: unknown): void;
   /** Ends the run with exit code 5. */
   stop(message: string): void;
   /** Gives the run the exit code of `code`, and lets it go on. Default `stopped`. */
@@ -67,7 +97,15 @@ export interface Context<State = unknown> {
   guide(): void;
   /** Asks the run's model, outside the conversation. Gives the text, or with a schema the data. */
   generate<Data = unknown>(request: GenerateRequest & { schema: JsonObject }): Promise<Data>;
+  generate(request: GenerateRequest & { choices: string[] }): Promise<Choice>;
   generate(request: GenerateRequest): Promise<string>;
+  /**
+   * Has the model read a part of the input, outside the conversation. Unlike `generate`, it has the system prompt and
+   * passes every hook, so what a plugin keeps from the model stays hidden.
+   */
+  complete(request: CompletionRequest): Promise<Completion>;
+  /** What the prompt needs of its input. The model is asked once a run. Gives nothing if that is not known. */
+  scopeOf(prompt: string): Promise<Scope | undefined>;
   /** Searches, folds or queries a long text, as `way` says or its form suggests. Gives nothing if no way would serve. */
   read(input: LongInput, way?: Way): Promise<(Excerpt & { way: string }) | undefined>;
   /**
@@ -107,6 +145,8 @@ export interface LocalTool<State = unknown> extends ToolDefinition {
 export interface Request {
   messages: Message[];
   tools: Tool[];
+  /** It is no step of the conversation: the host asks a short question about the prompt, or only measures it. */
+  isAside?: boolean;
 }
 
 /** Narrows one step. The other tools stay in the prompt, so the server's cache holds. */
@@ -148,7 +188,34 @@ export interface CallOutcome {
   wasMade: boolean;
 }
 
-export type Verdict = "allow" | "ask" | "deny";
+/** In guided steps, a call of which the model has chosen the tool, and perhaps some arguments. */
+export interface CallDraft {
+  tool: Tool;
+  arguments: JsonObject;
+  /** Whether those are all that the tool needs. */
+  isComplete: boolean;
+  /** The prompt without its material, the model's paraphrase of it, and what the model means to do with this call. */
+  task: string;
+  paraphrase?: string;
+  purpose: string;
+  /** The step's request, after every `beforeModel`. */
+  request: Request;
+  /** Asks the model something more within this step. */
+  ask(messages: Message[], format?: JsonObject, maxTokens?: number): Promise<Completion>;
+}
+
+/** An answer, and the texts that it may rest on. */
+export interface Citing {
+  prompt: string;
+  answer: string;
+  /** The input, and the files and results that were read. */
+  documents: Attachment[];
+  /** The texts of the latest requests, as they left. Only what is in them can have been a source. */
+  sent: string[];
+}
+
+/** With "check", the plugin judges each call by itself, and puts no question of its own to a person. */
+export type Verdict = "allow" | "ask" | "deny" | "check";
 export type Denial = { deny: string };
 /** A person must judge this very call, for this reason. Neither `--yes` nor an earlier "always" covers it. */
 export type Concern = { ask: string; unlessAllowedByName?: boolean };
@@ -165,17 +232,24 @@ export interface Plugin<State = unknown> {
   profiles?: PluginProfile[];
   /** More ways to read long input. */
   readers?: Reader<State>[];
+  /** More kinds of file. */
+  converters?: Converter[];
+  commands?: Command[];
   /** Once a process, as is `teardown`. */
   setup?(ctx: SetupContext): Maybe<void>;
   teardown?(): Maybe<void>;
   /** Once a conversation. It is `ctx.state`. */
   state?(): State | Promise<State>;
   onInput?(input: Input, ctx: Context<State>): Maybe<Partial<Input>>;
+  /** For texts that are only to be read: the input after every `onInput`, and what `ctx.convert` gives for a question. */
+  beforeRead?(input: Input, ctx: Context<State>): Maybe<Pick<Input, "attachments">>;
   /** The patch holds for this request only. */
   beforeModel?(request: Request, ctx: Context<State>): Maybe<Partial<Request> & Narrowing>;
   /** Middleware around each request to the model, those of `ctx.generate` included. */
   wrapModel?(request: ModelRequest, next: Send, ctx: Context<State>): ModelReply | Promise<ModelReply>;
   afterModel?(reply: Reply, ctx: Context<State>): Maybe<Partial<Reply> | { retry: string }>;
+  /** Writes the call in the model's place. The first plugin with an answer decides. "done" means that none is needed. */
+  writeCall?(draft: CallDraft, ctx: Context<State>): Maybe<Pick<CallDraft, "tool" | "arguments"> | "done">;
   beforeToolCall?(
     call: ToolCall,
     ctx: Context<State>,
@@ -198,10 +272,14 @@ export interface Plugin<State = unknown> {
     ctx: Context<State>,
   ): string | ToolResult | Promise<string | ToolResult>;
   afterToolCall?(result: ToolResult, call: ToolCall, ctx: Context<State>): Maybe<Partial<ToolResult>>;
+  /** Says what a call has done, for its record and for `result.changes`. `text` is its result before any hook. */
+  describeCall?(call: Readonly<ToolCall>, text: string): CallDescription | undefined;
   /** Hears how each call ended, denied and unknown ones too. A text that it returns is added for the model. */
   onCallEnd?(outcome: CallOutcome, call: ToolCall, ctx: Context<State>): Maybe<string>;
   /** May send back an answer that it finds unfinished. */
   onAnswer?(draft: Draft, ctx: Context<State>): Maybe<Retry>;
+  /** Says where the answer stands. The first plugin with a list decides, and an empty one means nowhere. */
+  findSources?(citing: Citing, ctx: Context<State>): Maybe<Source[]>;
   onEvent?(event: AgentEvent, ctx: Context<State>): Maybe<unknown>;
 }
 

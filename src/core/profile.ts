@@ -1,9 +1,9 @@
 // A profile is what is known of one server. All of it is data, but for `orient`, which only a plugin can give.
 import type { JsonObject } from "../base/json.ts";
+import type { ArgumentRoles } from "../schema/roles.ts";
 import type { CallRecord } from "./call/record.ts";
 import type { Input } from "./messages.ts";
 import type { Context } from "./plugin.ts";
-import type { ArgumentRoles } from "./tool-traits.ts";
 import type { Tool } from "./tools.ts";
 
 /** A call of one of the server's tools that only read. */

@@ -1,22 +1,22 @@
 import type { JsonObject } from "../base/json.ts";
 import type { Mask } from "../base/secrets.ts";
-import type { TokenMeter } from "../context/tokens.ts";
 import type { AnswerFormat } from "../schema/answer-format.ts";
+import type { TokenMeter } from "./context/tokens.ts";
 import type { Conversation } from "./conversation.ts";
 import type { CallStatus } from "./events.ts";
 import type { Attachment } from "./messages.ts";
 import type { Middleware, Model, Think } from "./model.ts";
-import type { Plugin } from "./plugin.ts";
-import type { Excerpt, LongInput, Way } from "./reader.ts";
+import type { Completion, CompletionRequest, Context, Plugin } from "./plugin.ts";
+import type { Excerpt, LongInput, Scope, Way } from "./reader.ts";
 import type { Run } from "./run.ts";
-import type { PlannedRequest, ReviewedReply } from "./step.ts";
+import type { Strategy } from "./strategy.ts";
 import type { Uses } from "./techniques.ts";
 import type { Toolbox } from "./toolbox.ts";
 import type { Approvals, CallOptions, Tool, ToolCall, ToolResult } from "./tools.ts";
 
 export interface Settings {
   systemPrompt?: string;
-  toolMode: "auto" | "native" | "prompt" | "guided";
+  toolMode: Context["toolMode"];
   maxSteps: number;
   think?: Think;
   /** Who has approved every call that is not denied. A project's word does not lift the user's rules. */
@@ -63,18 +63,21 @@ export type CallMiddleware = (
   next: (options: CallOptions) => Promise<ToolResult>,
 ) => Promise<ToolResult>;
 
+/** The parts of a plugin's `ctx` that run hooks themselves. They are handed in, which avoids a cycle and loads them late. */
+export interface Services {
+  callTool(context: RunContext, name: string, args: JsonObject): Promise<ToolResult & { status: CallStatus }>;
+  complete(context: RunContext, request: CompletionRequest): Promise<Completion>;
+  scopeOf(context: RunContext, prompt: string): Promise<Scope | undefined>;
+  read(context: RunContext, input: LongInput, way?: Way): Promise<(Excerpt & { way: string }) | undefined>;
+  convert(context: RunContext, file: Blob | string, name: string): Promise<Attachment[] | undefined>;
+}
+
 /** Everything that one run works with. */
 export interface RunContext extends Runtime {
   run: Run;
   conversation: Conversation;
-  /** For `ctx.callTool`. It is handed in, since calls run hooks and hooks make calls. */
-  callTool(context: RunContext, name: string, args: JsonObject): Promise<ToolResult & { status: CallStatus }>;
-  /** For `ctx.read`, and handed in likewise. */
-  read(context: RunContext, input: LongInput, way?: Way): Promise<(Excerpt & { way: string }) | undefined>;
-  /** For `ctx.convert`, and handed in likewise. */
-  convert(context: RunContext, file: Blob | string, name: string): Promise<Attachment[] | undefined>;
-  /** The other way to take a step, handed in so that it is loaded only when needed. */
-  guidedTurn(context: RunContext, planned: Omit<PlannedRequest, "messages">): Promise<ReviewedReply>;
+  strategy: Strategy;
+  services: Services;
   /** The plugins whose `ctx.callTool` lies around this work, the innermost last. */
   callers: string[];
   /** The events of its calls reach only the plugins. */

@@ -5,8 +5,8 @@ import type { CallRecord } from "./call/record.ts";
 import type { AgentEvent, ResultEvent } from "./events.ts";
 import type { Attachment, Message } from "./messages.ts";
 import type { Usage } from "./model.ts";
+import type { Need } from "./plugin.ts";
 import type { Ask, Question } from "./question.ts";
-import type { Need } from "./task.ts";
 
 export interface RunOptions {
   publish(event: AgentEvent): void;
@@ -49,8 +49,6 @@ export class Run {
   attempts = 0;
   /** The model's next reply has no tools. */
   mustAnswer = false;
-  /** The host leads the model from step to step. */
-  isGuided = false;
   need?: Need;
   /** The prompt seems to need no tool, so the first request has none. */
   startsWithoutTools = false;

@@ -1,12 +1,12 @@
 import { asPatch } from "../base/fields.ts";
-import { withinBudget } from "../context/budget.ts";
-import { TooLong } from "../context/too-long.ts";
 import { precedentOf } from "./call/repeats.ts";
 import { resolveCall, resolveName, toToolCall, wakeFor } from "./call/resolve.ts";
+import { withinBudget } from "./context/budget.ts";
+import { TooLong } from "./context/too-long.ts";
 import { listenerOf } from "./generate.ts";
 import { patchThrough, runHook } from "./hooks.ts";
 import type { Message, ModelCall } from "./messages.ts";
-import { isSmall, type ModelReply, type ModelRequest, muted, type ReplyListener } from "./model.ts";
+import { type ModelReply, type ModelRequest, muted, type ReplyListener } from "./model.ts";
 import type { Narrowing, Reply, Request } from "./plugin.ts";
 import type { Run } from "./run.ts";
 import type { RunContext } from "./run-context.ts";
@@ -24,28 +24,15 @@ export type Asker = (request: ModelRequest, narrowing: Narrowing) => Promise<Mod
 const ONLY_THE_ANSWER =
   "Answer directly, with no preamble, recap or offer. Keep an explanation to one or two sentences.";
 
-/**
- * Left alone, a small model says that it has no access, or explains the call that it could make. A larger one goes without,
- * since a system prompt displaces what some templates say on how to call.
- */
-const adviceOnTools = (tools: Tool[]): string =>
-  `You are connected to the user's tools for: ${[...new Set(tools.map(({ server }) => server))].join(", ")}. You do what the user asks by calling them, without explaining. Use the names and values that you were given, and as few arguments as will do. If no call is needed, answer yourself. Keep your reply short.`;
-
 /** A step on the conversation as it stands. */
 export function takeTurn(
   context: RunContext,
-  planned: Omit<PlannedRequest, "messages">,
+  { advice: onTools, ...planned }: Omit<PlannedRequest, "messages"> & { advice?: string },
   asker?: Asker,
 ): Promise<ReviewedReply> {
   const { conversation, settings, model } = context;
   const isPlain = planned.tools.length === 0 && !settings.answerFormat;
-  const advice = isPlain
-    ? !settings.isChat && settings.uses("brevity") && ONLY_THE_ANSWER
-    : planned.tools.length > 0 &&
-      isSmall(model) &&
-      !context.run.isGuided &&
-      settings.uses("second-try") &&
-      adviceOnTools(planned.tools);
+  const advice = isPlain ? !settings.isChat && settings.uses("brevity") && ONLY_THE_ANSWER : onTools;
   // A system prompt takes the place of the model's own, so that one is said again.
   const system: Message[] =
     advice && conversation.messages[0]?.role !== "system"
@@ -65,7 +52,10 @@ export async function takeStep(
 ): Promise<ReviewedReply> {
   const { run, settings, model, plugins } = context;
   run.step++;
-  const { messages, tools, ...narrowing } = await beforeModel(context, planned);
+  const { messages, tools, ...narrowing } = await beforeModel(context, {
+    messages: planned.messages,
+    tools: planned.tools,
+  });
   const { mustCall } = narrowing;
   Object.assign(context.conversation, { offered: tools, sent: messages });
   await run.checkpoint();
@@ -116,13 +106,25 @@ function streamTo(run: Run, final: boolean): ReplyListener {
 }
 
 /** The request as the plugins would have it. They get copies, so that an edit in place changes this request only. */
-export function beforeModel(context: RunContext, { messages, tools }: Request): Promise<Request & Narrowing> {
-  const copy = { messages: messages.map((message) => ({ ...message })), tools: tools.map((tool) => ({ ...tool })) };
+export function beforeModel(context: RunContext, { messages, tools, isAside }: Request): Promise<Request & Narrowing> {
+  const copy = {
+    ...(isAside && { isAside }),
+    messages: messages.map((message) => ({ ...message })),
+    tools: tools.map((tool) => ({ ...tool })),
+  };
   return patchThrough<Request & Narrowing>(
     context,
     "beforeModel",
     copy,
-    { messages: "list", tools: "list", mustCall: "list", mayCall: "list", seeksFact: "boolean", hasRead: "boolean" },
+    {
+      messages: "list",
+      tools: "list",
+      mustCall: "list",
+      mayCall: "list",
+      isAside: "boolean",
+      seeksFact: "boolean",
+      hasRead: "boolean",
+    },
     async (plugin, request, ctx) => {
       const patch = await plugin.beforeModel?.(request, ctx);
       if (patch?.messages?.some?.(({ text }) => typeof text !== "string")) throw new Error("a message has no `text`");

@@ -21,6 +21,8 @@ export const TECHNIQUES = [
   "labels",
   "brevity",
   "undo",
+  "edits",
+  "sources",
 ] as const;
 
 export type Technique = (typeof TECHNIQUES)[number];

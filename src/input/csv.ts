@@ -1,10 +1,11 @@
 // The rows of a table as the records of a batch, each as soon as it has come.
+
+import { isBlankRow, SAMPLED_CHARACTERS } from "../../plugins/lib/table/layout.ts";
+import { TableReader } from "../../plugins/lib/table/reader.ts";
 import { AgentError } from "../base/errors.ts";
 import { onlyLookalike, suggestion } from "../base/text.ts";
 import type { RawLines } from "./raw-lines.ts";
 import type { BatchRecord, Layout, RecordFormat } from "./records.ts";
-import { isBlankRow, SAMPLED_CHARACTERS } from "./table/layout.ts";
-import { TableReader } from "./table/reader.ts";
 
 const FEWEST_TELLING_ROWS = 8;
 

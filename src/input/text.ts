@@ -32,7 +32,7 @@ export class SizeLimit {
 
 export function binaryInput(name: string): AgentError {
   const advice =
-    "Convert it to UTF-8 text first, or name a command for it under `converters` in the config. The output of find -print0 goes with --each -0.";
+    "Convert it to UTF-8 text first, or name a command for its extension under `converters` in the config, and give it with -f. The output of find -print0 goes with --each -0.";
   return new AgentError("input", `${name} is binary, not text: it holds a NUL or many bad bytes. ${advice}`);
 }
 

@@ -1,7 +1,7 @@
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { AbortScope } from "../base/abort.ts";
 import { isObject, type JsonObject } from "../base/json.ts";
-import { trace } from "../system/trace.ts";
+import { trace } from "../base/trace.ts";
 import { type MakePeer, NO_DEADLINE_MS, type Peer, type PeerHooks } from "./peer.ts";
 
 const MAX_PAGES = 100;

@@ -1,7 +1,7 @@
 import { AgentError, messageOf } from "../base/errors.ts";
 import { TooDeep } from "../base/json.ts";
 import { capitalized, shorten } from "../base/text.ts";
-import { TooLong } from "../context/too-long.ts";
+import { TooLong } from "../core/context/too-long.ts";
 import { UnreadableCall } from "../core/model.ts";
 import { baseOf } from "../system/address.ts";
 import { type Endpoint, HttpError, reasonOf } from "./http.ts";

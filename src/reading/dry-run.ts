@@ -2,9 +2,9 @@ import { counted, duration } from "../base/text.ts";
 import type { Input } from "../core/messages.ts";
 import type { Answer } from "../core/run.ts";
 import type { RunContext } from "../core/run-context.ts";
-import { tokensIn } from "./digest.ts";
+import { tokensIn } from "./attachments.ts";
 import { checkPlan, type Plan, planInput } from "./plan.ts";
-import { reductionOf } from "./ways.ts";
+import { readWith } from "./routes.ts";
 
 /** What a reply is taken to be, where its length does not follow from the input's. */
 const REPLY_TOKENS = 100;
@@ -22,9 +22,8 @@ async function tokensRead(context: RunContext, input: Input, { tokens, overflow 
   const { way, room } = overflow;
   if (way === "fail") return 0;
   const frame = tokens - tokensIn(context, input.attachments);
-  const reduction = await reductionOf(context, way);
-  const digest = await reduction?.excerpt(context, input, room);
-  return frame + (digest ? tokensIn(context, digest.attachments) : room);
+  const result = await readWith(context, way, { ...input, maxTokens: room, purpose: "estimate", mayDecline: false });
+  return frame + (result ? context.meter.text(result.text) : room);
 }
 
 async function costOf(context: RunContext, input: Input, plan: Plan): Promise<Cost> {

@@ -1,20 +1,19 @@
 import { AgentError, toAgentError } from "../base/errors.ts";
 import { shorten } from "../base/text.ts";
-import type { TokenMeter } from "../context/tokens.ts";
 import { onAnswer } from "../core/answer.ts";
+import { partEnd, tailOf } from "../core/context/split.ts";
+import type { TokenMeter } from "../core/context/tokens.ts";
 import type { Fitted } from "../core/loop.ts";
 import type { Attachment, Image, Input } from "../core/messages.ts";
 import type { Answer } from "../core/run.ts";
 import type { RunContext } from "../core/run-context.ts";
 import { ask } from "./ask.ts";
-import { asAttachments, tokensIn } from "./digest.ts";
-import { tableHeader } from "./forms.ts";
+import { asAttachments, tokensIn } from "./attachments.ts";
 import { type Reading, readParts } from "./parts.ts";
 import { picking } from "./pick.ts";
 import { attachmentsOf, lengthOf, type Part, splitIntoParts } from "./pieces.ts";
 import { CHOICES, checkPlan, type Overflow, type Plan } from "./plan.ts";
 import { reduce } from "./reduce.ts";
-import { partEnd, tailOf } from "./split.ts";
 
 /** A part's findings may take this share of a part, so that each round leaves less to read. */
 const FINDINGS_SHARE = 1 / 3;
@@ -29,7 +28,7 @@ function joined(attachments: Attachment[]): string {
 function openingOfTail(attachments: Attachment[], room: number, meter: TokenMeter): string {
   const last = attachments.findLast(({ text }) => text !== "");
   if (!last || meter.text(last.text) <= room) return "";
-  const lines = [last.name !== "stdin" && `==> ${last.name} <==`, tableHeader(last)].filter(Boolean);
+  const lines = [last.name !== "stdin" && `==> ${last.name} <==`, last.header].filter(Boolean);
   const opening = lines.map((line) => `${line}\n`).join("");
   return meter.text(opening) < room / 4 ? opening : "";
 }

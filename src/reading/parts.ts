@@ -1,11 +1,11 @@
 import { AgentError } from "../base/errors.ts";
 import { forEachInOrder } from "../base/ordered.ts";
-import { retryTooLong, TooLong } from "../context/too-long.ts";
+import { progressText } from "../base/text.ts";
+import { retryTooLong, TooLong } from "../core/context/too-long.ts";
 import { userMessage } from "../core/messages.ts";
 import { isUnreachable } from "../core/model.ts";
 import type { RunContext } from "../core/run-context.ts";
 import { attachmentsOf, lengthOf, type Part, splitIntoParts } from "./pieces.ts";
-import { reportProgress } from "./progress.ts";
 
 export interface Reading {
   /** `wasCut` says that the last try ran into the length limit. */
@@ -27,7 +27,13 @@ export async function readParts(
   const { settings } = context;
   const started = performance.now();
   let done = 0;
-  const report = (): void => reportProgress(context, "part", done, parts.length, started);
+  const report = (): void =>
+    context.run.emit({
+      type: "progress",
+      message: progressText("part", done, parts.length, started),
+      done,
+      total: parts.length,
+    });
 
   report();
   await forEachInOrder(

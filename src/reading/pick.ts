@@ -4,9 +4,9 @@ import { rank } from "../base/rank.ts";
 import type { Input } from "../core/messages.ts";
 import type { RunContext } from "../core/run-context.ts";
 import { ask } from "./ask.ts";
-import { asAttachments } from "./digest.ts";
+import { asAttachments } from "./attachments.ts";
 import type { Reading } from "./parts.ts";
-import type { Part } from "./pieces.ts";
+import { headerAbove, type Part } from "./pieces.ts";
 
 const LONGEST_LINE = 240;
 /** A longer count can crash a server's grammar. */
@@ -52,7 +52,7 @@ export function picking({ prompt }: Input, partSize: number): Reading {
   return {
     async read(context: RunContext, part: Part): Promise<string> {
       const lines = linesOf(part, partSize / 3 / NUMBER_TOKENS);
-      const header = part[0]?.header;
+      const header = part[0] && headerAbove(part[0]);
       const numbered = [...(header ? [header] : []), ...lines.map(({ text }, at) => `[${at + 1}] ${text}`)].join("\n");
       const numbers = { type: "array", items: { type: "integer" }, maxItems: MOST_PICKED };
       const reply = await ask(

@@ -1,13 +1,12 @@
 import { breathe } from "../base/abort.ts";
-import type { TokenMeter } from "../context/tokens.ts";
+import { partEnd } from "../core/context/split.ts";
+import type { TokenMeter } from "../core/context/tokens.ts";
 import type { Attachment } from "../core/messages.ts";
-import { tableHeader } from "./forms.ts";
-import { partEnd } from "./split.ts";
 
 /** A stretch of one attachment. */
 export interface Piece extends Attachment {
-  /** The first line of its table, if the piece starts below that. */
-  header?: string;
+  /** It starts below the header of its table, which is then shown above it. */
+  isBelowHeader?: boolean;
 }
 
 /** What one request reads. */
@@ -27,7 +26,7 @@ export async function splitIntoParts(
   let room = 0;
   for (const attachment of attachments) {
     const { name, text, date } = attachment;
-    const found = attachment.header ?? tableHeader(attachment);
+    const found = attachment.header;
     const header = found && meter.text(found) <= budget * MOST_HEADER_SHARE ? found : undefined;
     const overhead = (name === "stdin" ? 0 : LABEL_TOKENS + meter.text(name + (date ?? ""))) + meter.text(header ?? "");
     for (let start = 0; start < text.length; ) {
@@ -41,7 +40,8 @@ export async function splitIntoParts(
         name,
         date,
         text: text.slice(start, end),
-        header: start > 0 || attachment.header ? header : undefined,
+        header,
+        isBelowHeader: start > 0 || attachment.isBelowHeader,
       };
       parts.at(-1)?.push(piece);
       room = end < text.length ? 0 : room - overhead - meter.text(piece.text);
@@ -51,9 +51,13 @@ export async function splitIntoParts(
   return parts;
 }
 
+export const headerAbove = ({ header, isBelowHeader }: Piece): string | undefined =>
+  isBelowHeader ? header : undefined;
+
 /** `isCopied` is for an answer that follows its part line by line, where a header would come out again each time. */
 export const attachmentsOf = (part: Part, isCopied = false): Attachment[] =>
-  part.flatMap(({ name, text, date, header }) => {
+  part.flatMap((piece) => {
+    const [{ name, text, date }, header] = [piece, headerAbove(piece)];
     if (!header || !isCopied) return { name, date, text: header ? `${header}\n${text}` : text };
     return [
       { name: "the table's header, only for reference", text: header },

@@ -1,13 +1,13 @@
 import { AgentError } from "../base/errors.ts";
 import { suggestion } from "../base/text.ts";
 import { type Input, userMessage } from "../core/messages.ts";
+import type { Scope } from "../core/reader.ts";
 import { WAYS, type Way } from "../core/reader.ts";
 import type { RunContext } from "../core/run-context.ts";
 import { beforeModel } from "../core/step.ts";
-import type { Scope } from "../core/task.ts";
 import type { Tool } from "../core/tools.ts";
 import type { Part } from "./pieces.ts";
-import type { Route } from "./ways.ts";
+import type { Route } from "./routes.ts";
 
 /** For what is said around a part or the findings. */
 const FRAME_TOKENS = 80;
@@ -37,7 +37,7 @@ export interface Plan {
 }
 
 function checkWay({ settings, plugins }: RunContext): void {
-  const ways = [...WAYS, ...plugins.flatMap(({ readers = [] }) => readers.map(({ name }) => name))];
+  const ways = [...new Set([...WAYS, ...plugins.flatMap(({ readers = [] }) => readers.map(({ name }) => name))])];
   if (ways.includes(settings.overflow)) return;
   const hint = suggestion(settings.overflow, ways);
   throw new AgentError("usage", `--overflow takes ${ways.join(", ")}, and not "${settings.overflow}".${hint}`);
@@ -58,10 +58,10 @@ export async function planInput(context: RunContext, input: Input, tightness = 1
   const fitsAnyway = whole + sizeOf(offered) <= limit && !settings.isDryRun;
   const tools = fitsAnyway
     ? offered
-    : (await beforeModel(context, { messages: [...system, userMessage(input)], tools: offered })).tools;
+    : (await beforeModel(context, { messages: [...system, userMessage(input)], tools: offered, isAside: true })).tools;
   const plan = { tokens: whole + sizeOf(tools), tools };
   if (input.attachments.every(({ text }) => text === "")) return [plan];
-  const routes = await (await import("./ways.ts")).chooseRoutes(context, input, plan.tokens <= limit);
+  const routes = await (await import("./routes.ts")).chooseRoutes(context, input, plan.tokens <= limit);
   const plans: Plan[] = [];
   for (const route of routes)
     if (route === routes.find(({ way }) => way === route.way))

@@ -1,8 +1,8 @@
 import { mkdirSync, renameSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { getSystemErrorMap } from "node:util";
+import { writeDraft } from "../../plugins/lib/disk/drafts.ts";
 import { AgentError, type ErrorCode, messageOf } from "../base/errors.ts";
-import { writeDraft } from "./drafts.ts";
 
 /** "no such file or directory" rather than the runtime's "ENOENT: ..., open '...'". */
 export function systemReason(error: unknown): string {

@@ -3,7 +3,7 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { PARSERS, parseOrRefuse, pumped } from "../../scripts/fuzz/parsers.ts";
 import { firstBlock } from "../../src/base/code-block.ts";
-import { parseCalls } from "../../src/models/written-calls/forms.ts";
+import { parseCalls } from "../../src/models/written-calls/syntaxes.ts";
 import { SEEDED } from "../support/arbitrary.ts";
 
 const long = (...shape) => pumped(shape, 400_000);

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { parseSql } from "../../src/core/sql.ts";
+import { parseSql } from "../../plugins/lib/sql/statements.ts";
 import { SEEDED } from "../support/arbitrary.ts";
 
 const takesAll = (sql) => parseSql(sql).some(({ isWholeTable }) => isWholeTable);

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import * as fc from "fast-check";
+import { asReplacement, spliced } from "../../plugins/edits/splice.ts";
 import { replaced } from "../../src/base/difference.ts";
-import { asReplacement, spliced } from "../../src/guided/edit/splice.ts";
 import { SEEDED } from "../support/arbitrary.ts";
 import { edit, finish, onFiles, step, write } from "../support/files.ts";
 import { call, calls } from "../support/ollama.ts";

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { chmodSync, chownSync, cpSync, linkSync, readdirSync, readFileSync, statSync } from "node:fs";
 import * as fc from "fast-check";
+import { setMetadata } from "../../plugins/lib/disk/metadata.ts";
 import { changedLines, plainText, replaced } from "../../src/base/difference.ts";
-import { setMetadata } from "../../src/system/metadata.ts";
 import { SEEDED } from "../support/arbitrary.ts";
 import { edit } from "../support/files.ts";
 import { call, calls } from "../support/ollama.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { stringify } from "csv-stringify/sync";
 import * as fc from "fast-check";
-import { tableForm } from "../../src/reading/forms.ts";
+import { tableForm } from "../../plugins/readers/detect.ts";
 import { SEEDED } from "../support/arbitrary.ts";
 import { column, queried } from "../support/query.ts";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { utimesSync } from "node:fs";
 import * as fc from "fast-check";
-import { messagesIn } from "../../src/input/files/mail.ts";
+import { messagesIn } from "../../plugins/formats/mail.ts";
 import { SizeLimit } from "../../src/input/text.ts";
 import { docx, mail, mbox, PNG, paragraph, pdf, xlsx } from "../support/documents.ts";
 import { call, calls } from "../support/ollama.ts";

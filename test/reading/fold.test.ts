@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { log4j, nginx, python, sshd } from "../../bench/reading/logs.ts";
-import { readLog } from "../../src/reading/fold/patterns.ts";
+import { readLog } from "../../plugins/readers/logs/patterns.ts";
 import { SEEDED } from "../support/arbitrary.ts";
 import { call, calls, found, NOT_FOUND } from "../support/ollama.ts";
 import { sandbox as anySandbox, readOnly } from "../support/sandbox.ts";

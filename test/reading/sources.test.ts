@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { bearingOut } from "../../src/reading/sources/match.ts";
-import { shownOf, textOf } from "../../src/reading/sources/shown.ts";
+import { supportingSpans } from "../../plugins/readers/sources/match.ts";
+import { shownOf, textOf } from "../../plugins/readers/sources/shown.ts";
 import { docx, mail, paragraph, pdf, xlsx } from "../support/documents.ts";
 import { onFiles, read } from "../support/files.ts";
 import { call, calls, found } from "../support/ollama.ts";
@@ -11,7 +11,7 @@ const LEASE = "The flat has two rooms.\nThe rent is 1,240.00 a month. Pets are w
 
 async function quotesFor(answer, question, text = LEASE) {
   const stretches = await shownOf([{ name: "a", text }], [text], new AbortController().signal);
-  return bearingOut(answer, question, stretches).map(textOf);
+  return supportingSpans(answer, question, stretches).map(textOf);
 }
 
 test.each([

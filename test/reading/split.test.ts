@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { TokenMeter } from "../../src/context/tokens.ts";
+import { tailOf } from "../../src/core/context/split.ts";
+import { TokenMeter } from "../../src/core/context/tokens.ts";
 import { splitIntoParts } from "../../src/reading/pieces.ts";
-import { tailOf } from "../../src/reading/split.ts";
 import { SEEDED } from "../support/arbitrary.ts";
 
 const meter = new TokenMeter();

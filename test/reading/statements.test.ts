@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { bearsOut } from "../../src/reading/query/wording.ts";
+import { isSupportedBy } from "../../plugins/readers/tables/answer.ts";
 import { queried } from "../support/query.ts";
 
 const TABLE = `City,Price,Late,Sent,Note
@@ -71,7 +71,7 @@ test.each([
   ["Oslo sold €1204.50.", ["$1204.50"], false],
   ["It was Lima.", ["Oslo"], false],
 ])("whether %j may stand for %j is %s", (sentence, cells, stands) => {
-  expect(bearsOut(sentence, cells, "total for Oslo in 2025?")).toBe(stands);
+  expect(isSupportedBy(sentence, cells, "total for Oslo in 2025?")).toBe(stands);
 });
 
 test("a ranking passes over rows with no value, and a figure of all rows has no one row's name", async () => {

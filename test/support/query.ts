@@ -1,7 +1,7 @@
 import { Database } from "bun:sqlite";
-import { loadTables } from "../../src/reading/query/index.ts";
-import { notesOn } from "../../src/reading/query/load.ts";
-import { runQuery } from "../../src/reading/query/run.ts";
+import { loadTables } from "../../plugins/readers/tables/index.ts";
+import { notesOn } from "../../plugins/readers/tables/load.ts";
+import { runQuery } from "../../plugins/readers/tables/run.ts";
 
 const { signal } = new AbortController();
 

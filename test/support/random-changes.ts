@@ -3,7 +3,7 @@ import { Database } from "bun:sqlite";
 import { chmodSync, existsSync, linkSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { seeded } from "../../bench/reading/random.ts";
-import { setMetadata } from "../../src/system/metadata.ts";
+import { setMetadata } from "../../plugins/lib/disk/metadata.ts";
 import { call, calls, scriptedOllama } from "./ollama.ts";
 import { realServer, sandbox, until } from "./sandbox.ts";
 import { APPROVED_SHELL, contentsIn, listed, sqliteServer, storeLargeRun, storeOf, treeOf, undo } from "./undo.ts";

@@ -2,7 +2,7 @@ import { Database } from "bun:sqlite";
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { metadataOf } from "../../src/system/metadata.ts";
+import { metadataOf } from "../../plugins/lib/disk/metadata.ts";
 import { parseLines } from "./sandbox.ts";
 
 export const storeOf = (box) => join(box.home, ".local/state/agent/undo");

@@ -1,6 +1,7 @@
 // Between a write's judging and its turn, another record or process may have changed the file. From its turn on, none can.
 import { readFileSync } from "node:fs";
-import { type Context, replaceFile, type ToolCall, type ToolResult } from "#plugin-api";
+import type { Context, ToolCall, ToolResult } from "#plugin-api";
+import { replaceFile } from "../../lib/disk/replace-file.ts";
 import { localPathsOf, statsOf } from "../../lib/local-files.ts";
 import { tryEdits } from "./difference.ts";
 import { exactText, isOwnTool, type OldContent } from "./old-content.ts";

@@ -1,7 +1,8 @@
 // What `--write` adds. Each change is made in one step, so a kill leaves a file old or new.
 import { link, lstat, mkdir, rename, rmdir, stat, unlink } from "node:fs/promises";
 import { dirname } from "node:path";
-import { replaced, replaceFile } from "#plugin-api";
+import { replaced } from "#plugin-api";
+import { replaceFile } from "../../lib/disk/replace-file.ts";
 import { decodeFile } from "../../lib/file-encoding.ts";
 import type { Fence } from "./fence.ts";
 

@@ -1,6 +1,8 @@
 // How a batch's `--out` file knows what was asked. Its hashes are made of these.
+
+import { earlierTexts } from "../../../plugins/formats/earlier-texts.ts";
 import type { Attachment } from "../../core/messages.ts";
-import { earlierTexts, origins } from "../../input/files/reading.ts";
+import { origins } from "../../input/file-reading.ts";
 
 export interface Identity {
   now: unknown;

@@ -1,11 +1,11 @@
 import { closeSync, fstatSync, openSync, readFileSync, readSync, writeFileSync } from "node:fs";
+import { writeWhole } from "../../../plugins/lib/disk/write-whole.ts";
 import { AgentError } from "../../base/errors.ts";
 import { isObject, readJson, roundJson } from "../../base/json.ts";
 import { jsonLine } from "../../base/text.ts";
 import type { ResultEvent } from "../../core/events.ts";
 import { kindOfPath, systemReason } from "../../system/files.ts";
 import { type FileLock, tryLock } from "../../system/platform.ts";
-import { writeWhole } from "../../system/write-whole.ts";
 import type { Identity } from "./identity.ts";
 
 const FORMAT_VERSION = 1;

@@ -1,12 +1,13 @@
 import { breathe } from "../../base/abort.ts";
 import { AgentError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
+import { fileReadingOf } from "../../config/file-reading.ts";
 import type { ResultEvent } from "../../core/events.ts";
 import type { Attachment, Input } from "../../core/messages.ts";
 import type { Answer, Run, RunOptions } from "../../core/run.ts";
-import { readPath } from "../../input/files/index.ts";
+import { readPath } from "../../input/files.ts";
 import type { BatchRecord, RecordFormat } from "../../input/records.ts";
-import { checkedText, type Notice, SizeLimit } from "../../input/text.ts";
+import { checkedText, type Notice } from "../../input/text.ts";
 import type { Host } from "../host.ts";
 import type { RunSettings } from "../settings.ts";
 import { earlierForm, storedForm } from "./identity.ts";
@@ -51,8 +52,7 @@ async function inputFor(
   const text = checkedText(record.text, "The record", notice);
   if (kind === "files") {
     const filled = fillPrompt(prompt, { ...record.fields, ...values });
-    const { maxInput, converters } = host.config;
-    const parts = await readPath(record.text, { limit: new SizeLimit(maxInput), notice, signal, converters, prompt });
+    const parts = await readPath(record.text, fileReadingOf(host.config, { notice, signal }, prompt));
     return { prompt: filled, attachments: [...attachments, ...parts] };
   }
   const own = applyTemplate(prompt, values, { ...record, text }, !!host.config.examples);

@@ -1,7 +1,7 @@
 import { AgentError, EXIT_CODES, toAgentError } from "../../base/errors.ts";
 import { SharedWork } from "../../base/shared-work.ts";
 import type { MergedConfig } from "../../config/merge.ts";
-import { TooLong } from "../../context/too-long.ts";
+import { TooLong } from "../../core/context/too-long.ts";
 import { Conversation } from "../../core/conversation.ts";
 import type { AgentEvent, ResultEvent } from "../../core/events.ts";
 import { type Model, Repeating, type ReplyListener, UnreadableCall } from "../../core/model.ts";

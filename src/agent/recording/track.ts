@@ -1,6 +1,6 @@
 import { untilAborted } from "../../base/abort.ts";
 import { AgentError, messageOf } from "../../base/errors.ts";
-import { TooLong } from "../../context/too-long.ts";
+import { TooLong } from "../../core/context/too-long.ts";
 import {
   type ModelReply,
   type ModelRequest,

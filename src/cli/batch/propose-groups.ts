@@ -1,13 +1,14 @@
 // Shown many records at once, a small model proposes groups that hold everything. So it names each, and merges the names.
+
 import type { BatchOptions } from "../../agent/batch/run-batch.ts";
 import { AgentError } from "../../base/errors.ts";
 import { oneLine, shorten } from "../../base/text.ts";
+import { fileReadingOf } from "../../config/file-reading.ts";
 import { Conversation } from "../../core/conversation.ts";
 import type { ResultEvent } from "../../core/events.ts";
 import type { Message } from "../../core/messages.ts";
-import { readPath } from "../../input/files/index.ts";
+import { readPath } from "../../input/files.ts";
 import type { BatchRecord } from "../../input/records.ts";
-import { SizeLimit } from "../../input/text.ts";
 
 const SPREAD = { records: 40, characters: 400 };
 const LONGEST_NAME = 60;
@@ -23,7 +24,7 @@ async function spreadOf(records: BatchRecord[], { kind, signal, host: { config }
   const count = Math.min(all.length, SPREAD.records);
   const texts = Array.from({ length: count }, (_, at) => all[Math.floor((at * all.length) / count)] as string);
   for (const [at, path] of kind === "files" ? texts.entries() : []) {
-    const reading = { limit: new SizeLimit(config.maxInput), notice() {}, signal, converters: config.converters };
+    const reading = fileReadingOf(config, { notice() {}, signal });
     texts[at] = (await readPath(path, reading).catch(() => []))[0]?.text ?? "";
   }
   return texts.filter(Boolean).map((text) => openingLine(text, SPREAD.characters));

@@ -1,8 +1,10 @@
+import { undoCommand } from "../../../plugins/undo/index.ts";
 import type { Host, HostRuntime } from "../../agent/host.ts";
 import type { Dialogue } from "../../agent/sessions/dialogue.ts";
 import type { RunSettings } from "../../agent/settings.ts";
 import { AgentError } from "../../base/errors.ts";
 import { counted, suggestion } from "../../base/text.ts";
+import type { Command } from "../../core/command.ts";
 import { describeMessages, listPrompts, listResources, listTools } from "../render/listings.ts";
 
 export interface Chat {
@@ -15,7 +17,8 @@ export interface Chat {
   /** How often the last message has been sent again. */
   attempt: number;
   retry(): Promise<void>;
-  undo(id?: string): Promise<string>;
+  /** Runs a plugin's command, which prints for itself. */
+  run(plugin: string, command: Command, words: string[]): Promise<unknown>;
   startAfresh(): void;
   /** If it fails, the model stays as it was. */
   useModel(name: string): Promise<void>;
@@ -38,7 +41,6 @@ async function switchModel(chat: Chat, name: string): Promise<string> {
 
 const COMMANDS: Record<string, SlashCommand> = {
   "/retry": ["Ask for another answer to the last message", (chat) => chat.retry().then(() => "")],
-  "/undo": ["Take back what the latest run did to files", (chat, id) => chat.undo(id || undefined)],
   "/tools": ["List the tools", ({ runtime }) => listTools(runtime, true).text],
   "/servers": ["List the servers", describeServers],
   "/resources": [
@@ -63,7 +65,8 @@ const COMMANDS: Record<string, SlashCommand> = {
   ],
   "/help": [
     "Show this",
-    () => [...Object.entries(COMMANDS).map(([name, [summary]]) => name.padEnd(12) + summary), KEYS].join("\n"),
+    (chat) =>
+      [...Object.entries(commandsOf(chat)).map(([name, [summary]]) => name.padEnd(12) + summary), KEYS].join("\n"),
   ],
   "/quit": [
     "Leave",
@@ -74,23 +77,35 @@ const COMMANDS: Record<string, SlashCommand> = {
   ],
 };
 
+/** The chat's own, and the plugins'. Undo is there even in a chat with no tools, for what an earlier run did. */
+function commandsOf({ runtime }: Chat): Record<string, SlashCommand> {
+  const all = { ...COMMANDS };
+  for (const { name, commands = [] } of [...runtime.plugins, { name: "undo", commands: [undoCommand] }])
+    for (const command of commands)
+      all[`/${command.name}`] ??= [
+        command.summary,
+        (chat, words) => chat.run(name, command, words.match(/\S+/g) ?? []).then(() => ""),
+      ];
+  return all;
+}
+
 const KEYS = "Tab completes, Ctrl-C stops an answer, Ctrl-D leaves.";
 
 /** A message may start with a path, such as /etc/hosts. */
-export const isSlashCommand = (message: string): boolean => /^\/[a-z]*( [^\n]*)?$/.test(message);
+export const isSlashCommand = (message: string): boolean => /^\/[a-z\d-]*( [^\n]*)?$/.test(message);
 
 export async function runSlashCommand(chat: Chat, message: string): Promise<string> {
   const [name = "", ...words] = message.split(/\s+/);
-  const command = COMMANDS[name];
+  const command = commandsOf(chat)[name];
   if (!command)
     throw new AgentError(
       "usage",
-      `There is no ${name}.${suggestion(name, Object.keys(COMMANDS))} /help lists the commands.`,
+      `There is no ${name}.${suggestion(name, Object.keys(commandsOf(chat)))} /help lists the commands.`,
     );
   return command[1](chat, words.join(" "));
 }
 
-export function completeSlashCommand({ models }: Chat, line: string): string[] {
-  const all = line.startsWith("/model ") ? models.map((name) => `/model ${name}`) : Object.keys(COMMANDS);
+export function completeSlashCommand(chat: Chat, line: string): string[] {
+  const all = line.startsWith("/model ") ? chat.models.map((name) => `/model ${name}`) : Object.keys(commandsOf(chat));
   return line.startsWith("/") ? all.filter((candidate) => candidate.startsWith(line)) : [];
 }

@@ -16,6 +16,7 @@ import { addServerInput, gatherInput, hasInput } from "../input/gather.ts";
 import { stdinIsGiven } from "../input/stdin.ts";
 import { namedSession } from "../named-session.ts";
 import { completeAndClose, newRun, openHost, startUp } from "../open-host.ts";
+import { runCommand } from "../plugin-command.ts";
 import { renderMarkdown } from "../render/markdown.ts";
 import { createBatchReporter, createReporter } from "../render/reporter.ts";
 import { wrap } from "../render/wrap.ts";
@@ -90,8 +91,13 @@ async function converse(
         say("What the calls of the last answer did is not undone. /undo does that for files.");
       await takeTurn(shell, chat, input, true);
     },
-    undo: async (id) =>
-      (await import("./undo.ts")).undoRun(id, async (question) => shell.ask(question, signal), signal),
+    run: (plugin, command, words) =>
+      runCommand(
+        plugin,
+        command,
+        { words, flags: {} },
+        { cwd: process.cwd(), signal, ask: async (question) => shell.ask(question, signal), print: say, notice: say },
+      ),
     startAfresh: () => (chat.dialogue = new Dialogue(host, newSession())),
     async useModel(model) {
       const settings = { model };

@@ -2,12 +2,12 @@ import { type BatchOptions, runBatch } from "../../agent/batch/run-batch.ts";
 import { fieldsIn } from "../../agent/batch/template.ts";
 import type { Host, HostRuntime } from "../../agent/host.ts";
 import { shorten } from "../../base/text.ts";
+import { fileReadingOf } from "../../config/file-reading.ts";
 import { hasOwnApprover, predictApproval } from "../../core/call/predict.ts";
 import type { Run } from "../../core/run.ts";
 import type { Runtime } from "../../core/run-context.ts";
-import { recordsOfFile } from "../../input/files/records.ts";
+import { recordsOfFile } from "../../input/file-records.ts";
 import type { RecordFormat } from "../../input/records.ts";
-import { SizeLimit } from "../../input/text.ts";
 import { modeOf } from "../batch/mode.ts";
 import type { CommandLine } from "../command-line.ts";
 import { addServerInput, filesInEarlierReleases, promptOf, readFiles, scriptValues } from "../input/gather.ts";
@@ -36,12 +36,11 @@ export async function runEach(
   whole: Run,
 ): Promise<void> {
   const { config } = host;
-  const limit = new SizeLimit(config.maxInput);
-  const { notice, signal } = whole;
-  const reading = { limit, notice, signal, converters: config.converters, prompt: promptOf(line, config) };
+  const typed = promptOf(line, config);
+  const reading = fileReadingOf(config, whole, typed);
   const files = await readFiles(line, reading);
   const { prompt, attachments } = await addServerInput(line, runtime.sources, {
-    prompt: reading.prompt,
+    prompt: typed,
     attachments: files,
   });
   const values = scriptValues(line);
@@ -49,7 +48,7 @@ export async function runEach(
   const format: RecordFormat = {
     kind: config.input ?? "lines",
     separator: line.has("null") ? "\0" : "\n",
-    limit,
+    limit: reading.limit,
     wanted: fieldsIn(config.filter ?? config.group ?? prompt, values),
     onLayout: (layout) => tally.table?.keep(layout),
     onOpening: config.filter ? (bytes) => tally.open(bytes) : undefined,

@@ -3,7 +3,7 @@ import { Host } from "../../agent/host.ts";
 import { AgentError } from "../../base/errors.ts";
 import { duration, shorten } from "../../base/text.ts";
 import type { Config } from "../../config/schema.ts";
-import { THINKING_TOKENS } from "../../context/tokens.ts";
+import { THINKING_TOKENS } from "../../core/context/tokens.ts";
 import type { Model } from "../../core/model.ts";
 import { silentListener, willThink } from "../../core/model.ts";
 import { Run } from "../../core/run.ts";

@@ -6,7 +6,7 @@ import { chosenServers } from "../../agent/servers.ts";
 import { isObject } from "../../base/json.ts";
 import { counted, shorten } from "../../base/text.ts";
 import type { Config } from "../../config/schema.ts";
-import { promptLimit, TokenMeter } from "../../context/tokens.ts";
+import { promptLimit, TokenMeter } from "../../core/context/tokens.ts";
 import type { Model } from "../../core/model.ts";
 import { Run } from "../../core/run.ts";
 import type { Tool } from "../../core/tools.ts";

@@ -4,8 +4,8 @@ import { Fence } from "../../../plugins/tools/files/fence.ts";
 import { AgentError } from "../../base/errors.ts";
 import { counted, firstOf } from "../../base/text.ts";
 import type { Attachment } from "../../core/messages.ts";
-import { isConvertible, readPath, typeOf } from "../../input/files/index.ts";
-import type { FileReading } from "../../input/files/reading.ts";
+import type { FileReading } from "../../input/file-reading.ts";
+import { kindOfFile, readPath } from "../../input/files.ts";
 
 const MOST_NAMED = 5;
 
@@ -13,8 +13,8 @@ const listed = (names: string[]): string => firstOf(names, MOST_NAMED);
 
 /** A large video must not use up `--max-input` before it is found to be no text. */
 async function textsOf(path: string, reading: FileReading): Promise<Attachment[]> {
-  const type = await typeOf(Bun.file(path)).catch(() => ({ isBinary: true }));
-  if (type.isBinary && !isConvertible(path, type, reading)) return [];
+  const kind = await kindOfFile(Bun.file(path), path, reading).catch(() => undefined);
+  if (!kind || (kind.isBinary && !kind.isConvertible)) return [];
   const parts = await readPath(path, reading).catch((error) => {
     if (!(error instanceof AgentError && error.code === "input")) throw error;
     reading.notice("input_skipped", error.message);

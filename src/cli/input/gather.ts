@@ -1,11 +1,12 @@
 import { fieldsIn, fillPrompt } from "../../agent/batch/template.ts";
 import { AgentError } from "../../base/errors.ts";
 import { suggestion, tellingDates } from "../../base/text.ts";
+import { fileReadingOf } from "../../config/file-reading.ts";
 import type { Config } from "../../config/schema.ts";
 import { valuesOf } from "../../config/scripts/parameters.ts";
 import type { Attachment, Input } from "../../core/messages.ts";
 import type { Run } from "../../core/run.ts";
-import { type FileReading, origins } from "../../input/files/reading.ts";
+import { type FileReading, origins } from "../../input/file-reading.ts";
 import { type Notice, SizeLimit } from "../../input/text.ts";
 import type { McpServer } from "../../mcp/server.ts";
 import { kindOfPath } from "../../system/files.ts";
@@ -68,7 +69,7 @@ export async function readFiles(line: CommandLine, reading: FileReading): Promis
   for (const path of line.list("file"))
     if (kindOfPath(path) === "folder")
       for (const file of await (await import("./folder.ts")).readFolder(path, reading)) files.push(file);
-    else files.push([path, await (await import("../../input/files/index.ts")).readPath(path, reading)]);
+    else files.push([path, await (await import("../../input/files.ts")).readPath(path, reading)]);
   const dates = tellingDates(files.map(([path]) => (kindOfPath(path) === "file" ? Bun.file(path).lastModified : NaN)));
   for (const [at, [, parts]] of files.entries()) for (const part of dates[at] ? parts : []) part.date = dates[at];
   return files.flatMap(([, parts]) => parts);
@@ -87,7 +88,7 @@ export async function* filesInEarlierReleases(
       ...given,
       limit: new SizeLimit(given.limit.given),
       notice() {},
-      converters: release === "0.2.0" ? {} : given.converters,
+      commands: release === "0.2.0" ? {} : given.commands,
     };
     const lists = line
       .list("file")
@@ -120,7 +121,7 @@ export async function gatherInput(
   { notice, signal }: Pick<Run, "notice" | "signal">,
 ): Promise<Input | undefined> {
   const prompt = promptOf(line, config);
-  const reading = { limit: new SizeLimit(config.maxInput), notice, signal, prompt, converters: config.converters };
+  const reading = fileReadingOf(config, { notice, signal }, prompt);
   const files = await readFiles(line, reading);
   const readsStdin = !line.has("no-stdin") && !stdinIsTerminal();
   const piped = readsStdin ? await readStdin(log, reading) : [];

@@ -3,7 +3,7 @@ import { isatty } from "node:tty";
 import { breathe } from "../../base/abort.ts";
 import type { Attachment } from "../../core/messages.ts";
 import { readBlob } from "../../input/bytes.ts";
-import type { FileReading } from "../../input/files/reading.ts";
+import type { FileReading } from "../../input/file-reading.ts";
 import type { Log } from "../log.ts";
 
 const SILENCE_MS = 2000;
@@ -51,6 +51,6 @@ export async function readStdin(log: Log, reading: FileReading): Promise<Attachm
     notice("shell_slip", `Stdin is a file that was already partly read, and this run takes all the rest. ${advice}`);
   }
   if (blob.size === 0) return [];
-  const { readDocument } = await import("../../input/files/index.ts");
+  const { readDocument } = await import("../../input/files.ts");
   return (await readDocument(blob, "stdin", reading)).filter(({ text, images }) => text.trim() || images);
 }

@@ -1,13 +1,13 @@
 // The config that `agent mcp add` and `agent mcp remove` change.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { replaceFile } from "../../../plugins/lib/disk/replace-file.ts";
 import { AgentError } from "../../base/errors.ts";
 import { ConfigText } from "../../config/edit-file.ts";
 import { findProjectConfig, findUserConfig } from "../../config/find.ts";
 import { examineTrust } from "../../config/trust.ts";
 import { kindOfPath, readText, systemReason } from "../../system/files.ts";
 import { configFolder, resolvePath } from "../../system/folders.ts";
-import { replaceFile } from "../../system/replace-file.ts";
 import type { CommandLine } from "../command-line.ts";
 
 /** It need not exist yet. */

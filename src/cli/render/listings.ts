@@ -17,7 +17,7 @@ export interface Listing {
   text: string;
 }
 
-const APPROVALS = { allow: "runs unasked", ask: "asks first", deny: "denied" };
+const APPROVALS = { allow: "runs unasked", ask: "asks first", deny: "denied", check: "checked" };
 
 /** Prints a listing in the form asked for. That it is empty is said on stderr. */
 export function print(

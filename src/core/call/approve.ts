@@ -1,7 +1,7 @@
 import { AgentError } from "../../base/errors.ts";
 import { asPatch } from "../../base/fields.ts";
 import { isObject } from "../../base/json.ts";
-import { runHook } from "../hooks.ts";
+import { firstAnswer, runHook } from "../hooks.ts";
 import type { Concern, Denial, Plugin } from "../plugin.ts";
 import type { RunContext } from "../run-context.ts";
 import { runsUnasked, type ToolCall } from "../tools.ts";
@@ -64,15 +64,10 @@ export async function approve(outer: RunContext, final: ToolCall): Promise<Stop 
   return nobodyToAsk(context, call, objections.length > 0, concern);
 }
 
-async function afterApproval(context: RunContext, call: ToolCall): Promise<Stop | undefined> {
-  for (const plugin of context.plugins) {
-    const stop = await runHook(context, plugin, "afterApproval", async (ctx) =>
-      asStop(asPatch<StopPatch>(await plugin.afterApproval?.(call, ctx), STOP_FIELDS)),
-    );
-    if (stop) return stop;
-  }
-  return undefined;
-}
+const afterApproval = (context: RunContext, call: ToolCall): Promise<Stop | undefined> =>
+  firstAnswer(context, "afterApproval", async (plugin, ctx) =>
+    asStop(asPatch<StopPatch>(await plugin.afterApproval?.(call, ctx), STOP_FIELDS)),
+  );
 
 function nobodyToAsk({ run }: RunContext, { server, tool }: ToolCall, isByRule = false, concern?: Concern): Stop {
   const name = `${server}/${tool}`;

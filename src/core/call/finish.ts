@@ -1,4 +1,5 @@
-import { toAgentError } from "../../base/errors.ts";
+import { pluginFailure, toAgentError } from "../../base/errors.ts";
+import { asPatch } from "../../base/fields.ts";
 import { canonicalJson, type JsonObject } from "../../base/json.ts";
 import type { CallStatus } from "../events.ts";
 import { patchThrough, runHook } from "../hooks.ts";
@@ -6,7 +7,7 @@ import type { RunContext } from "../run-context.ts";
 import type { ToolCall, ToolResult } from "../tools.ts";
 import type { Execution } from "./execute.ts";
 import { RESULT_FIELDS, type Stop } from "./prepare.ts";
-import { recordOf } from "./record.ts";
+import { type CallDescription, recordOf } from "./record.ts";
 
 /** `isMalformed` means that the model got the name or the arguments wrong. */
 export type Outcome = ToolResult & { status: CallStatus; isMalformed?: boolean };
@@ -30,6 +31,20 @@ async function outcomeOf(context: RunContext, call: ToolCall, end: Stop | Execut
   return { ...result, status: result.isError ? "error" : "ok", isMalformed: "held" in end && end.held === "invalid" };
 }
 
+/** It waits for nothing, since a change must be recorded even if the run has been stopped. */
+function describe(context: RunContext, call: ToolCall, text: string): CallDescription {
+  const fields = { effect: "string", targets: "list", verb: "string", rows: "number", isError: "boolean" } as const;
+  const described: CallDescription = {};
+  for (const plugin of context.plugins) {
+    try {
+      Object.assign(described, asPatch<CallDescription>(plugin.describeCall?.(call, text), fields));
+    } catch (error) {
+      hookFailed(context, pluginFailure(plugin.name, "describeCall", error));
+    }
+  }
+  return described;
+}
+
 /** Takes a call's end through the hooks, and reports it. `written` is the arguments as the model wrote them. */
 export async function finish(
   context: RunContext,
@@ -45,8 +60,14 @@ export async function finish(
   const held = "held" in end ? end.held : undefined;
   // A change has happened even if a hook withholds its result.
   const hasHappened = ended.wasMade && !result?.isError && call.effect === "change";
+  const description = describe(context, call, ended.rawText);
   run.calls.push(
-    recordOf(call, { step: run.step, status: hasHappened ? "ok" : status, held, text: ended.rawText }, context.mask),
+    recordOf(
+      call,
+      { step: run.step, status: hasHappened ? "ok" : status, held, text: ended.rawText },
+      description,
+      context.mask,
+    ),
   );
   for (const plugin of context.plugins) {
     const note = await runHook(context, plugin, "onCallEnd", (ctx) => plugin.onCallEnd?.(ended, call, ctx)).catch(

@@ -3,7 +3,6 @@ import { type JsonObject, parseJson, scalarsIn } from "../../base/json.ts";
 import type { Mask } from "../../base/secrets.ts";
 import { shorten, summarizeArguments } from "../../base/text.ts";
 import type { CallStatus, Change } from "../events.ts";
-import { parseSql, type Statement } from "../sql.ts";
 import type { Effect } from "../tool-traits.ts";
 import type { ToolCall } from "../tools.ts";
 
@@ -22,7 +21,7 @@ export interface CallRecord {
   /** The plugin that made it. The model's own calls have none. */
   caller?: string;
   step: number;
-  /** Of this very call: a `SELECT` is a read, whichever tool takes it. */
+  /** Of this very call, where a plugin can tell. Otherwise it is that of its tool. */
   effect: Effect;
   likelyEffect: Effect;
   /** An error that a server gave as an ordinary result counts as one here. */
@@ -39,40 +38,32 @@ export interface CallRecord {
   change?: Change;
 }
 
+/** What a plugin can tell of one call, beyond what its tool's listing says. */
+export interface CallDescription {
+  effect?: Effect;
+  /** What it names beside its paths, such as tables. */
+  targets?: string[];
+  /** What it did in a word, such as `UPDATE`, and to how many rows. */
+  verb?: string;
+  rows?: number;
+  /** Whether its result reports a failure that the server has not marked as one. */
+  isError?: boolean;
+}
+
 /** So many characters of a result tell whether it is a failure, or empty. */
 export const OPENING = 300;
 const LONGEST_DIFF = 2000;
 /** A result that opens with the word and a colon, as most databases and runtimes word a failure. */
 const ERROR_TEXT =
   /^\s*(([\w.]+ ){0,2}[\w.]*(errors\.\w+|error|exception)( [\w() ]{1,30})?:|\{\s*"error": ?(?!null|false|""))/i;
-/** Some drivers give a database's message without that word. */
-const POSTGRES_DETAIL = /^(LINE \d+|DETAIL|HINT): /m;
 const NOTHING_FOUND = /^\s*(\[\]|no (matches|results)( found)?\.?|the file is empty\.)\s*$/i;
-const ROW_COUNT =
-  /(?:affected.?rows|rows?.?affected|row.?count|changes)\W{1,4}(\d+)|(\d+) rows?(?:\(s\))? affected|^(?:UPDATE|DELETE|INSERT \d+) (\d+)\s*$/i;
 
-/**
- * The statements that a call would run, if it takes SQL.
- * @example statementsOf(call).some(({ isWholeTable }) => isWholeTable)
- */
-export function statementsOf({ roles, arguments: args, annotations }: ToolCall): Statement[] {
-  if (!roles.statement || annotations.readOnlyHint) return [];
-  const statements = [args[roles.statement]].flat().flatMap((sql) => (typeof sql === "string" ? parseSql(sql) : []));
-  return statements.some(({ effect }) => effect !== "unknown") ? statements : [];
-}
+/** Whether a result opens with the likes of `Error:`, as some servers give a failure. */
+export const opensAsError = (text: string): boolean => ERROR_TEXT.test(text.slice(0, OPENING));
 
 /** Whether the call tells its tool only to show what it would do. */
 export const isDryRun = ({ arguments: args, inputSchema }: ToolCall): boolean =>
   Object.keys(inputSchema.properties ?? args).some((key) => /^dry[_-]?run$/i.test(key) && args[key] === true);
-
-function effectsOf(call: ToolCall): Pick<CallRecord, "effect" | "likelyEffect"> {
-  const effects = statementsOf(call).map(({ effect }) => effect);
-  const effect = (["change", "unknown", "read"] as const).find((effect) => effects.includes(effect));
-  return { effect: effect ?? call.effect, likelyEffect: effect ?? call.likelyEffect };
-}
-
-/** Whether nothing rules out that this very call changes something. */
-export const mayChange = (call: ToolCall): boolean => effectsOf(call).effect !== "read";
 
 /** Such as `{"entities": [], "relations": []}`. */
 const holdsNothing = (text: string): boolean =>
@@ -81,25 +72,18 @@ const holdsNothing = (text: string): boolean =>
 export function recordOf(
   call: ToolCall,
   end: Pick<CallRecord, "step" | "status" | "held" | "text">,
+  { effect: known, targets: named = [], verb, rows, isError: hasFailed }: CallDescription,
   mask: Mask,
 ): CallRecord {
   const { id, server, tool, arguments: args, caller, roles, lines } = call;
-  const { effect, likelyEffect } = effectsOf(call);
-  const statements = statementsOf(call);
+  const { effect, likelyEffect } = known ? { effect: known, likelyEffect: known } : call;
   const places = roles.places.flatMap((key) => args[key]).filter((place) => typeof place === "string");
-  const targets = [...new Set([...places, ...statements.flatMap(({ table }) => table ?? [])])];
+  const targets = [...new Set([...places, ...named])];
   const opening = end.text.slice(0, OPENING);
   const { failure, empty } = call.profile ?? {};
   // A profile's pattern has been applied by now. Without one, what a tool reads may well open like an error.
-  const isError =
-    !failure &&
-    (statements.length > 0
-      ? ERROR_TEXT.test(opening) || POSTGRES_DETAIL.test(opening)
-      : likelyEffect === "change" && ERROR_TEXT.test(opening));
+  const isError = !failure && (hasFailed ?? (likelyEffect === "change" && opensAsError(opening)));
   const status = end.status === "ok" && isError ? "error" : end.status;
-  const [only, other] = statements.filter(({ effect }) => effect === "change");
-  const count = !other && /^(INSERT|UPDATE|DELETE)$/.test(only?.verb ?? "") && ROW_COUNT.exec(opening);
-  const rows = count ? Number(count.slice(1).join("")) : undefined;
   const isRead = likelyEffect === "read";
   const isEmpty =
     status === "ok" &&
@@ -113,7 +97,7 @@ export function recordOf(
     targets: mask(targets),
     arguments: summarizeArguments(mask(args)),
     isCertain: effect === "change",
-    verb: only?.verb,
+    verb,
     rows,
     lines,
     diff: lines && call.preview ? shorten(mask(call.preview), LONGEST_DIFF) : undefined,

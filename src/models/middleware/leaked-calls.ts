@@ -2,8 +2,8 @@ import { AgentError } from "../../base/errors.ts";
 import type { WrittenCall } from "../../core/messages.ts";
 import { type Middleware, type ModelReply, type ModelRequest, UnreadableCall, withTextTo } from "../../core/model.ts";
 import { findLeak, type Leak } from "../written-calls/find.ts";
-import { isEmptyCallList } from "../written-calls/forms.ts";
 import { CallHolder } from "../written-calls/starts.ts";
+import { isEmptyCallList } from "../written-calls/syntaxes.ts";
 
 /** The model has said that no tool fits, and has given no answer. */
 export class DeclinedCall extends AgentError {

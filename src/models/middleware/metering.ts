@@ -1,5 +1,5 @@
-import type { TokenMeter } from "../../context/tokens.ts";
-import { TooLong } from "../../context/too-long.ts";
+import type { TokenMeter } from "../../core/context/tokens.ts";
+import { TooLong } from "../../core/context/too-long.ts";
 import type { Middleware, Model, Usage } from "../../core/model.ts";
 
 /** What a refused request is taken to have been, as a share of the context, when the server does not say. */

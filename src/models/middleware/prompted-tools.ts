@@ -6,8 +6,8 @@ import type { Tool } from "../../core/tools.ts";
 import { callsGrammar } from "../../schema/calls.ts";
 import { boundedGrammar } from "../../schema/grammar.ts";
 import { lowerParameters } from "../../schema/lower.ts";
-import { callsInJson } from "../written-calls/forms.ts";
 import { CallHolder } from "../written-calls/starts.ts";
+import { callsInJson } from "../written-calls/syntaxes.ts";
 import { takeLeak } from "./leaked-calls.ts";
 import { asPlainMessages } from "./plain-history.ts";
 

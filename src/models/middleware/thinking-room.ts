@@ -1,4 +1,4 @@
-import { THINKING_TOKENS } from "../../context/tokens.ts";
+import { THINKING_TOKENS } from "../../core/context/tokens.ts";
 import { type Middleware, type Model, willThink } from "../../core/model.ts";
 
 /** A limit that the host sets is meant for the answer. A model that cannot stop thinking gets room for that on top. */

@@ -1,8 +1,8 @@
 import type { ChatRequest, Options } from "ollama/browser";
 import { AgentError, messageOf } from "../../base/errors.ts";
+import { trace } from "../../base/trace.ts";
 import { type Model, type ModelReply, type ModelRequest, Repeating, type Think, willThink } from "../../core/model.ts";
 import { restoreLongNumbers } from "../../system/exact-numbers.ts";
-import { trace } from "../../system/trace.ts";
 import type { ModelOptions } from "../backend.ts";
 import { explainChatFailure } from "../failures.ts";
 import { type Endpoint, HttpError } from "../http.ts";

@@ -1,9 +1,9 @@
 import { messageOf } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
-import { TooLong } from "../../context/too-long.ts";
+import { trace } from "../../base/trace.ts";
+import { TooLong } from "../../core/context/too-long.ts";
 import { type Model, type ModelReply, type ModelRequest, type ReplyListener, willThink } from "../../core/model.ts";
 import { baseOf } from "../../system/address.ts";
-import { trace } from "../../system/trace.ts";
 import type { ModelOptions } from "../backend.ts";
 import { explainChatFailure } from "../failures.ts";
 import { authorization, type Endpoint, send } from "../http.ts";

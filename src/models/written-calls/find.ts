@@ -1,7 +1,7 @@
 import { scalarsIn } from "../../base/json.ts";
 import type { Message, WrittenCall } from "../../core/messages.ts";
-import { parseCalls } from "./forms.ts";
 import { possibleCallStarts, startsWithTag } from "./starts.ts";
+import { parseCalls } from "./syntaxes.ts";
 
 export interface Leak {
   /** Where the calls start. What comes before is the model's own text. */

@@ -1,0 +1,110 @@
+// The rows of a CSV, of JSON lines, or of the lists in a JSON document.
+import { AgentError, type Attachment, counted, isObject, type JsonObject, messageOf, readJson } from "#plugin-api";
+import { isBlankRow, reachOf } from "../../lib/table/layout.ts";
+import { TableReader } from "../../lib/table/reader.ts";
+import { bareJson, listsIn, type TableForm } from "../detect.ts";
+
+export interface Rows {
+  /** A name for the table, if it is not the input's main one. */
+  name?: string;
+  /** It is whole once the rows have been walked. */
+  labels: string[];
+  /** May be called again. A row may be short. */
+  walk(): Iterable<string[]>;
+  /** Only where a person may have written the rows, with totals among them and in any style. */
+  delimiter?: string;
+}
+
+const DEEPEST_KEY = 4;
+const MOST_LISTS = 8;
+
+function csvRows({ name, text }: Attachment, warn: (message: string) => void): Rows {
+  const reader = new TableReader(text);
+  for (const assumption of reader.assumptions(name)) warn(assumption);
+  const labels = reader.names.map((label) => label.trim());
+  const { delimiter = " ", start, header } = reader.layout;
+  let hasWarned = false;
+  function* walk(): Generator<string[]> {
+    let [count, headers] = [0, 0];
+    reader.position = start;
+    for (let cells = reader.next(text, true); cells; cells = reader.next(text, true)) {
+      if (isBlankRow(cells)) continue;
+      if (reader.repeatsHeader(cells)) {
+        headers++;
+        continue;
+      }
+      count++;
+      // Its later cells would be added up in the wrong columns.
+      if (cells.length > labels.length && reachOf(cells) > labels.length)
+        throw new AgentError(
+          "input",
+          `${name} cannot be read as a table. Row ${count} has ${cells.length} fields, and ${header ? "the header has" : "the first rows have"} ${labels.length}. Quote a cell that holds "${delimiter}".`,
+        );
+      yield cells;
+    }
+    if (headers > 0 && !hasWarned)
+      warn(`Left out of ${name}: ${counted(headers, "row")} in which the header comes again.`);
+    hasWarned = true;
+  }
+  return { labels, walk, delimiter };
+}
+
+/** A nested object's keys become fields of their own. A list stays JSON, which SQL can open. */
+export function flatten(record: JsonObject, put: (key: string, cell: string) => void, prefix = "", depth = 1): void {
+  for (const key in record) {
+    const value = record[key];
+    if (isObject(value) && depth < DEEPEST_KEY) flatten(value, put, `${prefix}${key}.`, depth + 1);
+    else put(prefix + key, typeof value === "string" ? value : value === null ? "" : JSON.stringify(value));
+  }
+}
+
+function recordRows(records: () => Iterable<unknown>, name?: string): Rows {
+  const labels: string[] = [];
+  const places = new Map<string, number>();
+  function* walk(): Generator<string[]> {
+    for (const record of records()) {
+      const row: string[] = [];
+      flatten(isObject(record) ? record : { value: record }, (key, cell) => {
+        if (!places.has(key)) places.set(key, labels.push(key) - 1);
+        const place = places.get(key) as number;
+        // `{"a.b": 1, "a": {"b": 2}}` has two values for one name.
+        if (row[place] === undefined) row[place] = cell;
+        else {
+          if (!places.has(`${key}\0`)) places.set(`${key}\0`, labels.push(key) - 1);
+          row[places.get(`${key}\0`) as number] = cell;
+        }
+      });
+      yield row;
+    }
+  }
+  return { name, labels, walk };
+}
+
+function parsed(json: string, place: string): unknown {
+  try {
+    return readJson(json);
+  } catch (error) {
+    throw new AgentError("input", `${place} is not JSON: ${messageOf(error)}`);
+  }
+}
+
+function* jsonLines({ name, text }: Attachment): Generator<unknown> {
+  for (let [start, number] = [0, 1]; start < text.length; number++) {
+    const end = text.indexOf("\n", start) + 1 || text.length;
+    const line = text.slice(start, end).trim();
+    if (line) yield parsed(line, `Line ${number} of ${name}`);
+    start = end;
+  }
+}
+
+export function rowsOf(source: Attachment, form: TableForm, warn: (message: string) => void): Rows[] {
+  if (form === "csv")
+    return [csvRows({ ...source, text: (source.sheet ? "sep=,\n" : "") + Bun.stripANSI(source.text) }, warn)];
+  const json = { ...source, text: bareJson(source.text) };
+  if (form === "jsonl") return [recordRows(() => jsonLines(json))];
+  const lists = listsIn(parsed(json.text, source.name));
+  const kept = lists.slice(0, MOST_LISTS);
+  if (kept[0]?.path)
+    warn(`Of ${source.name}, only what is listed under ${kept.map(({ path }) => path).join(", ")} is in a table.`);
+  return kept.map(({ path, records }, at) => recordRows(() => records, at > 0 ? path : undefined));
+}
