@@ -27,7 +27,8 @@ async function commit(): Promise<string> {
 /** Gives the executable's path. Bun fetches another platform's runtime from the npm registry. */
 export async function compile(target?: Target): Promise<string> {
   const { outputs } = await Bun.build({
-    entrypoints: ["src/cli/main.ts"],
+    entrypoints: ["src/cli/main.ts", "src/cli/plugins/preload.ts"],
+    naming: "[name].[ext]",
     compile: {
       ...(target ? { target: `bun-${target}`, outfile: `${RELEASE}/agent-${target}` } : { outfile: "dist/agent" }),
       // A stranger's folder must not be able to set OLLAMA_HOST or preload code.

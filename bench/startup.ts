@@ -20,6 +20,7 @@ interface Scenario {
 interface Contender {
   name: string;
   command: string[];
+  env?: typeof env;
   /** It takes seconds, so it sits out most rounds. */
   isSlow?: boolean;
 }
@@ -57,6 +58,9 @@ const [floor, server] = [
   await compileHelper("peers/floor.ts", "floor"),
   await compileHelper("support/instant-server.ts", "server"),
 ];
+const withPackages = { ...env, HOME: join(folder, "with-packages") };
+for (const name of ["one", "two", "three"])
+  await Bun.$`${AGENT} plugins new ${name} && ${AGENT} plugins add --yes ${name}`.cwd(folder).env(withPackages).quiet();
 const python = values["no-peers"] ? undefined : await pythonPeers();
 const mcphost = !values["no-peers"] && Bun.which("mcphost");
 
@@ -78,6 +82,7 @@ async function contendersFor({ delays, prompt }: Scenario): Promise<Contender[]>
     { name: "floor", command: [floor, config, MODEL, prompt] },
     { name: "agent", command: [...agent, ...flags] },
     { name: "agent, TypeScript config", command: [...agent, "--config", typed] },
+    { name: "agent, three installed plugins", command: [...agent, ...flags], env: withPackages },
     delays.length > 1 && { name: "agent --lazy", command: [...agent, ...flags, "--lazy"] },
     delays.length === 0 && { name: "agent, from npm", command: ["node", LAUNCHER, ...agent.slice(1)] },
     mcphost && {
@@ -92,7 +97,7 @@ async function contendersFor({ delays, prompt }: Scenario): Promise<Contender[]>
 
 async function compare(scenario: Scenario): Promise<void> {
   const rows = (await contendersFor(scenario)).map((contender) => {
-    const launch: Launch = { command: contender.command, cwd: folder, env };
+    const launch: Launch = { command: contender.command, cwd: folder, env: contender.env ?? env };
     return { ...contender, launch, times: [] as number[], peaks: [] as number[] };
   });
   const rounds = Number(values.rounds) / (scenario.delays.length > 1 ? 2 : 1);

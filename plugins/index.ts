@@ -1,4 +1,5 @@
 export { type AuditOptions, audit } from "./guards/audit.ts";
+export { type CommandHookOptions, commandHook } from "./guards/command-hook.ts";
 export { type ConfirmOptions, confirm } from "./guards/confirm.ts";
 export { requireTool } from "./guards/require-tool.ts";
 export { mayReach } from "./lib/reach.ts";

@@ -36,10 +36,13 @@ const spelledOut = (schema: z.ZodMiniType): string => typeOf(z.toJSONSchema(sche
 /** These infer their types from zod, which the user does not have. */
 const SPELLED_OUT: Record<string, string> = {
   "src/config/schema": `import type { Plugin } from "../core/plugin.ts";
-export type Config = Omit<${spelledOut(configSchema())}, "plugins"> & { plugins?: Plugin[] };
+export interface PluginUse { use: string; options?: Record<string, unknown> }
+export type WrittenConfig = Omit<${spelledOut(configSchema())}, "plugins"> & { plugins?: (Plugin | PluginUse)[] };
+export type Config = WrittenConfig;
 export type ServerConfig = NonNullable<Config["mcpServers"]>[string];`,
   "src/core/events": `export type AgentEvent = ${spelledOut(eventSchema)};
 export type ResultEvent = Extract<AgentEvent, { type: "result" }>;
+export type Intervention = NonNullable<Extract<AgentEvent, { type: "tool_result" }>["plugins"]>[number];
 export type Change = NonNullable<ResultEvent["changes"]>[number];
 export type Source = NonNullable<ResultEvent["sources"]>[number];
 export type CallStatus = Extract<AgentEvent, { type: "tool_result" }>["status"];`,

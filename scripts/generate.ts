@@ -11,10 +11,10 @@ const jsonSchema = (title: string, schema: z.ZodMiniType): string =>
   `${JSON.stringify({ title, ...z.toJSONSchema(schema, { io: "input" }) }, null, 2)}\n`;
 
 export function generatedFiles(): Record<string, string> {
+  const use = z.strictObject({ use: z.string(), options: z.optional(z.record(z.string(), z.unknown())) });
   const configFile = z.extend(configSchema(), {
     $schema: z.optional(z.string()),
-    // In JSON and YAML a plugin is a path.
-    plugins: z.optional(z.array(z.string())),
+    plugins: z.optional(z.array(z.union([z.string(), use]))),
   });
   return {
     "types/pipe-agent.d.ts": bundleDeclarations(),

@@ -2,7 +2,7 @@ import { deepStrictEqual } from "node:assert";
 import { agentOn, type RunRequest } from "./agent/create.ts";
 import { AgentError } from "./base/errors.ts";
 import type { JsonObject } from "./base/json.ts";
-import type { Config } from "./config/schema.ts";
+import type { WrittenConfig } from "./config/schema.ts";
 import type { AgentEvent, ResultEvent } from "./core/events.ts";
 import type { Model } from "./core/model.ts";
 import type { Request } from "./core/plugin.ts";
@@ -62,7 +62,7 @@ function scriptedModel({ replies, generated = [] }: Script, requests: Request[],
  * const replies = [{ calls: [{ name: "read_file", arguments: { path: ".env" } }] }, "Done."];
  * const { toolResults } = await runScripted({ dir: ["."], plugins: [noSecrets] }, { replies });
  */
-export async function runScripted(config: Config, script: Script): Promise<Transcript> {
+export async function runScripted(config: WrittenConfig, script: Script): Promise<Transcript> {
   const requests: Request[] = [];
   const agent = agentOn(
     { toolMode: "native", ...config, without: [...(config.without ?? []), ...UNSCRIPTED] },

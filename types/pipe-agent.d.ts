@@ -5,12 +5,12 @@ declare namespace NodeJS {
 }
 declare var process: NodeJS.Process;
 declare module "pipe-agent/internal/src/index" {
-import type { Config } from "pipe-agent/internal/src/config/schema";
+import type { WrittenConfig } from "pipe-agent/internal/src/config/schema";
 export { replaceFile } from "pipe-agent/internal/plugins/lib/disk/replace-file";
 export { statementsOf } from "pipe-agent/internal/plugins/lib/sql/calls";
 export { type Agent, type BatchRequest, createAgent, type RunRequest } from "pipe-agent/internal/src/agent/create";
 export type { RunSettings } from "pipe-agent/internal/src/agent/settings";
-export type { Config, ServerConfig } from "pipe-agent/internal/src/config/schema";
+export type { ServerConfig, WrittenConfig as Config } from "pipe-agent/internal/src/config/schema";
 export { breathe, sleep } from "pipe-agent/internal/src/base/abort";
 export { firstBlock } from "pipe-agent/internal/src/base/code-block";
 export { changedLines, diffOf, linesOf, plainText, replaced, withBytesOf } from "pipe-agent/internal/src/base/difference";
@@ -44,11 +44,12 @@ export { type ProgramOptions, type ProgramOutcome, runProgram } from "pipe-agent
  * Types a config.
  * @example export default defineConfig({ model: "qwen3:8b" })
  */
-export const defineConfig: (config: Config) => Config;
+export const defineConfig: (config: WrittenConfig) => WrittenConfig;
 
 }
 declare module "pipe-agent/internal/plugins/index" {
 export { type AuditOptions, audit } from "pipe-agent/internal/plugins/guards/audit";
+export { type CommandHookOptions, commandHook } from "pipe-agent/internal/plugins/guards/command-hook";
 export { type ConfirmOptions, confirm } from "pipe-agent/internal/plugins/guards/confirm";
 export { requireTool } from "pipe-agent/internal/plugins/guards/require-tool";
 export { mayReach } from "pipe-agent/internal/plugins/lib/reach";
@@ -62,7 +63,7 @@ export { type TruncateOptions, truncate } from "pipe-agent/internal/plugins/tool
 declare module "pipe-agent/internal/src/testing" {
 import { type RunRequest } from "pipe-agent/internal/src/agent/create";
 import type { JsonObject } from "pipe-agent/internal/src/base/json";
-import type { Config } from "pipe-agent/internal/src/config/schema";
+import type { WrittenConfig } from "pipe-agent/internal/src/config/schema";
 import type { AgentEvent, ResultEvent } from "pipe-agent/internal/src/core/events";
 import type { Request } from "pipe-agent/internal/src/core/plugin";
 /** A text, or calls by the names that the model sees. */
@@ -94,14 +95,16 @@ export interface Transcript {
  * const replies = [{ calls: [{ name: "read_file", arguments: { path: ".env" } }] }, "Done."];
  * const { toolResults } = await runScripted({ dir: ["."], plugins: [noSecrets] }, { replies });
  */
-export function runScripted(config: Config, script: Script): Promise<Transcript>;
+export function runScripted(config: WrittenConfig, script: Script): Promise<Transcript>;
 /** Throws, and shows the difference, unless the two are deeply equal. It needs no test runner. */
 export const assertEqual: (actual: unknown, expected: unknown) => void;
 
 }
 declare module "pipe-agent/internal/src/config/schema" {
 import type { Plugin } from "pipe-agent/internal/src/core/plugin";
-export type Config = Omit<{ model?: string; host?: string; api?: "ollama" | "openai"; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string>; profile?: false | { description?: string; readOnly?: Array<string>; destructive?: Array<string>; main?: Array<string>; readFirst?: Array<{ tool: string; arguments?: Record<string, unknown> } | { prompt: string } | { resource: string }>; lookUp?: Array<{ tool: string; arguments: Record<string, unknown>; pattern?: string }>; failure?: string; empty?: string; tools?: Record<string, { description?: string; examples?: Array<Record<string, unknown>>; fixed?: Record<string, unknown>; advanced?: Array<string>; roles?: { places?: Array<string>; content?: string; edit?: { list?: string; before: string; after: string }; statement?: string; address?: string }; failure?: string; empty?: string; followedBy?: { tool: string; arguments?: Record<string, unknown> } }> } } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string>; profile?: false | { description?: string; readOnly?: Array<string>; destructive?: Array<string>; main?: Array<string>; readFirst?: Array<{ tool: string; arguments?: Record<string, unknown> } | { prompt: string } | { resource: string }>; lookUp?: Array<{ tool: string; arguments: Record<string, unknown>; pattern?: string }>; failure?: string; empty?: string; tools?: Record<string, { description?: string; examples?: Array<Record<string, unknown>>; fixed?: Record<string, unknown>; advanced?: Array<string>; roles?: { places?: Array<string>; content?: string; edit?: { list?: string; before: string; after: string }; statement?: string; address?: string }; failure?: string; empty?: string; followedBy?: { tool: string; arguments?: Record<string, unknown> } }> } }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; write?: boolean; tools?: Array<string>; noTools?: boolean; readOnly?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt" | "guided"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "triage" | "follow-up" | "orientation" | "careful-writes" | "unfinished" | "grounding" | "second-try" | "intent" | "values" | "labels" | "brevity" | "undo" | "edits" | "sources">; code?: boolean; schema?: string | Record<string, unknown>; choice?: Array<string>; examples?: string | Array<Record<string, unknown>>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "auto" | "pick" | "combine" | "map" | "head" | "tail" | "fail" | "search" | "fold" | "query" | string; maxParts?: number; maxInput?: number | string; converters?: Record<string, Array<string>>; dryRun?: boolean; each?: boolean; filter?: string; invert?: boolean; group?: string; keepLast?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; output?: "csv" | "jsonl"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean | "low" | "medium" | "high" | "max"; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: Plugin[] };
+export interface PluginUse { use: string; options?: Record<string, unknown> }
+export type WrittenConfig = Omit<{ model?: string; host?: string; api?: "ollama" | "openai"; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string>; profile?: false | { description?: string; readOnly?: Array<string>; destructive?: Array<string>; main?: Array<string>; readFirst?: Array<{ tool: string; arguments?: Record<string, unknown> } | { prompt: string } | { resource: string }>; lookUp?: Array<{ tool: string; arguments: Record<string, unknown>; pattern?: string }>; failure?: string; empty?: string; tools?: Record<string, { description?: string; examples?: Array<Record<string, unknown>>; fixed?: Record<string, unknown>; advanced?: Array<string>; roles?: { places?: Array<string>; content?: string; edit?: { list?: string; before: string; after: string }; statement?: string; address?: string }; failure?: string; empty?: string; followedBy?: { tool: string; arguments?: Record<string, unknown> } }> } } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string>; profile?: false | { description?: string; readOnly?: Array<string>; destructive?: Array<string>; main?: Array<string>; readFirst?: Array<{ tool: string; arguments?: Record<string, unknown> } | { prompt: string } | { resource: string }>; lookUp?: Array<{ tool: string; arguments: Record<string, unknown>; pattern?: string }>; failure?: string; empty?: string; tools?: Record<string, { description?: string; examples?: Array<Record<string, unknown>>; fixed?: Record<string, unknown>; advanced?: Array<string>; roles?: { places?: Array<string>; content?: string; edit?: { list?: string; before: string; after: string }; statement?: string; address?: string }; failure?: string; empty?: string; followedBy?: { tool: string; arguments?: Record<string, unknown> } }> } }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; write?: boolean; tools?: Array<string>; noTools?: boolean; readOnly?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt" | "guided"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "triage" | "follow-up" | "orientation" | "careful-writes" | "unfinished" | "grounding" | "second-try" | "intent" | "values" | "labels" | "brevity" | "undo" | "edits" | "sources">; code?: boolean; schema?: string | Record<string, unknown>; choice?: Array<string>; examples?: string | Array<Record<string, unknown>>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "auto" | "pick" | "combine" | "map" | "head" | "tail" | "fail" | "search" | "fold" | "query" | string; maxParts?: number; maxInput?: number | string; converters?: Record<string, Array<string>>; dryRun?: boolean; each?: boolean; filter?: string; invert?: boolean; group?: string; keepLast?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; output?: "csv" | "jsonl"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean | "low" | "medium" | "high" | "max"; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: (Plugin | PluginUse)[] };
+export type Config = WrittenConfig;
 export type ServerConfig = NonNullable<Config["mcpServers"]>[string];
 }
 declare module "pipe-agent/internal/plugins/lib/disk/replace-file" {
@@ -131,7 +134,7 @@ export const mayChange: (call: ToolCall) => boolean;
 
 }
 declare module "pipe-agent/internal/src/agent/create" {
-import type { Config } from "pipe-agent/internal/src/config/schema";
+import type { WrittenConfig } from "pipe-agent/internal/src/config/schema";
 import type { AgentEvent, ResultEvent } from "pipe-agent/internal/src/core/events";
 import type { Attachment } from "pipe-agent/internal/src/core/messages";
 import type { Ask } from "pipe-agent/internal/src/core/question";
@@ -168,7 +171,7 @@ export interface Agent {
  * for await (const event of agent.run({ prompt: "What is in notes.txt?" })) console.log(event);
  * await agent.close();
  */
-export const createAgent: (config: Config) => Agent;
+export const createAgent: (config: WrittenConfig) => Agent;
 
 }
 declare module "pipe-agent/internal/src/agent/settings" {
@@ -579,8 +582,9 @@ export interface Converter {
 
 }
 declare module "pipe-agent/internal/src/core/events" {
-export type AgentEvent = { type: "start"; v: 1; model: string; tools: Array<string> } | { type: "text"; delta: string; step: number; final: boolean } | { type: "thinking"; delta: string; step: number } | { type: "tool_call"; id: string; server: string; tool: string; caller?: string; arguments: Record<string, unknown> } | { type: "tool_result"; id: string; server: string; tool: string; caller?: string; arguments?: Record<string, unknown>; status: "ok" | "error" | "denied"; text: string; ms: number } | { type: "progress"; message: string; done: number; total?: number } | { type: "plugin"; plugin: string; name: string; data?: unknown } | { type: "notice"; code: string; message: string } | { type: "result"; v: 1; status: "ok" | "error"; exitCode: number; error?: { code: string; message: string }; text: string; data?: unknown; confidence?: number; plan?: { tokens: number; context: number; parts: number; tools: Array<string>; way?: string; read?: number; seconds?: number; ways?: Array<{ way: string; parts: number; read: number; seconds?: number }> }; reading?: { way: string; tokens: number; read: number; isWhole: boolean; sql?: string; columns?: Array<string>; rows?: Array<Array<string | null>> }; sources?: Array<{ file: string; line?: number; page?: number; sheet?: string; time?: string; quote: string }>; changes?: Array<{ server: string; tool: string; targets: Array<string>; arguments: string; isCertain: boolean; verb?: string; rows?: number; lines?: { added: number; removed: number }; diff?: string; undo?: string; undoGap?: string }>; line?: number; input?: unknown; model?: string; steps: number; calls: { ok: number; error: number; denied: number }; notices: Array<string>; usage: { input: number; output: number }; ms: number };
+export type AgentEvent = { type: "start"; v: 1; model: string; tools: Array<string> } | { type: "text"; delta: string; step: number; final: boolean } | { type: "thinking"; delta: string; step: number } | { type: "tool_call"; id: string; server: string; tool: string; caller?: string; arguments: Record<string, unknown> } | { type: "tool_result"; id: string; server: string; tool: string; caller?: string; arguments?: Record<string, unknown>; status: "ok" | "error" | "denied"; plugins?: Array<{ name: string; action: "denied" | "changed-arguments" | "changed-result" | "answered" }>; text: string; ms: number } | { type: "progress"; message: string; done: number; total?: number } | { type: "plugin"; plugin: string; name: string; data?: unknown } | { type: "notice"; code: string; message: string } | { type: "result"; v: 1; status: "ok" | "error"; exitCode: number; error?: { code: string; message: string }; text: string; data?: unknown; confidence?: number; plan?: { tokens: number; context: number; parts: number; tools: Array<string>; way?: string; read?: number; seconds?: number; ways?: Array<{ way: string; parts: number; read: number; seconds?: number }> }; reading?: { way: string; tokens: number; read: number; isWhole: boolean; sql?: string; columns?: Array<string>; rows?: Array<Array<string | null>> }; sources?: Array<{ file: string; line?: number; page?: number; sheet?: string; time?: string; quote: string }>; changes?: Array<{ server: string; tool: string; targets: Array<string>; arguments: string; isCertain: boolean; verb?: string; rows?: number; lines?: { added: number; removed: number }; diff?: string; undo?: string; undoGap?: string }>; line?: number; input?: unknown; model?: string; steps: number; calls: { ok: number; error: number; denied: number }; notices: Array<string>; usage: { input: number; output: number; requests?: number; cached?: number }; ms: number };
 export type ResultEvent = Extract<AgentEvent, { type: "result" }>;
+export type Intervention = NonNullable<Extract<AgentEvent, { type: "tool_result" }>["plugins"]>[number];
 export type Change = NonNullable<ResultEvent["changes"]>[number];
 export type Source = NonNullable<ResultEvent["sources"]>[number];
 export type CallStatus = Extract<AgentEvent, { type: "tool_result" }>["status"];
@@ -682,6 +686,8 @@ export interface ModelReply {
 }
 export interface Usage {
     input: number;
+    /** Of those, the ones that the server had cached, where it tells. */
+    cached?: number;
     output: number;
 }
 /** Hears a reply while it is made. */
@@ -1166,6 +1172,12 @@ export interface Question {
         server: string;
         tool: string;
         arguments: Record<string, unknown>;
+        /** What it would change, such as a diff. */
+        preview?: string;
+        lines?: {
+            added: number;
+            removed: number;
+        };
     };
 }
 /** Gives the answer, or undefined when nobody is there to ask. */
@@ -1440,6 +1452,7 @@ declare module "pipe-agent/internal/src/system/folders" {
 export const homeFolder: () => string;
 export const configFolder: () => string;
 export const cacheFolder: () => string;
+export const dataFolder: () => string;
 export const stateFolder: () => string;
 export const expandHome: (path: string) => string;
 export const resolvePath: (folder: string, path: string) => string;
@@ -1457,7 +1470,7 @@ export interface TerminalDevice extends Disposable {
     /** Raw, every key comes as it is pressed, and none is echoed. Otherwise whole lines come. */
     setRaw(isRaw: boolean): void;
     /** Gives nothing if no input is waiting, and no bytes at its end. */
-    readAvailable(): Buffer | undefined;
+    readAvailable(): Uint8Array | undefined;
 }
 /** A process and all that it started. Whatever is left of it is killed when this process ends. */
 export interface ProcessTree {
@@ -1488,6 +1501,8 @@ export function tryLock(path: string, flags: string, isShared?: boolean): FileLo
 declare module "pipe-agent/internal/src/system/program" {
 export interface ProgramOptions {
     cwd?: string;
+    /** Its stdin. */
+    input?: string;
     /** Ends the program. What it has written by then is still given. */
     signal: AbortSignal;
 }
@@ -1495,17 +1510,18 @@ export interface ProgramOutcome {
     /** Stdout and stderr, as they came. */
     output: string;
     stdout: string;
+    stderr: string;
     /** Missing if it was ended before it exited. */
     exitCode?: number;
     /** It wrote too much, and was ended for that. */
     isCut: boolean;
 }
 /**
- * Runs a list of words as a program, or a text in the system's shell. It gets no stdin, no terminal and the short
+ * Runs a list of words as a program, or a text in the system's shell. It gets no terminal and the short
  * environment of a server, and whatever it has started ends with it.
  * @example await runProgram(["git", "status"], { cwd: ctx.cwd, signal: ctx.signal })
  */
-export function runProgram(command: string[] | string, { cwd, signal }: ProgramOptions): Promise<ProgramOutcome>;
+export function runProgram(command: string[] | string, { cwd, input, signal }: ProgramOptions): Promise<ProgramOutcome>;
 
 }
 declare module "pipe-agent/internal/plugins/guards/audit" {
@@ -1524,6 +1540,40 @@ type OpenCalls = Map<string, {
  * @example audit({ file: "calls.jsonl" })
  */
 export function audit(options?: AuditOptions): Plugin<OpenCalls>;
+export {};
+
+}
+declare module "pipe-agent/internal/plugins/guards/command-hook" {
+import { type JsonObject, type Plugin } from "pipe-agent/internal/src/index";
+export interface CommandHookOptions {
+    /** For messages and the audit log. Default: the name of the program's file. */
+    name?: string;
+    /** The program and its arguments, to run before each call. */
+    before?: string[];
+    /** The same for each result. */
+    after?: string[];
+    /** Globs of the tools that it is for. Default: all. */
+    tools?: string[];
+    /** In seconds. Default 10. */
+    timeout?: number;
+}
+/** What the program has said. */
+interface Answer {
+    decision?: "allow" | "ask" | "deny";
+    reason: string;
+    input?: JsonObject;
+    output?: string;
+    context?: string;
+}
+/** By the id of a call: what was said of it, and of which arguments. */
+type Answers = Map<string, Answer & {
+    arguments: JsonObject;
+}>;
+/**
+ * Has a program in any language judge calls and results, in the form of Claude Code's PreToolUse and PostToolUse.
+ * @example commandHook({ before: ["python3", "guard.py"], tools: ["write_*"] })
+ */
+export function commandHook(options: CommandHookOptions): Plugin<Answers>;
 export {};
 
 }
@@ -1723,7 +1773,7 @@ import type { Mask } from "pipe-agent/internal/src/base/secrets";
 import type { AnswerFormat } from "pipe-agent/internal/src/schema/answer-format";
 import type { TokenMeter } from "pipe-agent/internal/src/core/context/tokens";
 import type { Conversation } from "pipe-agent/internal/src/core/conversation";
-import type { CallStatus } from "pipe-agent/internal/src/core/events";
+import type { CallStatus, Intervention } from "pipe-agent/internal/src/core/events";
 import type { Attachment } from "pipe-agent/internal/src/core/messages";
 import type { Middleware, Model, Think } from "pipe-agent/internal/src/core/model";
 import type { Completion, CompletionRequest, Context, Plugin } from "pipe-agent/internal/src/core/plugin";
@@ -1803,6 +1853,8 @@ export interface RunContext extends Runtime {
     aroundCall?: CallMiddleware;
     /** What the model writes is not shown as it comes. */
     isMuted?: boolean;
+    /** What plugins have done to the call that is under way. */
+    interventions?: Intervention[];
     /** Hears whom a plugin's question found. */
     onAsked?(whom: "person" | "nobody"): void;
 }
@@ -2013,7 +2065,9 @@ export class Run {
     readonly id: string;
     seed: string;
     readonly signal: AbortSignal;
-    readonly usage: Usage;
+    readonly usage: Usage & {
+        requests: number;
+    };
     step: number;
     /** The calls that are not read-only and may have reached their tool. */
     sentChanges: number;

@@ -32,7 +32,7 @@ export function audit(options: AuditOptions = {}): Plugin<OpenCalls> {
   function append(
     { id, server, tool, arguments: args }: Call,
     ctx: Context,
-    end: { status: string; ms?: number },
+    end: { status: string; ms?: number; plugins?: object[] },
   ): void {
     const when = { v: FORMAT_VERSION, time: new Date().toISOString(), run: ctx.runId };
     const line = { ...when, id, server, tool, arguments: summarizeArguments(ctx.mask(args)), ...end };
@@ -69,7 +69,7 @@ export function audit(options: AuditOptions = {}): Plugin<OpenCalls> {
       const { call, isLogged } = ctx.state.get(event.id) ?? { call: { ...event, arguments: {} } };
       ctx.state.delete(event.id);
       if (!isLogged) append(call, ctx, { status: "requested" });
-      append(call, ctx, { status: event.status, ms: event.ms });
+      append(call, ctx, { status: event.status, ms: event.ms, plugins: event.plugins });
     },
   };
 }

@@ -74,7 +74,8 @@ async function putToPerson(
   if (alwaysAllowed.has(name) && !call.concern) return "allow";
 
   const choices = call.concern ? ["yes", "no"] : ["yes", "no", "always", ...(call.canLast ? ["forever"] : [])];
-  const about = { server: call.server, tool: call.tool, arguments: call.arguments };
+  const { server, tool, preview, lines } = call;
+  const about = { server, tool, arguments: call.arguments, preview, lines };
   const answer = await ctx.ask({ message: describe(call), choices, reasonFor: "no", call: about });
   if (answer === undefined) return undefined;
   if (answer === "always" || answer === "forever") alwaysAllowed.add(name);

@@ -1,6 +1,6 @@
 import { type Context, checkOptions, matchesTool, type Plugin, shorten, type Tool } from "#plugin-api";
 import { briefly } from "./select-tools/brief.ts";
-import type { ToolIndex } from "./select-tools/ranking.ts";
+import { rankTools, spread } from "./select-tools/ranking.ts";
 
 export interface SelectToolsOptions {
   /** With more tools than this, only those that fit the prompt are offered. By default all are, if need be briefly, as long as they fit. */
@@ -48,31 +48,23 @@ export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
   checkOptions("selectTools", options, { above: "number", count: "number", always: "list" });
   const { above = 10, count = 8, always = [] } = options;
   const seen = new Set<string>();
-  let index: ToolIndex | undefined;
   const scaled = (number: number, ctx: Context): number => number * (ctx.toolMode === "guided" ? GUIDED_FACTOR : 1);
   const isPinned = (tool: Tool): boolean => always.some((glob) => matchesTool(glob, tool));
   const choosable = (ctx: Context): Tool[] => ctx.tools.filter(({ onDemand }) => !onDemand);
 
   /** Those that are not main tools, and yet are pinned or fit the prompt better than any that is. */
   async function secondariesFor(ctx: Context<Offer>): Promise<Tool[]> {
-    const ranked = (await indexOf(ctx)).rank(ctx.state.query.slice(0, MAX_QUERY_CHARACTERS), { isLiteral: true });
+    const ranked = await rankTools(choosable(ctx), ctx.state.query.slice(0, MAX_QUERY_CHARACTERS), ctx.signal, true);
     const best = ranked.slice(0, [...ranked.map(isSecondary), false].indexOf(false)).slice(0, MOST_SECONDARIES);
     return [...choosable(ctx).filter((tool) => isSecondary(tool) && isPinned(tool)), ...best];
   }
 
-  async function indexOf(ctx: Context): Promise<ToolIndex> {
-    const tools = choosable(ctx);
-    const isCurrent = index?.tools.length === tools.length && index.tools.every((tool, at) => tool === tools[at]);
-    if (!index || !isCurrent) index = new (await import("./select-tools/ranking.ts")).ToolIndex(tools);
-    return index;
-  }
-
   async function rankAll(prompt: string, ctx: Context): Promise<Tool[]> {
-    const index = await indexOf(ctx);
-    const ranked = index.rank(prompt.slice(0, MAX_QUERY_CHARACTERS));
+    const tools = choosable(ctx);
+    const ranked = await rankTools(tools, prompt.slice(0, MAX_QUERY_CHARACTERS), ctx.signal);
     const isBrief = ({ description }: Tool): boolean => ctx.countTokens(description) <= MAX_TOKENS_PER_TOOL;
-    const best = new Set([...ranked.slice(0, 1), ...[...ranked, ...index.spread()].filter(isBrief)]);
-    return [...index.tools.filter(isPinned), ...best.values().filter((tool) => !isPinned(tool))];
+    const best = new Set([...ranked.slice(0, 1), ...[...ranked, ...spread(tools)].filter(isBrief)]);
+    return [...tools.filter(isPinned), ...best.values().filter((tool) => !isPinned(tool))];
   }
 
   async function choose(ctx: Context<Offer>): Promise<void> {
@@ -175,17 +167,15 @@ export function selectTools(options: SelectToolsOptions = {}): Plugin<Offer> {
         annotations: { readOnlyHint: true, openWorldHint: false },
         onDemand: true,
         async run({ need }, ctx) {
-          const index = await indexOf(ctx);
           const isNew = (tool: Tool): boolean =>
             !ctx.state.names.has(tool.name) && (!ctx.state.everyTool || isSecondary(tool));
-          const found = index
-            .rank(need)
+          const found = (await rankTools(choosable(ctx), need, ctx.signal))
             .filter(isNew)
             .slice(0, FOUND_AT_A_TIME)
             .map(({ name }) => name);
           for (const name of found) ctx.state.names.add(name);
           if (found.length > 0) return `You can now also call: ${found.join(", ")}.`;
-          return `Nothing matches. Ask for one of these by name: ${index.tools
+          return `Nothing matches. Ask for one of these by name: ${choosable(ctx)
             .filter(isNew)
             .map(({ name }) => name)
             .join(", ")}.`;

@@ -2,7 +2,7 @@ import { pulled } from "../base/channel.ts";
 import { AgentError } from "../base/errors.ts";
 import { checkConfig } from "../config/check.ts";
 import { anchorConfig } from "../config/paths.ts";
-import type { Config } from "../config/schema.ts";
+import type { WrittenConfig } from "../config/schema.ts";
 import type { AgentEvent, ResultEvent } from "../core/events.ts";
 import type { Attachment } from "../core/messages.ts";
 import type { Ask } from "../core/question.ts";
@@ -50,19 +50,21 @@ export interface Agent {
  * for await (const event of agent.run({ prompt: "What is in notes.txt?" })) console.log(event);
  * await agent.close();
  */
-export const createAgent = (config: Config): Agent => agentOn(config);
+export const createAgent = (config: WrittenConfig): Agent => agentOn(config);
 
 /** @internal */
-export function agentOn(given: Config, options?: HostOptions): Agent {
+export function agentOn(given: WrittenConfig, options?: HostOptions): Agent {
   const config = checkConfig(given, "createAgent");
   const closed = new AbortController();
   let host: Promise<Host> | undefined;
 
   async function prepare({ model, schema, choice, tools, systemPrompt }: RunSettings): Promise<[Host, RunSettings?]> {
-    host ??= anchorConfig(config, process.cwd()).then((anchored) => new Host(anchored, options));
+    host ??= anchorConfig(config, { source: "createAgent", folder: process.cwd() }).then(
+      (anchored) => new Host(anchored, options),
+    );
     const own = { model, schema, choice, tools, systemPrompt };
     if (Object.values(own).every((value) => value === undefined)) return [await host];
-    return [await host, await anchorConfig(checkConfig(own, "The run"), process.cwd())];
+    return [await host, await anchorConfig(checkConfig(own, "The run"), { source: "The run", folder: process.cwd() })];
   }
 
   const newRun = ({ signal, ask }: RunRequest, left: AbortSignal, own: Pick<RunOptions, "publish" | "timeout">): Run =>

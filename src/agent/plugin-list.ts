@@ -9,6 +9,8 @@ const RANKS = { pre: 0, normal: 1, post: 2, last: 3 };
 
 const rank = ({ order }: Plugin): number => RANKS[order ?? "normal"];
 
+export const inOrder = (plugins: Plugin[]): Plugin[] => plugins.toSorted((a, b) => rank(a) - rank(b));
+
 /** Shown examples, a small model may copy the label that stands before each of their answers. */
 const UNLABELLED: Plugin = {
   name: "examples",
@@ -30,5 +32,5 @@ export async function listPlugins(config: Config, hasSources = false): Promise<P
       ? await (await import("./built-ins.ts")).withBuiltIns(own, config)
       : own;
   const forInput = [formats(), tables(), logs(), search(), ...(techniquesOf(config)("sources") ? [sources()] : [])];
-  return [...all, ...forInput].sort((a, b) => rank(a) - rank(b) || 0);
+  return inOrder([...all, ...forInput]);
 }

@@ -1,8 +1,9 @@
 import { AgentError, pluginFailure, toAgentError } from "../base/errors.ts";
 import { type MergedConfig, restrainProfiles } from "../config/merge.ts";
-import { pluginFolders } from "../config/plugins.ts";
+import { pluginOrigins } from "../config/plugins.ts";
 import type { ServerConfig } from "../config/schema.ts";
 import type { Plugin } from "../core/plugin.ts";
+import { stopwatch } from "../core/stopwatch.ts";
 import { Toolbox } from "../core/toolbox.ts";
 import type { ToolSource } from "../core/tools.ts";
 import type { McpServer } from "../mcp/server.ts";
@@ -125,8 +126,11 @@ export class Startup {
     for (const plugin of plugins) {
       this.signal.throwIfAborted();
       if (this.options.lent?.config.plugins?.includes(plugin)) continue;
+      using _watch = plugin.setup && stopwatch(plugin, "setup");
       try {
-        await plugin.setup?.({ resolve: (path) => resolvePath(pluginFolders.get(plugin) ?? process.cwd(), path) });
+        await plugin.setup?.({
+          resolve: (path) => resolvePath(pluginOrigins.get(plugin)?.folder ?? process.cwd(), path),
+        });
       } catch (error) {
         throw pluginFailure(plugin.name, "setup", error);
       }

@@ -5,6 +5,7 @@ import { suggestion } from "../base/text.ts";
 import { MCPHOST_REFUSED, MCPHOST_RENAMED, MCPHOST_UNUSED, refusalOf } from "../config/mcphost-settings.ts";
 import type { ScriptFile } from "../config/scripts/find.ts";
 import type { Script } from "../config/scripts/script.ts";
+import type { Command } from "../core/command.ts";
 import { THINK_LEVELS } from "../core/model.ts";
 import { kindOfPath } from "../system/files.ts";
 import { COMMANDS, type CommandInfo, isCommand } from "./command-list.ts";
@@ -51,13 +52,14 @@ export class CommandLine {
   #firstWordAt?: number;
   readonly #values = new Map<FlagName, string[]>();
 
-  /** What was given for the parameters of a script of ours. */
+  /** What was given for the parameters of a script of ours, or the flags of a plugin's command. */
   readonly parameterValues: Record<string, string> = {};
 
   /** A script's parameters are known only once it has been found, so its line is read a second time with `script`. */
   constructor(
     readonly argv: string[],
     readonly script?: { file: ScriptFile; definition?: Script },
+    private readonly pluginCommand?: Command,
   ) {
     if (COMMAND_WORDS.includes(argv[0] ?? "")) this.command = argv[0];
     const args = withThinkLevel(argv.slice(this.command ? 1 : 0));
@@ -90,7 +92,7 @@ export class CommandLine {
   }
 
   get #parameters(): Script["parameters"] {
-    return this.script?.definition?.parameters ?? {};
+    return this.script?.definition?.parameters ?? this.pluginCommand?.flags ?? {};
   }
 
   /** An alias puts flags ahead of a command. Its word opens a prompt all the same if the command could not take the others. */
@@ -150,7 +152,9 @@ export class CommandLine {
     } else if (!flag) {
       const known = [...Object.keys(this.#parameters), ...Object.keys(FLAGS)].map((name) => `--${name}`);
       const nearest = typed.length > 2 ? suggestion(typed, known) : "";
-      const command = this.script?.definition ? `agent script ${this.script.file.name}` : "agent";
+      const command = this.script?.definition
+        ? `agent script ${this.script.file.name}`
+        : `agent ${this.pluginCommand?.name ?? ""}`.trim();
       this.#refuse(
         `Unknown flag ${typed}.${nearest} See ${command} --help; a prompt that starts with a dash goes after --.`,
       );

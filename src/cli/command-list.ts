@@ -89,9 +89,16 @@ export const COMMANDS = {
     examples: ['agent --record run.jsonl "hi" && agent replay run.jsonl --show'],
   },
   plugins: {
-    usage: "test [FILE...]",
-    summary: "Run the tests of your plugins, with nothing installed",
-    examples: ["agent plugins test"],
+    usage: "add [SPEC] | list | update [NAME] | remove NAME | new NAME | test [FILE...] | pack",
+    summary: "Install plugins, see their order, or write one",
+    ownFlags: ["project"],
+    flags: ["yes", "dry-run", "json"],
+    examples: [
+      "agent plugins add https://git.example/team/guard.git",
+      "agent plugins add ./guard-1.0.0.tgz --project",
+      "agent plugins list",
+      "agent plugins new guard",
+    ],
   },
   completions: {
     usage: "bash|zsh|fish",

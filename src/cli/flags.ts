@@ -64,7 +64,7 @@ export const FLAG_GROUPS = {
     output: text("csv|jsonl", "Print each record with the answer's fields added"),
     examples: text("FILE", "Teach by the inputs and answers in this file of CSV or JSON lines"),
     null: toggle("Records end with NUL, as after find -print0", "0"),
-    jobs: number("N", "Records or parts at a time. Default: 1", "j"),
+    jobs: number("N", "Records or parts at a time. Default: 1, or 4 prompts for serve", "j"),
     out: text("FILE", "Keep a batch's results here, and resume from them"),
   },
   Tools: {
@@ -75,7 +75,7 @@ export const FLAG_GROUPS = {
     "no-tools": toggle("Offer no tools and start no server"),
     "require-tool": text("GLOB", "Fail unless such a call succeeded"),
     "tool-mode": text("auto|native|prompt|guided", "How tools reach the model"),
-    plugin: list("FILE", "Load a plugin, or the built-in `calculator` or `shell`"),
+    plugin: list("NAME", "Load a plugin by its name, such as `shell`, or from a file or a folder"),
   },
   Guards: {
     deny: globs("Never run these tools"),
@@ -103,7 +103,7 @@ export const FLAG_GROUPS = {
   "Configs and sessions": {
     config: text("FILE", "Use this config in place of the project's", "c"),
     "no-config": toggle("Use no config file"),
-    project: toggle("Change the project's config, and not your own"),
+    project: toggle("Change the project's setup, and not your own"),
     env: list("NAME=VALUE", "A variable for the server"),
     header: list("'NAME: VALUE'", "A header for the server"),
     session: text("NAME", "Go on with this conversation, and store the turn in it"),

@@ -1,12 +1,14 @@
 import { version } from "../../package.json";
 import { AgentError, toAgentError } from "../base/errors.ts";
 import { createMask } from "../base/secrets.ts";
+import { COMMAND_NAME, type Command } from "../core/command.ts";
 import { Run } from "../core/run.ts";
 import { CommandLine } from "./command-line.ts";
 import { COMMANDS, type CommandInfo, isCommand } from "./command-list.ts";
 import { LOADERS } from "./commands/index.ts";
 import run from "./commands/run.ts";
 import { createReporter } from "./render/reporter.ts";
+import { readConfig } from "./settings.ts";
 import { Shell } from "./shell.ts";
 
 /** Set by build.ts. */
@@ -15,9 +17,11 @@ declare const COMMIT: string | undefined;
 const START_UP_MS = 150;
 
 function checkFlags(line: CommandLine): void {
-  for (const [name, { ownFlags = [] }] of Object.entries<CommandInfo>(COMMANDS)) {
-    const stray = name !== line.command && ownFlags.find((flag) => line.has(flag));
-    if (stray) throw new AgentError("usage", `--${stray} goes with agent ${name}.`);
+  const commands = Object.entries<CommandInfo>(COMMANDS);
+  for (const flag of line.given) {
+    const owners = commands.flatMap(([name, { ownFlags }]) => (ownFlags?.includes(flag) ? name : []));
+    if (owners.length > 0 && !owners.includes(line.command ?? ""))
+      throw new AgentError("usage", `--${flag} goes with agent ${owners.join(" or agent ")}.`);
   }
   if (line.has("record") && !["chat", "script", undefined].includes(line.command))
     throw new AgentError(
@@ -26,9 +30,25 @@ function checkFlags(line: CommandLine): void {
     );
 }
 
+/** Only the very first argument can be a plugin's command, so that `-p` always gives a prompt. */
+async function pluginCommandOf(line: CommandLine, shell: Shell): Promise<[plugin: string, Command] | undefined> {
+  const [name = ""] = line.argv;
+  if (line.command || !COMMAND_NAME.test(name)) return undefined;
+  const reading = readConfig(line, shell);
+  // What is wrong with the line itself is said first.
+  const read = await (line.fault || line.has("help") || line.has("version") ? reading.catch(() => {}) : reading);
+  for (const plugin of read?.config.plugins ?? []) {
+    const command = plugin.commands?.find((command) => command.name === name);
+    if (command) return [plugin.name, command];
+  }
+  return undefined;
+}
+
 async function dispatch(first: CommandLine, shell: Shell): Promise<number> {
   const namesScript = first.command === "script" && first.words.length > 0;
   const line = namesScript ? await (await import("./script-line.ts")).withScript(first) : first;
+  const ofPlugin = await pluginCommandOf(line, shell);
+  if (ofPlugin) return (await import("./plugin-command.ts")).runNamed(...ofPlugin, line, shell);
   if (line.fault) throw line.fault;
   if (line.has("version")) {
     shell.stdout.write(`agent ${version} (${typeof COMMIT === "string" ? COMMIT : "from source"})\n`);

@@ -2,7 +2,7 @@
 import { AgentError, pluginFailure } from "../base/errors.ts";
 import { jsonLine, visible } from "../base/text.ts";
 import type { Command, CommandContext, CommandInput } from "../core/command.ts";
-import type { CommandLine } from "./command-line.ts";
+import { CommandLine, isFlagName } from "./command-line.ts";
 import type { FlagName } from "./flags.ts";
 import { wrap } from "./render/wrap.ts";
 import type { Shell } from "./shell.ts";
@@ -50,4 +50,19 @@ export function runFromLine(
       notice: (message) => log.line("info", command.name, message),
     },
   );
+}
+
+/** `agent NAME`, for a command that a config's plugin has. */
+export async function runNamed(plugin: string, command: Command, { argv }: CommandLine, shell: Shell): Promise<number> {
+  const { name, summary, usage = "", flags = {} } = command;
+  const taken = Object.keys(flags).find(isFlagName);
+  if (taken)
+    throw new AgentError("config", `The command ${name} of "${plugin}" cannot have --${taken}, a flag of agent.`);
+  const line = new CommandLine(argv, undefined, command);
+  if (line.fault) throw line.fault;
+  if (!line.has("help")) return runFromLine(plugin, command, line.words.slice(1), line, shell);
+  const { helpList, helpTable, printHelp } = await import("./render/usage.ts");
+  const options = await helpTable("Options", { args: flags });
+  printHelp([summary, helpList("Usage", [`agent ${name} ${usage}`.trim()]), options], shell.stdout);
+  return 0;
 }

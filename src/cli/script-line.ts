@@ -3,12 +3,12 @@ import { findScript, type ScriptFile } from "../config/scripts/find.ts";
 import { parseScript, type Script } from "../config/scripts/script.ts";
 import { CommandLine, isFlagName } from "./command-line.ts";
 
-export async function definitionOf({ text, path }: ScriptFile): Promise<Script> {
+export async function definitionOf({ name, text, path, origin }: ScriptFile): Promise<Script> {
   const script = await parseScript(text, path);
   const taken = Object.keys(script.parameters).find(isFlagName);
   if (taken)
     throw new AgentError("config", `${path}: parameters.${taken}: --${taken} is a flag of agent. Choose another name.`);
-  return script;
+  return script.isSkill && origin !== "named" ? { ...script, name } : script;
 }
 
 /** The line of `agent script NAME`, read again with that script's parameters. */

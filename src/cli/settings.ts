@@ -6,14 +6,13 @@ import { findConfigFaults } from "../config/check.ts";
 import { gatherLayers } from "../config/layers.ts";
 import { MCPHOST_RENAMED, MCPHOST_UNUSED } from "../config/mcphost-settings.ts";
 import { type Layer, type MergedConfig, mergeLayers } from "../config/merge.ts";
-import { provideModules } from "../config/own-modules.ts";
 import { anchorConfig } from "../config/paths.ts";
 import { CONFIG_KEYS, type Config } from "../config/schema.ts";
 import { THINK_LEVELS } from "../core/model.ts";
-import type { Plugin } from "../core/plugin.ts";
 import type { Question } from "../core/question.ts";
 import type { CommandLine } from "./command-line.ts";
 import { FLAGS, type Flag, type FlagName } from "./flags.ts";
+import { provideOwnModules } from "./own-modules.ts";
 import type { Shell } from "./shell.ts";
 
 /** A comma divides globs, but not inside their braces. */
@@ -34,11 +33,6 @@ function flagValue(line: CommandLine, name: FlagName): unknown {
   throw new AgentError("usage", `--${name} needs a number, not "${text}".`);
 }
 
-async function pluginFromFlag(file: string): Promise<Plugin> {
-  const { loadPlugin, pluginPath } = await import("../config/plugin-files.ts");
-  return loadPlugin(pluginPath(process.cwd(), file));
-}
-
 async function configFromFlags(line: CommandLine, warnings: string[]): Promise<Config> {
   const config: JsonObject = {};
   for (const name of line.given) {
@@ -53,19 +47,19 @@ async function configFromFlags(line: CommandLine, warnings: string[]): Promise<C
     const name = line.given.find((name) => camelCase(name) === fault.path[0]) ?? "mcp";
     throw new AgentError("usage", `--${name}: ${fault.message}`);
   }
-  const plugins: Plugin[] = [];
-  for (const file of line.list("plugin")) plugins.push(await pluginFromFlag(file));
-  return anchorConfig({ ...config, plugins }, process.cwd(), warnings);
+  const plugins = line.list("plugin").map((use) => ({ use }));
+  return anchorConfig({ ...config, plugins }, { source: "--plugin", folder: process.cwd(), mayUse: "paths" }, warnings);
 }
 
-export const provideOwnModules = (): void =>
-  provideModules({
-    "pipe-agent": () => import("../index.ts"),
-    "pipe-agent/plugins": () => import("../../plugins/index.ts"),
-    "pipe-agent/testing": () => import("../testing.ts"),
-  });
+const layersOfLines = new WeakMap<CommandLine, Promise<Layer[]>>();
 
-export async function readLayers(line: CommandLine, shell: Shell): Promise<Layer[]> {
+/** Once for a line, since a config is code, and may ask for trust. */
+export function readLayers(line: CommandLine, shell: Shell): Promise<Layer[]> {
+  if (!layersOfLines.has(line)) layersOfLines.set(line, gatherFor(line, shell));
+  return layersOfLines.get(line) as Promise<Layer[]>;
+}
+
+async function gatherFor(line: CommandLine, shell: Shell): Promise<Layer[]> {
   const ask = async (question: Question): Promise<string | undefined> =>
     line.has("no-ask") || line.command === "serve" ? undefined : shell.ask(question, shell.signal);
   if (line.has("no-config") && line.has("config"))

@@ -20,12 +20,12 @@ async function readLine(terminal: TerminalDevice, prompt: string, signal: AbortS
   // What was typed before the question is no answer to it.
   terminal.discardTyped();
   writeFileSync(terminal.output, prompt);
-  const chunks: Buffer[] = [];
+  const chunks: Uint8Array[] = [];
   while (terminal.isOurs) {
     const chunk = terminal.readAvailable();
     if (chunk?.length === 0) break;
     if (chunk) chunks.push(chunk);
-    if (chunk?.includes("\n") || chunk?.includes("\r")) return Buffer.concat(chunks).toString().trim();
+    if (chunk && /[\r\n]/.test(Buffer.from(chunk).toString())) return Buffer.concat(chunks).toString().trim();
     await sleep(POLL_MS, signal);
   }
   return undefined;

@@ -4,15 +4,15 @@ import { AgentError, messageOf } from "../base/errors.ts";
 import { isObject, requireShallow } from "../base/json.ts";
 import { suggestion } from "../base/text.ts";
 import type { Plugin } from "../core/plugin.ts";
-import { pluginFault } from "./plugins.ts";
+import { isUse, pluginFault, useFault } from "./plugins.ts";
 import {
   CONFIG_KEYS,
-  type Config,
   type Keys,
   LOCAL_SERVER_KEYS,
   PROFILE_KEYS,
   REMOTE_SERVER_KEYS,
   UnusableServer,
+  type WrittenConfig,
 } from "./schema.ts";
 
 type Path = PropertyKey[];
@@ -71,12 +71,19 @@ function serverFaults([name, server]: [string, unknown]): Fault[] {
   return faults;
 }
 
-function pluginFaults(plugin: unknown, index: number): Fault[] {
+export function pluginFaults(plugin: unknown, path: Path): Fault[] {
   const message = pluginFault(plugin);
-  if (message) return [{ path: ["plugins", index], message }];
+  if (message) return [{ path, message }];
   return ((plugin as Plugin).profiles ?? []).flatMap(({ name: _n, match: _m, guided: _g, orient: _o, ...data }, at) =>
-    objectFaults(data, PROFILE_KEYS, ["plugins", index, "profiles", at]),
+    objectFaults(data, PROFILE_KEYS, [...path, "profiles", at]),
   );
+}
+
+function entryFaults(entry: unknown, index: number): Fault[] {
+  const path = ["plugins", index];
+  if (!isUse(entry)) return pluginFaults(entry, path);
+  const message = useFault(entry);
+  return message ? [{ path, message }] : [];
 }
 
 function depthFaults(schema: unknown): Fault[] | false {
@@ -92,13 +99,13 @@ export const findConfigFaults = (value: unknown): Fault[] =>
   objectFaults(value, CONFIG_KEYS, [], {
     mcpServers: (servers) => isObject(servers) && Object.entries(servers).flatMap(serverFaults),
     schema: depthFaults,
-    plugins: (plugins) => Array.isArray(plugins) && plugins.flatMap(pluginFaults),
+    plugins: (plugins) => Array.isArray(plugins) && plugins.flatMap(entryFaults),
   });
 
 /** `source` names where the value came from, for the error. */
-export function checkConfig(value: unknown, source: string): Config {
+export function checkConfig(value: unknown, source: string): WrittenConfig {
   const faults = findConfigFaults(value);
-  if (faults.length === 0) return value as Config;
+  if (faults.length === 0) return value as WrittenConfig;
   const lines = faults.map(({ path, message }) => [source, path.join("."), message].filter(Boolean).join(": "));
   throw new AgentError("config", lines.join("\n"));
 }

@@ -37,3 +37,15 @@ export function findMcphostConfig(): string | undefined {
   );
   return names.map((name) => join(homeFolder(), name)).find(kindOfPath);
 }
+
+export const PROJECT_RECORD = "agent.plugins.json";
+export const userRecord = (): string => join(configFolder(), "plugins.json");
+
+export const findProjectRecord = (start: string): string | undefined =>
+  projectFolders(start)
+    .map((folder) => join(folder, PROJECT_RECORD))
+    .find(kindOfPath);
+
+/** The files that list installed packages, the project's first. */
+export const findRecords = (): string[] =>
+  [findProjectRecord(process.cwd()) ?? [], userRecord()].flat().filter(kindOfPath);

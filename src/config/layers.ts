@@ -1,7 +1,7 @@
 import { AgentError } from "../base/errors.ts";
 import type { Question } from "../core/question.ts";
 import { resolvePath } from "../system/folders.ts";
-import { findMcphostConfig, findProjectConfig, findUserConfig } from "./find.ts";
+import { findMcphostConfig, findProjectConfig, findRecords, findUserConfig } from "./find.ts";
 import type { Layer } from "./merge.ts";
 import type { Config } from "./schema.ts";
 import type { ScriptFile } from "./scripts/find.ts";
@@ -16,7 +16,7 @@ export interface LayerRequest {
   ask(question: Question): Promise<string | undefined>;
 }
 
-/** Flags, the environment, the project's config and the user's, in that order. */
+/** Flags, the environment, the installed packages, the project's config and the user's, in that order. */
 export async function gatherLayers({ flags, file, script, ask }: LayerRequest): Promise<Layer[]> {
   const { AGENT_MODEL, AGENT_CONFIG, AGENT_API_KEY, OLLAMA_HOST } = process.env;
   const environment = {
@@ -29,7 +29,7 @@ export async function gatherLayers({ flags, file, script, ask }: LayerRequest): 
     { source: "environment", config: environment },
   ];
   if (script?.file.origin === "project") await requireTrust(script.file.path, ask, "script");
-  const files = file === false ? [] : await readConfigFiles(file ?? AGENT_CONFIG, ask);
+  const files = file === false ? [] : [...(await readRecords()), ...(await readConfigFiles(file ?? AGENT_CONFIG, ask))];
   if (!script) return [...layers, ...files];
   if (script.definition)
     return [...layers, await (await import("./scripts/layer.ts")).layerOf(script.definition), ...files];
@@ -48,6 +48,9 @@ function withoutServers({ config, source, isProjects }: Layer): Layer {
     config: { ...config, mcpServers: undefined, plugins: source === findMcphostConfig() ? [] : config.plugins },
   };
 }
+
+const readRecords = (): Promise<Layer[]> =>
+  Promise.all(findRecords().map(async (record) => (await import("./packages/layers.ts")).layerOfRecord(record)));
 
 async function readConfigFiles(named: string | undefined, ask: LayerRequest["ask"]): Promise<Layer[]> {
   const project = named ? resolvePath(process.cwd(), named) : findProjectConfig(process.cwd());

@@ -12,7 +12,8 @@ import type { Config } from "./schema.ts";
 export async function toLayer(path: string, folder: string, read: (reading: Reading) => unknown): Promise<Layer> {
   const warnings: string[] = [];
   const value = await read({ path, warn: (message) => warnings.push(`${path}: ${message}`) });
-  return { source: path, warnings, config: await anchorConfig(checkConfig(value, path), folder, warnings) };
+  const place = { source: path, folder, mayUse: isCode(path) ? "packages" : "paths" } as const;
+  return { source: path, warnings, config: await anchorConfig(checkConfig(value, path), place, warnings) };
 }
 
 const saysSomething = (value: unknown): boolean =>

@@ -5,6 +5,7 @@ import type { Plugin } from "../core/plugin.ts";
 import type { Profile } from "../core/profile.ts";
 import { isSameServer } from "../system/address.ts";
 import { LAYERING, type Layering, SERVER_LAYERING } from "./guards.ts";
+import { HOOKS, membersOf, pluginOrigins } from "./plugins.ts";
 import type { Config } from "./schema.ts";
 
 export interface Layer {
@@ -124,6 +125,24 @@ function originsOf(layers: Layer[]): Origins {
   };
 }
 
+/** Naming an installed package replaces its default instance. A project cannot so replace a guard of the user's. */
+function isReplaced(plugin: Plugin, layers: Layer[]): boolean {
+  const origin = pluginOrigins.get(plugin);
+  if (!origin?.isDefault) return false;
+  const isUsers = !layers.find(({ config }) => config.plugins?.includes(plugin))?.isProjects;
+  return layers.some(({ config, isProjects }) =>
+    config.plugins?.some((other) => {
+      const { package: name, isDefault } = pluginOrigins.get(other) ?? {};
+      const wins = isProjects && isUsers ? !isGuard(plugin) : !isDefault;
+      return other !== plugin && name === origin.package && wins;
+    }),
+  );
+}
+
+/** One that has hooks may hide or forbid something. */
+const isGuard = (plugin: Plugin): boolean =>
+  membersOf(plugin).some((member) => HOOKS.includes(member) && !/^(setup|teardown|state)$/.test(member));
+
 /** Each layer wins over those after it, as far as `LAYERING` lets it. The layers gain a warning for what does not win. */
 export function mergeLayers(layers: Layer[]): MergedConfig {
   const lowest = layers.at(-1);
@@ -133,7 +152,8 @@ export function mergeLayers(layers: Layer[]): MergedConfig {
   }, {});
   const origins = layers.some(({ isProjects }) => isProjects) ? originsOf(layers) : undefined;
   const isSorting = (merged.filter || merged.group) && { each: true, noTools: true };
-  return { ...merged, ...isSorting, api: apiFor(layers), apiKey: keyFor(layers), origins };
+  const plugins = merged.plugins?.filter((plugin) => !isReplaced(plugin, layers));
+  return { ...merged, ...isSorting, plugins, api: apiFor(layers), apiKey: keyFor(layers), origins };
 }
 
 /** On a server of the user's, a project's profile lifts neither the guards of the user's profile nor `readOnly`. */

@@ -1,22 +1,36 @@
 import { basename } from "node:path";
 import { AgentError } from "../base/errors.ts";
 import { isObject, type JsonObject, mapValues } from "../base/json.ts";
+import type { Plugin } from "../core/plugin.ts";
 import { kindOfPath, readText } from "../system/files.ts";
 import { expandHome, resolvePath } from "../system/folders.ts";
 import { parseJsonWithComments, readDataFile } from "./data-file.ts";
-import { pluginFolders } from "./plugins.ts";
-import type { Config, ServerConfig } from "./schema.ts";
+import { isUse, type PluginUse, pluginOrigins } from "./plugins.ts";
+import type { Config, ServerConfig, WrittenConfig } from "./schema.ts";
 
-/** Makes a layer independent of the working folder: its paths are relative to `folder`. */
-export async function anchorConfig(config: Config, folder: string, warnings: string[] = []): Promise<Config> {
-  for (const plugin of config.plugins ?? []) if (!pluginFolders.has(plugin)) pluginFolders.set(plugin, folder);
+/** Where a config stands. */
+export interface Place {
+  /** For errors. */
+  source: string;
+  folder: string;
+  /** What `use` may name beside a built-in plugin. A path counts only where trust can see it. */
+  mayUse?: "packages" | "paths";
+}
+
+/** Makes a layer independent of the working folder: its paths are absolute, and its plugins loaded. */
+export async function anchorConfig(config: WrittenConfig, place: Place, warnings: string[] = []): Promise<Config> {
   const { audit, examples } = config;
+  const { folder } = place;
   return {
     ...config,
+    plugins: config.plugins && (await pluginsOf(config.plugins, place)),
     mcpServers: config.mcpServers && mapValues(config.mcpServers, (server) => anchorServer(server, folder)),
     converters:
       config.converters &&
-      mapValues(config.converters, ([command = "", ...words]) => [anchorCommand(command, folder), ...words]),
+      mapValues(config.converters, ([command = "", ...words]) => [
+        anchorCommand(command, folder),
+        ...words.map((word) => anchorFile(word, folder)),
+      ]),
     dir: config.dir?.map((dir) => existingFolder(resolvePath(folder, dir))),
     schema: typeof config.schema === "string" ? await readSchema(config.schema, folder) : config.schema,
     examples:
@@ -28,6 +42,16 @@ export async function anchorConfig(config: Config, folder: string, warnings: str
     audit: Array.isArray(audit) ? audit.map((file) => resolvePath(folder, file)) : audit && resolvePath(folder, audit),
     systemPrompt: config.systemPrompt && (await textOrFile(config.systemPrompt, folder, "The system prompt")),
   };
+}
+
+async function pluginsOf(entries: (Plugin | PluginUse)[], place: Place): Promise<Plugin[]> {
+  const plugins: Plugin[] = [];
+  for (const entry of entries) {
+    const plugin = isUse(entry) ? await (await import("./plugin-uses.ts")).loadUse(entry, place) : entry;
+    if (!pluginOrigins.has(plugin)) pluginOrigins.set(plugin, { folder: place.folder });
+    plugins.push(plugin);
+  }
+  return plugins;
 }
 
 async function readSchema(given: string, folder: string): Promise<JsonObject> {
@@ -48,6 +72,10 @@ function existingFolder(path: string): string {
 
 const anchorCommand = (command: string, folder: string): string =>
   basename(command) === command ? command : resolvePath(folder, command);
+
+/** Such as the script that follows `python3`. */
+const anchorFile = (word: string, folder: string): string =>
+  /[./]/.test(word) && kindOfPath(resolvePath(folder, word)) === "file" ? resolvePath(folder, word) : word;
 
 function anchorServer(server: ServerConfig, folder: string): ServerConfig {
   if (!("command" in server)) return server;

@@ -4,6 +4,7 @@ import { THINK_LEVELS } from "../core/model.ts";
 import type { Plugin } from "../core/plugin.ts";
 import { WAYS } from "../core/reader.ts";
 import { TECHNIQUES } from "../core/techniques.ts";
+import type { PluginUse } from "./plugins.ts";
 
 /** Each key's schema is made only when a config has that key. Making them all takes 8 ms of every start. */
 export type Keys = Record<string, () => z.ZodMiniType>;
@@ -224,3 +225,5 @@ type Written = z.infer<ReturnType<typeof configSchema>>;
 
 export type ServerConfig = NonNullable<Written["mcpServers"]>[string] | UnusableServer;
 export type Config = Omit<Written, "mcpServers"> & { mcpServers?: Record<string, ServerConfig> };
+/** As its author gives it, with plugins that are still to be loaded. */
+export type WrittenConfig = Omit<Config, "plugins"> & { plugins?: (Plugin | PluginUse)[] };

@@ -6,7 +6,7 @@ import { kindOfPath, readText, writePrivately } from "../system/files.ts";
 import { stateFolder } from "../system/folders.ts";
 import { isCode, readDataFile } from "./data-file.ts";
 import { describeLoadError } from "./import-module.ts";
-import { pluginPaths } from "./plugin-files.ts";
+import { filesOf, usesIn } from "./plugin-uses.ts";
 
 const FORMAT_VERSION = 1;
 
@@ -24,8 +24,8 @@ export interface Trust {
 export async function examineTrust(configPath: string): Promise<Trust> {
   const path = realpathSync(configPath);
   const hashes: Record<string, string> = {};
-  const plugins = isCode(path) ? [] : pluginPaths(await settingsIn(path), configPath);
-  const pending = new Set([path, ...plugins.filter(isAbsolute)]);
+  const plugins = isCode(path) ? [] : usesIn(await settingsIn(path), configPath);
+  const pending = new Set([path, ...plugins.flatMap((use) => filesOf(use, dirname(configPath)))]);
   for (const file of pending) {
     if (kindOfPath(file) !== "file") continue;
     hashes[file] = Bun.SHA256.hash(await Bun.file(file).bytes(), "hex");

@@ -1,5 +1,8 @@
 import type { Question } from "./question.ts";
 
+/** @internal */
+export const COMMAND_NAME = /^[a-z][a-z\d-]*$/;
+
 export interface CommandContext {
   readonly cwd: string;
   readonly signal: AbortSignal;

@@ -50,6 +50,12 @@ export const eventSchema = z.discriminatedUnion("type", [
     // Only where a repair or a hook changed them.
     arguments: z.optional(z.record(z.string(), z.unknown())),
     status: z.enum(["ok", "error", "denied"]),
+    // The plugins that have stepped in, in order. One that has `answered` gave a result in the tool's place.
+    plugins: z.optional(
+      z.array(
+        z.object({ name: z.string(), action: z.enum(["denied", "changed-arguments", "changed-result", "answered"]) }),
+      ),
+    ),
     text: z.string(),
     ms: z.int(),
   }),
@@ -107,7 +113,13 @@ export const eventSchema = z.discriminatedUnion("type", [
     steps: z.int(),
     calls: z.object({ ok: z.int(), error: z.int(), denied: z.int() }),
     notices: z.array(z.string()),
-    usage: z.object({ input: z.int(), output: z.int() }),
+    // `cached` is the part of `input` that the server had already read, where it tells.
+    usage: z.object({
+      input: z.int(),
+      output: z.int(),
+      requests: z.optional(z.int()),
+      cached: z.optional(z.int()),
+    }),
     ms: z.int(),
   }),
 ]);
@@ -116,5 +128,6 @@ export type AgentEvent = z.infer<typeof eventSchema>;
 export type EventOf<Type extends AgentEvent["type"]> = Extract<AgentEvent, { type: Type }>;
 export type ResultEvent = EventOf<"result">;
 export type CallStatus = EventOf<"tool_result">["status"];
+export type Intervention = NonNullable<EventOf<"tool_result">["plugins"]>[number];
 export type Change = z.infer<typeof change>;
 export type Source = z.infer<typeof source>;

@@ -16,7 +16,9 @@ const MAX_TRIES = 3;
 export const listenerOf = (run: Run): ReplyListener => ({
   ...silentListener(run.signal),
   notice: run.notice,
-  usage({ input, output }) {
+  usage({ input, output, cached }) {
+    run.usage.requests++;
+    if (cached !== undefined) run.usage.cached = (run.usage.cached ?? 0) + cached;
     run.usage.input += input;
     run.usage.output += output;
   },

@@ -7,6 +7,7 @@ import { type Middleware, type ModelReply, replyWith } from "./model.ts";
 import type { Context, Plugin } from "./plugin.ts";
 import { contextFor } from "./plugin-context.ts";
 import type { RunContext } from "./run-context.ts";
+import { stopwatch } from "./stopwatch.ts";
 
 /** Runs one plugin's hook. What it throws becomes that plugin's failure. */
 export async function runHook<T>(
@@ -17,6 +18,7 @@ export async function runHook<T>(
 ): Promise<T | undefined> {
   if (!plugin[hook]) return undefined;
   const { signal } = context.run;
+  using _watch = stopwatch(plugin, hook);
   try {
     return await untilAborted(invoke(contextFor(context, plugin)), signal);
   } catch (error) {
@@ -74,8 +76,13 @@ export async function beforeRead(context: RunContext, input: Input): Promise<Att
 /** A plugin's `wrapModel`. The model's own failures pass through it as they are. */
 export function pluginMiddleware(context: RunContext, plugin: Plugin): Middleware {
   return async (request, next) => {
+    using watch = stopwatch(plugin, "wrapModel");
     try {
-      const wrapped = plugin.wrapModel?.(request, next, contextFor(context, plugin));
+      const wrapped = plugin.wrapModel?.(
+        request,
+        (sent) => watch.without(() => next(sent)),
+        contextFor(context, plugin),
+      );
       const fields = {
         text: "string",
         thinking: "string",
@@ -106,6 +113,8 @@ export async function attachPlugins(context: RunContext): Promise<void> {
   context.run.observer = async (event: AgentEvent): Promise<void> => {
     for (const plugin of listeners) {
       if (event.type === "plugin" && event.plugin === plugin.name) continue;
+      // There is an event for each token, so only a slow one is worth a line.
+      using _watch = stopwatch(plugin, "onEvent", 1);
       try {
         await plugin.onEvent?.(event, contextFor(context, plugin));
       } catch (error) {

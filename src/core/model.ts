@@ -17,7 +17,7 @@ export interface ModelRequest {
   checksForm?: boolean;
   /** @internal The reply is data, though no `format` holds it, and is decoded like a form. */
   isExact?: boolean;
-  /** @internal The loop's wish: valid calls after a malformed one, or a call of one of some tools. */
+  /** @internal What the loop asks for: valid calls after a malformed one, or a call of one of some tools. */
   decoding?: "constrained" | { mustCall: Tool[] };
   /** @internal The tools go in the prompt, and the reply is held to their valid calls. */
   usesGrammar?: boolean;
@@ -69,7 +69,7 @@ export interface WeighedToken {
 
 export interface Usage {
   input: number;
-  /** @internal Of those, the ones that the server had cached, where it tells. */
+  /** Of those, the ones that the server had cached, where it tells. */
   cached?: number;
   output: number;
 }

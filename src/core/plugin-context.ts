@@ -103,7 +103,7 @@ export function contextFor(context: RunContext, plugin: Plugin): Context {
       // A plugin's own approver may ask about anything, unless `--yes` answers for it.
       const isSure = !hasOwnApprover(context) || context.settings.yes === "user";
       const isOff = source?.isAsleep && source.staysAsleep;
-      return !context.settings.isDryRun && !isOff && isSure && /^(allow|check)$/.test(predictApproval(context, tool));
+      return !context.settings.isDryRun && !isOff && isSure && predictApproval(context, tool) === "allow";
     },
     async callTool(name, args = {}, { quiet = context.isQuiet, optional, whole } = {}) {
       if (callers.length >= MAX_CALL_DEPTH) throw new Error(`ctx.callTool is nested ${MAX_CALL_DEPTH} deep`);

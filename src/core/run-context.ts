@@ -3,7 +3,7 @@ import type { Mask } from "../base/secrets.ts";
 import type { AnswerFormat } from "../schema/answer-format.ts";
 import type { TokenMeter } from "./context/tokens.ts";
 import type { Conversation } from "./conversation.ts";
-import type { CallStatus } from "./events.ts";
+import type { CallStatus, Intervention } from "./events.ts";
 import type { Attachment } from "./messages.ts";
 import type { Middleware, Model, Think } from "./model.ts";
 import type { Completion, CompletionRequest, Context, Plugin } from "./plugin.ts";
@@ -89,6 +89,8 @@ export interface RunContext extends Runtime {
   aroundCall?: CallMiddleware;
   /** What the model writes is not shown as it comes. */
   isMuted?: boolean;
+  /** What plugins have done to the call that is under way. */
+  interventions?: Intervention[];
   /** Hears whom a plugin's question found. */
   onAsked?(whom: "person" | "nobody"): void;
 }

@@ -41,7 +41,7 @@ export class Run {
   readonly id: string = crypto.randomUUID();
   seed: string = this.id;
   readonly signal: AbortSignal;
-  readonly usage: Usage = { input: 0, output: 0 };
+  readonly usage: Usage & { requests: number } = { input: 0, output: 0, requests: 0 };
   step = 0;
   /** The calls that are not read-only and may have reached their tool. */
   sentChanges = 0;

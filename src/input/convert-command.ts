@@ -25,13 +25,13 @@ export async function readByCommand(
     const copy = join(folder, `input${extension}`);
     await Bun.write(copy, blob);
     const words = command.some((word) => word.includes("{}")) ? command : [...command, "{}"];
-    const { stdout, output, exitCode, isCut } = await runProgram(
+    const { stdout, stderr, exitCode, isCut } = await runProgram(
       words.map((word) => word.replaceAll("{}", () => copy)),
       { signal },
     ).catch((error) => Promise.reject(failure(`did not start: ${systemReason(error)}.`)));
     signal.throwIfAborted();
     if (isCut) throw failure("wrote over 16 million characters.");
-    if (exitCode !== 0) throw failure(`exited with ${exitCode}. ${shorten(output.replace(stdout, "").trim(), 400)}`);
+    if (exitCode !== 0) throw failure(`exited with ${exitCode}. ${shorten(stderr.trim(), 400)}`);
     if (!stdout.trim()) throw failure("wrote no text.");
     limit.add(Buffer.byteLength(stdout) - blob.size, name);
     return [

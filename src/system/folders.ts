@@ -8,6 +8,7 @@ const xdg = (variable: string, fallback: string): string =>
 
 export const configFolder = (): string => xdg("XDG_CONFIG_HOME", ".config");
 export const cacheFolder = (): string => xdg("XDG_CACHE_HOME", ".cache");
+export const dataFolder = (): string => xdg("XDG_DATA_HOME", ".local/share");
 export const stateFolder = (): string => xdg("XDG_STATE_HOME", ".local/state");
 
 export const expandHome = (path: string): string => path.replace(/^~(?=$|[\\/])/, homeFolder);

@@ -13,7 +13,7 @@ export interface TerminalDevice extends Disposable {
   /** Raw, every key comes as it is pressed, and none is echoed. Otherwise whole lines come. */
   setRaw(isRaw: boolean): void;
   /** Gives nothing if no input is waiting, and no bytes at its end. */
-  readAvailable(): Buffer | undefined;
+  readAvailable(): Uint8Array | undefined;
 }
 
 /** A process and all that it started. Whatever is left of it is killed when this process ends. */

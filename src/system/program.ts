@@ -4,6 +4,8 @@ import { APART, IS_WINDOWS, processTreeOf } from "./platform.ts";
 
 export interface ProgramOptions {
   cwd?: string;
+  /** Its stdin. */
+  input?: string;
   /** Ends the program. What it has written by then is still given. */
   signal: AbortSignal;
 }
@@ -12,6 +14,7 @@ export interface ProgramOutcome {
   /** Stdout and stderr, as they came. */
   output: string;
   stdout: string;
+  stderr: string;
   /** Missing if it was ended before it exited. */
   exitCode?: number;
   /** It wrote too much, and was ended for that. */
@@ -23,11 +26,14 @@ const MOST_CHARACTERS = 2 ** 24;
 const LAST_OUTPUT_MS = 200;
 
 /**
- * Runs a list of words as a program, or a text in the system's shell. It gets no stdin, no terminal and the short
+ * Runs a list of words as a program, or a text in the system's shell. It gets no terminal and the short
  * environment of a server, and whatever it has started ends with it.
  * @example await runProgram(["git", "status"], { cwd: ctx.cwd, signal: ctx.signal })
  */
-export async function runProgram(command: string[] | string, { cwd, signal }: ProgramOptions): Promise<ProgramOutcome> {
+export async function runProgram(
+  command: string[] | string,
+  { cwd, input, signal }: ProgramOptions,
+): Promise<ProgramOutcome> {
   signal.throwIfAborted();
   const isLine = typeof command === "string";
   const shell = IS_WINDOWS ? ["cmd.exe", "/d", "/s", "/c", `"${command}"`] : ["/bin/sh", "-c", String(command)];
@@ -35,19 +41,20 @@ export async function runProgram(command: string[] | string, { cwd, signal }: Pr
   const child = Bun.spawn(isLine ? shell : command, {
     cwd,
     env: shortEnvironment({ [MARKER]: marker }),
-    stdio: ["ignore", "pipe", "pipe"],
+    stdio: [input === undefined ? "ignore" : new Blob([input]), "pipe", "pipe"],
     windowsVerbatimArguments: isLine,
     ...APART,
   });
   const tree = processTreeOf(child.pid, `${MARKER}=${marker}`);
   const { stdout: out } = child;
   const full = new AbortController();
-  let [output, stdout] = ["", ""];
+  let [output, stdout, stderr] = ["", "", ""];
   async function collect(stream: typeof child.stdout): Promise<void> {
     for await (const text of stream.pipeThrough(new TextDecoderStream())) {
       if (output.length > MOST_CHARACTERS) return full.abort();
       output += text;
       if (stream === out) stdout += text;
+      else stderr += text;
     }
   }
   const collected = Promise.all([collect(out), collect(child.stderr)]);
@@ -55,5 +62,5 @@ export async function runProgram(command: string[] | string, { cwd, signal }: Pr
   tree.signal(0);
   tree.kill();
   await within(LAST_OUTPUT_MS, collected);
-  return { output, stdout, exitCode, isCut: full.signal.aborted };
+  return { output, stdout, stderr, exitCode, isCut: full.signal.aborted };
 }

@@ -281,3 +281,31 @@ test("every request gets a reply with its id", async () => {
   expect((await send(null, "{oops")).error.code).toBe(-32700);
   expect((await send(3, { method: "tools/call", params: { name: "aks" } })).error).toMatchObject({ code: -32602 });
 });
+
+test("a request brings its model, a system prompt that is never a file, and attachments", async () => {
+  const box = sandbox(["ok"]);
+  box.write("secret.txt", "hidden");
+  const server = serveJson(box);
+  const attachments = [{ name: "a.txt", text: "milk" }];
+  server.send(
+    { id: 1, prompt: "What?", model: "tiny", systemPrompt: "secret.txt", attachments },
+    { id: 2, prompt: "x", model: "other" },
+  );
+  expect((await server.next("result", 1)).exitCode).toBe(0);
+  expect((await server.next("result", 2)).error.code).toBe("model_missing");
+  expect(box.ollama.requests[0].messages.map(({ content }) => content)).toEqual([
+    expect.stringContaining("secret.txt"),
+    expect.stringContaining("milk"),
+  ]);
+});
+
+test("a question has its diff as data", async () => {
+  const box = sandbox([calls(call("edit_file", { path: "a.txt", old_text: "milk", new_text: "tea" }))]);
+  box.write("a.txt", "milk\n");
+  const server = serveJson(box, "--dir", ".", "--write");
+  server.send({ id: 1, prompt: "Put tea for milk in a.txt" });
+  expect((await server.next("question", 1)).call).toMatchObject({
+    preview: expect.stringContaining("-milk\n+tea"),
+    lines: { added: 1, removed: 1 },
+  });
+});

@@ -236,8 +236,8 @@ test("a change that follows prose as bare text is made only if the model makes i
 });
 
 test("after the question on a call in the text, a guard still knows what the model was shown", async () => {
-  const guard = `{ name: "guard", beforeModel({ messages }, ctx) { ctx.state = messages.at(-1).text; },
-    beforeToolCall: (_call, ctx) => (ctx.state.includes("2 and 3") ? undefined : { deny: "It is unseen." }) }`;
+  const guard = `{ name: "guard", beforeModel({ messages, isAside }, ctx) { if (!isAside) ctx.state = messages.at(-1).text; },
+    beforeToolCall: (_call, ctx) => ([ctx.state, ctx.sent.at(-1).text].every((text) => text.includes("2 and 3")) ? undefined : { deny: "It is unseen." }) }`;
   const box = sandbox([AS_JSON, "5"], { task: "looked up" }).serve([ADD], guard);
   await box.run(["add them"], { input: "2 and 3" });
   expect([box.ollama.questions.length, box.serverCalls()]).toEqual([2, [{ a: 2, b: 3 }]]);

@@ -39,7 +39,7 @@ function exportsOf(entry) {
   );
   const listed = captures(body, /^export (?:type )?\{(.+)\}/gm).flatMap((names) =>
     names
-      .replaceAll("type ", "")
+      .replaceAll(/type |\w+ as /g, "")
       .split(",")
       .filter((name) => name.trim()),
   );

@@ -1,14 +1,20 @@
 // A file that a program reads must still be readable after a change.
 import { extname } from "node:path";
 import { plainText } from "#plugin-api";
+import { splitRow } from "../../lib/table/split.ts";
 
 /** Every row has as many cells as the first. */
 function checkColumns(text: string): void {
-  const rows = text.replace(/"[^"]*"/g, "x").split("\n");
-  const [delimiter = ","] = [",", ";", "\t"].sort(
-    (a, b) => (rows[0] ?? "").split(b).length - (rows[0] ?? "").split(a).length,
-  );
-  const widths = rows.map((row) => row.trim() && row.split(delimiter).length);
+  const [{ delimiter, width } = { delimiter: ",", width: 1 }] = [",", ";", "\t"]
+    .map((delimiter) => ({ delimiter, width: splitRow(text, 0, { delimiter, width: 0, isQuoted: true }).cells.length }))
+    .sort((a, b) => b.width - a.width);
+  const widths: number[] = [];
+  for (let start = 0; start < text.length; ) {
+    const { cells, end, isUnclosed } = splitRow(text, start, { delimiter, width });
+    if (isUnclosed) throw new Error(`row ${widths.length + 1} has a quote that is never closed`);
+    widths.push(text.slice(start, end).trim() ? cells.length : 0);
+    start = end;
+  }
   const odd = widths.findIndex((width) => width && width !== widths[0]);
   if (odd > 0) throw new Error(`row ${odd + 1} has ${widths[odd]} cells, and the first has ${widths[0]}`);
 }

@@ -1,4 +1,5 @@
 // As much of SQL as it takes to tell what a statement does to which table. It knows no one dialect, and refuses none.
+import { type Dialect, type Token, tokenize, wordOf } from "./tokens.ts";
 
 export interface Statement {
   /** Its main keyword, in capitals. */
@@ -9,35 +10,21 @@ export interface Statement {
   isWholeTable: boolean;
 }
 
-/** A bracket and what it holds are one list. */
-type Token = string | Token[];
-
-const NAME = String.raw`"[^"]*"|${"`[^`]*`"}|[\p{L}\p{N}_$]+`;
-const REST = String.raw`/\*[\s\S]*?(?:\*/|$)|--.*|(?:${NAME})(?:\.(?:${NAME}))*|[<>!=]+|\S`;
 /** MySQL ends a text and a comment elsewhere than the others do, so each reading gets its say. */
-const DIALECTS = [
-  String.raw`'(?:[^']|'')*'|\$(\w*)\$[\s\S]*?\$\1\$|\[[\w ]+\](?:\.\[[\w ]+\])*`,
-  String.raw`'(?:[^'\\]|\\[\s\S]|'')*'|#.*|/\*!\d*`,
+const DIALECTS: Dialect[] = [
+  { literals: String.raw`'(?:[^']|'')*'|\$(\w*)\$[\s\S]*?\$\1\$`, bracketed: String.raw`\[[\w ]+\]` },
+  { literals: String.raw`'(?:[^'\\]|\\[\s\S]|'')*'|#.*|/\*!\d*`, bracketed: String.raw`\[[\w ]+\]` },
 ];
 const READS = /^(SELECT|VALUES|SHOW|DESCRIBE|DESC|TABLE|EXPLAIN)$/;
 const CHANGES = /^(INSERT|REPLACE|UPDATE|DELETE|MERGE|CREATE|ALTER|DROP|TRUNCATE)$/;
 const BEFORE_TABLE =
   /^(INTO|FROM|TABLE|ONLY|IF|NOT|EXISTS|OR|REPLACE|IGNORE|OVERWRITE|TEMP|TEMPORARY|UNIQUE|INDEX|VIEW|DATABASE|SCHEMA)$/;
 const NO_COLUMN = /^(TRUE|FALSE|NULL|NOT|IS|IN|LIKE|BETWEEN|AND|OR|EXISTS|SELECT|[\d.]+|'[\s\S]*|[^\p{L}_"`[].*)$/u;
-const MAX_DEPTH = 100;
 
-const wordOf = (token?: Token): string => (typeof token === "string" ? token.toUpperCase() : "");
-
-function tokenize(sql: string, dialect: string): Token[] {
-  const open: Token[][] = [[]];
-  for (const [token] of sql.matchAll(new RegExp(`${dialect}|${REST}`, "gu"))) {
-    const inner: Token[] = [];
-    if (token === ")" && open.length > 1) open.pop();
-    else if (token === "(" && open.length < MAX_DEPTH) open.push(inner) && open.at(-2)?.push(inner);
-    else if (!/^(--|\/\*|#.)/.test(token)) open.at(-1)?.push(token);
-  }
-  return open[0] ?? [];
-}
+const withoutBrackets = (tokens: Token[]): Token[] =>
+  tokens.flatMap((token): Token[] =>
+    Array.isArray(token) ? [withoutBrackets(token)] : /^[()]$/.test(token) ? [] : [token],
+  );
 
 function splitAt(tokens: Token[], word: string): Token[][] {
   const parts: Token[][] = [[]];
@@ -92,7 +79,7 @@ function statementsAmong(tokens: Token[]): Statement[] {
 /** The statements of a text, in the reading under which they do the most. A text that is no SQL has unknown ones. */
 export function parseSql(sql: string): Statement[] {
   const [common = [], mysql = []] = DIALECTS.map((dialect) =>
-    splitAt(tokenize(sql, dialect), ";").flatMap(statementsAmong),
+    splitAt(withoutBrackets(tokenize(sql, dialect)), ";").flatMap(statementsAmong),
   );
   const harms = (statements: Statement[]): boolean => statements.some(({ isWholeTable }) => isWholeTable);
   return harms(mysql) && !harms(common) ? mysql : common;

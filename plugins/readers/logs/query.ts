@@ -4,7 +4,7 @@ import { Database } from "bun:sqlite";
 import { type Context, type ReadRequest, type ReadResult, rank, shorten, wordsApart } from "#plugin-api";
 import { partsOf, tokenize } from "../../lib/sql/tokens.ts";
 import { hasProse, textsOf } from "../detect.ts";
-import { LOG_LESSON } from "../tables/examples.ts";
+import { LOG_EXAMPLES } from "../tables/examples.ts";
 import { type Column, loadTable, type Table } from "../tables/load.ts";
 import { describeColumn } from "../tables/profile.ts";
 import type { Store } from "../tables/run.ts";
@@ -181,7 +181,12 @@ export async function queryLog(ctx: Context, input: ReadRequest, given?: Log): P
   const columnNames = columns.flatMap(({ label, name }) => (label === "text" || shown.includes(label) ? name : []));
   const mend = (sql: string): string =>
     sql.replace(/(?<=LIKE )'[^']*'/gi, (pattern) => pattern.replace(/\{[^{}]+\}|…/g, "%"));
-  const query = await writeQuery(ctx, { lesson: LOG_LESSON, description, columnNames, storeFor, mend }, prompt, room);
+  const query = await writeQuery(
+    ctx,
+    { fewShot: LOG_EXAMPLES, description, columnNames, storeFor, mend },
+    prompt,
+    room,
+  );
   const digest = await resultOf(ctx, query, prompt, room, `Its ${rows.length} entries were loaded into SQLite`);
   if (query.uses.some(({ label }) => label === "time") && textsOf(input).some((one) => yearFirstOf(one) === "assumed"))
     ctx.notice("The log's dates, such as 17/06/09, are read year first, as Spark writes them.", "table_assumed");

@@ -1,13 +1,13 @@
 // Questions with their queries, which go ahead of the real one. They never change, so a server reads them once.
 
-export interface Lesson {
-  order: string;
+export interface FewShot {
+  instruction: string;
   table: string;
   examples: [question: string, sql: string][];
 }
 
-export const TABLE_LESSON: Lesson = {
-  order: 'Write one SQLite SELECT that answers the question about the table, as {"sql": "…"}.',
+export const TABLE_EXAMPLES: FewShot = {
+  instruction: 'Write one SQLite SELECT that answers the question about the table, as {"sql": "…"}.',
   table: `Table data, 40 rows
 row_no (number): the row's place, from 1
 day (date): '2024-03-02', …
@@ -51,8 +51,8 @@ outcome (text): 'OK 2-0', 'Late 1-3', …`,
   ],
 };
 
-export const LOG_LESSON: Lesson = {
-  order:
+export const LOG_EXAMPLES: FewShot = {
+  instruction:
     'Write one SQLite SELECT that answers the question about the log, as {"sql": "…"}. Copy words from its entries. Select text for what no column has.',
   table: `Table log, 900 rows
 time (date): '2024-03-02 08:00:01', …

@@ -1,7 +1,7 @@
 import { Database } from "bun:sqlite";
 import { AgentError, type Context, counted, type Input, type ReadRequest, type ReadResult } from "#plugin-api";
 import { isLog, tableForm, textsOf } from "../detect.ts";
-import { TABLE_LESSON } from "./examples.ts";
+import { TABLE_EXAMPLES } from "./examples.ts";
 import { foldCase } from "./functions.ts";
 import { loadTable, notesOn, plainName, type Table } from "./load.ts";
 import { describeTable, holdsProse, statisticsOf } from "./profile.ts";
@@ -72,7 +72,7 @@ async function read(ctx: Context, input: ReadRequest): Promise<ReadResult | unde
   database.close();
   const query = await writeQuery(
     ctx,
-    { lesson: TABLE_LESSON, description, columnNames: columns.map(({ name }) => name), storeFor: () => store },
+    { fewShot: TABLE_EXAMPLES, description, columnNames: columns.map(({ name }) => name), storeFor: () => store },
     prompt,
     room,
   );

@@ -3,13 +3,13 @@ import { AgentError, type Context, counted, type Message, type ReadRequest, type
 import { askFor } from "../ask.ts";
 import { asLines, checkedReply, wordResult } from "./answer.ts";
 import { absence, doubtsOn } from "./doubts.ts";
-import type { Lesson } from "./examples.ts";
+import type { FewShot } from "./examples.ts";
 import { foldCase } from "./functions.ts";
 import { notesOn } from "./load.ts";
 import { MOST_ROWS, type Result, runQuery, type Store } from "./run.ts";
 
 export interface Subject {
-  lesson: Lesson;
+  fewShot: FewShot;
   /** What the model is told of the tables. */
   description: string;
   columnNames: string[];
@@ -30,22 +30,22 @@ const SQL_TOKENS = 300;
 
 const asReply = (sql: string): Message => ({ role: "assistant", text: `{"sql": ${JSON.stringify(sql)}}` });
 
-const turnsOf = ({ order, table, examples }: Lesson): Message[] =>
+const turnsOf = ({ instruction, table, examples }: FewShot): Message[] =>
   examples.flatMap(([question, sql], at) => [
-    { role: "user", text: `${at === 0 ? `${order}\n\n${table}\n\n` : ""}Question: ${question}` },
+    { role: "user", text: `${at === 0 ? `${instruction}\n\n${table}\n\n` : ""}Question: ${question}` },
     asReply(sql),
   ]);
 
 export async function writeQuery(
   ctx: Context,
-  { lesson, description, columnNames, storeFor, mend = String }: Subject,
+  { fewShot, description, columnNames, storeFor, mend = String }: Subject,
   question: string,
   room: number,
 ): Promise<Query> {
-  const examples = turnsOf(lesson);
+  const examples = turnsOf(fewShot);
   const isRoomy = ctx.countTokens(JSON.stringify(examples)) + ctx.countTokens(description) + SQL_TOKENS < room;
   const earlier = isRoomy ? examples : [];
-  let prompt = `${isRoomy ? "Now another one." : lesson.order}\n\n${description}\n\nQuestion: ${question}`;
+  let prompt = `${isRoomy ? "Now another one." : fewShot.instruction}\n\n${description}\n\nQuestion: ${question}`;
   /** A query that ran and was sent back. Its result may be the answer all the same. */
   let doubted: Query | undefined;
   for (let tries = 1; ; tries++) {

@@ -28,7 +28,7 @@ export const withHints = (tool: Tool): Tool =>
 
 /**
  * Where all files are known, the one to read, edit or move is a choice among them. The prompt's own names are choices
- * too, since a grammar would turn a wish for a file that is not there into one for another.
+ * too, since a grammar would turn a request for a file that is not there into one for another.
  */
 export function withExistingPaths(tool: Tool, { paths, unlisted }: Tree, prompt: string): Tool {
   const [key] = tool.roles.places;

@@ -27,10 +27,11 @@ export class CueSheet {
   /** The run has taken another way, so that the recorded replies are not to its requests. */
   isAstray = false;
 
-  constructor(
-    private readonly entries: Entry[],
-    private readonly differs: (message: string) => void,
-  ) {
+  differs: (message: string) => void = () => {};
+  /** The records of a batch that ran beside this one. Any of them may have asked what they all share. */
+  neighbours: () => CueSheet[] = () => [];
+
+  constructor(private readonly entries: Entry[]) {
     const answers = new Map(entries.filter(isAnswered).map((entry) => [entry.n, entry]));
     let requests = 0;
     this.#pending = entries.flatMap((entry, place) => {
@@ -50,6 +51,8 @@ export class CueSheet {
     const key = canonicalJson(content);
     const pending = this.#pending;
     const exact = pending.find((cue) => cue.kind === kind && cue.key === key);
+    const shared = !exact && this.#takeFromNeighbour(kind, key);
+    if (shared) return shared.answered;
     const cue = exact ?? pending.find((cue) => cue.kind === kind && toolOf(cue.content) === toolOf(content));
     // A question changes nothing by itself. What follows from its answer is compared.
     const due = pending.find((cue) => cue.kind !== "question");
@@ -62,6 +65,14 @@ export class CueSheet {
     this.isAstray ||= kind === "request" && (!cue || formOf(cue.content) !== formOf(content));
     if (cue) pending.splice(pending.indexOf(cue), 1);
     return cue?.answered;
+  }
+
+  #takeFromNeighbour(kind: Kind, key: string): Cue | undefined {
+    for (const sheet of this.neighbours()) {
+      const at = sheet.#pending.findIndex((cue) => cue.kind === kind && cue.key === key);
+      if (at >= 0) return sheet.#pending.splice(at, 1)[0];
+    }
+    return undefined;
   }
 
   /** A server's list of tools, if it had changed by the next request. */

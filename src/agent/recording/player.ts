@@ -68,6 +68,9 @@ export class Player {
   difference?: string;
   readonly host: Host;
   readonly #openings: Opening[];
+  readonly #runs: RecordedRun[];
+  /** Those of the runs that have not been played yet. */
+  readonly #sheets = new Map<RecordedRun["entries"], CueSheet>();
   readonly #isOlder: boolean;
   /** That of a batch's records. */
   readonly #shared = new SharedWork();
@@ -81,6 +84,7 @@ export class Player {
     config: MergedConfig,
     private readonly settle = (_run: Run, answer?: Answer): Answer | undefined => answer,
   ) {
+    this.#runs = runs;
     this.#isOlder = header.v < FORMAT_VERSION;
     this.#openings = runs.flatMap(({ opening }) => opening ?? []);
     const { toolsets = [] } = this.#openings[0] ?? {};
@@ -135,7 +139,10 @@ export class Player {
       if (isCheck) run.fail(new AgentError("replay_differs", this.difference));
       else run.notice("replay_differs", this.difference);
     };
-    const cues = new CueSheet(entries, differs);
+    const cues = this.#sheetOf(entries);
+    this.#sheets.delete(entries);
+    cues.differs = differs;
+    cues.neighbours = () => this.#startedBeside(opening).map(({ entries }) => this.#sheetOf(entries));
     this.#cues = cues;
     // The times are the recorded ones, so that the same run prints the same events.
     const timed = (event: AgentEvent): AgentEvent =>
@@ -167,6 +174,17 @@ export class Player {
       return answered;
     });
     return timed(result) as ResultEvent;
+  }
+
+  #sheetOf(entries: RecordedRun["entries"]): CueSheet {
+    if (!this.#sheets.has(entries)) this.#sheets.set(entries, new CueSheet(entries));
+    return this.#sheets.get(entries) as CueSheet;
+  }
+
+  #startedBeside({ line }: Opening): RecordedRun[] {
+    if (line === undefined) return [];
+    const later = this.#runs.values().filter(({ opening }) => (opening?.line ?? 0) > line);
+    return later.take((this.host.config.jobs ?? 1) - 1).toArray();
   }
 
   async #answer(run: Run, opening: Opening, cues: CueSheet): Promise<Answer> {

@@ -47,7 +47,8 @@ function upgrade({ flags, files }: Header, entries: Entry[]): void {
     token.alternatives = Reflect.get(token, "rivals") ?? [];
 }
 
-const checkedPart = (config: unknown, path: string): Config => checkConfig(recordedPart(objectIn(config)), path);
+const checkedPart = (config: unknown, path: string): Config =>
+  checkConfig(recordedPart(objectIn(config)), path) as Config;
 
 export async function readRecording(path: string): Promise<Recording> {
   const refusal = (reason: string): AgentError => new AgentError("input", `${path} ${reason}`);

@@ -4,11 +4,21 @@ import { eventSchema } from "../../core/events.ts";
 const id = z.union([z.string(), z.int()]);
 const words = z.array(z.string().check(z.minLength(1)));
 
+const attachment = z.strictObject({
+  name: z.string(),
+  text: z.string(),
+  images: z.optional(z.array(z.strictObject({ data: z.base64(), mimeType: z.string() }))),
+});
+
 /** All that a caller can set. None of it widens the tools, the folders or the rules. */
 export const orderSchema = z.strictObject({
   prompt: z.optional(z.string()),
   // The material, as stdin would be.
   input: z.optional(z.string()),
+  attachments: z.optional(z.array(attachment)),
+  model: z.optional(z.string().check(z.minLength(1))),
+  // Never a file's name.
+  systemPrompt: z.optional(z.string()),
   session: z.optional(z.string()),
   script: z.optional(z.string()),
   parameters: z.optional(z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]))),
@@ -32,7 +42,15 @@ const question = z.object({
   message: z.string(),
   choices: z.optional(z.array(z.string())),
   reasonFor: z.optional(z.string()),
-  call: z.optional(z.object({ server: z.string(), tool: z.string(), arguments: z.record(z.string(), z.unknown()) })),
+  call: z.optional(
+    z.object({
+      server: z.string(),
+      tool: z.string(),
+      arguments: z.record(z.string(), z.unknown()),
+      preview: z.optional(z.string()),
+      lines: z.optional(z.object({ added: z.int(), removed: z.int() })),
+    }),
+  ),
 });
 
 // For a line that changed nothing. A prompt with a usable id gets a `result` instead.

@@ -77,7 +77,7 @@ export class Service {
   }
 
   async #work(run: Run, order: Order, served?: ServedScript, session?: SessionTurn): Promise<Answer | undefined> {
-    const { schema, choice, tools } = order;
+    const { schema, choice, tools, model, systemPrompt } = order;
     if (schema && choice) throw new AgentError("usage", "Give a schema or a choice, not both.");
     const input = this.#inputOf(order, run, served);
     const { sources } = await this.start(run);
@@ -86,7 +86,8 @@ export class Service {
       host = this.#scriptHosts.get(served) ?? new Host(served.config, { lent: { config: host.config, sources } });
       this.#scriptHosts.set(served, host);
     }
-    const settings = schema || choice || tools ? { schema, choice, tools } : undefined;
+    const own = { schema, choice, tools, model, systemPrompt };
+    const settings = Object.values(own).some((value) => value !== undefined) ? own : undefined;
     return session ? session.on(host).answer(run, input, settings) : host.answer(run, input, { settings });
   }
 
@@ -100,19 +101,25 @@ export class Service {
     throw new AgentError("usage", `There is no script ${name}.${nearest}`);
   }
 
-  #inputOf({ prompt = "", input, parameters }: Order, run: Run, served?: ServedScript): Input {
+  #inputOf({ prompt = "", input, attachments: given = [], parameters }: Order, run: Run, served?: ServedScript): Input {
     const { maxInput, each, noRunIfEmpty } = served?.config ?? this.host.config;
-    new SizeLimit(maxInput).add(Buffer.byteLength(prompt) + Buffer.byteLength(input ?? ""), "The request");
+    const limit = new SizeLimit(maxInput);
+    const parts = given.flatMap(({ text, images = [] }) => [text, ...images.map(({ data }) => data)]);
+    for (const part of [prompt, input ?? "", ...parts]) limit.add(Buffer.byteLength(part), "The request");
+    const files = given.map((file) => ({ ...file, text: checkedText(file.text, file.name, run.notice) }));
     const text = checkedText(input ?? "", "The input", run.notice);
     const attachments = input === undefined ? [] : [{ name: "stdin", text }];
     if (!served) {
       if (parameters) throw new AgentError("usage", "Parameters go with a script.");
-      if (!prompt.trim() && !text.trim()) throw new AgentError("usage", "There is no prompt and no input.");
-      return { prompt: prompt.trim(), attachments };
+      if (!prompt.trim() && !text.trim() && files.length === 0)
+        throw new AgentError("usage", "There is no prompt and no input.");
+      return { prompt: prompt.trim(), attachments: [...files, ...attachments] };
     }
     const { script } = served;
+    if (script.isSkill)
+      return { prompt: `${script.prompt}\n\n${prompt}`.trim(), attachments: [...files, ...attachments] };
     const values = valuesOf(script.parameters, parameters ?? {});
-    if ((each || noRunIfEmpty) && !text.trim())
+    if ((each || (noRunIfEmpty && files.length === 0)) && !text.trim())
       throw new AgentError("usage", `The script ${script.name} needs an input.`);
     // The input is one record, even for a script that takes many from stdin.
     const parsed = each ? parseJson(text) : undefined;
@@ -122,6 +129,9 @@ export class Service {
       { text, fields: isObject(parsed) ? parsed : { line: text } },
       false,
     );
-    return { prompt: `${own.prompt}\n\n${prompt}`.trim(), attachments: own.attachments.length > 0 ? attachments : [] };
+    return {
+      prompt: `${own.prompt}\n\n${prompt}`.trim(),
+      attachments: [...files, ...(own.attachments.length > 0 ? attachments : [])],
+    };
   }
 }

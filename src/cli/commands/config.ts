@@ -1,3 +1,4 @@
+import { inOrder } from "../../agent/plugin-list.ts";
 import { hideSecretArguments, secretsOf } from "../../agent/servers.ts";
 import { isObject, mapValues } from "../../base/json.ts";
 import { createMask } from "../../base/secrets.ts";
@@ -32,6 +33,7 @@ export default async function showConfig(line: CommandLine, shell: Shell): Promi
   const { origins: _origins, ...config } = mergeLayers(layers);
   for (const warning of layers.flatMap(({ warnings = [] }) => warnings)) shell.log.line("warn", "note", warning);
   const mask = createMask(secretsOf(config));
+  config.plugins &&= inOrder(config.plugins);
   const entries = [...flatten(config)].filter(([key]) => key !== "json" || !line.has("json"));
   const parts = entries.map(([key, value]) => ({
     key,

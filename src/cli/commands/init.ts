@@ -1,17 +1,14 @@
-import { existsSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
-import declarations from "#declarations" with { type: "text" };
+import { join } from "node:path";
 import { AgentError, messageOf } from "../../base/errors.ts";
 import { shorten, visible } from "../../base/text.ts";
 import { findProjectConfig } from "../../config/find.ts";
 import { examineTrust } from "../../config/trust.ts";
 import { backendFor } from "../../models/index.ts";
 import { bareModelName, DEFAULT_MODEL } from "../../models/names.ts";
-import { systemReason } from "../../system/files.ts";
 import type { CommandLine } from "../command-line.ts";
 import { configText, DECLARATIONS_FILE } from "../init/config-text.ts";
 import { type FoundServer, findServers } from "../init/found-servers.ts";
-import { projectTypes, TSCONFIG } from "../init/types.ts";
+import { write, writeTypes } from "../init/write-types.ts";
 import { stdinIsTerminal } from "../input/stdin.ts";
 import { wrap } from "../render/wrap.ts";
 import type { Shell } from "../shell.ts";
@@ -45,21 +42,6 @@ async function choose(found: FoundServer[], line: CommandLine): Promise<FoundSer
   });
   if (!Array.isArray(chosen)) throw new AgentError("interrupted", "Nothing was written.");
   return chosen;
-}
-
-function write(name: string, text: string): void {
-  try {
-    writeFileSync(resolve(name), text);
-  } catch (error) {
-    throw new AgentError("config", `Cannot write ${name}: ${systemReason(error)}.`);
-  }
-}
-
-function writeTypes(): void {
-  write(DECLARATIONS_FILE, projectTypes(declarations));
-  // In a project with a package.json, the checker's settings are the project's own business.
-  if (!["tsconfig.json", "jsconfig.json", "package.json"].some((name) => existsSync(name)))
-    write("tsconfig.json", `${JSON.stringify(TSCONFIG, null, 2)}\n`);
 }
 
 /** `agent init`: writes and trusts a config. Where there is one, it renews only the declarations. */

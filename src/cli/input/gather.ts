@@ -34,7 +34,7 @@ export const scriptValues = ({ script, parameterValues }: CommandLine): Record<s
   valuesOf(script?.definition?.parameters ?? {}, parameterValues, "--");
 
 function scriptPrompt(line: CommandLine, { prompt = "", each }: Config): string {
-  if (!line.script?.definition || each) return prompt;
+  if (!line.script?.definition || line.script.definition.isSkill || each) return prompt;
   const values = scriptValues(line);
   const [open] = fieldsIn(prompt, values);
   if (open === undefined) return fillPrompt(prompt, values);

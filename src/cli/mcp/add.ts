@@ -14,7 +14,7 @@ import { kindOfPath } from "../../system/files.ts";
 import type { CommandLine } from "../command-line.ts";
 import { stdinIsTerminal } from "../input/stdin.ts";
 import { newRun } from "../open-host.ts";
-import { type Listing, listTools } from "../render/listings.ts";
+import { listTools, type Printout } from "../render/listings.ts";
 import { wrap } from "../render/wrap.ts";
 import type { Shell } from "../shell.ts";
 import { anchored, givenEntries } from "./entry.ts";
@@ -26,7 +26,7 @@ async function tryServer(
   entry: JsonObject,
   path: string,
   shell: Shell,
-): Promise<Listing & { tools: Tool[] }> {
+): Promise<Printout & { tools: Tool[] }> {
   const cwd = "command" in entry && !kindOfPath(dirname(path)) ? { cwd: process.cwd() } : {};
   const mcpServers = { [name]: { ...cwd, ...entry, optional: false } };
   const { config } = await toLayer(path, dirname(path), (reading) => own.read({ mcpServers }, reading));

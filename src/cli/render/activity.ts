@@ -6,6 +6,13 @@ import { isLoud } from "../../core/notices.ts";
 import type { Log } from "../log.ts";
 import type { Renderer } from "./answer.ts";
 
+const ACTIONS = {
+  denied: "denied",
+  answered: "answered",
+  "changed-arguments": "arguments changed",
+  "changed-result": "result changed",
+};
+
 const nameOf = ({ server, tool }: { server: string; tool: string }): string => (server ? `${server}/${tool}` : tool);
 
 /** Of a batch, a later record may yet do what cannot be undone, so its id is given. */
@@ -43,7 +50,8 @@ export function renderActivity(
     const args = summarizeArguments(mask(result.arguments ?? running.get(result.id)?.arguments ?? {}));
     const why =
       result.status === "ok" ? "" : `: ${shorten(mask(result.text.slice(0, 4000)).replace(/\s+/g, " "), 400)}`;
-    const line = `${nameOf(result)} ${args} ${result.status} (${result.ms} ms)${why}`;
+    const by = (result.plugins ?? []).map(({ name, action }) => `, ${ACTIONS[action]} by ${name}`).join("");
+    const line = `${nameOf(result)} ${args} ${result.status} (${result.ms} ms${by})${why}`;
     log.line(result.status === "denied" ? "warn" : "info", "tool", line);
     running.delete(result.id);
   }

@@ -1,7 +1,9 @@
 import type { HostRuntime } from "../../agent/host.ts";
 import { counted, jsonLine, oneLine, shorten, summarizeArguments, visible } from "../../base/text.ts";
-import { predictApproval } from "../../core/call/predict.ts";
+import { pluginOrigins } from "../../config/plugins.ts";
+import { mayGate, predictApproval } from "../../core/call/predict.ts";
 import type { Message } from "../../core/messages.ts";
+import type { Verdict } from "../../core/plugin.ts";
 import type { Toolbox } from "../../core/toolbox.ts";
 import type { Tool } from "../../core/tools.ts";
 import type { McpServer } from "../../mcp/server.ts";
@@ -12,12 +14,12 @@ import type { Shell } from "../shell.ts";
 import { wrap } from "./wrap.ts";
 
 /** Things as JSON lines, and as text. */
-export interface Listing {
+export interface Printout {
   items: object[];
   text: string;
 }
 
-const APPROVALS = { allow: "runs unasked", ask: "asks first", deny: "denied", check: "checked" };
+const APPROVALS = { allow: "runs unasked", ask: "asks first", deny: "denied", check: "runs unless a plugin objects" };
 
 /** Prints a listing in the form asked for. That it is empty is said on stderr. */
 export function print(
@@ -51,14 +53,29 @@ function describeProfiles({ offered, profiles }: Toolbox): string[] {
   });
 }
 
-export function listTools(runtime: HostRuntime, isBrief = false): Listing {
+/** A config's plugin that can stop a call is taken to judge each one, unless its `predictApproval` says otherwise. */
+function approvalOf(runtime: HostRuntime, tool: Tool): { approval: Verdict; checkedBy?: string[] } {
+  const approval = predictApproval(runtime, tool);
+  const checkers = runtime.plugins.filter((plugin) =>
+    plugin.predictApproval ? plugin.predictApproval(tool) === "check" : pluginOrigins.has(plugin) && mayGate(plugin),
+  );
+  if (approval === "deny" || checkers.length === 0) return { approval };
+  return { approval: approval === "allow" ? "check" : approval, checkedBy: checkers.map(({ name }) => name) };
+}
+
+export function listTools(runtime: HostRuntime, isBrief = false): Printout {
   const { toolbox, meter } = runtime;
   const items = toolbox.offered.map((tool) => {
-    const approval = predictApproval(runtime, tool);
-    return { ...tool, approval, tokens: meter.tool(tool), loweredSchema: lowerParameters(tool.inputSchema) };
+    return {
+      ...tool,
+      ...approvalOf(runtime, tool),
+      tokens: meter.tool(tool),
+      loweredSchema: lowerParameters(tool.inputSchema),
+    };
   });
   const blocks = items.map((tool) => {
-    const head = `${tool.server}/${tool.tool}  (${APPROVALS[tool.approval]}, about ${tool.tokens} tokens)`;
+    const checkers = tool.checkedBy ? `, checked by ${tool.checkedBy.join(" and ")}` : "";
+    const head = `${tool.server}/${tool.tool}  (${APPROVALS[tool.approval]}${checkers}, about ${tool.tokens} tokens)`;
     return isBrief
       ? head
       : [head, `  ${shorten(oneLine(tool.description), 240)}`, ...describeArguments(tool), ""].join("\n");
@@ -77,7 +94,7 @@ async function fromEach<T>(
   return (await Promise.all(lists)).flat();
 }
 
-export async function listResources({ sources }: HostRuntime): Promise<Listing> {
+export async function listResources({ sources }: HostRuntime): Promise<Printout> {
   const items = await fromEach(sources, (server) => server.resources());
   return {
     items,
@@ -87,7 +104,7 @@ export async function listResources({ sources }: HostRuntime): Promise<Listing> 
   };
 }
 
-export async function listPrompts({ sources }: HostRuntime): Promise<Listing> {
+export async function listPrompts({ sources }: HostRuntime): Promise<Printout> {
   const items = await fromEach(sources, (server) => server.prompts());
   const blocks = items.map(({ server, name, description, arguments: args }) => {
     const usage = (args ?? []).map(({ name, required }) => (required ? ` ${name}=...` : ` [${name}=...]`)).join("");

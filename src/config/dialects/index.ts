@@ -1,7 +1,6 @@
 import { basename, dirname } from "node:path";
 import type { JsonObject } from "../../base/json.ts";
-import type { Plugin } from "../../core/plugin.ts";
-import { loadPlugin, pluginPaths } from "../plugin-files.ts";
+import { usesIn } from "../plugin-uses.ts";
 import { claudeCode, claudeDesktop } from "./claude.ts";
 import type { Dialect } from "./dialect.ts";
 import { copilot, cursor, vscode, windsurf } from "./editors.ts";
@@ -16,15 +15,13 @@ export const own: Dialect = {
   name: "agent",
   recognises: (data, path) => basename(path).startsWith("agent.config.") || Array.isArray(data.plugins),
   folderOf: dirname,
-  async read({ $schema: _schema, mcpServers, ...data }, reading) {
+  read({ $schema: _schema, mcpServers, ...data }, reading) {
     const folder = dirname(reading.path);
-    const plugins: Plugin[] = [];
-    for (const file of pluginPaths(data, reading.path)) plugins.push(await loadPlugin(file));
     return {
       // In YAML, a key whose items are all commented out is null.
       ...Object.fromEntries(Object.entries(data).filter(([, value]) => value !== null)),
       mcpServers: readServers(mcpServers, { expand: bracedVariables(folder), folder, isStrict: true }, reading),
-      plugins,
+      plugins: usesIn(data, reading.path),
     };
   },
 };

@@ -43,11 +43,10 @@ export async function checkShellHooks({ warn }: Reading): Promise<void> {
     const events = hooks.filter(([, entries]) => textsIn(entries)?.length).map(([event]) => event);
     const blocking = events.find((event) => BLOCKING_EVENTS.includes(event));
     if (blocking) {
-      const advice =
-        "Port it to a plugin whose beforeToolCall returns { deny: reason }, load that with --plugin, and move that file away. See docs/mcphost.md.";
+      const advice = "Name its program in the plugin command-hook, and move that file away. See docs/mcphost.md.";
       throw new AgentError(
         "config",
-        `${file} has a ${blocking} hook that could block a call, and agent runs no shell hooks.\n${advice}`,
+        `${file} has a ${blocking} hook that could block a call, and agent does not run the hooks of that file.\n${advice}`,
       );
     }
     if (events.length > 0)

@@ -1,5 +1,6 @@
-import { dirname } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { isObject, type JsonObject, mapValues } from "../../base/json.ts";
+import { kindOfPath } from "../../system/files.ts";
 import { resolvePath } from "../../system/folders.ts";
 import { own } from "../dialects/index.ts";
 import { toLayer } from "../load.ts";
@@ -20,10 +21,21 @@ function inWorkingFolder({ dir, audit, mcpServers, ...others }: JsonObject): Jso
   };
 }
 
+function unsentFiles({ isSkill, path, prompt }: Script): string[] {
+  const folder = dirname(path);
+  const words = new Set(isSkill ? prompt.match(/\w[\w./-]*\.\w+/g) : []);
+  const named = [...words].filter((word) => word !== basename(path) && kindOfPath(join(folder, word)) === "file");
+  const advice = `To let it read them, add --dir ${folder}`;
+  return named.length > 0
+    ? [`The skill refers to files that the model is not sent: ${named.join(", ")}. ${advice}`]
+    : [];
+}
+
 /** This loads its plugins, so it must be trusted by now. */
-export async function layerOf({ path, settings, prompt }: Script): Promise<Layer> {
+export async function layerOf(script: Script): Promise<Layer> {
+  const { path, settings, prompt } = script;
   const layer = await toLayer(path, dirname(path), (reading) =>
     own.read({ ...inWorkingFolder(settings), prompt }, reading),
   );
-  return { ...layer, isProjects: true };
+  return { ...layer, warnings: [...(layer.warnings ?? []), ...unsentFiles(script)], isProjects: true };
 }

@@ -1,4 +1,4 @@
-import { basename, extname } from "node:path";
+import { basename, dirname, extname } from "node:path";
 import { AgentError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { oneLine, suggestion } from "../../base/text.ts";
@@ -18,13 +18,18 @@ export interface Script {
   /** Its config keys, as written. */
   settings: JsonObject;
   prompt: string;
+  /** It is a SKILL.md, whose text is no template. */
+  isSkill: boolean;
 }
+
+export const SKILL_FILE = "SKILL.md";
 
 const OWN_KEYS = ["description", "parameters"];
 const KEYS_OF_BOTH = ["model", "prompt", "temperature", "quiet", "debug", "mcpServers"];
 
 /** Tells a script of ours from one of mcphost's, which has the same layout. */
 export function isOurs({ settings, body }: ScriptText, path: string): boolean {
+  if (basename(path) === SKILL_FILE) return true;
   if (!settings) return false;
   const looksOurs = extname(path) === ".md" || "description" in settings;
   const hasItsSigns = mcphost.recognises(settings, path) || /\$\{(\w+|env:\/\/\w+)(:-[^}]*)?\}/.test(body);
@@ -35,7 +40,10 @@ export function isOurs({ settings, body }: ScriptText, path: string): boolean {
 
 export async function parseScript(text: string, path: string): Promise<Script> {
   const { comments, settings: written, body } = await splitScript(text, path);
-  const { description, parameters, prompt: opening, ...settings } = written ?? {};
+  const isSkill = basename(path) === SKILL_FILE;
+  // A skill's other keys are for other programs, and some of them grant tools.
+  const own = isSkill ? { description: written?.description } : written;
+  const { description, parameters, prompt: opening, ...settings }: JsonObject = own ?? {};
   const stray = Object.keys(settings).find((key) => key !== "$schema" && !Object.hasOwn(CONFIG_KEYS, key));
   if (stray)
     throw new AgentError(
@@ -48,7 +56,8 @@ export async function parseScript(text: string, path: string): Promise<Script> {
   const prompt = [opening, (written ? body : comments.replace(/^#!.*/, "") + body).trim()].filter(Boolean).join("\n\n");
   if (!prompt) throw new AgentError("config", `${path} has no prompt. Write it below a second --- line.`);
   return {
-    name: basename(path, extname(path)),
+    name: isSkill ? basename(dirname(path)) : basename(path, extname(path)),
+    isSkill,
     path,
     description: oneLine(String(description ?? "")),
     usages: isUsage ? examples : [],

@@ -1,12 +1,11 @@
 import { AgentError } from "../../base/errors.ts";
 import { asPatch } from "../../base/fields.ts";
 import { isObject } from "../../base/json.ts";
-import { firstAnswer, runHook } from "../hooks.ts";
 import type { Concern, Denial, Plugin } from "../plugin.ts";
 import type { RunContext } from "../run-context.ts";
 import { runsUnasked, type ToolCall } from "../tools.ts";
 import { hasLastingApproval, isCoveredByYes, listingOf } from "./predict.ts";
-import { asStop, frozen, STOP_FIELDS, type Stop, type StopPatch } from "./prepare.ts";
+import { asStop, frozen, intervene, runGate, STOP_FIELDS, type Stop, type StopPatch } from "./prepare.ts";
 
 type Verdict = "allow" | "allow-by-name" | "allow-forever" | "ask" | Concern | Denial;
 
@@ -29,7 +28,7 @@ export async function approve(outer: RunContext, final: ToolCall): Promise<Stop 
   const { projectPlugins } = context.settings;
   let call = frozen(final);
   const consult = (plugin: Plugin, hook: "approveToolCall" | "confirmToolCall"): Promise<Verdict | undefined> =>
-    runHook(context, plugin, hook, async (ctx) => asVerdict(await plugin[hook]?.(call, ctx)));
+    runGate(context, plugin, hook, async (ctx) => asVerdict(await plugin[hook]?.(call, ctx)));
 
   const verdicts = new Map<Plugin, Exclude<Verdict, Denial>>();
   for (const plugin of context.plugins) {
@@ -61,13 +60,19 @@ export async function approve(outer: RunContext, final: ToolCall): Promise<Stop 
     if (verdict === "allow" || verdict === "allow-forever") return afterApproval(context, call);
     if (isDenial(verdict)) return { ...verdict, held: "refused" };
   }
+  for (const plugin of askers) intervene(context, plugin, "denied");
   return nobodyToAsk(context, call, objections.length > 0, concern);
 }
 
-const afterApproval = (context: RunContext, call: ToolCall): Promise<Stop | undefined> =>
-  firstAnswer(context, "afterApproval", async (plugin, ctx) =>
-    asStop(asPatch<StopPatch>(await plugin.afterApproval?.(call, ctx), STOP_FIELDS)),
-  );
+async function afterApproval(context: RunContext, call: ToolCall): Promise<Stop | undefined> {
+  for (const plugin of context.plugins) {
+    const stop = await runGate(context, plugin, "afterApproval", async (ctx) =>
+      asStop(asPatch<StopPatch>(await plugin.afterApproval?.(call, ctx), STOP_FIELDS)),
+    );
+    if (stop) return stop;
+  }
+  return undefined;
+}
 
 function nobodyToAsk({ run }: RunContext, { server, tool }: ToolCall, isByRule = false, concern?: Concern): Stop {
   const name = `${server}/${tool}`;

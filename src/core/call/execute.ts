@@ -3,9 +3,10 @@ import { messageOf, pluginFailure, toAgentError } from "../../base/errors.ts";
 import type { Plugin } from "../plugin.ts";
 import { contextFor } from "../plugin-context.ts";
 import type { RunContext } from "../run-context.ts";
+import { stopwatch } from "../stopwatch.ts";
 import { type CallOptions, ServerFailure, type Tool, type ToolCall, type ToolResult } from "../tools.ts";
 import { hookFailed } from "./finish.ts";
-import { asResult, frozen } from "./prepare.ts";
+import { asResult, frozen, intervene, isSameResult } from "./prepare.ts";
 import { OPENING } from "./record.ts";
 
 export interface Execution {
@@ -22,15 +23,23 @@ async function wrapped(
   next: () => Promise<ToolResult>,
 ): Promise<ToolResult> {
   const failures = new Set<unknown>();
-  const inner = (): Promise<ToolResult> =>
-    next().catch((error) => {
+  let given: ToolResult | undefined;
+  using watch = stopwatch(plugin, "wrapToolCall");
+  async function inner(): Promise<ToolResult> {
+    try {
+      given = await watch.without(next);
+      return { ...given };
+    } catch (error) {
       failures.add(error);
       throw error;
-    });
+    }
+  }
   try {
-    const result = await plugin.wrapToolCall?.(frozen(call), inner, contextFor(context, plugin));
-    if (result === undefined) throw new Error("it returned no result");
-    return asResult(result);
+    const returned = await plugin.wrapToolCall?.(frozen(call), inner, contextFor(context, plugin));
+    if (returned === undefined) throw new Error("it returned no result");
+    const result = asResult(returned);
+    if (!given || !isSameResult(given, result)) intervene(context, plugin, given ? "changed-result" : "answered");
+    return result;
   } catch (error) {
     if (failures.has(error)) throw error;
     return { text: hookFailed(context, pluginFailure(plugin.name, "wrapToolCall", error)), isError: true };

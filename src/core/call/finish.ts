@@ -2,11 +2,11 @@ import { pluginFailure, toAgentError } from "../../base/errors.ts";
 import { asPatch } from "../../base/fields.ts";
 import { canonicalJson, type JsonObject } from "../../base/json.ts";
 import type { CallStatus } from "../events.ts";
-import { patchThrough, runHook } from "../hooks.ts";
+import { runHook } from "../hooks.ts";
 import type { RunContext } from "../run-context.ts";
 import type { ToolCall, ToolResult } from "../tools.ts";
 import type { Execution } from "./execute.ts";
-import { RESULT_FIELDS, type Stop } from "./prepare.ts";
+import { intervene, isSameResult, RESULT_FIELDS, type Stop } from "./prepare.ts";
 import { type CallDescription, recordOf } from "./record.ts";
 
 /** `isMalformed` means that the model got the name or the arguments wrong. */
@@ -19,15 +19,29 @@ export function hookFailed({ run }: RunContext, error: unknown): string {
   return "A plugin failed while checking it.";
 }
 
+async function reviewed(context: RunContext, call: ToolCall, first: ToolResult): Promise<ToolResult> {
+  let result = first;
+  for (const plugin of context.plugins.filter(({ afterToolCall }) => afterToolCall)) {
+    const before = { ...result };
+    try {
+      const patch = await runHook(context, plugin, "afterToolCall", async (ctx) =>
+        asPatch<ToolResult>(await plugin.afterToolCall?.(result, call, ctx), RESULT_FIELDS),
+      );
+      result = { ...result, ...patch };
+    } catch (error) {
+      if (!context.run.signal.aborted) intervene(context, plugin, "changed-result");
+      return { text: `The result was withheld. ${hookFailed(context, error)}`, isError: true };
+    }
+    if (!isSameResult(before, result)) intervene(context, plugin, "changed-result");
+  }
+  return result;
+}
+
 async function outcomeOf(context: RunContext, call: ToolCall, end: Stop | Execution): Promise<Outcome> {
   if ("deny" in end)
     return { status: "denied", text: `The call was denied and did not run. ${end.deny}`, isError: true };
   // An unknown tool has no server, and no result to review.
-  const result = !call.server
-    ? end.result
-    : await patchThrough(context, "afterToolCall", end.result, RESULT_FIELDS, (plugin, result, ctx) =>
-        plugin.afterToolCall?.(result, call, ctx),
-      ).catch((error) => ({ text: `The result was withheld. ${hookFailed(context, error)}`, isError: true }));
+  const result = call.server ? await reviewed(context, call, end.result) : end.result;
   return { ...result, status: result.isError ? "error" : "ok", isMalformed: "held" in end && end.held === "invalid" };
 }
 
@@ -89,6 +103,7 @@ export async function finish(
       ...(caller && { caller }),
       ...changed,
       status,
+      ...(context.interventions?.[0] && { plugins: context.interventions }),
       text: outcome.text,
       ms,
     },

@@ -34,6 +34,11 @@ export function predictApproval(runtime: Runtime, tool: Tool): Verdict {
   return askers.length === 0 && isAllowed ? "allow" : "ask";
 }
 
+const GATES = ["beforeToolCall", "approveToolCall", "afterApproval", "wrapToolCall"] as const;
+
+/** Whether the plugin has a hook that can keep a call from its tool. */
+export const mayGate = (plugin: Plugin): boolean => GATES.some((hook) => plugin[hook]);
+
 /** Whether a plugin's own code takes part in approvals, so that nothing can be predicted for sure. */
 export const hasOwnApprover = ({ plugins }: Runtime): boolean =>
   plugins.some((plugin) => !plugin.predictApproval && (plugin.approveToolCall || plugin.confirmToolCall));

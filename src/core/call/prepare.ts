@@ -1,10 +1,11 @@
 import { messageOf } from "../../base/errors.ts";
 import { asPatch } from "../../base/fields.ts";
-import { canonicalJson, copyJson, deepFreeze } from "../../base/json.ts";
+import { canonicalJson, copyJson, deepFreeze, isObject } from "../../base/json.ts";
 import { coerceArguments } from "../../schema/coerce.ts";
 import { findFaults } from "../../schema/validate.ts";
+import type { Intervention } from "../events.ts";
 import { runHook } from "../hooks.ts";
-import type { Denial } from "../plugin.ts";
+import type { Context, Denial, Plugin } from "../plugin.ts";
 import type { RunContext, Settings } from "../run-context.ts";
 import type { ToolCall, ToolResult } from "../tools.ts";
 import type { HoldReason } from "./record.ts";
@@ -24,12 +25,37 @@ export function asResult(returned: unknown): ToolResult {
   return { text: "", ...asPatch<ToolResult>(returned, RESULT_FIELDS) };
 }
 
+export const isSameResult = (a: ToolResult, b: ToolResult): boolean =>
+  a.text === b.text && !a.isError === !b.isError && Bun.deepEquals(a.images ?? [], b.images ?? []);
+
 /** What has been approved must not change on its way to the tool. */
 export const frozen = (call: ToolCall): ToolCall =>
   Object.freeze({ ...call, arguments: deepFreeze(copyJson(call.arguments)) });
 
 export const STOP_FIELDS = { deny: "string", result: "object", held: "string" } as const;
 export type StopPatch = { deny: string; result: ToolResult; held: string };
+
+export function intervene({ interventions }: RunContext, { name }: Plugin, action: Intervention["action"]): void {
+  interventions?.push({ name, action });
+}
+
+/** A plugin's hook on the way to the tool. A failure there denies the call, so it counts as that plugin's denial. */
+export async function runGate<T>(
+  context: RunContext,
+  plugin: Plugin,
+  hook: keyof Plugin,
+  invoke: (ctx: Context) => Promise<T>,
+): Promise<T | undefined> {
+  try {
+    const answer = await runHook(context, plugin, hook, invoke);
+    if (isObject(answer) && ("deny" in answer || "result" in answer))
+      intervene(context, plugin, "deny" in answer ? "denied" : "answered");
+    return answer;
+  } catch (error) {
+    if (!context.run.signal.aborted) intervene(context, plugin, "denied");
+    throw error;
+  }
+}
 
 export function asStop({ deny, result, held = "plugin" }: Partial<StopPatch>): Stop | undefined {
   if (deny !== undefined) return { deny, held: "forbidden" };
@@ -40,12 +66,14 @@ export function asStop({ deny, result, held = "plugin" }: Partial<StopPatch>): S
 export async function prepare(context: RunContext, call: ToolCall): Promise<Stop | undefined> {
   if (context.settings.uses("coercion")) coerceCall(context, call);
   for (const plugin of context.plugins) {
-    const stop = await runHook(context, plugin, "beforeToolCall", async (ctx) => {
+    const stop = await runGate(context, plugin, "beforeToolCall", async (ctx) => {
+      const before = canonicalJson(call.arguments);
       const fields = { ...STOP_FIELDS, arguments: "object", preview: "string", lines: "object" } as const;
       type Patch = StopPatch & Pick<ToolCall, "arguments" | "preview" | "lines">;
       const patch = asPatch<Patch>(await plugin.beforeToolCall?.(call, ctx), fields);
       // What is checked and approved must be exactly what goes over the wire.
       call.arguments = copyJson(patch.arguments ?? call.arguments);
+      if (canonicalJson(call.arguments) !== before) intervene(context, plugin, "changed-arguments");
       if (patch.preview) call.preview = patch.preview;
       if (patch.lines) call.lines = patch.lines;
       return asStop(patch);

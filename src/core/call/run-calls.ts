@@ -8,7 +8,8 @@ import { prepare, type Stop } from "./prepare.ts";
 import { toToolCall, unknownTool, wakeFor } from "./resolve.ts";
 
 /** Takes a call as far as its tool. What it gives finishes the call, so that results can be reported in order. */
-async function start(context: RunContext, written: ModelCall): Promise<() => Promise<Outcome>> {
+async function start(outer: RunContext, written: ModelCall): Promise<() => Promise<Outcome>> {
+  const context: RunContext = { ...outer, interventions: [] };
   const { run, toolbox, callers } = context;
   const tool = toolbox.find(written.name);
   const call = {

@@ -65,7 +65,7 @@ function thinkValuesOf(template = ""): unknown[] | undefined {
   return /<think>|\[THINK\]/.test(template) ? [true] : undefined;
 }
 
-/** gpt-oss cannot stop thinking, and a server that does not tell that may refuse the wish. */
+/** gpt-oss cannot stop thinking, and a server that does not tell that may refuse the setting. */
 const factsByName = (id: string): Facts => (/gpt-oss/i.test(id) ? { thinking: true, thinkValues: USUAL_LEVELS } : {});
 
 const MAGNITUDES: Record<string, number> = { M: 1e6, B: 1e9, T: 1e12 };

@@ -4,13 +4,13 @@ import { editedPlaceOf } from "../../../plugins/lib/edited-place.ts";
 import type { Narrowing } from "../../core/plugin.ts";
 import type { Tool } from "../../core/tools.ts";
 import type { Choice, Finish, Offer } from "./questions.ts";
-import { hasTried, isSetback } from "./rules.ts";
+import { hasFailedOrFoundNothing, hasTried } from "./rules.ts";
 import type { Progress } from "./transcript.ts";
 
 /** The most reads after which a model that has not found the answer is still told to look. */
-const MOST_LOOKS = 3;
+const MOST_READS = 3;
 
-const isLook = ({ likelyEffect }: Tool): boolean => likelyEffect !== "change";
+const isRead = ({ likelyEffect }: Tool): boolean => likelyEffect !== "change";
 
 /** An answer that rests on no data may be a long text, which is best written as text, in a request of its own. */
 const finishOf = ({ need, calls }: Progress, isQuestion: boolean): Offer["finish"] =>
@@ -41,7 +41,7 @@ export function secondOffer(
 ): Offer | undefined {
   const { calls, need } = progress;
   if ("tool" in choice) {
-    if (isLook(choice.tool)) return undefined;
+    if (isRead(choice.tool)) return undefined;
     if (isQuestion)
       return {
         ...offer,
@@ -53,20 +53,24 @@ export function secondOffer(
     const remark = `${place} is changed, as the task says. Go on only if it asks for ${choice.tool.name} too, and else finish.`;
     return isEdited && !editedPlaceOf(choice.tool) ? { ...offer, remark } : undefined;
   }
-  if (!choice.isFound && calls.length < MOST_LOOKS && offer.open.some(isLook))
+  if (!choice.isFound && calls.length < MOST_READS && offer.open.some(isRead))
     return { ...offer, remark: "You have not found it yet. Look it up, if a tool can." };
   if (need === "change" && !hasTried(progress))
     return {
       ...offer,
       remark: "Nothing has been changed yet. If a tool can do the task, call it. If none can, finish.",
     };
-  if (calls.at(-1)?.likelyEffect === "read" && isSetback(calls.at(-1)) && !isSetback(calls.at(-2)))
+  if (
+    calls.at(-1)?.likelyEffect === "read" &&
+    hasFailedOrFoundNothing(calls.at(-1)) &&
+    !hasFailedOrFoundNothing(calls.at(-2))
+  )
     return { ...offer, remark: "That brought nothing. Try other values, if there are any to try." };
   const [failed, other] = calls
     .filter(({ likelyEffect }) => likelyEffect === "change")
     .slice(-2)
     .reverse();
-  if (failed?.status !== "error" || failed.held || isSetback(other)) return undefined;
+  if (failed?.status !== "error" || failed.held || hasFailedOrFoundNothing(other)) return undefined;
   return {
     ...offer,
     remark: `Your ${failed.tool} failed, so that is not done. Make it with other values, if it can be done.`,

@@ -7,7 +7,8 @@ import type { Progress } from "./transcript.ts";
 
 export type NextCall = Pick<CallRecord, "server" | "tool" | "arguments">;
 
-export const isSetback = (call?: CallRecord): boolean => !!call && (call.status === "error" || call.isEmpty);
+export const hasFailedOrFoundNothing = (call?: CallRecord): boolean =>
+  !!call && (call.status === "error" || call.isEmpty);
 
 export const hasChanged = ({ calls }: Progress): boolean => calls.some(({ change }) => change?.isCertain);
 
@@ -31,6 +32,6 @@ export function undoes(next: NextCall, { roles }: Tool, { calls }: Progress): bo
 /** Whether the model looked something up after its change, and then says no word of what it saw. */
 export function leavesOutLastLook(answer: string, progress: Progress): boolean {
   const last = progress.calls.at(-1);
-  if (!hasChanged(progress) || last?.likelyEffect !== "read" || isSetback(last)) return false;
+  if (!hasChanged(progress) || last?.likelyEffect !== "read" || hasFailedOrFoundNothing(last)) return false;
   return new Set(wordsOf(answer)).isDisjointFrom(new Set(wordsOf(last.text)));
 }

@@ -13,7 +13,7 @@ const MOST_FOLDERS = 30;
 export const isPlainFile = (path: string): boolean => !path.endsWith("/") && !isPrivateName(basename(path));
 
 /** Reads one server's files with its own tool, through the gates. */
-export class Shelf {
+export class FileReader {
   #bytesLeft = MOST_BYTES;
 
   constructor(
