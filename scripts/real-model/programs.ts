@@ -11,7 +11,6 @@ const PACKAGES = {
   ollama: { folder: "ollama", spec: onCpu("ollama=0.24.0"), home: "https://ollama.com/download" },
   "llama-server": LLAMA_CPP,
   "llama-quantize": LLAMA_CPP,
-  cmake: { folder: "cmake", spec: "cmake", home: "https://cmake.org/download" },
   go: { folder: "go", spec: "go", home: "https://go.dev/dl" },
   "python3.14": { folder: "python", spec: "python=3.14", home: "https://www.python.org/downloads" },
   "redis-server": { folder: "redis", spec: "redis-server", home: "https://redis.io/downloads" },
