@@ -78,14 +78,7 @@ test("a bad line fails alone, and a caller can widen nothing", async () => {
   const box = sandbox([echo]);
   box.write("s.json", "{}");
   const server = serveJson(box, "--max-input", "1KiB");
-  const widening = [
-    { yes: true },
-    { dir: ["/"] },
-    { schema: "s.json" },
-    { systemPrompt: "s.json" },
-    { session: "../x" },
-    { script: "./s.json" },
-  ];
+  const widening = [{ yes: true }, { dir: ["/"] }, { schema: "s.json" }, { session: "../x" }, { script: "./s.json" }];
   server.send(
     "{",
     "[]",
@@ -93,7 +86,7 @@ test("a bad line fails alone, and a caller can widen nothing", async () => {
     { type: "cancel", id: 9 },
     ...widening.map((more, id) => ({ id, prompt: "hi", ...more })),
   );
-  server.send('\ufeff{"id":"good","prompt":"hi"}\r');
+  server.send('\ufeff{"id":"good","prompt":"hi","systemPrompt":"./s.json"}\r');
   await server.end();
   const all = (type) => server.events().filter((event) => event.type === type);
   expect(all("error").map(({ line }) => line)).toEqual([1, 2, 3, 4]);
@@ -101,8 +94,8 @@ test("a bad line fails alone, and a caller can widen nothing", async () => {
     all("result")
       .map(({ exitCode }) => exitCode)
       .sort(),
-  ).toEqual([0, 2, 2, 2, 2, 2, 2]);
-  expect(box.ollama.requests).toHaveLength(1);
+  ).toEqual([0, 2, 2, 2, 2, 2]);
+  expect(box.ollama.requests.map(({ messages }) => messages[0].content)).toEqual(["./s.json"]);
 });
 
 test("a session takes its turns in order, also those of another process", async () => {
@@ -305,7 +298,7 @@ test("a question has its diff as data", async () => {
   const server = serveJson(box, "--dir", ".", "--write");
   server.send({ id: 1, prompt: "Put tea for milk in a.txt" });
   expect((await server.next("question", 1)).call).toMatchObject({
-    preview: expect.stringContaining("-milk\n+tea"),
+    preview: expect.stringContaining("1 -milk\n1 +tea"),
     lines: { added: 1, removed: 1 },
   });
 });

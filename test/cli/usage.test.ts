@@ -13,7 +13,7 @@ test.each([
   [["--dir", "gone", "hi"], "--dir needs a folder"],
   [["--system-prompt", "./gone.md", "hi"], "is no file"],
   [["--mcp", "a | b", "hi"], "runs no shell"],
-  [["plugins"], "agent plugins test"],
+  [["plugins", "tset"], "test"],
   [["serve", "-p", "hi"], "does not go with agent serve"],
   [[], "no prompt"],
 ])("%j is exit 2, with a result as the last JSON line", async (args, cause) => {

@@ -73,7 +73,7 @@ test.each([
 test("a shell hook that could block a call refuses its config, and only that", async () => {
   const box = withHomeConfig();
   box.write(".mcphost/hooks.yml", "hooks:\n  PreToolUse:\n    - matcher: bash\n");
-  expect(await box.run(["hi"])).toMatchObject({ code: 2, stderr: expect.stringContaining("beforeToolCall") });
+  expect(await box.run(["hi"])).toMatchObject({ code: 2, stderr: expect.stringContaining("command-hook") });
   expect((await box.run(["--no-config", "hi"])).code).toBe(0);
   box.write(".mcphost/hooks.yml", "hooks:\n  PostToolUse:\n    - matcher: bash\n");
   expect(await box.run(["hi"])).toMatchObject({ code: 0, stderr: expect.stringContaining("do not run") });

@@ -144,12 +144,13 @@ export class Player {
     cues.differs = differs;
     cues.neighbours = () => this.#startedBeside(opening).map(({ entries }) => this.#sheetOf(entries));
     this.#cues = cues;
-    // The times are the recorded ones, so that the same run prints the same events.
+    // The times are the recorded ones, so that the same run prints the same events. So is a record's usage, since any
+    // record of a batch may have asked what they all share.
     const timed = (event: AgentEvent): AgentEvent =>
       event.type === "tool_result"
         ? { ...event, ms: end.callMs[event.id] ?? event.ms }
         : event.type === "result"
-          ? { ...event, ms: end.result.ms }
+          ? { ...event, ms: end.result.ms, usage: { ...event.usage, ...(opening.line && end.result.usage) } }
           : event;
     const run: Run = new Run({
       ...options,
