@@ -55,7 +55,17 @@ export type {
 export { definePlugin } from "./core/plugin.ts";
 export type { Orientation, PluginProfile, Profile, ToolFacts, ToolProfile } from "./core/profile.ts";
 export type { Ask, Question } from "./core/question.ts";
-export type { Excerpt, LongInput, Reader, ReadRequest, ReadResult, Scope, Suitability } from "./core/reader.ts";
+export type {
+  Excerpt,
+  LongInput,
+  Preparation,
+  Reader,
+  ReadRequest,
+  ReadResult,
+  ReplyCheck,
+  Scope,
+  Suitability,
+} from "./core/reader.ts";
 export { EDIT_CALLER, fileReaders, isPolled, PROMPT_TOOL } from "./core/tool-traits.ts";
 export type { ServerInfo, Tool, ToolAnnotations, ToolCall, ToolResult } from "./core/tools.ts";
 export { callKey, matchesTool, restrictsTool } from "./core/tools.ts";

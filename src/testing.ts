@@ -35,6 +35,7 @@ const UNSCRIPTED = [
   "values",
   "undo",
   "brevity",
+  "summaries",
 ] as const;
 const DEFAULT_CONTEXT = 8192;
 

@@ -31,7 +31,7 @@ export type { CallDraft, CallOutcome, Choice, Citing, Completion, CompletionRequ
 export { definePlugin } from "pipe-agent/internal/src/core/plugin";
 export type { Orientation, PluginProfile, Profile, ToolFacts, ToolProfile } from "pipe-agent/internal/src/core/profile";
 export type { Ask, Question } from "pipe-agent/internal/src/core/question";
-export type { Excerpt, LongInput, Reader, ReadRequest, ReadResult, Scope, Suitability } from "pipe-agent/internal/src/core/reader";
+export type { Excerpt, LongInput, Preparation, Reader, ReadRequest, ReadResult, ReplyCheck, Scope, Suitability, } from "pipe-agent/internal/src/core/reader";
 export { EDIT_CALLER, fileReaders, isPolled, PROMPT_TOOL } from "pipe-agent/internal/src/core/tool-traits";
 export type { ServerInfo, Tool, ToolAnnotations, ToolCall, ToolResult } from "pipe-agent/internal/src/core/tools";
 export { callKey, matchesTool, restrictsTool } from "pipe-agent/internal/src/core/tools";
@@ -103,7 +103,7 @@ export const assertEqual: (actual: unknown, expected: unknown) => void;
 declare module "pipe-agent/internal/src/config/schema" {
 import type { Plugin } from "pipe-agent/internal/src/core/plugin";
 export interface PluginUse { use: string; options?: Record<string, unknown> }
-export type WrittenConfig = Omit<{ model?: string; host?: string; api?: "ollama" | "openai"; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string>; profile?: false | { description?: string; readOnly?: Array<string>; destructive?: Array<string>; main?: Array<string>; readFirst?: Array<{ tool: string; arguments?: Record<string, unknown> } | { prompt: string } | { resource: string }>; lookUp?: Array<{ tool: string; arguments: Record<string, unknown>; pattern?: string }>; failure?: string; empty?: string; tools?: Record<string, { description?: string; examples?: Array<Record<string, unknown>>; fixed?: Record<string, unknown>; advanced?: Array<string>; roles?: { places?: Array<string>; content?: string; edit?: { list?: string; before: string; after: string }; statement?: string; address?: string }; failure?: string; empty?: string; followedBy?: { tool: string; arguments?: Record<string, unknown> } }> } } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string>; profile?: false | { description?: string; readOnly?: Array<string>; destructive?: Array<string>; main?: Array<string>; readFirst?: Array<{ tool: string; arguments?: Record<string, unknown> } | { prompt: string } | { resource: string }>; lookUp?: Array<{ tool: string; arguments: Record<string, unknown>; pattern?: string }>; failure?: string; empty?: string; tools?: Record<string, { description?: string; examples?: Array<Record<string, unknown>>; fixed?: Record<string, unknown>; advanced?: Array<string>; roles?: { places?: Array<string>; content?: string; edit?: { list?: string; before: string; after: string }; statement?: string; address?: string }; failure?: string; empty?: string; followedBy?: { tool: string; arguments?: Record<string, unknown> } }> } }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; write?: boolean; tools?: Array<string>; noTools?: boolean; readOnly?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt" | "guided"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "triage" | "follow-up" | "orientation" | "careful-writes" | "unfinished" | "grounding" | "second-try" | "intent" | "values" | "labels" | "brevity" | "undo" | "edits" | "sources">; code?: boolean; schema?: string | Record<string, unknown>; choice?: Array<string>; examples?: string | Array<Record<string, unknown>>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "auto" | "pick" | "combine" | "map" | "head" | "tail" | "fail" | "search" | "fold" | "query" | string; maxParts?: number; maxInput?: number | string; converters?: Record<string, Array<string>>; dryRun?: boolean; each?: boolean; filter?: string; invert?: boolean; group?: string; keepLast?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; output?: "csv" | "jsonl"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean | "low" | "medium" | "high" | "max"; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: (Plugin | PluginUse)[] };
+export type WrittenConfig = Omit<{ model?: string; host?: string; api?: "ollama" | "openai"; apiKey?: string; prompt?: string; mcpServers?: Record<string, { command: string; args?: Array<string>; env?: Record<string, string>; cwd?: string; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string>; profile?: false | { description?: string; readOnly?: Array<string>; destructive?: Array<string>; main?: Array<string>; readFirst?: Array<{ tool: string; arguments?: Record<string, unknown> } | { prompt: string } | { resource: string }>; lookUp?: Array<{ tool: string; arguments: Record<string, unknown>; pattern?: string }>; failure?: string; empty?: string; tools?: Record<string, { description?: string; examples?: Array<Record<string, unknown>>; fixed?: Record<string, unknown>; advanced?: Array<string>; roles?: { places?: Array<string>; content?: string; edit?: { list?: string; before: string; after: string }; statement?: string; address?: string }; failure?: string; empty?: string; followedBy?: { tool: string; arguments?: Record<string, unknown> } }> } } | { url: string; headers?: Record<string, string>; transport?: "http" | "sse"; oauth?: { grant?: "authorization_code" | "client_credentials"; clientId?: string; clientSecret?: string; privateKey?: string; algorithm?: string; issuer?: string; clientMetadataUrl?: string; scope?: string; port?: number }; optional?: boolean; lazy?: boolean; startTimeout?: number; callTimeout?: number; includeTools?: Array<string>; excludeTools?: Array<string>; profile?: false | { description?: string; readOnly?: Array<string>; destructive?: Array<string>; main?: Array<string>; readFirst?: Array<{ tool: string; arguments?: Record<string, unknown> } | { prompt: string } | { resource: string }>; lookUp?: Array<{ tool: string; arguments: Record<string, unknown>; pattern?: string }>; failure?: string; empty?: string; tools?: Record<string, { description?: string; examples?: Array<Record<string, unknown>>; fixed?: Record<string, unknown>; advanced?: Array<string>; roles?: { places?: Array<string>; content?: string; edit?: { list?: string; before: string; after: string }; statement?: string; address?: string }; failure?: string; empty?: string; followedBy?: { tool: string; arguments?: Record<string, unknown> } }> } }>; server?: Array<string>; lazy?: boolean; plugins?: Array<unknown>; dir?: Array<string>; write?: boolean; tools?: Array<string>; noTools?: boolean; readOnly?: boolean; requireTool?: string; toolMode?: "auto" | "native" | "prompt" | "guided"; descriptions?: Record<string, string>; without?: Array<"lowering" | "coercion" | "leaks" | "names" | "paths" | "retries" | "grammar" | "repeats" | "selection" | "triage" | "follow-up" | "orientation" | "careful-writes" | "unfinished" | "grounding" | "second-try" | "intent" | "values" | "labels" | "brevity" | "undo" | "edits" | "sources" | "summaries">; code?: boolean; schema?: string | Record<string, unknown>; choice?: Array<string>; examples?: string | Array<Record<string, unknown>>; allow?: Array<string>; ask?: Array<string>; deny?: Array<string>; yes?: boolean; noAsk?: boolean; systemPrompt?: string; overflow?: "auto" | "pick" | "combine" | "map" | "head" | "tail" | "fail" | "search" | "fold" | "query" | "skim" | string; maxParts?: number; maxInput?: number | string; converters?: Record<string, Array<string>>; dryRun?: boolean; each?: boolean; filter?: string; invert?: boolean; group?: string; keepLast?: boolean; input?: "lines" | "jsonl" | "csv" | "files"; output?: "csv" | "jsonl"; jobs?: number; noRunIfEmpty?: boolean; numCtx?: number; maxSteps?: number; maxTokens?: number; timeout?: number; temperature?: number; seed?: number; topP?: number; topK?: number; stopSequences?: Array<string>; mainGpu?: number; think?: boolean | "low" | "medium" | "high" | "max"; audit?: string | Array<string>; json?: boolean; quiet?: boolean; debug?: boolean }, "plugins"> & { plugins?: (Plugin | PluginUse)[] };
 export type Config = WrittenConfig;
 export type ServerConfig = NonNullable<Config["mcpServers"]>[string];
 }
@@ -795,7 +795,7 @@ import type { Attachment, Input, Message } from "pipe-agent/internal/src/core/me
 import type { ModelReply, ModelRequest, Send } from "pipe-agent/internal/src/core/model";
 import type { PluginProfile } from "pipe-agent/internal/src/core/profile";
 import type { Question } from "pipe-agent/internal/src/core/question";
-import type { Excerpt, LongInput, Reader, Scope, Way } from "pipe-agent/internal/src/core/reader";
+import type { Excerpt, LongInput, Preparation, Reader, Scope, Way } from "pipe-agent/internal/src/core/reader";
 import type { ServerInfo, Tool, ToolCall, ToolDefinition, ToolResult } from "pipe-agent/internal/src/core/tools";
 type Maybe<T> = T | void | Promise<T | void>;
 /** What a job with tools takes: a change, only reads, or no tool at all. */
@@ -889,8 +889,11 @@ export interface Context<State = unknown> {
      * passes every hook, so what a plugin keeps from the model stays hidden.
      */
     complete(request: CompletionRequest): Promise<Completion>;
-    /** What the prompt needs of its input. The model is asked once a run. Gives nothing if that is not known. */
-    scopeOf(prompt: string): Promise<Scope | undefined>;
+    /**
+     * What the prompt needs of its input. The model is asked once a run. Gives nothing if that is not known.
+     * With `attachments` from which a reader can compute, the answer may be "figure".
+     */
+    scopeOf(prompt: string, attachments?: Attachment[]): Promise<Scope | undefined>;
     /** Searches, folds or queries a long text, as `way` says or its form suggests. Gives nothing if no way would serve. */
     read(input: LongInput, way?: Way): Promise<(Excerpt & {
         way: string;
@@ -1026,7 +1029,7 @@ export interface Plugin<State = unknown> {
     state?(): State | Promise<State>;
     onInput?(input: Input, ctx: Context<State>): Maybe<Partial<Input>>;
     /** For texts that are only to be read: the input after every `onInput`, and what `ctx.convert` gives for a question. */
-    beforeRead?(input: Input, ctx: Context<State>): Maybe<Pick<Input, "attachments">>;
+    beforeRead?(input: Input, ctx: Context<State>): Maybe<Preparation>;
     /** The patch holds for this request only. */
     beforeModel?(request: Request, ctx: Context<State>): Maybe<Partial<Request> & Narrowing>;
     /** Middleware around each request to the model, those of `ctx.generate` included. */
@@ -1204,6 +1207,23 @@ export interface ReadRequest extends LongInput {
     maxParts: number;
     /** The input fits, so the reader may give nothing, and the model then gets it whole. */
     mayDecline: boolean;
+    /** How many tokens the model can read before `--timeout`, where that is set and its speed is known. */
+    tokensInTime?: number;
+}
+/** Gives the answer for a reply that rests on the input alone, or sends the reply back with a message for the model. */
+export type ReplyCheck = (reply: string) => string | {
+    retry: string;
+};
+/** What `beforeRead` may give. */
+export interface Preparation extends Partial<Pick<Input, "attachments">> {
+    /** What the prompt needs, where the plugin knows. The model is then not asked. */
+    scope?: Scope;
+    /** Where `attachments` hold less than the input: how they were made, and whether they account for all of it. */
+    way?: string;
+    isWhole?: boolean;
+    /** A sentence that follows the prompt, unless the user has set a format for the answer. */
+    advice?: string;
+    checkReply?: ReplyCheck;
 }
 /** What the model gets in place of a long input. */
 export interface Excerpt {
@@ -1223,8 +1243,8 @@ export interface ReadResult extends Excerpt {
     draft?: string;
     /** Gives the answer from what code has computed. It is used where the run has no tools and no format. */
     answer?(): Promise<string>;
-    /** Gives the answer for a reply that the model has worded itself, so that code can correct its figures. */
-    checkReply?(reply: string): string;
+    /** For a reply that the model has worded itself, so that code can correct its figures. */
+    checkReply?: ReplyCheck;
     /** The query that gave `text`, for `result.reading`. */
     query?: Required<Pick<NonNullable<ResultEvent["reading"]>, "sql" | "columns" | "rows">>;
     /** `text` holds only the first rows of the result. */
@@ -1250,7 +1270,7 @@ export interface Reader<State = unknown> {
 }
 /** The values of `--overflow` that the host carries out itself. */
 export const HOST_WAYS: readonly ["auto", "pick", "combine", "map", "head", "tail", "fail"];
-export const WAYS: readonly ["auto", "pick", "combine", "map", "head", "tail", "fail", "search", "fold", "query"];
+export const WAYS: readonly ["auto", "pick", "combine", "map", "head", "tail", "fail", "search", "fold", "query", "skim"];
 /** One of `WAYS`, or the name of a plugin's reader. */
 export type Way = (typeof WAYS)[number] | (string & {});
 
@@ -1830,7 +1850,7 @@ export interface Services {
         status: CallStatus;
     }>;
     complete(context: RunContext, request: CompletionRequest): Promise<Completion>;
-    scopeOf(context: RunContext, prompt: string): Promise<Scope | undefined>;
+    scopeOf(context: RunContext, prompt: string, attachments?: Attachment[]): Promise<Scope | undefined>;
     read(context: RunContext, input: LongInput, way?: Way): Promise<(Excerpt & {
         way: string;
     }) | undefined>;
@@ -1862,7 +1882,7 @@ export interface RunContext extends Runtime {
 }
 declare module "pipe-agent/internal/src/core/techniques" {
 /** What is done to help a small model. The config's `without` turns any of it off. */
-export const TECHNIQUES: readonly ["lowering", "coercion", "leaks", "names", "paths", "retries", "grammar", "repeats", "selection", "triage", "follow-up", "orientation", "careful-writes", "unfinished", "grounding", "second-try", "intent", "values", "labels", "brevity", "undo", "edits", "sources"];
+export const TECHNIQUES: readonly ["lowering", "coercion", "leaks", "names", "paths", "retries", "grammar", "repeats", "selection", "triage", "follow-up", "orientation", "careful-writes", "unfinished", "grounding", "second-try", "intent", "values", "labels", "brevity", "undo", "edits", "sources", "summaries"];
 export type Technique = (typeof TECHNIQUES)[number];
 export type Uses = (technique: Technique) => boolean;
 
@@ -2038,6 +2058,7 @@ import type { Attachment, Message } from "pipe-agent/internal/src/core/messages"
 import type { Usage } from "pipe-agent/internal/src/core/model";
 import type { Need } from "pipe-agent/internal/src/core/plugin";
 import type { Ask, Question } from "pipe-agent/internal/src/core/question";
+import type { Scope } from "pipe-agent/internal/src/core/reader";
 export interface RunOptions {
     publish(event: AgentEvent): void;
     signal?: AbortSignal;
@@ -2076,6 +2097,8 @@ export class Run {
     /** The model's next reply has no tools. */
     mustAnswer: boolean;
     need?: Need;
+    /** What the prompt needs of its input, where a plugin has said so. */
+    scope?: Scope;
     /** The prompt seems to need no tool, so the first request has none. */
     startsWithoutTools: boolean;
     /** Every call that has ended, in order. */
@@ -2098,6 +2121,10 @@ export class Run {
     readonly notice: (code: string, message: string) => void;
     /** The notices that wait for `start`. */
     get earlyNotices(): [code: string, message: string][];
+    /** Until `--timeout`. */
+    get secondsLeft(): number;
+    /** Notes how the input is read. What an earlier step has left out stays left out. */
+    noteReading(reading: NonNullable<ResultEvent["reading"]>): void;
     /** It follows from the seed, so that a replay gives the recorded ones. */
     newCallId(): string;
     ask(question: Question): Promise<string | undefined>;

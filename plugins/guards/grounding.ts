@@ -1,43 +1,12 @@
-import { type Context, folded, isSmall, type Message, type Plugin } from "#plugin-api";
+import { type Context, isSmall, type Message, type Plugin } from "#plugin-api";
 import { formOf } from "../lib/try-generate.ts";
+import { unfounded } from "../lib/unfounded.ts";
 
 /** A longer answer is a text that the model has composed, in which much is rightly new. */
 const LONGEST_CHECKED = 400;
-const NUMBER = /(?<![\p{L}\d])\d+(?:[.,]\d+)*/gu;
 /** The most of the results that the model reads again, to judge its answer by them. */
 const LONGEST_JUDGED = 2000;
 const VERDICT = { type: "object", properties: { follows: { type: "boolean" } }, required: ["follows"] };
-/** What is a name by its form in any language: a path, an address, an identifier, or two capitals' words inside a sentence. */
-const NAME = /\b[a-z]\w+(?:[_./@][a-z]\w+)+|\b[a-z]{3,}\d\w*|(?<=[\p{Ll},:] )\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)+/gu;
-
-/** What a number may mean, with either mark for its fraction, or as the numbers of a list or a date. */
-const readingsOf = (written: string): number[] =>
-  [written.replaceAll(",", ""), written.replaceAll(".", "").replace(",", ".")].map(Number);
-
-/** The numbers and names of an answer that are nowhere in `known`. Whole numbers up to `mostCounted` may be counts. */
-export function unfounded(answer: string, known: string, mostCounted: number): string[] {
-  const text = answer.replace(/^\s*\d+[.)] /gm, "");
-  const values = (known.match(/\d+(?:[.,]\d+)*/g) ?? []).flatMap((one) => [
-    ...readingsOf(one),
-    ...one.split(",").map(Number),
-    ...one.split(/[.,]/).map(Number),
-  ]);
-  const isMoney = (written: string): boolean =>
-    new RegExp(`\\p{Sc} ?${written}\\b|\\b${written} ?\\p{Sc}`, "u").test(text);
-  const isKnown = (written: string): boolean => {
-    const rounding = 0.5 * 10 ** -(/[.,](\d+)$/.exec(written)?.[1]?.length ?? 0);
-    return (
-      (written.length > 4 && known.includes(written)) ||
-      (/^\d+$/.test(written) && Number(written) <= mostCounted && !isMoney(written)) ||
-      readingsOf(written).some((number) => values.some((value) => Math.abs(value - number) <= rounding))
-    );
-  };
-  const plain = folded(known);
-  const names = (text.match(NAME) ?? []).filter(
-    (name) => !name.split(" ").some((word) => plain.includes(folded(word))),
-  );
-  return [...new Set([...(text.match(NUMBER) ?? []).filter((number) => !isKnown(number)), ...names])];
-}
 
 const itemsIn = (text: string): number => text.split(/\n|, /).length;
 

@@ -10,6 +10,7 @@ const SAMPLES = 8;
 const FEWEST_LOG_LINES = 10;
 const FEWEST_STAMPS = 2;
 const ROUTINE_SHARE = 0.6;
+const NESTED_SHARE = 0.15;
 const PROSE_WORDS = 8;
 const LONGEST_READ_TABLE_TOKENS = 150;
 const DEEPEST_LIST = 5;
@@ -67,6 +68,10 @@ export function bareJson(text: string): string {
   return above.replace(/.+/g, "") + text.slice(above.length, end > above.length ? end : undefined);
 }
 
+/** Sentences stand around its table, as on a page of Markdown. */
+const isPage = (text: string): boolean =>
+  sampleOf(text).filter((line) => !/[|│┃]/.test(line) && (isProse(line) || /^#+ /.test(line))).length > 2;
+
 export type TableForm = "csv" | "json" | "jsonl";
 
 const formOf = once(({ text, kind }): TableForm | "log" | undefined => {
@@ -76,7 +81,7 @@ const formOf = once(({ text, kind }): TableForm | "log" | undefined => {
   if (/^\{\s*".*\}\s*\n\s*\{\s*"/.test(start)) return isStructuredLog(start) ? "log" : "jsonl";
   if (/^\{\s*"/.test(start)) return /:\s*\[\s*\{/.test(start) && isMostlyLists(bareJson(text)) ? "json" : undefined;
   const layout = findLayout(Bun.stripANSI(openingOf(text)));
-  if (!isTable(layout)) return undefined;
+  if (!isTable(layout) || (layout.isFramed && isPage(text))) return undefined;
   if (layout.header) return "csv";
   // Lines of a log may have as many commas or bars each.
   const [first = []] = layout.rows;
@@ -96,10 +101,16 @@ export function tableForm(source: Attachment, isCalledOne = false): TableForm | 
   return layout && (layout.width > 1 || layout.rows.some(([cell]) => kindOf(cell) !== "text")) ? "csv" : undefined;
 }
 
+/** A field such as a commit's `Date:` is no entry of a log. */
+function isStamped(line: string): boolean {
+  const time = timeIn(line);
+  return time !== undefined && !/^[\w-]+: +(\w{3}, )?\s*([+-]\d{4}|[A-Z]{3,4})?$/.test(line.replace(time, ""));
+}
+
 /** The share of the lines that have a time. Indented ones belong to another. */
 export function stampedShare(text: string): number {
   const lines = sampleOf(text).filter((line) => !/^\s/.test(line));
-  return lines.filter(timeIn).length / (lines.length || 1);
+  return lines.filter(isStamped).length / (lines.length || 1);
 }
 
 /** A log has a time on many lines, or else most lines come again once the numbers and paths are out. A table is none. */
@@ -113,7 +124,9 @@ export const isLog = once((source): boolean => {
     stampedShare(text) * lines.length > Math.max(FEWEST_STAMPS, lines.length * 0.3)
   )
     return true;
-  if (lines.length < FEWEST_LOG_LINES) return false;
+  // What is indented, and no frame of a trace, is a tree or the body of a record.
+  const nested = lines.filter((line) => /^\s(?!\s*(at|File|from) )/.test(line));
+  if (lines.length < FEWEST_LOG_LINES || nested.length > lines.length * NESTED_SHARE) return false;
   const shapes = [
     ...Map.groupBy(lines, (line) => line.replace(/\S+/g, (word) => (/[\d/]/.test(word) ? "" : word)).trim()).values(),
   ];

@@ -1,4 +1,5 @@
 import { type Context, checkOptions, type Plugin } from "#plugin-api";
+import { namesSummary } from "../readers/summaries/wording.ts";
 
 export interface TruncateOptions {
   /** The most that one result may take, however much room is left. */
@@ -46,6 +47,18 @@ function search(text: string, words: string): string | undefined {
   return places.join("\n") || undefined;
 }
 
+/** For a summary, a result is read by the same rules as the input. */
+async function condensed(
+  prompt: string,
+  text: string,
+  ctx: Context,
+): Promise<{ text: string; note: string } | undefined> {
+  if (!namesSummary(prompt)) return undefined;
+  const { condense, noteOn } = await import("../readers/summaries/condense.ts");
+  const short = await condense({ name: "the result", text }, prompt, ctx.signal);
+  return short && { text: short.text, note: noteOn([short]) };
+}
+
 /**
  * Cuts a result that would crowd the context, says so, and lets the model search or page through the rest. On by default.
  * @example truncate({ maxTokens: 1000 })
@@ -59,10 +72,12 @@ export function truncate(options: TruncateOptions = {}): Plugin<Kept> {
   const excerpt = async (prompt: string, text: string, ctx: Context, way?: string): ReturnType<Context["read"]> =>
     budget(ctx) < LEAST_READ_TOKENS
       ? undefined
-      : ctx.read({ prompt, attachments: [{ name: "stdin", text }], maxTokens: budget(ctx) }, way).catch((error) => {
-          if (!/^(input|model_failed)/.test(error.code)) throw error;
-          return undefined;
-        });
+      : ctx
+          .read({ prompt, attachments: [{ name: "the result", text }], maxTokens: budget(ctx) }, way)
+          .catch((error) => {
+            if (!/^(input|model_failed)/.test(error.code)) throw error;
+            return undefined;
+          });
   const reader = (ctx: Context): Context["tools"] => ctx.tools.filter(({ server }) => server === NAME);
 
   return {
@@ -84,6 +99,13 @@ export function truncate(options: TruncateOptions = {}): Plugin<Kept> {
       if (head === text) return;
       const id = ctx.state.results.push(text);
       // A plugin's own call is not for the prompt's sake.
+      const short = call.caller ? undefined : await condensed(ctx.state.prompt, text, ctx);
+      if (short && fitted(short.text, ctx) === short.text) {
+        ctx.notice(`The result of ${call.server}/${call.tool} is read ${short.note}.`, "result_cut");
+        return {
+          text: `${short.text}\n[This is the result ${short.note}. ${reader(ctx)[0]?.name} with id ${id} has all.]`,
+        };
+      }
       const read = isError || call.caller ? undefined : await excerpt(ctx.state.prompt, text, ctx);
       if (read) {
         ctx.notice(

@@ -10,7 +10,9 @@ import { compose, type Middleware, type Send } from "../core/model.ts";
 import type { Plugin } from "../core/plugin.ts";
 import { type Answer, Run } from "../core/run.ts";
 import type { RunContext, Runtime, Services } from "../core/run-context.ts";
+import { tokensIn } from "../reading/attachments.ts";
 import { planInput } from "../reading/plan.ts";
+import { announce } from "../reading/time.ts";
 import { strategyFor } from "../strategies/index.ts";
 import type { Taps } from "./tap.ts";
 
@@ -87,7 +89,12 @@ export async function answer(context: RunContext, given: Input): Promise<Answer>
     { prompt: "string", attachments: "list" },
     (plugin, input, ctx) => plugin.onInput?.(input, ctx),
   );
-  const input = { ...patched, attachments: await beforeRead(context, patched) };
+  const { scope, way, isWhole = false, ...input } = await beforeRead(context, patched);
+  context.run.scope = scope;
+  if (way) {
+    const [tokens = 0, read = 0] = [patched, input].map(({ attachments }) => tokensIn(context, attachments));
+    context.run.reading = { way, tokens, read, isWhole };
+  }
   if (!model.supports.vision && input.attachments.some(({ images }) => images?.length))
     throw new AgentError("input", `${model.name} cannot see images. Choose a vision model with --model.`);
   if (context.run.hasTools)
@@ -126,11 +133,16 @@ async function rehearse(context: RunContext, input: Input): Promise<void> {
 }
 
 function readAndLoop(context: RunContext, input: Input): Promise<Answer> {
-  const { conversation } = context;
+  const { conversation, run } = context;
+  const prepared = run.reading;
   return retryTooLong(
     async (refusals) => {
+      run.reading = prepared;
       const [plan] = await planInput(context, input, TIGHTENING ** refusals);
-      if (!plan.overflow) return runLoop(context, input);
+      if (!plan.overflow) {
+        announce(context, plan.tokens);
+        return runLoop(context, input);
+      }
       const fitted = await (await import("../reading/overflow.ts")).fitInput(context, input, plan, plan.overflow);
       return "prompt" in fitted ? runLoop(context, fitted) : fitted;
     },

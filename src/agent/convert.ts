@@ -21,7 +21,7 @@ export const convertFile: Services["convert"] = async (context, file, name) => {
     parts = await readDocument(file, name, reading);
   }
   // A text that may be edited must be seen as it is.
-  if (run.need === "look") parts = await beforeRead(context, { prompt, attachments: parts });
+  if (run.need === "look") parts = (await beforeRead(context, { prompt, attachments: parts })).attachments;
   run.documents.delete(name);
   run.documents.set(name, parts);
   for (const oldest of run.documents.keys().take(Math.max(0, run.documents.size - MOST_KEPT)))

@@ -169,9 +169,7 @@ export class Host {
       const middleware = middlewareFor(model, meter, techniquesOf(config), config.toolMode);
       if (this.options.openModel) return { model, meter, middleware };
       const key = `${config.host ?? process.env.OLLAMA_HOST ?? ""} ${model.name}`;
-      return config.dryRun
-        ? { model: { ...model, speed: speedOf(key) }, meter, middleware }
-        : { model, meter, middleware: [...middleware, timing(key)] };
+      return { model: { ...model, speed: speedOf(key) }, meter, middleware: [...middleware, timing(key)] };
     };
     const opening = this.#models.get(config.model) ?? open();
     this.#models.set(config.model, opening);

@@ -1,5 +1,6 @@
 import { formats } from "../../plugins/formats/index.ts";
 import { logs, search, sources, tables } from "../../plugins/readers/index.ts";
+import { summaries } from "../../plugins/readers/summaries/index.ts";
 import { AgentError } from "../base/errors.ts";
 import type { Config } from "../config/schema.ts";
 import type { Plugin } from "../core/plugin.ts";
@@ -31,6 +32,15 @@ export async function listPlugins(config: Config, hasSources = false): Promise<P
     hasSources || mayHaveTools(config) || config.audit || config.requireTool
       ? await (await import("./built-ins.ts")).withBuiltIns(own, config)
       : own;
-  const forInput = [formats(), tables(), logs(), search(), ...(techniquesOf(config)("sources") ? [sources()] : [])];
+  const uses = techniquesOf(config);
+  const mayCondense = /^(auto|combine)$/.test(config.overflow ?? "auto");
+  const forInput = [
+    formats(),
+    tables(),
+    logs(),
+    search(),
+    ...(uses("summaries") ? [summaries({ mayCondense })] : []),
+    ...(uses("sources") ? [sources()] : []),
+  ];
   return inOrder([...all, ...forInput]);
 }

@@ -1,4 +1,4 @@
-// How fast each model has been, for a dry run's estimate. It is a cache: without it, there is only no estimate.
+// How fast each model has been, for estimates of time. It is a cache: without it, there is only no estimate.
 import type { Middleware, Model } from "../core/model.ts";
 import { CacheFile } from "../system/cache-file.ts";
 

@@ -2,10 +2,11 @@ import { untilAborted } from "../base/abort.ts";
 import { AgentError, pluginFailure } from "../base/errors.ts";
 import { asPatch, type Kind } from "../base/fields.ts";
 import type { AgentEvent } from "./events.ts";
-import type { Attachment, Input } from "./messages.ts";
+import type { Input } from "./messages.ts";
 import { type Middleware, type ModelReply, replyWith } from "./model.ts";
 import type { Context, Plugin } from "./plugin.ts";
 import { contextFor } from "./plugin-context.ts";
+import type { Preparation } from "./reader.ts";
 import type { RunContext } from "./run-context.ts";
 import { stopwatch } from "./stopwatch.ts";
 
@@ -60,17 +61,24 @@ export async function firstAnswer<T>(
 }
 
 /** The attachments as the plugins would have them read. */
-export async function beforeRead(context: RunContext, input: Input): Promise<Attachment[]> {
-  if (input.attachments.length === 0) return [];
+export async function beforeRead(context: RunContext, input: Input): Promise<Input & Preparation> {
+  if (input.attachments.length === 0) return input;
   const { prompt } = input;
-  const patched = await patchThrough(
+  const patched = await patchThrough<Preparation & Pick<Input, "attachments">>(
     context,
     "beforeRead",
     { attachments: input.attachments },
-    { attachments: "list" },
+    {
+      attachments: "list",
+      scope: "string",
+      way: "string",
+      isWhole: "boolean",
+      advice: "string",
+      checkReply: "function",
+    },
     (plugin, { attachments }, ctx) => plugin.beforeRead?.({ prompt, attachments }, ctx),
   );
-  return patched.attachments;
+  return { ...patched, prompt };
 }
 
 /** A plugin's `wrapModel`. The model's own failures pass through it as they are. */

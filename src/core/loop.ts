@@ -6,6 +6,7 @@ import { maxCalls } from "./call/prepare.ts";
 import { type Input, userMessage } from "./messages.ts";
 import type { ModelReply, ModelRequest } from "./model.ts";
 import type { Retry } from "./plugin.ts";
+import type { Preparation } from "./reader.ts";
 import type { Answer } from "./run.ts";
 import type { RunContext } from "./run-context.ts";
 import type { ReviewedReply } from "./step.ts";
@@ -15,11 +16,9 @@ const ANSWER_NOW = "Do not call any more tools. Answer now, with what you know."
 const CODE_ORDER = "Reply with one fenced code block.";
 
 /** An input that fits the context. */
-export interface Fitted extends Input {
+export interface Fitted extends Input, Pick<Preparation, "advice" | "checkReply"> {
   /** Stands for the model's first reply. */
   draft?: string;
-  /** Gives the answer for a reply that rests on the input alone, where code knows the figures. */
-  checkReply?(reply: string): string;
 }
 
 export async function runLoop(context: RunContext, input: Fitted): Promise<Answer> {
@@ -29,7 +28,8 @@ export async function runLoop(context: RunContext, input: Fitted): Promise<Answe
   const isFormattedAtOnce = answerFormat && toolbox.offered.length === 0;
   const instruction =
     answerFormat && !isFormattedAtOnce ? strategy.formatInstruction(context, answerFormat) : undefined;
-  const order = instruction ?? answerFormat?.instruction ?? (wantsCode ? CODE_ORDER : "");
+  const advice = input.advice && !answerFormat ? `(${input.advice})` : "";
+  const order = instruction ?? answerFormat?.instruction ?? (wantsCode ? CODE_ORDER : advice);
   const prompt = input.prompt.includes(order) ? input.prompt : `${input.prompt}\n\n${order}`.trim();
   conversation.prompt = userMessage({ ...input, prompt }, run.options.line !== undefined);
   conversation.instruction = input.prompt;
@@ -45,6 +45,7 @@ async function work(context: RunContext, { draft, checkReply }: Fitted): Promise
   const { run, settings, toolbox } = context;
   const { messages } = context.conversation;
   const isOpen = checkReply !== undefined || context.plugins.some((plugin) => plugin.onAnswer);
+  const start = messages.length;
   let decoding: ModelRequest["decoding"];
 
   for (let turn = 1; turn <= settings.maxSteps; turn++) {
@@ -55,8 +56,10 @@ async function work(context: RunContext, { draft, checkReply }: Fitted): Promise
       turn === 1 && draft !== undefined
         ? asReply(context, draft)
         : await context.strategy.takeTurn(context, { tools: toolbox.offered, decoding, isOpen });
-    if (checkReply && turn === 1 && reply.calls.length === 0 && !reply.isCut)
-      reply = { ...reply, text: checkReply(reply.text) };
+    const restsOnInput = !messages.slice(start).some(({ role }) => role === "tool") && reply.calls.length === 0;
+    const checked = restsOnInput && !reply.isCut && reply.retry === undefined ? checkReply?.(reply.text) : undefined;
+    if (typeof checked === "string") reply = { ...reply, text: checked };
+    else if (checked && turn < settings.maxSteps) reply = { ...reply, retry: checked.retry };
     const { text, thinking, calls, isCut } = reply;
     decoding = undefined;
     run.startsWithoutTools = false;

@@ -79,7 +79,7 @@ export function contextFor(context: RunContext, plugin: Plugin): Context {
       const { text, isCut } = await services.complete(context, request);
       return { text, isCut };
     },
-    scopeOf: (prompt) => services.scopeOf(context, prompt),
+    scopeOf: (...given) => services.scopeOf(context, ...given),
     read: (input, way) => services.read(context, input, way),
     convert: (file, name) => services.convert(context, file, name),
     async recorded(name, look) {

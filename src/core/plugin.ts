@@ -9,7 +9,7 @@ import type { Attachment, Input, Message } from "./messages.ts";
 import type { ModelReply, ModelRequest, Send } from "./model.ts";
 import type { PluginProfile } from "./profile.ts";
 import type { Question } from "./question.ts";
-import type { Excerpt, LongInput, Reader, Scope, Way } from "./reader.ts";
+import type { Excerpt, LongInput, Preparation, Reader, Scope, Way } from "./reader.ts";
 import type { ServerInfo, Tool, ToolCall, ToolDefinition, ToolResult } from "./tools.ts";
 
 // biome-ignore lint/suspicious/noConfusingVoidType: a hook may end without a return statement
@@ -104,8 +104,11 @@ export interface Context<State = unknown> {
    * passes every hook, so what a plugin keeps from the model stays hidden.
    */
   complete(request: CompletionRequest): Promise<Completion>;
-  /** What the prompt needs of its input. The model is asked once a run. Gives nothing if that is not known. */
-  scopeOf(prompt: string): Promise<Scope | undefined>;
+  /**
+   * What the prompt needs of its input. The model is asked once a run. Gives nothing if that is not known.
+   * With `attachments` from which a reader can compute, the answer may be "figure".
+   */
+  scopeOf(prompt: string, attachments?: Attachment[]): Promise<Scope | undefined>;
   /** Searches, folds or queries a long text, as `way` says or its form suggests. Gives nothing if no way would serve. */
   read(input: LongInput, way?: Way): Promise<(Excerpt & { way: string }) | undefined>;
   /**
@@ -242,7 +245,7 @@ export interface Plugin<State = unknown> {
   state?(): State | Promise<State>;
   onInput?(input: Input, ctx: Context<State>): Maybe<Partial<Input>>;
   /** For texts that are only to be read: the input after every `onInput`, and what `ctx.convert` gives for a question. */
-  beforeRead?(input: Input, ctx: Context<State>): Maybe<Pick<Input, "attachments">>;
+  beforeRead?(input: Input, ctx: Context<State>): Maybe<Preparation>;
   /** The patch holds for this request only. */
   beforeModel?(request: Request, ctx: Context<State>): Maybe<Partial<Request> & Narrowing>;
   /** Middleware around each request to the model, those of `ctx.generate` included. */

@@ -20,6 +20,23 @@ export interface ReadRequest extends LongInput {
   maxParts: number;
   /** The input fits, so the reader may give nothing, and the model then gets it whole. */
   mayDecline: boolean;
+  /** How many tokens the model can read before `--timeout`, where that is set and its speed is known. */
+  tokensInTime?: number;
+}
+
+/** Gives the answer for a reply that rests on the input alone, or sends the reply back with a message for the model. */
+export type ReplyCheck = (reply: string) => string | { retry: string };
+
+/** What `beforeRead` may give. */
+export interface Preparation extends Partial<Pick<Input, "attachments">> {
+  /** What the prompt needs, where the plugin knows. The model is then not asked. */
+  scope?: Scope;
+  /** Where `attachments` hold less than the input: how they were made, and whether they account for all of it. */
+  way?: string;
+  isWhole?: boolean;
+  /** A sentence that follows the prompt, unless the user has set a format for the answer. */
+  advice?: string;
+  checkReply?: ReplyCheck;
 }
 
 /** What the model gets in place of a long input. */
@@ -41,8 +58,8 @@ export interface ReadResult extends Excerpt {
   draft?: string;
   /** Gives the answer from what code has computed. It is used where the run has no tools and no format. */
   answer?(): Promise<string>;
-  /** Gives the answer for a reply that the model has worded itself, so that code can correct its figures. */
-  checkReply?(reply: string): string;
+  /** For a reply that the model has worded itself, so that code can correct its figures. */
+  checkReply?: ReplyCheck;
   /** The query that gave `text`, for `result.reading`. */
   query?: Required<Pick<NonNullable<ResultEvent["reading"]>, "sql" | "columns" | "rows">>;
   /** `text` holds only the first rows of the result. */
@@ -72,7 +89,7 @@ export interface Reader<State = unknown> {
 /** The values of `--overflow` that the host carries out itself. */
 export const HOST_WAYS = ["auto", "pick", "combine", "map", "head", "tail", "fail"] as const;
 
-export const WAYS = [...HOST_WAYS, "search", "fold", "query"] as const;
+export const WAYS = [...HOST_WAYS, "search", "fold", "query", "skim"] as const;
 
 /** One of `WAYS`, or the name of a plugin's reader. */
 export type Way = (typeof WAYS)[number] | (string & {});

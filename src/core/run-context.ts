@@ -67,7 +67,7 @@ export type CallMiddleware = (
 export interface Services {
   callTool(context: RunContext, name: string, args: JsonObject): Promise<ToolResult & { status: CallStatus }>;
   complete(context: RunContext, request: CompletionRequest): Promise<Completion>;
-  scopeOf(context: RunContext, prompt: string): Promise<Scope | undefined>;
+  scopeOf(context: RunContext, prompt: string, attachments?: Attachment[]): Promise<Scope | undefined>;
   read(context: RunContext, input: LongInput, way?: Way): Promise<(Excerpt & { way: string }) | undefined>;
   convert(context: RunContext, file: Blob | string, name: string): Promise<Attachment[] | undefined>;
 }

@@ -7,6 +7,7 @@ import type { Attachment, Message } from "./messages.ts";
 import type { Usage } from "./model.ts";
 import type { Need } from "./plugin.ts";
 import type { Ask, Question } from "./question.ts";
+import type { Scope } from "./reader.ts";
 
 export interface RunOptions {
   publish(event: AgentEvent): void;
@@ -50,6 +51,8 @@ export class Run {
   /** The model's next reply has no tools. */
   mustAnswer = false;
   need?: Need;
+  /** What the prompt needs of its input, where a plugin has said so. */
+  scope?: Scope;
   /** The prompt seems to need no tool, so the first request has none. */
   startsWithoutTools = false;
   /** Every call that has ended, in order. */
@@ -105,6 +108,17 @@ export class Run {
   /** The notices that wait for `start`. */
   get earlyNotices(): [code: string, message: string][] {
     return (this.#early ?? []).flatMap((event) => (event.type === "notice" ? [[event.code, event.message]] : []));
+  }
+
+  /** Until `--timeout`. */
+  get secondsLeft(): number {
+    return (this.options.timeout || Infinity) - (performance.now() - this.#started) / 1000;
+  }
+
+  /** Notes how the input is read. What an earlier step has left out stays left out. */
+  noteReading(reading: NonNullable<ResultEvent["reading"]>): void {
+    const { tokens, isWhole } = this.reading ?? reading;
+    this.reading = { ...reading, tokens, isWhole: isWhole && reading.isWhole };
   }
 
   /** It follows from the seed, so that a replay gives the recorded ones. */

@@ -23,6 +23,7 @@ export const TECHNIQUES = [
   "undo",
   "edits",
   "sources",
+  "summaries",
 ] as const;
 
 export type Technique = (typeof TECHNIQUES)[number];

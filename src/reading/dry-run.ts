@@ -5,9 +5,7 @@ import type { RunContext } from "../core/run-context.ts";
 import { tokensIn } from "./attachments.ts";
 import { checkPlan, type Plan, planInput } from "./plan.ts";
 import { readWith } from "./routes.ts";
-
-/** What a reply is taken to be, where its length does not follow from the input's. */
-const REPLY_TOKENS = 100;
+import { REPLY_TOKENS, secondsFor } from "./time.ts";
 
 interface Cost {
   way: string;
@@ -27,11 +25,10 @@ async function tokensRead(context: RunContext, input: Input, { tokens, overflow 
 }
 
 async function costOf(context: RunContext, input: Input, plan: Plan): Promise<Cost> {
-  const { speed } = context.model;
   const [way, parts] = [plan.overflow?.way ?? "whole", plan.overflow?.parts.length || 1];
   const read = await tokensRead(context, input, plan);
   const written = way === "map" ? read : parts * REPLY_TOKENS;
-  return { way, parts, read, seconds: speed && Math.ceil(read / speed.reads + written / speed.writes) };
+  return { way, parts, read, seconds: secondsFor(context, read, written) };
 }
 
 /** `--dry-run`: the plan is the answer, and the exit code says whether a real run could start. */

@@ -1,5 +1,5 @@
 import { AgentError, toAgentError } from "../base/errors.ts";
-import { shorten } from "../base/text.ts";
+import { duration, shorten } from "../base/text.ts";
 import { onAnswer } from "../core/answer.ts";
 import { partEnd, tailOf } from "../core/context/split.ts";
 import type { TokenMeter } from "../core/context/tokens.ts";
@@ -14,6 +14,7 @@ import { picking } from "./pick.ts";
 import { attachmentsOf, lengthOf, type Part, splitIntoParts } from "./pieces.ts";
 import { CHOICES, checkPlan, type Overflow, type Plan } from "./plan.ts";
 import { reduce } from "./reduce.ts";
+import { REPLY_TOKENS, secondsFor } from "./time.ts";
 
 /** A part's findings may take this share of a part, so that each round leaves less to read. */
 const FINDINGS_SHARE = 1 / 3;
@@ -36,7 +37,7 @@ function openingOfTail(attachments: Attachment[], room: number, meter: TokenMete
 /** An input that fits, made in the plan's way. With `map` the reading gives the answer itself. */
 export async function fitInput(
   context: RunContext,
-  input: Input,
+  input: Fitted,
   plan: Plan,
   overflow: Overflow,
 ): Promise<Fitted | Answer> {
@@ -54,19 +55,22 @@ export async function fitInput(
       way === "head" ? text.slice(0, partEnd(text, 0, room, meter)) : tailOf(text, room - meter.text(opening), meter);
     const share = `the ${way === "head" ? "first" : "last"} ${kept.length} of ${text.length} characters`;
     run.notice("input_cut", `${size} Only ${share} are read.`);
-    run.reading = { way, tokens, read: meter.text(kept), isWhole: false };
+    run.noteReading({ way, tokens, read: meter.text(kept), isWhole: false });
     return { ...input, attachments: [{ name: share, text: opening + kept, images }] };
   }
   if (parts.length === 0) return reduce(context, input, overflow);
   if (way === "map" && images.length > 0) throw new AgentError("usage", "--overflow map reads text alone, not images.");
-  run.notice("input_split", `${size} It is read in ${parts.length} parts, by --overflow ${way}.`);
-  run.reading = { way, tokens, read: tokens, isWhole: true };
+  const seconds = secondsFor(context, tokens, way === "map" ? tokens : (parts.length + 1) * REPLY_TOKENS);
+  const time = seconds ? ` That takes about ${duration(seconds * 1000)}.` : "";
+  run.notice("input_split", `${size} It is read in ${parts.length} parts, by --overflow ${way}.${time}`);
+  run.noteReading({ way, tokens, read: tokens, isWhole: true });
   if (way === "map") return mapParts(context, input.prompt, parts);
   if (way === "pick") return pickLines(context, input, overflow, images);
   const findings = await gatherFindings(context, input.prompt, overflow);
   return {
     prompt: `The input above holds notes on each part of one long text. Use all of the notes for this task: ${input.prompt}`,
     attachments: [{ name: "stdin", text: findings, images }],
+    advice: input.advice,
   };
 }
 

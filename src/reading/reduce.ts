@@ -1,6 +1,5 @@
 import { AgentError } from "../base/errors.ts";
 import type { Fitted } from "../core/loop.ts";
-import type { Input } from "../core/messages.ts";
 import type { ReadResult } from "../core/reader.ts";
 import type { RunContext } from "../core/run-context.ts";
 import { asAttachments, tokensIn } from "./attachments.ts";
@@ -21,14 +20,18 @@ function notFound({ run, toolbox }: RunContext, { isWhole }: ReadResult): string
 }
 
 /** Has a reader reduce the input, and says how much of it the model gets. */
-export async function reduce(context: RunContext, input: Input, { way, room, fits, scope }: Overflow): Promise<Fitted> {
+export async function reduce(
+  context: RunContext,
+  input: Fitted,
+  { way, room, fits, scope }: Overflow,
+): Promise<Fitted> {
   const { run, settings, toolbox, meter } = context;
   const mayDecline = !!fits && settings.overflow === "auto";
   const result = await readWith(context, way, { ...input, maxTokens: room, purpose: "answer", scope, mayDecline });
   if (!result) return input;
   const tokens = tokensIn(context, input.attachments);
   const read = result.tokensRead ?? meter.text(result.text);
-  run.reading = { way, tokens, read, isWhole: result.isWhole === true, ...result.query };
+  run.noteReading({ way, tokens, read, isWhole: result.isWhole === true, ...result.query });
   run.notice("input_reduced", `The input is about ${tokens} tokens. ${result.note}`);
 
   const isPlain = toolbox.offered.length === 0 && !settings.answerFormat;
@@ -53,6 +56,7 @@ export async function reduce(context: RunContext, input: Input, { way, room, fit
     prompt,
     attachments: [...(isKept ? input.attachments : pictures), ...asAttachments(result.text)],
     draft,
+    advice: added ? undefined : input.advice,
     checkReply,
   };
 }

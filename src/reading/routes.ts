@@ -1,11 +1,12 @@
 // Which way an input is read: whole, in parts, or by one of the plugins' readers.
 import { asPatch } from "../base/fields.ts";
 import { runHook } from "../core/hooks.ts";
-import type { Input } from "../core/messages.ts";
+import type { Attachment, Input } from "../core/messages.ts";
 import type { Plugin } from "../core/plugin.ts";
 import type { Excerpt, LongInput, Reader, ReadRequest, ReadResult, Scope, Suitability, Way } from "../core/reader.ts";
 import type { RunContext } from "../core/run-context.ts";
 import { tokensIn } from "./attachments.ts";
+import { tokensInTime } from "./time.ts";
 
 const DEFAULT_MIN_TOKENS = 1000;
 /** The meter learns from a reader's own requests, so a text that fitted may since count for more. */
@@ -57,7 +58,10 @@ export async function readWith(
   const [plugin, reader] = readerNamed(context, way) ?? [];
   if (!plugin || !reader) return undefined;
   return runHook(context, plugin, "readers", async (ctx) => {
-    const returned = await reader.read({ ...given, maxParts: context.settings.maxParts }, ctx);
+    const returned = await reader.read(
+      { ...given, maxParts: context.settings.maxParts, tokensInTime: tokensInTime(context) },
+      ctx,
+    );
     if (!returned && (given.mayDecline || given.purpose !== "answer")) return undefined;
     const { text, note, ...others } = asPatch<ReadResult>(returned, RESULT_FIELDS);
     if (text === undefined || !note) throw new Error(`${way} must give a text, and a note of what was read`);
@@ -89,14 +93,23 @@ function wayFor(context: RunContext, input: Input, candidates: Candidate[], scop
 }
 
 /** The model may choose a figure only where a reader can compute one. */
-const askScope = async (context: RunContext, prompt: string, hasFigures = false): Promise<Scope | undefined> =>
-  (await (await import("../strategies/classify.ts")).taskOf(context, hasFigures ? "rows" : "text", prompt)).scope;
+async function askScope(context: RunContext, prompt: string, candidates: Candidate[] = []): Promise<Scope | undefined> {
+  if (context.run.scope) return context.run.scope;
+  const hasFigures = candidates.some(({ scopes }) => scopes.includes("figure"));
+  return (await (await import("../strategies/classify.ts")).taskOf(context, hasFigures ? "rows" : "text", prompt))
+    .scope;
+}
 
 /** `ctx.scopeOf`. What the run knows already spares the question. */
-export async function scopeOf(context: RunContext, prompt: string): Promise<Scope | undefined> {
+export async function scopeOf(
+  context: RunContext,
+  prompt: string,
+  attachments?: Attachment[],
+): Promise<Scope | undefined> {
   const { run, settings } = context;
   if (run.need) return run.need === "look" ? "fact" : undefined;
-  if (settings.overflow === "auto") return askScope(context, prompt);
+  if (settings.overflow === "auto")
+    return askScope(context, prompt, attachments && (await candidatesFor(context, { prompt, attachments })));
   return /^(search|pick|combine)$/.test(settings.overflow) ? "every" : undefined;
 }
 
@@ -113,8 +126,7 @@ export async function chooseRoutes(context: RunContext, input: Input, fits: bool
   if (!fits && all[0]?.takesAll) return [{ way: all[0].name }];
   const candidates = fits ? all.filter(({ evenIfItFits }) => evenIfItFits?.length) : all;
   if (candidates.length === 0 && fits) return [{}];
-  const hasFigures = candidates.some(({ scopes }) => scopes.includes("figure"));
-  const scopes = isDryRun ? SCOPES : [await askScope(context, input.prompt, hasFigures)];
+  const scopes = isDryRun && !context.run.scope ? SCOPES : [await askScope(context, input.prompt, candidates)];
   return scopes.map((scope) => ({
     scope,
     way: fits

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { unfounded } from "../../plugins/guards/grounding.ts";
+import { unfounded } from "../../plugins/lib/unfounded.ts";
 import { finish, step } from "../support/files.ts";
 import { call, calls } from "../support/ollama.ts";
 import { readOnly, sandbox } from "../support/sandbox.ts";

@@ -52,7 +52,7 @@ test("JSON lines with a level are a log", async () => {
       msg: at === 700 ? "disk full" : `job ${at} done`,
     });
   expect(await shown(Array.from({ length: 1000 }, (_, at) => line(at)).join("\n"))).toMatch(
-    /Errors, 1 in all:\n\(line 701\).*disk full/,
+    /The first grave entries:\n\(line 701\).*disk full.*Errors, 1 in all:/s,
   );
 });
 

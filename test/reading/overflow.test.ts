@@ -88,7 +88,7 @@ test.each([
 
 test.each([
   [["--overflow", "fail", "Codes?"], /about \d+ tokens.*context of 2048/],
-  [["--max-parts", "3", "summarize"], /--max-parts \d+.*--overflow head/],
+  [["--max-parts", "3", "--overflow", "pick", "summarize"], /--max-parts \d+.*--overflow head/],
   [[], /give an instruction/],
 ])("%j stops before any work", async (args, message) => {
   const box = sandbox();

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { call, calls, found, NOT_FOUND } from "../support/ollama.ts";
-import { readOnly, sandbox } from "../support/sandbox.ts";
+import { readOnly, sandbox, USER_CONFIG } from "../support/sandbox.ts";
 
 const SMALL = ["--num-ctx", "2048"];
 const TOPICS = ["river", "market", "school", "bridge", "forest", "harbour", "castle"];
@@ -103,6 +103,8 @@ test.each([
   const box = sandbox([({ format }) => (format?.properties.lines ? '{"lines": [1]}' : format ? found("ok") : "ok")], {
     task,
   });
+  // Paragraphs that are this much alike would be condensed.
+  box.write(USER_CONFIG, "without: [summaries]");
   const { result } = await box.json([...SMALL, "Kannst du mal?"], { input: book({}) });
   expect([result.exitCode, result.reading.way, box.ollama.questions.length]).toEqual([0, way, 1]);
   expect(JSON.stringify(box.ollama.questions)).toContain("Kannst du mal?");

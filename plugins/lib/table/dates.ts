@@ -12,6 +12,18 @@ export interface Moment {
 
 /** Stands for a year that is not written. It is a leap year. */
 export const NO_YEAR = "0000";
+/** The same, past a New Year. */
+export const NEXT_YEAR = "0004";
+const FEWEST_MISSING_MONTHS = 2;
+
+/** Of times with no year that run over a New Year: the last month that counts to the later year. Otherwise 0. */
+export function lastMonthOfNextYear(present: Set<number>): number {
+  const months = [...present].sort((a, b) => a - b);
+  const gaps = months.slice(1).map((month, at) => month - (months[at] as number));
+  const widest = Math.max(0, ...gaps);
+  if (!present.has(1) || !present.has(12) || widest <= FEWEST_MISSING_MONTHS) return 0;
+  return (months[gaps.indexOf(widest)] as number) + (widest >> 1);
+}
 
 const LONGEST_CELL = 60;
 /** A year of two digits from here up is in the last century, as in POSIX. */

@@ -2,18 +2,19 @@
 import { type Context, counted, type ReadRequest, type ReadResult } from "#plugin-api";
 import { attempt, reportProgress, synonymsFor } from "../ask.ts";
 import { whole } from "./describe.ts";
-import { byRelevance } from "./overview.ts";
+import { byRelevance, firstGrave } from "./overview.ts";
 import type { Folded, Log, Pattern } from "./patterns.ts";
 
 const ROUND_TOKENS = 1000;
-/** The rest of a round goes to the rarest entries. */
+/** The rest of a round goes to the first grave entries and the rarest. */
 const RELEVANT_SHARE = 0.6;
 
 export async function findFact(
   ctx: Context,
   { prompt, maxTokens: room, maxParts }: ReadRequest,
-  { entries, patterns }: Log,
+  log: Log,
 ): Promise<ReadResult> {
+  const { entries, patterns } = log;
   const budget = Math.min(ROUND_TOKENS, room);
   const rarest = patterns
     .toSorted((a, b) => a.entries.length - b.entries.length)
@@ -26,6 +27,7 @@ export async function findFact(
     let used = 0;
     for (const [rows, limit] of [
       [relevant, budget * RELEVANT_SHARE],
+      [firstGrave(log), budget],
       [rarest, budget],
     ] as const)
       for (const entry of rows) {

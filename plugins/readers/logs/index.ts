@@ -11,12 +11,16 @@ const QUERY_SHARE = 0.6;
 /** Left alone, a small model walks through every heading, and adds a page of general advice. */
 const BRIEFLY =
   "Unless I have asked for more, answer in a few sentences: say what the most serious entries are, in their own words, and how often they came.";
+/** Trouble in general, with no condition, of which a query would give hundreds of like lines. "Every" or "all" gets those. */
+const ASKS_FOR_TROUBLE =
+  /^(?:(?:list|show|give|tell|me|what|which|are|were|the|any|there|in|of|this|that|logs?|file|briefly|short|please|and|main|kinds?|errors?|problems?|failures?|warnings?|issues?)\b\W*)+$/i;
+const AS_KINDS = "List the kinds that I asked for, the commonest first, each in one short line with its count.";
 
 async function folded(ctx: Context, prompt: string, room: number, log: Log): Promise<ReadResult> {
   const { entries, patterns } = log;
-  const { text, shown } = await overview(ctx, log, prompt, Math.min(OVERVIEW_TOKENS, room));
-  const isWhole = shown === patterns.length;
-  const note = `Its ${entries.length} entries were folded into ${counted(patterns.length, "pattern")}, and the model read ${isWhole ? "all" : shown} of those.`;
+  const { text, shown, isWhole } = await overview(ctx, log, prompt, Math.min(OVERVIEW_TOKENS, room));
+  const read = isWhole ? "all of those" : shown < patterns.length ? `${shown} of those` : "a part of each";
+  const note = `Its ${entries.length} entries were folded into ${counted(patterns.length, "pattern")}, and the model read ${read}.`;
   return { text, note, isWhole };
 }
 
@@ -47,6 +51,8 @@ export async function readLogs(request: ReadRequest, ctx: Context): Promise<Read
   const log = await readLog(textsOf(request), ctx.signal);
   if (scope === "overview" || !prompt || purpose !== "answer")
     return { ...(await folded(ctx, prompt, maxTokens, log)), advice: BRIEFLY };
+  if (scope === "every" && ASKS_FOR_TROUBLE.test(prompt))
+    return { ...(await folded(ctx, prompt, maxTokens, log)), advice: AS_KINDS };
   if (scope === "figure" || scope === "every") return orDecline(request, ctx, queryLog(ctx, request, log));
   if (!scope) return foldedAndQueried(ctx, request, log);
   const found = await findFact(ctx, request, log);

@@ -36,7 +36,7 @@ const OF_TENS: (Level | undefined)[] = [undefined, "debug", "debug", "info", "wa
 const DIRE =
   /\b(out of memory|oom.kill|segfault|segmentation fault|core dumped|kernel panic|no space left|corrupt)|^killed\b/i;
 const TROUBLE =
-  /\b(error|fail|denied|refused|reject|time[d ]*out|unable|cannot|can't|could not|invalid|kill|abort|crash|unreachable)|exception|traceback/i;
+  /(?<![\w.@/])(error|fail|denied|refused|reject|time[d ]*out|unable|cannot|can't|could not|invalid|kill|abort|crash|unreachable)|exception|traceback/i;
 
 const LEVELS = NAMES.map(([level, names]) => [level, new RegExp(`^(${names})$`, "i")] as const);
 const named = (word = ""): Level | undefined => LEVELS.find(([, names]) => names.test(word))?.[0];

@@ -2,7 +2,7 @@ import { type Context, counted, rank } from "#plugin-api";
 import { describe, spanOf, talliesOf, whole } from "./describe.ts";
 import { type Entry, textOf } from "./entries.ts";
 import { SEVERITIES, type Severity } from "./levels.ts";
-import type { Folded, Log, Pattern } from "./patterns.ts";
+import { type Folded, type Log, type Pattern, VARIES } from "./patterns.ts";
 
 const MOST_RELEVANT = 4;
 const MOST_FREQUENT = 3;
@@ -12,14 +12,17 @@ const CLOSING_TOKENS = 40;
 /** Of each pattern, this many entries are matched against a prompt by themselves. */
 const MOST_RANKED = 5000;
 const MOST_LAST_FAILURES = 3;
+const MOST_FIRST_FAILURES = 2;
+const MOST_RARE = 10;
+const BEGINNING_SHARE = 0.2;
 const ENDING_SHARE = 0.4;
 
 const HEADINGS: Record<Severity, string> = {
   fatal: "Fatal",
   error: "Errors",
-  dire: "Entries that speak of a crash",
+  dire: 'Entries with no level, and words such as "segfault"',
   warning: "Warnings",
-  suspect: "Entries that speak of a failure",
+  suspect: 'Entries with a word such as "failed" or "denied"',
   other: "Other entries",
 };
 
@@ -78,6 +81,21 @@ async function byWorth(patterns: Pattern[], prompt: string, signal: AbortSignal)
   ];
 }
 
+/** The first entry of the first few grave kinds. What follows a failure is often only its clean-up. */
+export function firstGrave({ entries, patterns }: Log): Folded[] {
+  const grave = patterns.filter(({ severity }) => /fatal|error|dire/.test(severity));
+  const firsts = new Set(grave.map((pattern) => pattern.entries[0]));
+  // One that has come all along is routine.
+  const isNews = (entry: Folded): boolean => firsts.has(entry) && entry.pattern.entries.length <= MOST_RARE;
+  return entries.values().filter(isNews).take(MOST_FIRST_FAILURES).toArray();
+}
+
+/** Whether the model gets each word in which the pattern's entries differ, and the lines below their first. */
+function isFullyShown({ body, variants = [] }: Pattern, text: string): boolean {
+  const words = [...variants, ...body.split(/\s+/)].filter((word) => !word.includes(VARIES));
+  return words.every((word) => text.includes(word));
+}
+
 /** The last entries of the last few kinds of failure, and the last entry of all. Routine errors are not what ended a run. */
 function endingOf(ctx: Context, { entries, patterns }: Log, budget: number): Map<Entry, string> {
   const lastOf = (isChosen: (pattern: Pattern) => boolean): Folded[] => {
@@ -86,7 +104,7 @@ function endingOf(ctx: Context, { entries, patterns }: Log, budget: number): Map
   };
   const late = new Set(entries.slice(-Math.max(50, entries.length / 4)));
   const isRare = (pattern: Pattern): boolean =>
-    pattern.entries.length <= 10 || !pattern.entries.some((entry) => !late.has(entry));
+    pattern.entries.length <= MOST_RARE || !pattern.entries.some((entry) => !late.has(entry));
   const failures = lastOf((pattern) => /fatal|error|dire/.test(pattern.severity) && isRare(pattern));
   const trace = failures.findLast((entry) => entry.level && textOf(entry).includes("\n"));
   const hints = lastOf((pattern) => pattern.severity === "suspect" && isRare(pattern)).filter((entry) =>
@@ -117,16 +135,21 @@ export async function overview(
   log: Log,
   prompt: string,
   budget: number,
-): Promise<{ text: string; shown: number }> {
+): Promise<{ text: string; shown: number; isWhole: boolean }> {
   const { entries, patterns } = log;
   const ending = endingOf(ctx, log, budget * ENDING_SHARE);
+  const beginning = firstGrave(log).filter(
+    (entry) => !ending.has(entry) && ctx.countTokens(whole(entry)) < (budget * BEGINNING_SHARE) / MOST_FIRST_FAILURES,
+  );
+  const above = new Set([...beginning, ...ending.keys()]);
   const opening = [
     `A log of ${entries.length} entries (${spanOf(entries)}). Like entries are counted together, and <…> shows the part that varies.`,
+    ...(beginning.length > 0 ? [["The first grave entries:", ...beginning.map(whole)].join("\n")] : []),
     ...(ending.size > 0 ? [["How it ends:", ...ending.values()].join("\n")] : []),
   ];
   const lines = new Map<Pattern, string>();
   for (const pattern of patterns)
-    if (pattern.entries.length === 1 && ending.has(pattern.entries[0] as Entry))
+    if (pattern.entries.length === 1 && above.has(pattern.entries[0] as Entry))
       lines.set(pattern, `(line ${pattern.entries[0]?.line}, above)`);
   let [left, skipped] = [budget - ctx.countTokens([...opening, ...lines.values()].join("\n")) - 2 * CLOSING_TOKENS, 0];
   for (const pattern of await byWorth(patterns, prompt, ctx.signal)) {
@@ -146,5 +169,7 @@ export async function overview(
     const listed = shown.sort((a, b) => b.entries.length - a.entries.length).map((pattern) => lines.get(pattern));
     return all.length > 0 ? [`${HEADINGS[severity]}, ${entryCount(all)} in all:`, ...listed, ...rest].join("\n") : [];
   });
-  return { text: [...opening, ...sections].join("\n\n"), shown: lines.size };
+  const text = [...opening, ...sections].join("\n\n");
+  const isWhole = lines.size === patterns.length && patterns.every((pattern) => isFullyShown(pattern, text));
+  return { text, shown: lines.size, isWhole };
 }

@@ -9,6 +9,10 @@ export interface Pattern {
   /** Words and what stands between them, in turn. A word that varies is `VARIES`. */
   pieces: string[];
   entries: Folded[];
+  /** The wording of the lines below the first, unless they are a trace. */
+  body: string;
+  /** The words that vary, where patterns were merged. */
+  variants?: string[];
 }
 
 export interface Folded extends Entry {
@@ -23,6 +27,7 @@ const WITH_DIGIT = /[^\s"'=,;()[\]{}<>|\d]{0,64}\d[^\s"'=,;()[\]{}<>|]*/g;
 const TELLING_DIGITS =
   /(?:" |\b(?:status|code)\W{1,3})[45](?=\d\d\b)|"level" ?: ?\d\d|"PRIORITY" ?: ?"?\d|^<\d+>|^[FEWI](?= )|[Ee]xit\w* (?:with )?(?:code|status)\W{1,3}0\b/g;
 const NAMES_EXCEPTION = /(?:^|\s)(?:Caused by: )?[\w.$]{0,200}(?:Error|Exception)(?::|$)/;
+const FRAME = /^\s+(at|File|from) |^#\d+ |\.go:\d/m;
 const LONGEST_PATTERN = 600;
 const FEWEST_VARIANTS = 4;
 const FEWEST_FIXED_WORDS = 3;
@@ -53,6 +58,13 @@ function headOf(entry: Entry): string {
   return `${withoutTime(first)}${thrown ? ` … ${withoutTime(thrown).trim()}` : ""}`.slice(0, LONGEST_PATTERN).trim();
 }
 
+/** The frames of a trace say nothing of their own, but other lines below the first do. */
+function bodyOf(entry: Entry): string {
+  const text = shownText(entry);
+  const body = text.slice(text.indexOf("\n") + 1 || text.length);
+  return !body || entry.level || FRAME.test(body) ? "" : body.replace(WITH_DIGIT, VARIES);
+}
+
 /** An entry's pieces, in the places that its pattern has them. */
 export const piecesOf = (entry: Entry): string[] => headOf(entry).split(BETWEEN);
 
@@ -76,7 +88,7 @@ function merged(patterns: Pattern[], order: (a: Entry, b: Entry) => number): Pat
   for (let at = 0; at < longest; at += 2) {
     const groups = Map.groupBy(left, (pattern) =>
       at < pattern.pieces.length
-        ? `${pattern.level} ${pattern.severity} ${pattern.pieces.with(at, VARIES).join("")}`
+        ? `${pattern.level} ${pattern.severity} ${pattern.pieces.with(at, VARIES).join("")} ${pattern.body}`
         : pattern,
     );
     left = [...groups.values()].flatMap((group) => {
@@ -85,7 +97,11 @@ function merged(patterns: Pattern[], order: (a: Entry, b: Entry) => number): Pat
       const alike = new Set(mergeable(group, pieces));
       if (alike.size === 0) return group;
       const entries = [...alike].flatMap(({ entries }) => entries).sort(order);
-      return [{ ...(group[0] as Pattern), pieces, entries }, ...group.filter((pattern) => !alike.has(pattern))];
+      const variants = [...alike].flatMap((one) => [one.pieces[at] as string, ...(one.variants ?? [])]);
+      return [
+        { ...(group[0] as Pattern), pieces, entries, variants },
+        ...group.filter((pattern) => !alike.has(pattern)),
+      ];
     });
   }
   return left;
@@ -110,14 +126,15 @@ export async function readLog(sources: Attachment[], signal: AbortSignal): Promi
       const late =
         head.length > LONGEST_PATTERN - 2 ? levelOf(withoutTime(textOf(entry).split("\n", 1)[0] ?? "")) : undefined;
       const shape = head.replace(WITH_DIGIT, VARIES).replace(/ {2,}/g, " ");
-      const key = `${head.match(TELLING_DIGITS)} ${entry.level} ${late} ${/:(ERROR|WARN|FATAL|CRITICAL)/.exec(head)?.[1]} ${shape}`;
+      const body = bodyOf(entry);
+      const key = `${head.match(TELLING_DIGITS)} ${entry.level} ${late} ${/:(ERROR|WARN|FATAL|CRITICAL)/.exec(head)?.[1]} ${shape} ${body}`;
       const pattern = byShape.get(key);
       if (pattern) pattern.entries.push(entry);
       else {
         const pieces = shape.split(BETWEEN).map((piece) => (piece.includes(VARIES) ? VARIES : piece));
         const marked = late ?? levelOf(head.split(" … ", 1)[0] as string);
         const level = marked === "fatal" || marked === "error" ? marked : (entry.level ?? marked);
-        byShape.set(key, { level, severity: severityOf(head, level), pieces, entries: [entry] });
+        byShape.set(key, { level, severity: severityOf(head, level), pieces, body, entries: [entry] });
       }
     }
   const patterns = [...byShape.values()];

@@ -1,5 +1,5 @@
 // What a column holds, judged on all of its cells.
-import { type DayOrder, inUtc, NO_YEAR, readMoment } from "../../lib/table/dates.ts";
+import { type DayOrder, inUtc, lastMonthOfNextYear, NEXT_YEAR, NO_YEAR, readMoment } from "../../lib/table/dates.ts";
 import { type DecimalMark, isCurrency, isCurrencyCode, MEASURES, readAmount } from "../../lib/table/numbers.ts";
 import { foldCase } from "./functions.ts";
 
@@ -19,6 +19,8 @@ export interface Conversion {
   unitOf?(cell: string): string;
   hasTimes?: boolean;
   lacksYear?: boolean;
+  /** Where it lacks the year: gives a date the one that stands for it here. */
+  withYear?(iso: string): string;
   isCurrencyCode?: boolean;
   /** A cell has bytes that were not UTF-8. */
   isDamaged?: boolean;
@@ -71,6 +73,7 @@ export class ColumnSurvey {
   readonly #counts = { filled: 0, numbers: 0, dates: 0, times: 0, truths: 0, codes: 0 };
   readonly #units = new Set<string>();
   readonly #offsets = new Set<number>();
+  readonly #months = new Set<number>();
   /** The first spelling of each text without its case. */
   readonly #spellings = new Map<string, string>();
   #otherSpelling?: string;
@@ -139,6 +142,7 @@ export class ColumnSurvey {
     if (moment.offset !== undefined) this.#offsets.add(moment.offset);
     this.#has.dress ||= iso !== cell;
     this.#has.clock ||= iso.length > 10;
+    if (iso.startsWith(NO_YEAR)) this.#months.add(Number(iso.slice(5, 7)));
     this.#has.year ||= !iso.startsWith(NO_YEAR);
     return true;
   }
@@ -242,11 +246,16 @@ export class ColumnSurvey {
     const { dayFirst, monthFirst } = this.onlyIn;
     const order = dayFirst === monthFirst ? (usual ?? "dayFirst") : dayFirst > monthFirst ? "dayFirst" : "monthFirst";
     const [has, unsure, isZoned] = [this.#has, this.#unsureDay, this.#offsets.size > 1];
+    const lacksYear = kind === "date" && !has.year;
+    // Days with no time, such as birthdays, come back each year.
+    const turn = lacksYear && has.clock ? lastMonthOfNextYear(this.#months) : 0;
+    const withYear = (iso: string): string =>
+      iso.replace(/^\d{4}/, Number(iso.slice(5, 7) || 12) <= turn ? NEXT_YEAR : NO_YEAR);
     function read(cell: string): string | undefined {
       const moment = readMoment(cell);
       const iso = moment?.iso[order];
       if (!iso || (iso[2] === ":") !== (kind === "time")) return undefined;
-      return isZoned && moment.offset ? inUtc(iso, moment.offset) : iso;
+      return turn ? withYear(iso) : isZoned && moment.offset ? inUtc(iso, moment.offset) : iso;
     }
     const assumption =
       unsure && dayFirst === monthFirst && !usual
@@ -255,7 +264,7 @@ export class ColumnSurvey {
           ? `The times in ${label} are of several zones, and are compared in UTC.`
           : undefined;
     const changesCells = has.dress || this.#counts[kind === "date" ? "dates" : "times"] < this.#counts.filled;
-    return { kind, read, changesCells, hasTimes: has.clock, lacksYear: kind === "date" && !has.year, assumption };
+    return { kind, read, changesCells, hasTimes: has.clock, lacksYear, ...(lacksYear && { withYear }), assumption };
   }
 }
 

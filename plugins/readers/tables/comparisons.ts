@@ -41,7 +41,7 @@ function boundOf(column: Column, text: string, operator: string): string | undef
   const given = /^\d{4}(-\d\d)?$|^\d{4}-\d\d-\d\d \d\d$/.test(text)
     ? text
     : (column.read(text) ?? readMoment(text)?.iso.dayFirst)?.toString();
-  const iso = column.lacksYear ? given?.replace(/^\d{4}/, NO_YEAR) : given;
+  const iso = (given && column.withYear?.(given)) ?? given;
   if (!iso || (column.kind === "time" && iso[2] !== ":")) return undefined;
   // "At 10:00" is that minute, but "until 10:00" ends with its first second.
   return isEquality(operator) && /(^|[ T])\d\d?:\d\d$/.test(text) ? iso.slice(0, -3) : iso;

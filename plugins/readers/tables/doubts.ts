@@ -10,15 +10,18 @@ import { select } from "./select.ts";
 const MOST_COMPARED = 20_000;
 const NEAREST = 3;
 const MOST_TOLD = 2;
+const TYPO_SHARE = 0.2;
 
 export const absence = ({ column, text }: Sought): string => `No row has ${literal(text)} in ${column.name}.`;
+
+const isNothing = (rows: Result["rows"]): boolean => rows.length <= 1 && rows.flat().every((cell) => cell === "0");
 
 /** Where a text that is not in its column may be meant: the values that are most like it, and the other columns that have it. */
 async function nearestTo(
   store: Store,
   { column, text }: Sought,
   signal: AbortSignal,
-): Promise<{ values: string[]; elsewhere: string[] }> {
+): Promise<{ values: string[]; elsewhere: string[]; isNear: boolean }> {
   const wanted = foldCase(text).replaceAll("%", " ").trim();
   const others = store.tables
     .flatMap(({ columns }) => columns)
@@ -42,9 +45,13 @@ async function nearestTo(
   const ranked = rowsIn(all).map(([cell]) => {
     const value = foldCase(String(cell)).slice(0, 300);
     const shared = words.filter((word) => value.includes(word)).length / (words.length || 1);
-    return { cell: String(cell), farness: distance(wanted, value) / Math.max(wanted.length, value.length) - shared };
+    const edits = distance(wanted, value) / Math.max(wanted.length, value.length);
+    // Ids that differ in one digit are different things.
+    const isNear = shared === 1 || (edits <= TYPO_SHARE && !/\d/.test(wanted));
+    return { cell: String(cell), farness: edits - shared, isNear };
   });
   return {
+    isNear: ranked.some(({ isNear }) => isNear),
     values: ranked
       .sort((a, b) => a.farness - b.farness)
       .slice(0, NEAREST)
@@ -60,8 +67,7 @@ async function needlessIn(
   question: string,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const isEmpty = rows.length <= 1 && rows.flat().every((cell) => cell === "0");
-  const suspects = conditions.filter(({ plain }) => isEmpty || !plain);
+  const suspects = conditions.filter(({ plain }) => isNothing(rows) || !plain);
   const isUnasked = ({ text }: Sought): boolean => !text.includes("%") && !foldCase(question).includes(foldCase(text));
   const probes = suspects.map(({ counting }) => ({ sql: counting, mostRows: 1 }));
   const found = await select(store.bytes, probes, signal);
@@ -89,4 +95,13 @@ export async function doubtsOn(
     told.push(`${absence(sought)}${other} The nearest values: ${values.map(literal).join(", ") || "none"}.`);
   }
   return `${told.join("\n")}\nIf the question means one of those, write the query with it.`;
+}
+
+/** Where a query has found nothing, though a value is nearly what it seeks, the 0 is no answer. This says so. */
+export async function nearMissOf(store: Store, result: Result, signal: AbortSignal): Promise<string | undefined> {
+  for (const sought of isNothing(result.rows) ? result.missing.slice(0, MOST_TOLD) : []) {
+    const { values, isNear } = await nearestTo(store, sought, signal);
+    if (isNear) return `${absence(sought)} The nearest values: ${values.map(literal).join(", ")}.`;
+  }
+  return undefined;
 }

@@ -5,7 +5,7 @@ import { TABLE_EXAMPLES } from "./examples.ts";
 import { foldCase } from "./functions.ts";
 import { loadTable, notesOn, plainName, type Table } from "./load.ts";
 import { describeTable, holdsProse, statisticsOf } from "./profile.ts";
-import { rowsOf } from "./rows.ts";
+import { type Rows, rowsOf } from "./rows.ts";
 import { orDecline, resultOf, unlessGuessed, writeQuery } from "./write.ts";
 
 export async function loadTables(
@@ -13,8 +13,8 @@ export async function loadTables(
   input: Input,
   warn: (message: string) => void,
   signal: AbortSignal,
-): Promise<Table[]> {
-  const tables: Table[] = [];
+): Promise<(Table & Pick<Rows, "beside">)[]> {
+  const tables: (Table & Pick<Rows, "beside">)[] = [];
   const taken = new Set<string>();
   for (const source of textsOf(input)) {
     const form = tableForm(source, true);
@@ -24,10 +24,11 @@ export async function loadTables(
         `${source.name} is no table. --overflow query reads CSV, TSV, what a database shell prints, JSON lines, a list in JSON, or a log.`,
       );
     const base =
-      source.sheet ?? (source.name === "stdin" ? "data" : source.name.replace(/^.*[/\\]|\.\w+(\.gz)?$/g, ""));
+      source.sheet ??
+      (/^(stdin|the result)$/.test(source.name) ? "data" : source.name.replace(/^.*[/\\]|\.\w+(\.gz)?$/g, ""));
     for (const rows of rowsOf(source, form, warn)) {
       const table = await loadTable(database, plainName(database, rows.name ?? base, taken), rows, warn, signal);
-      if (table.count > 0) tables.push(table);
+      if (table.count > 0) tables.push({ ...table, beside: rows.beside });
       else if (source.sheet) warn(`Left out, since it has no rows below its first: ${source.name}.`);
       else throw new AgentError("input", `${source.name} has a header, and no rows.`);
     }
@@ -48,9 +49,12 @@ async function read(ctx: Context, input: ReadRequest): Promise<ReadResult | unde
     tables.reduce((sum, { count }) => sum + count, 0),
     "row",
   )} were loaded into SQLite`;
+  const fields = tables.flatMap(({ beside }) => beside ?? []).join(" ");
+  const beside = fields ? [`Beside the rows, the input has: ${fields}`] : [];
+  if (fields) warn(`Beside its rows, the input has ${fields}`);
   const fitted = (text: string): string => text.slice(0, ctx.endOfPiece(text, room));
   if (scope === "overview") {
-    const parts: string[] = [];
+    const parts = [...beside];
     for (const table of tables) parts.push(await statisticsOf(database, table, ctx.signal));
     for (const note of columns.flatMap(notesOn)) warn(note);
     const [text, shown] = [parts.join("\n\n"), fitted(parts.join("\n\n"))];
@@ -58,7 +62,9 @@ async function read(ctx: Context, input: ReadRequest): Promise<ReadResult | unde
     return { text: shown, note, isWhole: text === shown };
   }
   const description = [undefined, 1]
-    .map((examples) => tables.map((table) => describeTable(database, table, prompt, examples)).join("\n\n"))
+    .map((examples) =>
+      [...tables.map((table) => describeTable(database, table, prompt, examples)), ...beside].join("\n\n"),
+    )
     .find((text) => fitted(text) === text);
   if (!description)
     throw new AgentError(
@@ -82,7 +88,8 @@ async function read(ctx: Context, input: ReadRequest): Promise<ReadResult | unde
       prose.includes(sought.column) &&
       (query.missing.includes(sought) || !foldCase(prompt).includes(foldCase(sought.text).replaceAll("%", ""))),
   );
-  const result = await resultOf(ctx, query, prompt, room, loaded);
+  const own = await resultOf(ctx, query, prompt, room - ctx.countTokens(beside.join()), loaded);
+  const result = { ...own, text: [own.text, ...beside].join("\n\n") };
   if (input.mayDecline && scope === "fact" && query.rows.length === 0) return undefined;
   if (!guessed) return result;
   const guess = `The query takes the words ${JSON.stringify(guessed.text)} in ${guessed.column.label} for what was asked.`;

@@ -1,5 +1,14 @@
 // The rows of a CSV, of JSON lines, or of the lists in a JSON document.
-import { AgentError, type Attachment, counted, isObject, type JsonObject, messageOf, readJson } from "#plugin-api";
+import {
+  AgentError,
+  type Attachment,
+  counted,
+  isObject,
+  type JsonObject,
+  messageOf,
+  readJson,
+  shorten,
+} from "#plugin-api";
 import { isBlankRow, reachOf } from "../../lib/table/layout.ts";
 import { TableReader } from "../../lib/table/reader.ts";
 import { bareJson, listsIn, type TableForm } from "../detect.ts";
@@ -13,10 +22,13 @@ export interface Rows {
   walk(): Iterable<string[]>;
   /** Only where a person may have written the rows, with totals among them and in any style. */
   delimiter?: string;
+  /** What a JSON document holds beside its lists. */
+  beside?: string;
 }
 
 const DEEPEST_KEY = 4;
 const MOST_LISTS = 8;
+const LONGEST_BESIDE = 600;
 
 function csvRows({ name, text }: Attachment, warn: (message: string) => void): Rows {
   const reader = new TableReader(text);
@@ -97,14 +109,25 @@ function* jsonLines({ name, text }: Attachment): Generator<unknown> {
   }
 }
 
+/** Such as a total, and the token of the next page. */
+function fieldsBeside(document: unknown, lists: Set<unknown>): string | undefined {
+  const rest = JSON.stringify(document, (_key, value) => (lists.has(value) ? undefined : value));
+  return /:\s*[^{]/.test(rest) ? rest : undefined;
+}
+
 export function rowsOf(source: Attachment, form: TableForm, warn: (message: string) => void): Rows[] {
   if (form === "csv")
     return [csvRows({ ...source, text: (source.sheet ? "sep=,\n" : "") + Bun.stripANSI(source.text) }, warn)];
   const json = { ...source, text: bareJson(source.text) };
   if (form === "jsonl") return [recordRows(() => jsonLines(json))];
-  const lists = listsIn(parsed(json.text, source.name));
+  const document = parsed(json.text, source.name);
+  const lists = listsIn(document);
   const kept = lists.slice(0, MOST_LISTS);
-  if (kept[0]?.path)
-    warn(`Of ${source.name}, only what is listed under ${kept.map(({ path }) => path).join(", ")} is in a table.`);
-  return kept.map(({ path, records }, at) => recordRows(() => records, at > 0 ? path : undefined));
+  const beside = kept[0]?.path ? fieldsBeside(document, new Set(lists.map(({ records }) => records))) : undefined;
+  if (lists.length > MOST_LISTS || (beside?.length ?? 0) > LONGEST_BESIDE)
+    warn(`Of ${source.name}, only what is listed under ${kept.map(({ path }) => path).join(", ")} is read whole.`);
+  return kept.map(({ path, records }, at) => ({
+    ...recordRows(() => records, at > 0 ? path : undefined),
+    beside: at === 0 && beside ? shorten(beside, LONGEST_BESIDE) : undefined,
+  }));
 }

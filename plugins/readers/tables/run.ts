@@ -1,7 +1,7 @@
 // Runs a model's statement, and gives its rows as a person is to see them.
 import { AgentError } from "#plugin-api";
 import { literal } from "../../lib/sql/tokens.ts";
-import { NO_YEAR } from "../../lib/table/dates.ts";
+import { NEXT_YEAR, NO_YEAR } from "../../lib/table/dates.ts";
 import { isCurrency } from "../../lib/table/numbers.ts";
 import { Refusal, type Sought, type Term } from "./comparisons.ts";
 import type { Column, Table } from "./load.ts";
@@ -35,7 +35,7 @@ function figureOf(cell: string | number, unit = ""): string {
   const digits =
     typeof cell === "number"
       ? String(Number(cell.toPrecision(15)))
-      : cell.replace(new RegExp(`^${NO_YEAR}-(?=\\d\\d-\\d\\d)`), "");
+      : cell.replace(new RegExp(`^(${NO_YEAR}|${NEXT_YEAR})-(?=\\d\\d-\\d\\d)`), "");
   if (!unit) return digits;
   const amount = isCurrency(unit) ? digits.replace(/\.\d$/, "$&0") : digits;
   return /^[A-Z]*[$£¥₹]$/.test(unit)

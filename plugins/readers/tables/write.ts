@@ -2,7 +2,7 @@
 import { AgentError, type Context, counted, type Message, type ReadRequest, type ReadResult } from "#plugin-api";
 import { askFor } from "../ask.ts";
 import { asLines, checkedReply, wordResult } from "./answer.ts";
-import { absence, doubtsOn } from "./doubts.ts";
+import { absence, doubtsOn, nearMissOf } from "./doubts.ts";
 import type { FewShot } from "./examples.ts";
 import { foldCase } from "./functions.ts";
 import { notesOn } from "./load.ts";
@@ -23,6 +23,8 @@ export interface Query extends Result {
   sql: string;
   /** Says which texts no row has. */
   absent: string[];
+  /** Says which value the query has nearly found, where it has found nothing. */
+  nearMiss?: string;
 }
 
 const MOST_TRIES = 3;
@@ -58,8 +60,9 @@ export async function writeQuery(
       const doubts = !doubted && tries < MOST_TRIES && (await doubtsOn(store, result, question, ctx.signal));
       // What the question itself names, and no row has, is told even if the model has put another value in its place.
       const asked = doubted?.missing.filter(({ text }) => foldCase(question).includes(foldCase(text))) ?? [];
-      if (!doubts) return { ...result, sql, absent: [...asked, ...result.missing].map(absence) };
-      [doubted, fault] = [{ ...result, sql, absent: result.missing.map(absence) }, doubts];
+      const query = { ...result, sql, nearMiss: await nearMissOf(store, result, ctx.signal) };
+      if (!doubts) return { ...query, absent: [...asked, ...result.missing].map(absence) };
+      [doubted, fault] = [{ ...query, absent: result.missing.map(absence) }, doubts];
     } else
       fault = /^no such column/.test(result.error)
         ? `${result.error}. The columns are ${columnNames.join(", ")}.`
@@ -84,14 +87,29 @@ export async function resultOf(
   room: number,
   opening: string,
 ): Promise<ReadResult> {
-  const { sql, columns, rows, isCut, uses, absent } = query;
+  const { sql, columns, rows, isCut, uses, absent, nearMiss } = query;
   for (const note of new Set([...uses.flatMap(notesOn), ...absent])) ctx.notice(note, "table_assumed");
   if (isCut) ctx.notice(`The query gives more than ${MOST_ROWS} rows, and only those are kept.`, "result_cut");
   const text = `This query was run on all the rows:\n${sql}\n\nIts result${rows.length === 0 ? " is empty: no row matches." : `:\n${asLines(query)}`}`;
   const shown = text.slice(0, ctx.endOfPiece(text, room));
+  const note = `${opening}, and this gave ${counted(rows.length, "row")}: ${sql}`;
+  if (nearMiss) {
+    const unanswered = (): string => {
+      ctx.fail("The query found nothing, though near values exist. Name one of them in the prompt.", "unfinished");
+      return nearMiss;
+    };
+    const told = `This query found nothing:\n${sql}\n\n${nearMiss}`;
+    return {
+      text: told,
+      note,
+      answer: async () => unanswered(),
+      checkReply: unanswered,
+      query: { sql, columns, rows },
+    };
+  }
   return {
     text: shown === text ? text : `${shown}\n(The result has more rows than are shown.)`,
-    note: `${opening}, and this gave ${counted(rows.length, "row")}: ${sql}`,
+    note,
     isWhole: !isCut,
     isCut: shown !== text,
     answer: () => wordResult(ctx, query, question, shown === text ? text : undefined),

@@ -20,7 +20,7 @@ import { FORMAT_VERSION, sentPart, type Toolset } from "./format.ts";
 import type { RecordedRun, Recording } from "./read.ts";
 
 /** The techniques that came after each version of the format. A run of that version asked the model nothing for them. */
-const ADDED_AFTER: Technique[][] = [["brevity"], ["second-try", "intent", "values", "triage"]];
+const ADDED_AFTER: Technique[][] = [["brevity"], ["second-try", "intent", "values", "triage", "summaries"]];
 
 const nothingReal = (): never => {
   throw new AgentError("internal", "A replay reaches no model and no tool.");

@@ -1,0 +1,35 @@
+import { folded } from "#plugin-api";
+
+const NUMBER = /(?<![\p{L}\d])\d+(?:[.,]\d+)*/gu;
+/** What is a name by its form in any language: a path, an address, an identifier, or two capitals' words inside a sentence. */
+const NAME = /\b[a-z]\w+(?:[_./@][a-z]\w+)+|\b[a-z]{3,}\d\w*|(?<=[\p{Ll},:] )\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)+/gu;
+
+/** What a number may mean, with either mark for its fraction, or as the numbers of a list or a date. */
+const readingsOf = (written: string): number[] =>
+  [written.replaceAll(",", ""), written.replaceAll(".", "").replace(",", ".")].map(Number);
+
+/** The numbers and names of an answer that are nowhere in `known`. Whole numbers up to `mostCounted` may be counts. */
+export function unfounded(answer: string, known: string, mostCounted: number): string[] {
+  const text = answer.replace(/^\s*\d+[.)] /gm, "");
+  const values = (known.match(/\d+(?:[.,]\d+)*/g) ?? []).flatMap((one) => [
+    ...readingsOf(one),
+    ...one.split(",").map(Number),
+    ...one.split(/[.,]/).map(Number),
+  ]);
+  const isMoney = (written: string): boolean =>
+    new RegExp(`\\p{Sc} ?${written}\\b|\\b${written} ?\\p{Sc}`, "u").test(text);
+  const isKnown = (written: string): boolean => {
+    const rounding = 0.5 * 10 ** -(/[.,](\d+)$/.exec(written)?.[1]?.length ?? 0);
+    return (
+      (written.length > 4 && known.includes(written)) ||
+      (/^\d+$/.test(written) && Number(written) <= mostCounted && !isMoney(written)) ||
+      readingsOf(written).some((number) => values.some((value) => Math.abs(value - number) <= rounding))
+    );
+  };
+  const plain = folded(known);
+  const has = (word: string): boolean => plain.includes(folded(word));
+  // One slash between plain words is as often "per" or "or" as it is a path.
+  const isKnownName = (name: string): boolean => name.split(/^[a-z]+\/[a-z]+$/.test(name) ? "/" : " ").some(has);
+  const names = (text.match(NAME) ?? []).filter((name) => !isKnownName(name));
+  return [...new Set([...(text.match(NUMBER) ?? []).filter((number) => !isKnown(number)), ...names])];
+}
