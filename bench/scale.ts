@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { compile } from "../build.ts";
 import { sshd } from "./reading/logs.ts";
 import { sales } from "./reading/questions.ts";
-import { type Drawn, pdf, xlsx } from "./support/documents.ts";
+import { type Drawn, pdf, pptx, textShape, xlsx } from "./support/documents.ts";
 import { instantOllama } from "./support/instant-ollama.ts";
 import { AGENT, scratchFolder, weighRun } from "./support/measure.ts";
 
@@ -67,6 +67,21 @@ const workbook = piped(
   "query",
   "total by city",
 );
+const deck = piped(
+  (count) =>
+    pptx(
+      Array.from({ length: count }, (_, at) =>
+        textShape(
+          ...page(at)
+            .slice(0, 8)
+            .map(([, , text]) => text),
+        ),
+      ),
+    ),
+  "--overflow",
+  "search",
+  "which worker has finished?",
+);
 const page = (number: number): Drawn[] =>
   Array.from({ length: 50 }, (_, at) => [
     20,
@@ -124,6 +139,7 @@ const CASES: [string, Case, number][] = [
   ["50 MB of table, queried", queried, 50e6],
   ["A workbook of 100,000 rows, queried", workbook, 100_000],
   ["A PDF of 1,000 pages, searched", book, 1000],
+  ["1,000 slides, searched", deck, 1000],
   ["A session of 10,000 turns", session, 10_000],
   ["20,000 CSV rows with quoted cells", quotedCells, 20_000],
   ["One quoted cell of 20 MB", tallCell, 20e6],

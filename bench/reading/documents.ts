@@ -1,4 +1,4 @@
-// Whether we find the words and cells of public files that independent readers find. No model takes part.
+// Whether we find the words of public PDFs and mails that independent readers find. No model takes part.
 import { extname, join } from "node:path";
 import { wordsOf } from "../../src/base/text.ts";
 import { fileReadingOf } from "../../src/config/file-reading.ts";
@@ -13,17 +13,15 @@ export async function textOfFile(path: string): Promise<string> {
 
 /** Readers differ in where they put spaces, so a word counts as found in a longer one too. */
 function missedIn(ours: string, theirs: string): { all: number; missed: string[] } {
-  const wanted = [
-    ...new Set(wordsOf(theirs.normalize("NFKC").replace(/\(cid:\d+\)|!\[[^\]]*\]\(data:[^)]*\)|\(#[\w-]+\)/g, ""))),
-  ];
+  const wanted = [...new Set(wordsOf(theirs.normalize("NFKC").replace(/\(cid:\d+\)/g, "")))];
   const text = ours.normalize("NFKC").toLowerCase();
   return { all: wanted.length, missed: wanted.filter((word) => !text.includes(word)) };
 }
 
 export async function reportDocuments(folder: string): Promise<void> {
-  const names = [...new Bun.Glob("**/*.{pdf,docx,xlsx,eml}").scanSync(folder)].sort();
+  const names = [...new Bun.Glob("**/*.{pdf,eml}").scanSync(folder)].sort();
   const reader = join(import.meta.dir, "../peers/read_documents.py");
-  const output = await Bun.$`uv run -q --with ${"markitdown[docx,xlsx,pdf]"} python ${reader} ${names}`
+  const output = await Bun.$`uv run -q --with pdfminer.six --with beautifulsoup4 python ${reader} ${names}`
     .cwd(folder)
     .quiet()
     .text();

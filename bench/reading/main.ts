@@ -4,12 +4,13 @@ import { parseArgs } from "node:util";
 import { type Config, createAgent, type Plugin, type ResultEvent } from "pipe-agent";
 import { instantOllama } from "../support/instant-ollama.ts";
 import { reportDocuments } from "./documents.ts";
+import { reportOffice } from "./office.ts";
 import { reportPublicFiles } from "./public-files.ts";
 import { publicLogQuestions } from "./public-logs.ts";
 import { csvQuestions, logQuestions, type Question, tableQuestions, textQuestions } from "./questions.ts";
 import { reportWays } from "./ways.ts";
 
-const USAGE = `Usage: npm run bench:reading -- logs | table | ways | FOLDER | TABLES.jsonl | public-logs FOLDER | public-files FOLDER | documents FOLDER [options]
+const USAGE = `Usage: npm run bench:reading -- logs | table | ways | FOLDER | TABLES.jsonl | public-logs FOLDER | public-files FOLDER | documents FOLDER | office FOLDER [options]
   --model NAME     without it, a FOLDER's questions show only whether the answer's passage is sent
   --overflow WAY   default auto
   --only REGEX     the questions whose id matches
@@ -105,6 +106,7 @@ if (!what || ((own[what] || what === "ways") && !values.model)) {
 if (what === "ways") await reportWays(values.model ?? "");
 else if (what === "public-files") await reportPublicFiles(folder());
 else if (what === "documents") await reportDocuments(folder());
+else if (what === "office") await reportOffice(folder(), new RegExp(values.only));
 else if (what === "public-logs") await reportAnswers((await publicLogQuestions(folder())).filter(isChosen));
 else if (what.endsWith(".jsonl")) await reportAnswers((await csvQuestions(folder())).filter(isChosen));
 else if (values.model) await reportAnswers((own[what]?.() ?? (await textQuestions(folder()))).filter(isChosen));

@@ -33,13 +33,35 @@ export function pdf(...pages: (string | Drawn[])[]): string {
 }
 
 const RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
-export const contentTypes = (part: string, type: string): string =>
+const contentTypes = (part: string, type: string): string =>
   `<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types"><Override PartName="/${part}" ContentType="application/vnd.openxmlformats-officedocument.${type}.main+xml"/></Types>`;
-const relations = (all: string[][]): string =>
+export const relations = (all: string[][]): string =>
   `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">${all.map(([type, target], at) => `<Relationship Id="r${at}" Type="${RELATIONS}/${type}" Target="${target}"/>`).join("")}</Relationships>`;
 
-/** A cell is a text, a number, nothing, `{ day }` in Excel's count, or `{ xml }`. */
-export function xlsx(sheets: Record<string, Cell[][] | string>): Uint8Array {
+/** The parts that say what kind of Office file an archive is. */
+export const packageOf = (main: string, type: string): Record<string, string> => ({
+  "[Content_Types].xml": contentTypes(main, type),
+  "_rels/.rels": relations([["officeDocument", main]]),
+});
+
+/** Each slide is the XML of its shapes. `more` adds or replaces parts. */
+export function pptx(slides: string[], more: Record<string, string> = {}): Uint8Array {
+  return zipped({
+    ...packageOf("ppt/presentation.xml", "presentationml.presentation"),
+    "ppt/presentation.xml": `<presentation><sldIdLst>${slides.map((_, at) => `<sldId id="${256 + at}" r:id="r${at}"/>`).join("")}</sldIdLst></presentation>`,
+    "ppt/_rels/presentation.xml.rels": relations(slides.map((_, at) => ["slide", `slides/${at}.xml`])),
+    ...Object.fromEntries(
+      slides.map((shapes, at) => [`ppt/slides/${at}.xml`, `<sld><cSld><spTree>${shapes}</spTree></cSld></sld>`]),
+    ),
+    ...more,
+  });
+}
+
+export const textShape = (...lines: string[]): string =>
+  `<sp><nvSpPr/><txBody>${lines.map((line) => `<p><r><t>${line}</t></r></p>`).join("")}</txBody></sp>`;
+
+/** A cell is a text, a number, nothing, `{ day }` in Excel's count, or `{ xml }`. `more` adds or replaces parts. */
+export function xlsx(sheets: Record<string, Cell[][] | string>, more: Record<string, string> = {}): Uint8Array {
   function cell(value: Cell, place: string): string {
     if (value === undefined) return "";
     if (typeof value === "string") return `<c r="${place}" t="inlineStr"><is><t>${value}</t></is></c>`;
@@ -51,7 +73,7 @@ export function xlsx(sheets: Record<string, Cell[][] | string>): Uint8Array {
     `<row r="${top + 1}">${cells.map((value, at) => cell(value, `${String.fromCharCode(65 + at)}${top + 1}`)).join("")}</row>`;
   const all = Object.entries(sheets);
   return zipped({
-    "[Content_Types].xml": contentTypes("xl/workbook.xml", "spreadsheetml.sheet"),
+    ...packageOf("xl/workbook.xml", "spreadsheetml.sheet"),
     "xl/workbook.xml": `<workbook xmlns:r="${RELATIONS}"><sheets>${all.map(([name], at) => `<sheet name="${name}" sheetId="${at + 1}" r:id="r${at}"/>`).join("")}</sheets></workbook>`,
     "xl/_rels/workbook.xml.rels": relations([
       ...all.map((_, at) => ["worksheet", `worksheets/sheet${at}.xml`]),
@@ -64,5 +86,6 @@ export function xlsx(sheets: Record<string, Cell[][] | string>): Uint8Array {
         `<worksheet><sheetData>${typeof rows === "string" ? rows : rows.map(row).join("")}</sheetData></worksheet>`,
       ]),
     ),
+    ...more,
   });
 }

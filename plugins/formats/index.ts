@@ -6,6 +6,17 @@ const split: Converter["split"] = async function* (bytes, { limit }) {
   yield* (await import("./mail.ts")).messagesIn(bytes, limit);
 };
 
+/** With their templates and the forms that hold macros. The first bytes of any of them may say no more than `zip`. */
+const ARCHIVES = {
+  xlsx: ["xlsx", "xlsm", "xltx", "xltm"],
+  docx: ["docx", "docm", "dotx", "dotm"],
+  pptx: ["pptx", "pptm", "ppsx", "ppsm", "potx", "potm"],
+  odt: ["odt", "ott"],
+  ods: ["ods", "ots"],
+  odp: ["odp", "otp"],
+  zip: ["zip"],
+};
+
 const converters: Converter[] = [
   {
     name: "mbox",
@@ -25,19 +36,16 @@ const converters: Converter[] = [
     suits: ({ opening, type }) => type === "pdf" || /^%PDF-|\n%PDF-\d\.\d\s+%\ufffd/.test(opening.slice(0, 1024)),
     convert: async (file, ctx) => (await import("./pdf.ts")).readPdf(file, ctx),
   },
-  {
-    name: "xlsx",
-    suits: ({ type }) => type === "xlsx" || type === "xlsm",
-    convert: async (file, ctx) => (await import("./workbook.ts")).readWorkbook(file, ctx),
-  },
-  {
-    name: "docx",
-    suits: ({ type }) => type === "docx" || type === "docm",
-    convert: async (file, ctx) => (await import("./word.ts")).readWord(file, ctx),
-  },
+  ...Object.entries(ARCHIVES).map(
+    ([name, types]): Converter => ({
+      name,
+      suits: ({ type = "" }) => types.includes(type),
+      convert: async (file, ctx) => (await import("./office/index.ts")).readOffice(file, ctx, name),
+    }),
+  ),
 ];
 
-/** Reads mail, PDF, Excel and Word files, and drops what a prompt does not need of web pages, subtitles and diffs. */
+/** Reads mail, PDF, Office and OpenDocument files, and drops what a prompt does not need of web pages, subtitles and diffs. */
 export const formats = (): Plugin => ({
   name: "formats",
   order: "last",

@@ -11,6 +11,22 @@ const MAIN_HEADERS = ["from", "reply-to", "to", "cc", "bcc", "date", "subject"];
 const MOST_NAMED = 3;
 const STUB_FACTOR = 2;
 
+interface MimeNode {
+  contentType: { parsed: { value: string; params: { charset?: string } } };
+  getTextContent(): string;
+}
+
+type Collecting = { collectAttachment(node: MimeNode, content: Uint8Array, ...more: unknown[]): void };
+
+/** The library decodes a body by its charset, but gives an attachment's bytes without it. Only this method sees both. */
+class MailParser extends (PostalMime as unknown as new (options: object) => PostalMime & Collecting) {
+  override collectAttachment(node: MimeNode, content: Uint8Array, ...more: unknown[]): void {
+    const { value, params } = node.contentType.parsed;
+    const isEncoded = value.startsWith("text/") && !/^(utf-?8|(us-)?ascii)$/i.test(params.charset ?? "utf-8");
+    super.collectAttachment(node, isEncoded ? new TextEncoder().encode(node.getTextContent()) : content, ...more);
+  }
+}
+
 /** Of two forms of one text, the plain one is read, unless it is a stub that only points to the other. */
 async function bodyOf({ text = "", html }: Email): Promise<string> {
   if (!html) return text;
@@ -45,9 +61,9 @@ async function readMessage(blob: Blob, ctx: ConvertContext): Promise<Attachment[
   const { name } = ctx;
   const raw = Buffer.from(await blob.arrayBuffer()).toString("latin1");
   const opened = ENVELOPE.test(raw) ? raw.replace(ENVELOPE, "").replace(/^>(>*From )/gm, "$1") : raw;
-  const mail = await PostalMime.parse(Buffer.from(opened, "latin1"), { rfc822Attachments: true }).catch((error) =>
-    Promise.reject(unreadable(name, "a mail", error)),
-  );
+  const mail = await new MailParser({ rfc822Attachments: true })
+    .parse(Buffer.from(opened, "latin1"))
+    .catch((error) => Promise.reject(unreadable(name, "a mail", error)));
   const body = (await bodyOf(mail)).replaceAll("\r\n", "\n").replaceAll("\0", "").trimEnd();
   const asked = ctx.prompt.toLowerCase();
   const wantsAll = asked.includes("header") || (!body && mail.attachments.length === 0);

@@ -40,7 +40,13 @@ export const readPdf = async (blob: Blob, ctx: ConvertContext): Promise<Attachme
         await breathe(signal);
         const page = await document.getPage(number);
         const items = (await page.getTextContent()).items.filter((item) => "str" in item);
-        pages.push(writer.textOf(items));
+        // What was typed onto the page, or stuck to it as a note, is not among its items.
+        const notes = (await page.getAnnotations()).flatMap(({ subtype, contentsObj }) =>
+          contentsObj?.str && !/^(Link|Widget|Popup)$/.test(subtype)
+            ? `\n[${subtype === "FreeText" ? "typed onto the page" : "comment"}] ${contentsObj.str.replace(/\r\n?/g, "\n")}`
+            : [],
+        );
+        pages.push(writer.textOf(items) + notes.join(""));
         limit.add(pages.at(-1)?.length ?? 0, `What ${name} unpacks to`);
         page.cleanup();
       }

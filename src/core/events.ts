@@ -32,6 +32,7 @@ const source = z.object({
   file: z.string(),
   line: z.optional(z.int()),
   page: z.optional(z.int()),
+  slide: z.optional(z.int()),
   sheet: z.optional(z.string()),
   time: z.optional(z.string()),
   // Word for word.

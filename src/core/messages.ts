@@ -35,6 +35,12 @@ export interface Attachment {
   sheet?: string;
   /** A form feed stands between each two of its pages. */
   hasPages?: boolean;
+  /** The same for slides. */
+  hasSlides?: boolean;
+  /** Of a sheet: the same CSV for queries, with every digit of each number and with ISO dates. */
+  values?: string;
+  /** Of a sheet: its comments and text boxes, and what is left out of it. The model reads them below the text. */
+  notes?: string;
   /** When the file was last changed, where that tells it from the others. */
   date?: string;
   /** Of a table: the lines that name its columns. Each part of a long one repeats them. */
@@ -54,9 +60,9 @@ export interface Input {
 const NOTHING_ATTACHED =
   "(Nothing is attached: the input is empty. If you were meant to read something, tell me that it is missing.)";
 
-function quote({ name, text, date }: Attachment): string {
+function quote({ name, text, date, notes }: Attachment): string {
   const label = `${name === "stdin" ? "" : ` name=${JSON.stringify(name)}`}${date ? ` modified="${date}"` : ""}`;
-  return `<input${label}>\n${text.trimEnd() || "(The input is empty.)"}\n</input>`;
+  return `<input${label}>\n${text.trimEnd() || "(The input is empty.)"}\n${notes ? `\n${notes}\n` : ""}</input>`;
 }
 
 /**

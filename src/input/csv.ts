@@ -52,7 +52,7 @@ async function readOpening(
     const lines = done ? read : read.slice(0, read.lastIndexOf("\n") + 1);
     const reader = new TableReader(lines, wanted);
     const { rows, width, header, titles } = reader.layout;
-    const isPlain = titles === 0 && rows.length > Number(!header) && rows[0]?.length === width;
+    const isPlain = titles.length === 0 && rows.length > Number(!header) && rows[0]?.length === width;
     if (done || isPlain || rows.length > FEWEST_TELLING_ROWS || lines.length > SAMPLED_CHARACTERS)
       return [reader, read];
   }

@@ -58,7 +58,7 @@ export async function* recordsOfFile(
     return yield* recordsOfFile(unpacked, format, { ...reading, depth }, isKindGiven);
   }
   if (converter?.split && !isKindGiven) return yield* splitRecords(converter, all, reading);
-  if ((converter?.split && !isBinary) || !(ext === "zip" || isConvertible)) return yield* readRecords(all, format);
+  if ((converter?.split && !isBinary) || !isConvertible) return yield* readRecords(all, format);
   const [first, ...others] = await readDocument(await readBlob(all, "stdin", reading.limit), "stdin", reading);
   if (others.length > 0)
     reading.notice(

@@ -63,7 +63,6 @@ function refusal(name: string, { ext }: FileKind): AgentError {
   const advice = `Save it in another form, or name a command for it under \`converters\` in the config.${key}`;
   if (ext === "cfb")
     return new AgentError("input", `${name} is an Office file that is encrypted, or of the old kind. ${advice}`);
-  if (ext === "zip") return new AgentError("input", `${name} is a zip archive, or a damaged Office file. ${advice}`);
   return ext ? new AgentError("input", `${name} is a .${ext} file, which is not read. ${advice}`) : binaryInput(name);
 }
 

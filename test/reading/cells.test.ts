@@ -75,19 +75,21 @@ const ROWS = "id,city,x\n1,Oslo,120.50\n2,Lima,30\n3,Graz,4.25\n";
 test.each([
   `${ROWS}Total Result,,154.75\n`,
   `${ROWS},Gesamtsumme,154.75\n`,
-  `${ROWS},,154.75\n`,
   `${ROWS},Yhteensä,154.75\n\nPrinted on 2 May\n`,
   `${ROWS},Total,154.75\nPage 1 of 1,,\n`,
-  "city,x\nOslo,120.50\nLima,30\nGraz,4.25\nAlles,154.75\n",
   "city,x\nTotal,154.75\nOslo,120.50\nLima,30\nGraz,4.25\n",
   "city,x\nOslo,120.50\nLima,30\nSubtotal,150.50\nGraz,4.25\nSubtotal,4.25\nTotal,154.75\n",
-])("a total is known by its arithmetic in %j", async (table) => {
+])("a total is known by its label and its arithmetic in %j", async (table) => {
   const result = await queried(table, "SELECT sum(x), count(*) FROM data");
   expect(result).toMatchObject({ cells: "154.75|3", notices: expect.stringContaining("sum of other rows") });
+  expect((await queried(table, "SELECT max(x) FROM data_totals")).cells).toBe("154.75");
 });
 
 test.each([
   ["name,x\na,1\nb,2\nc,3\n", "6"],
+  [column(1, 1, 1, 3, 2, 1), "9"],
+  ["name,x\nAnn,120\nBo,31\nSummers,151\n", "302"],
+  [`${ROWS},,154.75\n`, "309.5"],
   ["name,x\nShell,40\nTotal,55\nAral,20\nTotal,31\n", "146"],
   ["day,x\n2026-01-01,120\n2026-01-02,31\n2026-01-03,4\n2026-01-04,155\n", "310"],
 ])("a row that only seems a total stays in %j", async (table, sum) => {

@@ -68,9 +68,9 @@ test("a folder gives its texts and PDFs, keeps its secrets, and names what it ca
     "d.bin": "\0\0",
   };
   for (const [name, text] of Object.entries(files)) box.write(`docs/${name}`, text);
-  const { stderr } = await box.run(["-q", "-f", "docs", "summarize"]);
+  const { stderr } = await box.run(["-q", "-f", "docs", "what?"]);
   expect(sent(box)).toBe(
-    '<input name="docs/a.txt">\nalpha\n</input>\n\n<input name="docs/deep/b.pdf">\nbeta\n</input>\n\nsummarize',
+    '<input name="docs/a.txt">\nalpha\n</input>\n\n<input name="docs/deep/b.pdf">\nbeta\n</input>\n\nwhat?',
   );
   expect(stderr).toContain("1 file with no text that can be read: docs/d.bin");
 });
@@ -178,10 +178,10 @@ test("each sheet is a table, and a sheet of notes does not stop a query", async 
 });
 
 test.each([
-  [docx(paragraph("Hi"), { "word/media/a.png": PNG }), "Left out of stdin: 1 picture."],
+  [docx(`${paragraph("Hi")}<w:p><w:r><w:drawing><pic:pic/></w:drawing></w:r></w:p>`), "Left out of stdin: 1 picture."],
   [
     xlsx({ A: [[1, { xml: '<c t="e"><v>#REF!</v></c>' }, { xml: "<c><f>A1</f><v/></c>" }]] }),
-    "1 formula error, 1 uncalculated formula",
+    ": 1 uncalculated formula",
   ],
   [mail("Hi", "Hi", { "a.png": PNG, "b.bin": "\0\0" }), /attachment b\.bin is binary.*1 picture/s],
 ])("what is left out is said, even with -q", async (input, said) => {

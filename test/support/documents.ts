@@ -1,6 +1,6 @@
-import { contentTypes, zipped } from "../../bench/support/documents.ts";
+import { packageOf, relations, zipped } from "../../bench/support/documents.ts";
 
-export { pdf, xlsx } from "../../bench/support/documents.ts";
+export { pdf, pptx, relations, textShape, xlsx, zipped } from "../../bench/support/documents.ts";
 
 export const paragraph = (text, properties = "") =>
   `<w:p><w:pPr>${properties}</w:pPr><w:r><w:t>${text}</w:t></w:r></w:p>`;
@@ -8,7 +8,10 @@ export const paragraph = (text, properties = "") =>
 export function docx(body, more = {}) {
   const namespace = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"';
   return zipped({
-    "[Content_Types].xml": contentTypes("word/document.xml", "wordprocessingml.document"),
+    ...packageOf("word/document.xml", "wordprocessingml.document"),
+    "word/_rels/document.xml.rels": relations(
+      ["numbering", "styles", "footnotes", "header"].map((type) => [type, `${type}.xml`]),
+    ),
     "word/document.xml": `<w:document ${namespace}><w:body>${body}</w:body></w:document>`,
     "word/numbering.xml": `<w:numbering ${namespace}><w:abstractNum w:abstractNumId="0"><w:lvl w:ilvl="0"><w:numFmt w:val="bullet"/></w:lvl></w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num></w:numbering>`,
     ...more,

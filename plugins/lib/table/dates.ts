@@ -109,3 +109,21 @@ export function inUtc(iso: string, offset: number): string {
   const time = Date.parse(`${iso.slice(0, 19).replace(" ", "T")}Z`) - offset * 60_000;
   return Number.isNaN(time) ? iso : new Date(time).toISOString().slice(0, 19).replace("T", " ") + iso.slice(19);
 }
+
+/** The unit of a column of durations. */
+export const HOURS = "hours";
+
+/** `37:30` or `7:30:15 h`, in hours. A time of day has that form too. */
+export function readDuration(cell: string): number | undefined {
+  const [, sign, hours, minutes, seconds = 0] =
+    /^(-?)(\d{1,7}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?(?: ?h)?$/.exec(cell) ?? [];
+  return hours === undefined
+    ? undefined
+    : (Number(`${sign}1`) * (Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds))) / 3600;
+}
+
+export function writeDuration(hours: number): string {
+  const seconds = Math.round(Math.abs(hours) * 3600);
+  const rest = seconds % 60 > 0 ? `:${padded(seconds % 60)}` : "";
+  return `${hours < 0 ? "-" : ""}${Math.floor(seconds / 3600)}:${padded(Math.floor(seconds / 60) % 60)}${rest}`;
+}

@@ -1,6 +1,6 @@
 // How a table's text is laid out, by its first lines: what divides the cells, and where the header is.
 import { onlyLookalike } from "#plugin-api";
-import { readMoment } from "./dates.ts";
+import { readDuration, readMoment } from "./dates.ts";
 import { readAmount } from "./numbers.ts";
 import { type Dialect, isRule, type SplitRow, splitRow } from "./split.ts";
 
@@ -10,8 +10,10 @@ export interface Layout extends Dialect {
   headerStart?: number;
   /** Where the rows start. */
   start: number;
-  /** The lines with text that stand above the table. */
-  titles: number;
+  /** Where the text starts, below any empty rows and a `sep=` line. */
+  top: number;
+  /** The rows with text that stand above the table. */
+  titles: string[][];
   /** The first rows. */
   rows: string[][];
   /** A `sep=` line names the delimiter. */
@@ -42,12 +44,13 @@ export function kindOf(cell = ""): Kind {
   if (!/\d/.test(text)) return text && "text";
   if (/^(19|20)\d\d$/.test(text)) return "year";
   if (readMoment(text)) return "date";
+  if (readDuration(text) !== undefined) return "number";
   const amount = readAmount(text);
   return amount && !amount.hasRemark && !/\p{Ll}{3}/u.test(amount.unit) ? "number" : "text";
 }
 
 /** What a row says of itself, by the kinds of the cells below it. Years and days may name columns of figures. */
-function roleOf(row: string[], below: string[][]): "header" | "data" | undefined {
+export function roleOf(row: string[], below: string[][]): "header" | "data" | undefined {
   const pairs = row.map((cell, at) => {
     const cells = below.map((other) => other[at]?.trim()).filter(Boolean);
     const [kind, alike = []] = [...Map.groupBy(cells, kindOf)].sort((a, b) => b[1].length - a[1].length)[0] ?? [];
@@ -104,6 +107,15 @@ function readAs(sample: string, from: number, dialect: Omit<Dialect, "width">, w
     );
     if (next > 0 && roleAt(next) === "header" && roleAt(at) !== "data") at = next;
   }
+  // Headings that stand over several columns leave some without a name, which the next row gives.
+  const lower = rows[at + 1] ?? [];
+  if (
+    roleAt(at) === "header" &&
+    roleAt(at + 1) === "header" &&
+    lower.every((cell) => /^(text|)$/.test(kindOf(cell))) &&
+    filledIn(lower) > filledIn(rows[at] ?? [])
+  )
+    at++;
   const role = roleAt(at);
   // Rows that have one cell more than the line above them, or a comma each, are no table under a title.
   const isSentence = rows[at]?.slice(1).every((cell) => cell.startsWith(" ")) && !given.starts;
@@ -134,14 +146,16 @@ function readAs(sample: string, from: number, dialect: Omit<Dialect, "width">, w
         header: cells,
         headerStart: start,
         start: end,
-        titles: at,
+        top: from,
+        titles: rows.slice(0, at),
         rows: rows.slice(at + 1),
       }
     : {
         ...given,
         width: Math.max(...rows.slice(at).map(({ length }) => length)),
         start,
-        titles: at,
+        top: from,
+        titles: rows.slice(0, at),
         rows: rows.slice(at),
       };
 }
@@ -179,11 +193,11 @@ const signsFor = (wanted: string[]): ((layout: Layout) => boolean)[] => [
   ({ width }) => width > 1,
   ({ header = [] }) => !header.some(isMisquoted),
   ({ header = [] }) => hasFields(header, wanted),
-  ({ titles, rows }) => titles <= rows.length,
+  ({ titles, rows }) => titles.length <= rows.length,
   ({ width, rows }) => rows[0]?.length === width,
   ({ width, rows }) => rows.every(({ length }) => length === width),
   ({ delimiter }) => delimiter === "\t",
-  ({ titles }) => titles === 0,
+  ({ titles }) => titles.length === 0,
   ({ rows }) => !rows[0]?.some(isMisquoted),
   ({ header, delimiter }) => !header && delimiter !== ",",
   // The comma of "Price, EUR" is punctuation.
@@ -207,7 +221,7 @@ export function findLayout(sample: string, wanted: string[] = []): Layout {
   let layouts = DELIMITERS.filter((delimiter) => sample.includes(delimiter)).map((delimiter) => as({ delimiter }));
   for (const sign of signsFor(wanted)) if (layouts.some(sign)) layouts = layouts.filter(sign);
   const [best, rival] = layouts;
-  if (best && best.width > 1 && best.titles === 0 && isTable(best)) return { ...best, rival: rival?.delimiter };
+  if (best && best.width > 1 && best.titles.length === 0 && isTable(best)) return { ...best, rival: rival?.delimiter };
   const starts = startsOf(lines);
   const linedUp = starts && as({ starts });
   if (linedUp?.header && isTable(linedUp)) return linedUp;
@@ -220,7 +234,7 @@ export function isTable(layout: Layout): boolean {
   const regular = rows.filter((cells) => fits(cells, layout));
   if (
     width < 2 ||
-    regular.length < Math.max(1, titles / 4) ||
+    regular.length < Math.max(1, titles.length / 4) ||
     regular.length < (rows.length - 2) * 0.8 ||
     regular.length * 2 <= rows.length - 1
   )
@@ -235,7 +249,7 @@ export function isTable(layout: Layout): boolean {
   const sentences = names.filter((name) => name.length > LONGEST_NAME || /\p{Ll}{2} \p{Ll}+[.!]$/u.test(name));
   const areNames = sentences.length * 5 < width && !names.some((name) => /^[[{<]|[{;]$|\d:\d\d:\d\d/.test(name));
   const areEven = regular.filter(({ length }) => length === width).length * 2 >= regular.length;
-  const isPlain = titles === 0 && !starts && !header.some((name) => name.startsWith(" "));
+  const isPlain = titles.length === 0 && !starts && !header.some((name) => name.startsWith(" "));
   const isRepeated = regular.every((cells) => cells.join() === header.join());
   // In prose too a space follows each comma.
   const areSentences =
@@ -244,8 +258,10 @@ export function isTable(layout: Layout): boolean {
     areNames &&
     !isRepeated &&
     (isFramed
-      ? titles < regular.length
+      ? titles.length < regular.length
       : (hasValues && (areEven || isPlain)) ||
-        (areEven && !areSentences && (isPlain || (titles === 0 && names.every((name) => name.split(" ").length <= 2)))))
+        (areEven &&
+          !areSentences &&
+          (isPlain || (titles.length === 0 && names.every((name) => name.split(" ").length <= 2)))))
   );
 }

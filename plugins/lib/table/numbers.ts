@@ -11,6 +11,9 @@ export interface Amount {
   hasRemark: boolean;
 }
 
+/** Follows the numbers of a sheet's row in which a formula adds up a column. It is a space, so readers pass over it. */
+export const SUM_MARK = "\u2008";
+
 const LONGEST_CELL = 80;
 const PLAIN = /^-?\d+$/;
 const PLAIN_FRACTION = /^-?\d+\.\d\d?$/;

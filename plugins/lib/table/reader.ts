@@ -36,7 +36,9 @@ export class TableReader {
         `The columns of ${name} could be divided by "${delimiter}" or by "${rival}". Say which in a first line of its own, such as: sep=${rival}`,
       );
     return [
-      ...(titles > 0 ? [`Left out of ${name} as its title: ${counted(titles, "line")} above the table.`] : []),
+      ...(titles.length > 0
+        ? [`Left out of ${name} as its title: ${counted(titles.length, "line")} above the table.`]
+        : []),
       ...(header ? [] : [`The first row of ${name} holds values and no names, so it is read as data.`]),
     ];
   }

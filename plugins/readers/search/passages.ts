@@ -53,7 +53,7 @@ export function quote(chosen: Passage[], sources: Attachment[]): string {
     const place = [
       source.name !== "stdin" && source.name,
       source.date,
-      page ? `page ${page}` : !source.kind && `line ${line}`,
+      page ? `${source.hasSlides ? "slide" : "page"} ${page}` : !source.kind && `line ${line}`,
     ];
     const outer = linesAbove(source.text, start)
       .slice(-MOST_OUTER_LINES)

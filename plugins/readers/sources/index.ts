@@ -11,6 +11,7 @@ function sourceOf(span: Span): Source {
     file: sheet ? file : name,
     line: !kind || kind === "diff" ? numberAfter("\n") : undefined,
     page: document.hasPages ? numberAfter("\f") : undefined,
+    slide: document.hasSlides ? numberAfter("\f") : undefined,
     sheet,
     time: times?.findLast(([offset]) => offset <= start)?.[1] ?? times?.[0]?.[1],
     quote: textOf(span),

@@ -1,7 +1,17 @@
 // What a column holds, judged on all of its cells.
-import { type DayOrder, inUtc, lastMonthOfNextYear, NEXT_YEAR, NO_YEAR, readMoment } from "../../lib/table/dates.ts";
+import {
+  type DayOrder,
+  HOURS,
+  inUtc,
+  lastMonthOfNextYear,
+  NEXT_YEAR,
+  NO_YEAR,
+  readDuration,
+  readMoment,
+} from "../../lib/table/dates.ts";
 import { type DecimalMark, isCurrency, isCurrencyCode, MEASURES, readAmount } from "../../lib/table/numbers.ts";
 import { foldCase } from "./functions.ts";
+import type { Rows } from "./rows.ts";
 
 export type Value = string | number | bigint;
 
@@ -70,7 +80,7 @@ export class ColumnSurvey {
   #unsureNumber?: string;
   #unsureDay?: string;
   readonly #waiting = new Map<string, number>();
-  readonly #counts = { filled: 0, numbers: 0, dates: 0, times: 0, truths: 0, codes: 0 };
+  readonly #counts = { filled: 0, numbers: 0, dates: 0, times: 0, durations: 0, truths: 0, codes: 0 };
   readonly #units = new Set<string>();
   readonly #offsets = new Set<number>();
   readonly #months = new Set<number>();
@@ -120,6 +130,7 @@ export class ColumnSurvey {
     )
       return;
     has.dress = true;
+    if (readDuration(cell) !== undefined) counts.durations += count;
     if (isCurrencyCode(cell)) counts.codes += count;
     if (this.#spellings.size === MOST_SPELLINGS || cell.length > 80) return;
     const folded = foldCase(cell);
@@ -169,7 +180,7 @@ export class ColumnSurvey {
 
   /** `usual` is what the table's other columns and its delimiter suggest, and is taken where this one's cells leave a doubt. */
   conversion(label: string, usual: { mark: DecimalMark; isMarkSure: boolean; order?: DayOrder }): Conversion {
-    const { filled, numbers, dates, times, truths } = this.#counts;
+    const { filled, numbers, dates, times, durations, truths } = this.#counts;
     const isMost = (count: number): boolean => count * 2 > filled;
     const typed =
       (truths === filled &&
@@ -177,6 +188,14 @@ export class ColumnSurvey {
           kind: "number" as const,
           changesCells: true,
           read: (cell: string) => TRUTHS.get(cell.toLowerCase()),
+        }) ||
+      // One cell past 24:00 shows that the others are no times of day either.
+      (durations > 0 &&
+        isMost(durations + times) && {
+          kind: "number" as const,
+          changesCells: true,
+          read: readDuration,
+          unit: HOURS,
         }) ||
       (isMost(numbers) && this.#numbers(label, usual.mark, usual.isMarkSure)) ||
       (isMost(Math.max(dates, times)) && this.#moments(label, dates > times ? "date" : "time", usual.order));
@@ -269,7 +288,7 @@ export class ColumnSurvey {
 }
 
 /** The conversion of each column. One that leaves a doubt follows the others. */
-export function conversionsOf(surveys: ColumnSurvey[], labels: string[], delimiter?: string): Conversion[] {
+export function conversionsOf(surveys: ColumnSurvey[], { labels, delimiter, isSheet }: Rows): Conversion[] {
   for (const survey of surveys) survey.finish();
   const only = <Choice extends string>(counts: Record<Choice, number>[], choices: Choice[]): Choice | undefined => {
     const [seen, other] = choices.filter((choice) => counts.some((count) => count[choice] > 0));
@@ -285,8 +304,8 @@ export function conversionsOf(surveys: ColumnSurvey[], labels: string[], delimit
   );
   return surveys.map((survey, at) =>
     survey.conversion(labels[at] ?? "", {
-      mark: delimiter ? (mark ?? (delimiter === ";" ? "," : ".")) : ".",
-      isMarkSure: !delimiter || mark !== undefined,
+      mark: delimiter && !isSheet ? (mark ?? (delimiter === ";" ? "," : ".")) : ".",
+      isMarkSure: !delimiter || isSheet || mark !== undefined,
       order,
     }),
   );

@@ -1,6 +1,6 @@
 // What SQLite's own functions do wrong in silence, these do right or refuse. Their source is sent to the query's
 // process, so each of the two may use nothing from outside itself.
-import type { DatabaseSync, SQLInputValue, SQLOutputValue } from "node:sqlite";
+import type { DatabaseSync, SQLInputValue, SQLOutputValue, StatementSync } from "node:sqlite";
 
 /** A text without its case, in any script. */
 export function foldCase(text: string): string {
@@ -101,6 +101,38 @@ export function addFunctions(database: DatabaseSync, fold: typeof foldCase): voi
     }
     // An empty cell is unlike every text, so NOT LIKE keeps its row.
     return text !== null && patterns.get(key)?.test(fold(String(text))) ? 1n : 0n;
+  });
+
+  // SQLite answers NULL to a date, a modifier or a format that it does not know, and older versions know fewer.
+  const plain = new (database.constructor as typeof DatabaseSync)(":memory:");
+  const statements = new Map<string, StatementSync>();
+  function builtIn(name: string, ...values: SQLOutputValue[]): SQLInputValue {
+    const sql = `SELECT ${name}(${values.map(() => "?")}) AS value`;
+    if (!statements.has(sql)) statements.set(sql, plain.prepare(sql));
+    const value = statements.get(sql)?.get(...values)?.value ?? null;
+    if (value !== null) return value;
+    const given = values.map((one) => `'${String(one).slice(0, 40)}'`).join(", ");
+    throw new Error(`${name}(${given}) has no value. A date is written as 2026-01-31, and a modifier as '+1 month'.`);
+  }
+  for (const name of ["date", "time", "datetime", "julianday"]) define(name, (...values) => builtIn(name, ...values));
+  const months = "January February March April May June July August September October November December".split(" ");
+  const days = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" ");
+  define("strftime", (format, ...moment) => {
+    const part = (code: string): string => String(builtIn("strftime", `%${code}`, ...moment));
+    const more: Record<string, () => string | undefined> = {
+      y: () => part("Y").slice(2),
+      B: () => months[Number(part("m")) - 1],
+      b: () => more.B?.()?.slice(0, 3),
+      A: () => days[Number(part("w"))],
+      a: () => more.A?.()?.slice(0, 3),
+      u: () => String(Number(part("w")) || 7),
+      F: () => part("Y-%m-%d"),
+    };
+    return builtIn(
+      "strftime",
+      String(format).replace(/%(.)/g, (all, code) => more[code]?.() ?? all),
+      ...moment,
+    );
   });
 
   // A model knows these from other databases.

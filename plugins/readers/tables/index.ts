@@ -6,6 +6,7 @@ import { foldCase } from "./functions.ts";
 import { loadTable, notesOn, plainName, type Table } from "./load.ts";
 import { describeTable, holdsProse, statisticsOf } from "./profile.ts";
 import { type Rows, rowsOf } from "./rows.ts";
+import { storeOf } from "./run.ts";
 import { orDecline, resultOf, unlessGuessed, writeQuery } from "./write.ts";
 
 export async function loadTables(
@@ -26,12 +27,14 @@ export async function loadTables(
     const base =
       source.sheet ??
       (/^(stdin|the result)$/.test(source.name) ? "data" : source.name.replace(/^.*[/\\]|\.\w+(\.gz)?$/g, ""));
+    const before = tables.length;
     for (const rows of rowsOf(source, form, warn)) {
-      const table = await loadTable(database, plainName(database, rows.name ?? base, taken), rows, warn, signal);
+      const table = await loadTable(database, plainName(database, rows.name ?? base, taken), rows, warn, signal, taken);
       if (table.count > 0) tables.push({ ...table, beside: rows.beside });
-      else if (source.sheet) warn(`Left out, since it has no rows below its first: ${source.name}.`);
-      else throw new AgentError("input", `${source.name} has a header, and no rows.`);
     }
+    if (tables.length > before) tables.at(-1)?.notes.push(...(source.notes?.split("\n") ?? []));
+    else if (source.sheet) warn(`Left out, since it has no rows below its first: ${source.name}.`);
+    else throw new AgentError("input", `${source.name} has a header, and no rows.`);
   }
   if (tables.length === 0) throw new AgentError("input", "No sheet has rows below its first.");
   return tables;
@@ -74,7 +77,7 @@ async function read(ctx: Context, input: ReadRequest): Promise<ReadResult | unde
   if (input.purpose === "estimate") return { text: description, note: `${loaded}.`, isWhole: true };
 
   const prose = columns.filter((column) => holdsProse(database, column));
-  const store = { tables, bytes: database.serialize() };
+  const store = storeOf(database, tables);
   database.close();
   const query = await writeQuery(
     ctx,

@@ -2,6 +2,8 @@
 import type { Database } from "bun:sqlite";
 import { AgentError, breathe, counted, shorten } from "#plugin-api";
 import { KEYWORDS } from "../../lib/sql/tokens.ts";
+import { SUM_MARK } from "../../lib/table/numbers.ts";
+import { lineOf } from "./blocks.ts";
 import { ColumnSurvey, type Conversion, conversionsOf, remembering, type Value } from "./columns.ts";
 import type { Rows } from "./rows.ts";
 import { labelOf, TotalFinder } from "./totals.ts";
@@ -25,6 +27,11 @@ export interface Table {
   /** The column that numbers the rows from 1. */
   order: string;
   count: number;
+  title?: string;
+  /** The lines beside it that are no rows. */
+  notes: string[];
+  /** The rows that sum up others are a table of their own, with the same columns. */
+  totals?: Table & { labels: string[] };
 }
 
 /** Each may take three of SQLite's 2,000. */
@@ -87,18 +94,37 @@ async function survey(
     { length: tail.length },
     (_, back) => tail[(count - 1 - back) % MOST_FOOTER_ROWS] as string[],
   );
-  return [conversionsOf(surveys, rows.labels, rows.delimiter), count, last];
+  return [conversionsOf(surveys, rows), count, last];
 }
 
-/** A last row that is one remark, where a number or a date should be, or with no delimiter at all. */
-function isFooter(cells: string[], columns: Column[]): boolean {
-  if (columns.length < 2) return false;
-  const typed = columns.flatMap((column, at) =>
-    column.kind !== "text" && cells[at]?.trim() ? [column.read(cells[at].trim())] : [],
+/** How many of the last rows, given from the end, are remarks. The first of them must have a form that no row has. */
+function footerIn(last: string[][], columns: Column[]): number {
+  if (columns.length < 2) return 0;
+  const typed = columns.flatMap(({ kind }, at) => (kind === "text" ? [] : at));
+  const filled = (cells: string[]): Set<string> => new Set(cells.map((cell) => cell.trim()).filter(Boolean));
+  const hasValue = (cells: string[]): boolean =>
+    typed.some((at) => cells[at]?.trim() && columns[at]?.read(cells[at].trim()) !== undefined);
+  // It has no delimiter at all, is a sentence, or stands alone where a number or a date should be.
+  const isRemark = (cells: string[]): boolean =>
+    !hasValue(cells) &&
+    (cells.length === 1 ||
+      (filled(cells).size === 1 &&
+        Boolean(cells[0]?.trim()) &&
+        typed.some((at) => cells[at]?.trim() || /^(\S+ ){4}.*\.$/.test(lineOf(cells)))));
+  const isStray = (cells: string[]): boolean =>
+    typed.length > 1 && !hasValue(cells) && filled(cells).size * 3 <= columns.length;
+  const count = Math.max(
+    0,
+    last.findIndex((cells) => !isRemark(cells) && !isStray(cells)),
   );
-  if (typed.some((value) => value !== undefined)) return false;
-  const remarks = new Set(cells.map((cell) => cell.trim()).filter(Boolean));
-  return cells.length === 1 || (remarks.size === 1 && typed.length > 0 && Boolean(cells[0]?.trim()));
+  // Rows that lack only their figures still have their first cell, and no words in a column of figures.
+  const isOdd = (cells: string[]): boolean => !cells[0]?.trim() && typed.some((at) => cells[at]?.trim());
+  return last.slice(0, count).some(isOdd) && count > 1
+    ? count
+    : Math.max(
+        0,
+        last.findIndex((cells) => !isRemark(cells)),
+      );
 }
 
 /** A row below the header that has only a word or a sign for each column of figures. */
@@ -115,7 +141,7 @@ function nameColumns(
   table: string,
   labels: string[],
   conversions: Conversion[],
-): Omit<Table, "count"> {
+): Omit<Table, "count" | "notes"> {
   const taken = new Set<string>();
   const columns = conversions.map((conversion, at): Column => {
     const label = labels[at] || `column ${at + 1}`;
@@ -137,31 +163,35 @@ function definitionOf({ name, kind, keepsApart, written, unitOf, unitColumn }: C
   return [`${name} ${type}`, ...(written ? [`${written} TEXT`] : []), ...(unitOf ? [`${unitColumn} TEXT`] : [])];
 }
 
-/** `warn` hears of each row that is left out. */
+/** `warn` hears of each row that is left out. `taken` has the names of the other tables. */
 export async function loadTable(
   database: Database,
   name: string,
   rows: Rows,
   warn: (message: string) => void,
   signal: AbortSignal,
+  taken = new Set<string>(),
 ): Promise<Table> {
   const [conversions, all, last] = await survey(name, rows, signal);
-  const table = { ...nameColumns(database, name, rows.labels, conversions), count: 0 };
+  const table: Table = {
+    ...nameColumns(database, name, rows.labels, conversions),
+    count: 0,
+    title: rows.title,
+    notes: [],
+  };
   const { columns } = table;
-  const footer = rows.delimiter
-    ? Math.max(
-        0,
-        last.findIndex((cells) => !isFooter(cells, columns)),
-      )
-    : 0;
+  const footer = rows.delimiter ? footerIn(last, columns) : 0;
+  const remarks = [...last.slice(0, footer).toReversed().map(lineOf), ...(rows.notes ?? [])];
   const definitions = columns.flatMap(definitionOf);
-  database.run(`CREATE TABLE ${name} (${[`${table.order} INTEGER PRIMARY KEY`, ...definitions]})`);
+  const shape = `(${[`${table.order} INTEGER PRIMARY KEY`, ...definitions]})`;
+  database.run(`CREATE TABLE ${name} ${shape}`);
   using insert = database.prepare(`INSERT INTO ${name} VALUES (NULL${", ?".repeat(definitions.length)})`);
   const readers = columns.map(({ read, kind, changesCells }) =>
     kind === "date" || (kind === "text" && changesCells) ? remembering(read) : read,
   );
   const finder = rows.delimiter ? new TotalFinder(columns) : undefined;
-  const totals: string[] = [];
+  const totals: [label: string, stored: (Value | null)[]][] = [];
+  let first: (Value | null)[] | undefined;
   let left = all - footer;
 
   database.run("BEGIN");
@@ -176,41 +206,56 @@ export async function loadTable(
       );
       continue;
     }
-    const verdict = finder?.next(cells, values, left);
+    const verdict = finder?.next(cells, values, left === 0, () => row.some((cell) => cell.endsWith(SUM_MARK)));
     if (verdict === "doubtful")
       warn(`The last row, "${shorten(labelOf(cells), 40)}", may be a total, but is counted like the others.`);
-    if (verdict === "total") {
-      totals.push(labelOf(cells));
-      continue;
-    }
     const stored: (Value | null)[] = [];
     for (let at = 0; at < columns.length; at++) {
       const [column, cell, value] = [columns[at] as Column, cells[at] as string, values[at]];
       stored.push(value ?? null);
       if (column.written) stored.push(cell || null);
       if (column.unitOf) stored.push(value === undefined ? null : column.unitOf(cell));
-      if (cell && value === undefined)
+      if (cell && value === undefined && verdict !== "total")
         column.misfits = { count: (column.misfits?.count ?? 0) + 1, example: column.misfits?.example ?? cell };
     }
-    insert.run(...stored);
-    table.count++;
+    if (verdict === "total") totals.push([labelOf(cells), stored]);
+    else {
+      insert.run(...stored);
+      first ??= stored;
+      table.count++;
+    }
   }
   const leading = finder?.leading();
   if (leading) {
-    totals.unshift(labelOf(leading));
+    totals.unshift([labelOf(leading), first ?? []]);
     table.count--;
     database.run(
       `DELETE FROM ${name} WHERE ${table.order} = 1; UPDATE ${name} SET ${table.order} = ${table.order} - 1`,
     );
   }
-  database.run("COMMIT");
-  const named = totals.slice(0, MOST_NAMED_ROWS).map((label) => JSON.stringify(shorten(label, 40)));
-  if (totals.length > 0)
-    warn(`Left out of ${name} as the sum of other rows: ${counted(totals.length, "row")}, ${named.join(", ")}.`);
-  if (footer > 0)
+  if (totals.length > 0) {
+    const own = plainName(database, `${name} totals`, taken);
+    database.run(`CREATE TABLE ${own} ${shape}`);
+    for (const [, stored] of totals)
+      database.run(`INSERT INTO ${own} VALUES (NULL${", ?".repeat(stored.length)})`, stored);
+    const labels = totals.slice(0, MOST_NAMED_ROWS).map(([label]) => JSON.stringify(shorten(label, 40)));
+    table.totals = {
+      ...table,
+      name: own,
+      columns: columns.map((column) => ({ ...column, table: own })),
+      count: totals.length,
+      labels,
+    };
     warn(
-      `Left out of ${name} as its footer: ${counted(footer, "line")}, such as ${JSON.stringify(shorten(labelOf(last[0] ?? []).trim(), 40))}.`,
+      `Left out of ${name} as the sum of other rows: ${counted(totals.length, "row")}, ${labels.join(", ")}. The table ${own} has ${totals.length > 1 ? "them" : "it"}.`,
     );
+  }
+  database.run("COMMIT");
+  if (remarks.length > 0)
+    warn(
+      `Read as notes on ${name}, and not as rows: ${counted(remarks.length, "line")}, such as ${JSON.stringify(shorten(remarks[0] ?? "", 40))}.`,
+    );
+  table.notes = remarks;
   return table;
 }
 

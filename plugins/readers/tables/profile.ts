@@ -9,6 +9,7 @@ import type { Column, Table } from "./load.ts";
 const MOST_LISTED = 8;
 const EXAMPLES = 3;
 const LONGEST_VALUE = 40;
+const LONGEST_NOTES = 300;
 const SAMPLED_ROWS = 20_000;
 
 const shown = (value: unknown): string =>
@@ -57,24 +58,37 @@ export function describeColumn(database: Database, column: Column, prompt: strin
   return `${name} (${kind}${remark}): ${parts.join(", ") || "always NULL"}`;
 }
 
-export function describeTable(
-  database: Database,
-  { name, columns, count, order }: Table,
-  prompt: string,
-  examples?: number,
-): string {
-  const lines = columns.map((column) => describeColumn(database, column, prompt, examples));
-  return [`Table ${name}, ${count} rows`, `${order} (number): the row's place, from 1`, ...lines].join("\n");
+const titled = ({ name, title }: Table): string =>
+  title ? `${name} (${JSON.stringify(shorten(title, LONGEST_NOTES))})` : name;
+
+const besideRows = ({ notes, totals }: Table): string[] => [
+  ...(totals
+    ? [
+        `Its rows of totals (${totals.labels.join(", ")}) are not in it, but in the table ${totals.name}, with the same columns.`,
+      ]
+    : []),
+  ...(notes.length > 0 ? [`Notes: ${shorten(notes.join(" ").replace(/\s+/g, " "), LONGEST_NOTES)}`] : []),
+];
+
+/** A sheet's margins and spacers have neither a name nor a value. */
+const shownColumns = (database: Database, { columns }: Table): Column[] =>
+  columns.filter((column) => !/^column \d+$/.test(column.label) || valuesOf(database, column).length > 0);
+
+export function describeTable(database: Database, table: Table, prompt: string, examples?: number): string {
+  const lines = shownColumns(database, table).map((column) => describeColumn(database, column, prompt, examples));
+  return [
+    `Table ${titled(table)}, ${table.count} rows`,
+    `${table.order} (number): the row's place, from 1`,
+    ...lines,
+    ...besideRows(table),
+  ].join("\n");
 }
 
 /** Each column over all the rows, for a prompt about the table as a whole. */
-export async function statisticsOf(
-  database: Database,
-  { name: table, columns, count }: Table,
-  signal: AbortSignal,
-): Promise<string> {
-  const lines = [`The table ${table} has ${count} rows. Its columns, over all of them:`];
-  for (const { name, kind, unit, unitColumn, lacksYear } of columns) {
+export async function statisticsOf(database: Database, whole: Table, signal: AbortSignal): Promise<string> {
+  const { name: table, count } = whole;
+  const lines = [`The table ${titled(whole)} has ${count} rows. Its columns, over all of them:`];
+  for (const { name, kind, unit, unitColumn, lacksYear } of shownColumns(database, whole)) {
     await breathe(signal);
     const figures = `count(${name}), min(${name}), max(${name}), round(avg(${name}), 2), round(total(${name}), 2)`;
     const groups = database
@@ -104,5 +118,5 @@ export async function statisticsOf(
         : top.map(([value, rows], at) => `${at === 0 ? ", mostly" : ","} ${shown(value)} (${rows} rows)`).join("");
     lines.push(`${name}: ${top[0]?.[2] ?? 0} different values${told}${empty}`);
   }
-  return lines.join("\n");
+  return [...lines, ...besideRows(whole)].join("\n");
 }

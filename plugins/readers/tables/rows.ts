@@ -12,6 +12,7 @@ import {
 import { isBlankRow, reachOf } from "../../lib/table/layout.ts";
 import { TableReader } from "../../lib/table/reader.ts";
 import { bareJson, listsIn, type TableForm } from "../detect.ts";
+import { type Block, blocksOf, lineOf } from "./blocks.ts";
 
 export interface Rows {
   /** A name for the table, if it is not the input's main one. */
@@ -22,6 +23,11 @@ export interface Rows {
   walk(): Iterable<string[]>;
   /** Only where a person may have written the rows, with totals among them and in any style. */
   delimiter?: string;
+  /** Its numbers were stored as numbers, so their decimal mark is sure. */
+  isSheet?: boolean;
+  /** The lines above it, and those that stand apart from it. */
+  title?: string;
+  notes?: string[];
   /** What a JSON document holds beside its lists. */
   beside?: string;
 }
@@ -30,11 +36,26 @@ const DEEPEST_KEY = 4;
 const MOST_LISTS = 8;
 const LONGEST_BESIDE = 600;
 
-function csvRows({ name, text }: Attachment, warn: (message: string) => void): Rows {
+/** A name that comes twice is told apart by the heading above it, such as the year over "Net" and "Gross". */
+function labelsOf({ names, layout }: TableReader): string[] {
+  const [labels, above = []] = [names.map((name) => name.trim()), layout.titles.at(-1)];
+  const named = labels.filter(Boolean);
+  if (new Set(named).size === named.length || above.filter((cell) => cell.trim()).length < 2) return labels;
+  return labels.map((label, at) => {
+    // A heading stands over the first of its columns, or anywhere over a group that empty ones set off.
+    const [start, end] = [labels.lastIndexOf("", at) + 1, [...labels, ""].indexOf("", at)];
+    const isFilled = (cell: string): boolean => cell.trim() !== "";
+    const heading =
+      above.slice(start, at + 1).findLast(isFilled) ?? (start > 0 ? above.slice(at, end).find(isFilled) : "");
+    return `${heading ?? ""} ${label}`.trim();
+  });
+}
+
+function csvRows(name: string, { text, notes }: Block, warn: (message: string) => void): Rows {
   const reader = new TableReader(text);
   for (const assumption of reader.assumptions(name)) warn(assumption);
-  const labels = reader.names.map((label) => label.trim());
-  const { delimiter = " ", start, header } = reader.layout;
+  const labels = labelsOf(reader);
+  const { delimiter = " ", start, header, titles } = reader.layout;
   let hasWarned = false;
   function* walk(): Generator<string[]> {
     let [count, headers] = [0, 0];
@@ -58,7 +79,7 @@ function csvRows({ name, text }: Attachment, warn: (message: string) => void): R
       warn(`Left out of ${name}: ${counted(headers, "row")} in which the header comes again.`);
     hasWarned = true;
   }
-  return { labels, walk, delimiter };
+  return { labels, walk, delimiter, title: titles.map(lineOf).join("; "), notes };
 }
 
 /** A nested object's keys become fields of their own. A list stays JSON, which SQL can open. */
@@ -116,8 +137,12 @@ function fieldsBeside(document: unknown, lists: Set<unknown>): string | undefine
 }
 
 export function rowsOf(source: Attachment, form: TableForm, warn: (message: string) => void): Rows[] {
-  if (form === "csv")
-    return [csvRows({ ...source, text: (source.sheet ? "sep=,\n" : "") + Bun.stripANSI(source.text) }, warn)];
+  if (form === "csv") {
+    const { name, sheet, text, values = text } = source;
+    const blocks = blocksOf((sheet ? "sep=,\n" : "") + Bun.stripANSI(values));
+    if (blocks.length > 1) warn(`${name} is read as ${blocks.length} tables, since they stand apart.`);
+    return blocks.map((block) => ({ ...csvRows(name, block, warn), isSheet: source.values !== undefined }));
+  }
   const json = { ...source, text: bareJson(source.text) };
   if (form === "jsonl") return [recordRows(() => jsonLines(json))];
   const document = parsed(json.text, source.name);

@@ -1,7 +1,8 @@
 // Runs a model's statement, and gives its rows as a person is to see them.
+import type { Database } from "bun:sqlite";
 import { AgentError } from "#plugin-api";
 import { literal } from "../../lib/sql/tokens.ts";
-import { NEXT_YEAR, NO_YEAR } from "../../lib/table/dates.ts";
+import { HOURS, NEXT_YEAR, NO_YEAR, writeDuration } from "../../lib/table/dates.ts";
 import { isCurrency } from "../../lib/table/numbers.ts";
 import { Refusal, type Sought, type Term } from "./comparisons.ts";
 import type { Column, Table } from "./load.ts";
@@ -12,6 +13,11 @@ export interface Store {
   tables: Table[];
   bytes: Uint8Array;
 }
+
+export const storeOf = (database: Database, tables: Table[]): Store => ({
+  tables: tables.flatMap((table) => (table.totals ? [table, table.totals] : table)),
+  bytes: database.serialize(),
+});
 
 export interface Result {
   columns: string[];
@@ -31,6 +37,7 @@ const SUMS = /^(sum|total|avg)$/;
 export const rowsIn = (selection?: Selection): Cell[][] => (selection && "rows" in selection ? selection.rows : []);
 
 function figureOf(cell: string | number, unit = ""): string {
+  if (unit === HOURS) return writeDuration(Number(cell));
   // A quotient has noise in its last digits.
   const digits =
     typeof cell === "number"

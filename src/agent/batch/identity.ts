@@ -22,7 +22,8 @@ export async function storedForm(attachments: Attachment[]): Promise<unknown[]> 
   return forms;
 }
 
-function plainForm({ kind: _kind, date: _date, file: _file, sheet: _sheet, ...plain }: Attachment): Attachment {
+function plainForm(attachment: Attachment): Attachment {
+  const { kind: _kind, date: _date, file: _file, sheet: _sheet, values: _values, notes: _notes, ...plain } = attachment;
   return plain;
 }
 

@@ -32,8 +32,15 @@ function describeChange(change: Change, isRecord: boolean): string {
   return `${isCertain ? "" : "Perhaps "}${what ? `${what}, by ${nameOf(change)}` : `by ${nameOf(change)} ${change.arguments}`}${undoAdvice(change, isRecord)}${diff ? `\n${diff}` : ""}`;
 }
 
-function describeSource({ file, line, page, sheet, time, quote }: Source): string {
-  const place = [file, sheet && `sheet ${sheet}`, page && `page ${page}`, line && `line ${line}`, time && `at ${time}`];
+function describeSource({ file, line, page, slide, sheet, time, quote }: Source): string {
+  const place = [
+    file,
+    sheet && `sheet ${sheet}`,
+    page && `page ${page}`,
+    slide && `slide ${slide}`,
+    line && `line ${line}`,
+    time && `at ${time}`,
+  ];
   return `${place.filter(Boolean).join(", ")}: "${quote.replace(/\s+/g, " ")}"`;
 }
 
