@@ -12,7 +12,7 @@ const AIM = 0.99;
 const CACHE = join(import.meta.dir, "../../.cache/libreoffice");
 const FILTERS = {
   text: "txt:Text (encoded):UTF8",
-  sheets: "csv:Text - txt - csv (StarCalc):44,34,76,1,,0,false,true,false,false,false,-1",
+  sheets: "csv:Text - txt - csv (StarCalc):44,34,76,1,,0,false,true,true,false,false,-1",
   slides: "pdf",
 };
 /** The shapes of a slide have no one order, so what is left over is compared again. */

@@ -1,6 +1,8 @@
 import { packageOf, relations, zipped } from "../../bench/support/documents.ts";
+import { fileReadingOf } from "../../src/config/file-reading.ts";
+import { readDocument } from "../../src/input/files.ts";
 
-export { pdf, pptx, relations, textShape, xlsx, zipped } from "../../bench/support/documents.ts";
+export { pdf, pptx, relations, textShape, xlsx } from "../../bench/support/documents.ts";
 
 export const paragraph = (text, properties = "") =>
   `<w:p><w:pPr>${properties}</w:pPr><w:r><w:t>${text}</w:t></w:r></w:p>`;
@@ -16,6 +18,23 @@ export function docx(body, more = {}) {
     "word/numbering.xml": `<w:numbering ${namespace}><w:abstractNum w:abstractNumId="0"><w:lvl w:ilvl="0"><w:numFmt w:val="bullet"/></w:lvl></w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num></w:numbering>`,
     ...more,
   });
+}
+
+/** `kind` is `text`, `spreadsheet` or `presentation`. */
+export const openDocument = (kind, body, styles = "") =>
+  zipped({
+    mimetype: `application/vnd.oasis.opendocument.${kind}`,
+    "content.xml": `<office:document-content><office:automatic-styles>${styles}</office:automatic-styles><office:body><office:${kind}>${body}</office:${kind}></office:body></office:document-content>`,
+  });
+
+/** What a file with these bytes and the name `f` is read as. */
+export async function partsOf(bytes) {
+  const notices = [];
+  const reading = fileReadingOf(
+    {},
+    { notice: (_code, text) => notices.push(text), signal: new AbortController().signal },
+  );
+  return { parts: await readDocument(new Blob([bytes]), "f", reading), notices: notices.join("\n") };
 }
 
 export function mail(subject, text, attachments = {}) {

@@ -10,7 +10,7 @@ const OVERVIEW_TOKENS = 2000;
 const QUERY_SHARE = 0.6;
 /** Left alone, a small model walks through every heading, and adds a page of general advice. */
 const BRIEFLY =
-  "Unless I have asked for more, answer in a few sentences: say what the most serious entries are, in their own words, and how often they came.";
+  "Unless I have asked for more, answer in a few sentences: say what goes wrong most often, and then what else is serious, in the words of the entries and with their counts.";
 /** Trouble in general, with no condition, of which a query would give hundreds of like lines. "Every" or "all" gets those. */
 const ASKS_FOR_TROUBLE =
   /^(?:(?:list|show|give|tell|me|what|which|are|were|the|any|there|in|of|this|that|logs?|file|briefly|short|please|and|main|kinds?|errors?|problems?|failures?|warnings?|issues?)\b\W*)+$/i;
