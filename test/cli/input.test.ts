@@ -13,7 +13,7 @@ test.each([
   const clean = { code: 0, stdout: "café\n😀\n", stderr: "" };
   expect(await box.run([], { input: bytes })).toEqual(clean);
   expect(await box.run(["--each"], { input: bytes })).toEqual(clean);
-  await box.run(["-f", "a.txt", "sum up"]);
+  await box.run(["-f", "a.txt", "read it"]);
   expect(sent(box).content).toContain('name="a.txt">\ncafé\n😀\n');
 });
 

@@ -38,7 +38,7 @@ describe.each([
   test("input that the server refuses is read in smaller parts", async () => {
     const refusal = { status: 400, error: "request (9000 tokens) exceeds the available context size (8192 tokens)" };
     const box = open([({ messages }) => (messages.at(-1).content.length > 20_000 ? refusal : "noted")]);
-    const { result } = await box.json(["summarize"], { input: "Nothing happened whatsoever.\n".repeat(900) });
+    const { result } = await box.json(["what is this about?"], { input: "Nothing happened whatsoever.\n".repeat(900) });
     expect(result).toMatchObject({ exitCode: 0, notices: expect.arrayContaining(["input_split"]) });
   });
 

@@ -7,7 +7,7 @@ import { isBareSummary, leavesFormOpen, namesSummary } from "./wording.ts";
 /** What it costs to ask the model whether the prompt wants an overview. */
 const QUESTION_TOKENS = 350;
 /** For less, the text stays as it came, so that its lines can be cited. */
-const LEAST_SAVED_SHARE = 0.15;
+const [LEAST_SAVED_SHARE, FEWEST_SAVED_TOKENS] = [0.15, 20];
 const MOST_LOG_TOKENS = 2000;
 const ROUTINE_SHARE = 0.5;
 /** A summary may count things, or give in digits what the text spells out. */
@@ -31,7 +31,9 @@ async function shortened(source: Attachment, prompt: string, ctx: Context): Prom
   // Folding puts the gravest entries first.
   const isLongLog =
     before > ctx.tokensLeft && isLog(source) && (after > MOST_LOG_TOKENS || stampedShare(text) > 0.5) && !isTalk();
-  return after > before * (1 - LEAST_SAVED_SHARE) || isLongLog ? undefined : condensed;
+  return before - after < Math.max(before * LEAST_SAVED_SHARE, FEWEST_SAVED_TOKENS) || isLongLog
+    ? undefined
+    : condensed;
 }
 
 /** Sends a summary back once for a name or a number that the text does not have, and then tells the user. */
