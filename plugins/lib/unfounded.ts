@@ -10,7 +10,7 @@ const readingsOf = (written: string): number[] =>
 
 /** The numbers and names of an answer that are nowhere in `known`. Whole numbers up to `mostCounted` may be counts. */
 export function unfounded(answer: string, known: string, mostCounted: number): string[] {
-  const text = answer.replace(/^\s*\d+[.)] /gm, "");
+  const text = answer.replace(/^[ \t]*\d+[.)] /gm, "");
   const values = (known.match(/\d+(?:[.,]\d+)*/g) ?? []).flatMap((one) => [
     ...readingsOf(one),
     ...one.split(",").map(Number),
@@ -30,6 +30,9 @@ export function unfounded(answer: string, known: string, mostCounted: number): s
   const has = (word: string): boolean => plain.includes(folded(word));
   // One slash between plain words is as often "per" or "or" as it is a path.
   const isKnownName = (name: string): boolean => name.split(/^[a-z]+\/[a-z]+$/.test(name) ? "/" : " ").some(has);
-  const names = (text.match(NAME) ?? []).filter((name) => !isKnownName(name));
-  return [...new Set([...(text.match(NUMBER) ?? []).filter((number) => !isKnown(number)), ...names])];
+  const distinct = (pattern: RegExp): string[] => [...new Set(text.match(pattern))];
+  return [
+    ...distinct(NUMBER).filter((number) => !isKnown(number)),
+    ...distinct(NAME).filter((name) => !isKnownName(name)),
+  ];
 }

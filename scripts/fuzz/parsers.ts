@@ -1,20 +1,26 @@
 // The parsers that we wrote, each with texts that lead deep into it.
 import { Database } from "bun:sqlite";
+import { packageOf, xlsx, zipped } from "../../bench/support/documents.ts";
 import { isDiff, withoutGenerated } from "../../plugins/formats/diff.ts";
+import { cellFormat } from "../../plugins/formats/office/cell-format.ts";
 import { cuesOf, isSubtitles, runningText } from "../../plugins/formats/subtitles.ts";
 import { parseSql } from "../../plugins/lib/sql/statements.ts";
 import { readMoment } from "../../plugins/lib/table/dates.ts";
 import { kindOf } from "../../plugins/lib/table/layout.ts";
 import { readAmount } from "../../plugins/lib/table/numbers.ts";
+import { unfounded } from "../../plugins/lib/unfounded.ts";
 import { isLog } from "../../plugins/readers/detect.ts";
 import { fieldsOf, timeOf } from "../../plugins/readers/logs/fields.ts";
 import { readLog } from "../../plugins/readers/logs/patterns.ts";
+import { condense } from "../../plugins/readers/summaries/condense.ts";
 import { loadTables } from "../../plugins/readers/tables/index.ts";
 import { firstBlock } from "../../src/base/code-block.ts";
 import { AgentError } from "../../src/base/errors.ts";
 import { createMask } from "../../src/base/secrets.ts";
 import { jsonIn } from "../../src/base/written-json.ts";
+import { fileReadingOf } from "../../src/config/file-reading.ts";
 import { splitScript } from "../../src/config/scripts/front-matter.ts";
+import { readDocument } from "../../src/input/files.ts";
 import { findLeak } from "../../src/models/written-calls/find.ts";
 import { CallHolder } from "../../src/models/written-calls/starts.ts";
 import { parseCalls } from "../../src/models/written-calls/syntaxes.ts";
@@ -25,6 +31,9 @@ export interface Parser {
 }
 
 const { signal } = new AbortController();
+
+const readArchive = (bytes: Uint8Array): Promise<unknown> =>
+  readDocument(new Blob([bytes as Uint8Array<ArrayBuffer>]), "stdin", fileReadingOf({}, { notice() {}, signal }));
 
 const ASKED = [{ role: "user" as const, text: "add them" }];
 const CELLS = [
@@ -81,6 +90,7 @@ export const PARSERS: Record<string, Parser> = {
   tables: {
     seeds: [
       `Sales\n\nname,sum,day\n"a ""b""\nc","${CELLS[0]}",${CELLS[4]}\nd,2,${CELLS[5]}\nTotal,3,\n`,
+      "2025,\na,b,,a,b\n\nx,1:30,,y,2\nz,37:30,,,\n\nNote.\n\n2026\na,b\nx,3\n",
       "sep=;\nname;sum\na;1,5\nb;2\n",
       "+---+---+\n| a | b |\n+---+---+\n| 1 | 2 |\n| 3 | 4 |\n(2 rows)\n",
       "NAME   SIZE  USE%\nsda    10G   5%\nsdb    2G\t7%\n",
@@ -90,6 +100,50 @@ export const PARSERS: Record<string, Parser> = {
       using database = new Database(":memory:");
       return await loadTables(database, { prompt: "", attachments: [{ name: "stdin", text }] }, () => {}, signal);
     },
+  },
+  summaries: {
+    seeds: [
+      "commit 3f2a9c1d8e7b\nDate:   Mon Jan 5 09:00:00 2026\n\n    Fix 12 things\n\n[09:01] Kim: hi\n[09:02] Kim: hi\n",
+      "tests/a.py::test_1 PASSED [ 50%]\n  ✓ adds (3 ms)\nok 2 - b\n 45%|████    | 9/20\r==== 1 failed ====\n",
+      "On Mon, Kim wrote:\n> > the desks have not come,\n> as I said\nGET /a/1 200\nGET /a/2 200\nGET /b/3 200\n",
+      "diff --git a/a.py b/a.py\n--- a/a.py\n+++ b/a.py\n@@ -1,3 +1,3 @@ def f():\n   x\n-  a\n+  b\n",
+    ],
+    parse: async (text) => [
+      await condense({ name: "stdin", text }, "summarize", signal),
+      unfounded(text, "Kim Lu 12", 12),
+    ],
+  },
+  "Word documents": {
+    seeds: [
+      '<p><pPr><numPr><ilvl val="2"/><numId val="1"/></numPr></pPr><r><fldChar fldCharType="begin"/><instrText>HYPERLINK "a:b"</instrText><fldChar fldCharType="separate"/><t>[picture a</t><fldChar fldCharType="end"/></r><r><rPr><vertAlign val="superscript"/></rPr><t> (2) </t></r></p>',
+      '<tbl><tr><tc><tcPr><gridSpan val="2"/></tcPr><p><oMath><f><num><t>(1)</t></num></f></oMath></p></tc></tr></tbl>',
+    ],
+    parse: (text) =>
+      readArchive(
+        zipped({
+          ...packageOf("d.xml", "wordprocessingml.document"),
+          "d.xml": `<document><body>${text}</body></document>`,
+        }),
+      ),
+  },
+  sheets: {
+    seeds: [
+      '<row r="2"><c r="B2" s="1"><v>46027.5</v></c><c t="str"><v>a_x000A_b</v></c></row><row><c><f>SUM(A1:A2)</f><v>3</v></c></row><mergeCell ref="B2:C3"/>',
+    ],
+    parse: (text) => readArchive(xlsx({ A: text })),
+  },
+  "number formats": {
+    seeds: ['[$€-407]#,##0.00_);[Red]\\(#,##0\\);"-"??;@', "[h]:mm:ss.0", "d mmm yy h AM/PM", "0.0E+00%", "# ?/?"],
+    parse: (text) => ["-1234.5", "0", "1e300"].map(cellFormat(text, false)),
+  },
+  OpenDocument: {
+    seeds: [
+      '<text><list><list-item start-value="3"><h outline-level="2">a<s c="2"/><note><note-body><p>b</p></note-body></note></h></list-item></list><table><table-row><table-cell number-columns-repeated="2"><p>c</p></table-cell></table-row></table></text>',
+    ],
+    parse: (text) =>
+      readArchive(
+        zipped({ mimetype: "application/vnd.oasis.opendocument.text", "content.xml": `<d><body>${text}</body></d>` }),
+      ),
   },
   subtitles: {
     seeds: [

@@ -1,6 +1,7 @@
 // What `npm run fuzz` has found. At this length, a parser that is quadratic runs into the test's time limit.
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
+import { unfounded } from "../../plugins/lib/unfounded.ts";
 import { PARSERS, parseOrRefuse, pumped } from "../../scripts/fuzz/parsers.ts";
 import { firstBlock } from "../../src/base/code-block.ts";
 import { parseCalls } from "../../src/models/written-calls/syntaxes.ts";
@@ -16,6 +17,16 @@ test("a long word among a written call's arguments", () => {
 test("front matter whose brackets never close", async () => {
   const { message } = await parseOrRefuse(PARSERS["front matter"], long("---\nchoice: [a, {b: &", "{\n", ""));
   expect(message).toStartWith("script.md");
+});
+
+test("a summary of empty lines, or of one number", () => {
+  expect(unfounded(long("a", "\n", "b"), "", 12)).toEqual([]);
+  expect(unfounded(long("", "1 ", "40"), "", 12)).toEqual(["40"]);
+});
+
+test("a line of colons to be summarized", async () => {
+  const [{ text }] = await PARSERS.summaries.parse(long("a", ":", ""));
+  expect(text).toStartWith("a::");
 });
 
 test("a long row of tildes", () => expect(firstBlock(long("", "~", "!"))).toBeUndefined());

@@ -179,6 +179,11 @@ test("an archive is what its directory says, whatever is stored first in it", as
   ).rejects.toThrow("ppt/s.xml is damaged");
 });
 
+test("a document with two bodies is refused", async () => {
+  const twice = docx(paragraph("900"), { "word/Document.xml": "<document/>" });
+  await expect(partsOf(twice)).rejects.toThrow("two different parts named word/document.xml");
+});
+
 test("what was typed onto a PDF's page is read", async () => {
   const typed = "/Annots[<</Type/Annot/Subtype/FreeText/Rect[20 600 200 620]/Contents(Paid on 3 May)>>]/MediaBox";
   expect((await partsOf(pdf("Bill").replace("/MediaBox", typed))).parts[0].text).toBe(

@@ -153,6 +153,8 @@ test.each([
   ["strftime('%y %B %b %A %a %u %F %%y', x)", { cells: "26 February Feb Sunday Sun 7 2026-02-01 %y" }],
   ["strftime('%Q', x)", { error: expect.stringContaining("has no value") }],
   ["date(x, 'next month')", { error: expect.stringContaining("has no value") }],
+  ["date(46054)", { error: expect.stringContaining("no date") }],
+  ["date('1899-12-30', 46054 || ' days'), date(julianday(x) + 1)", { cells: "2026-02-01|2026-02-02" }],
   ["julianday('1 Feb')", { error: expect.stringContaining("has no value") }],
 ])("%s is never a silent NULL", async (term, result) => {
   expect(await queried(column("2026-02-01", "2026-03-01"), `SELECT ${term} FROM data LIMIT 1`)).toMatchObject(result);

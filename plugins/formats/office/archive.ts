@@ -1,6 +1,6 @@
 // A zip archive, read by its directory, and the parts of an Office file in it.
 import { posix } from "node:path";
-import { type Entry, fromBufferPromise } from "yauzl";
+import { fromBufferPromise } from "yauzl";
 import { breathe, type ConvertContext } from "#plugin-api";
 import { attribute, children, type Element, parseXml } from "./xml.ts";
 
@@ -26,12 +26,13 @@ export interface Part {
 
 export async function openArchive(blob: Blob, { name, limit, signal }: ConvertContext): Promise<Archive> {
   const zip = await fromBufferPromise(Buffer.from(await blob.arrayBuffer()));
-  const entries = new Map<string, Entry>();
-  for await (const entry of zip.eachEntry()) entries.set(entry.fileName.toLowerCase(), entry);
+  const entries = Map.groupBy(await Array.fromAsync(zip.eachEntry()), ({ fileName }) => fileName.toLowerCase());
   limit.add(-blob.size, name);
   async function bytes(path: string): Promise<Buffer | undefined> {
-    const entry = entries.get(path.toLowerCase());
+    const [entry, ...others] = entries.get(path.toLowerCase()) ?? [];
     if (!entry) return undefined;
+    // Programs differ in which of them they show.
+    if (others.some(({ crc32 }) => crc32 !== entry.crc32)) throw new Error(`it has two different parts named ${path}`);
     // The library stops an entry that outgrows the size that it declares.
     limit.add(entry.uncompressedSize, `What ${name} unpacks to`);
     await breathe(signal);

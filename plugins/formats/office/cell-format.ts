@@ -17,6 +17,8 @@ export type CellFormat = (stored: string) => Cell;
 export const LOCAL_DATE = "local date";
 /** The days between the starts of Excel's two calendars. */
 const DAYS_TO_1904 = 1462;
+/** Excel's own limit. */
+const LONGEST_CODE = 255;
 const REMEMBERED = 4096;
 const OPTIONS = { throws: false, nbsp: false };
 
@@ -51,7 +53,7 @@ export function amountOf(number: number, shown: string, isPercent: boolean): str
 function formatFor(code: string, is1904: boolean): CellFormat {
   const offset = is1904 ? DAYS_TO_1904 : 0;
   if (code === LOCAL_DATE) return (stored) => ({ shown: momentOf(Number(stored) + offset), isNumber: true });
-  if (/^(general|@|)$/i.test(code) || !isValidFormat(code))
+  if (/^(general|@|)$/i.test(code) || code.length > LONGEST_CODE || !isValidFormat(code))
     return (stored) => ({ shown: plainNumber(stored), isNumber: true });
   const { type, isDate, isPercent } = getFormatInfo(code);
   const isElapsed = /\[(h+|m+|s+)\]/i.test(code);

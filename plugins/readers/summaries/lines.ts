@@ -23,7 +23,8 @@ const BAR = /[━█▓▒░▉-▏]{5,}|\[[=#>. -]{10,}\]/;
 const PERCENT = /\s\[ *\d{1,3}%\]$/;
 const PADDING = /([-=_*#~^.─━═ ])\1{3,}|(?:_ ){4,}/g;
 const LONGEST_PROGRESS_WORDS = 12;
-const PASSED = /^\s*(?:--- PASS:|ok \d+ |[✓✔√] |\(pass\) |PASS \S+\.\w+)|::\S+ PASSED\b|^test\S* .*\.\.\. ok$/;
+const PASSED =
+  /^\s*(?:--- PASS:|ok \d+ |[✓✔√] |\(pass\) |PASS \S+\.\w+)| PASSED\b(?<=::\S+ PASSED)|^test\S* .*\.\.\. ok$/;
 const STARTED = /^(?:=== (?:RUN|PAUSE|CONT)|# Subtest:) /;
 /** Without such a line, a tick may mark an item of any list. */
 const TOTALS = /\b\d+ pass(ed|ing)?\b|^(?:# |ℹ )pass \d|^(?:ok|FAIL)\s+\S+\s+[\d.]+s$|^Ran \d+ tests?\b/;

@@ -2,10 +2,16 @@
 // process, so each of the two may use nothing from outside itself.
 import type { DatabaseSync, SQLInputValue, SQLOutputValue, StatementSync } from "node:sqlite";
 
-/** A text without its case, in any script. */
+/** A text without its case or its width, in any script. */
 export function foldCase(text: string): string {
   return /[\u0080-\uffff]/.test(text)
-    ? text.toUpperCase().toLowerCase().normalize("NFC").replaceAll("ς", "σ").replaceAll("i\u0307", "i")
+    ? text
+        .replace(/[！-～]/g, (wide) => wide.normalize("NFKC"))
+        .toUpperCase()
+        .toLowerCase()
+        .normalize("NFC")
+        .replaceAll("ς", "σ")
+        .replaceAll("i\u0307", "i")
     : text.toLowerCase();
 }
 
@@ -107,6 +113,10 @@ export function addFunctions(database: DatabaseSync, fold: typeof foldCase): voi
   const plain = new (database.constructor as typeof DatabaseSync)(":memory:");
   const statements = new Map<string, StatementSync>();
   function builtIn(name: string, ...values: SQLOutputValue[]): SQLInputValue {
+    // SQLite takes a small number for a day before the year 1, though it is more likely a spreadsheet's.
+    const [moment, ...modifiers] = values.slice(Number(name === "strftime"));
+    if (Number(moment) < 1_721_426 && !modifiers.includes("unixepoch"))
+      throw new Error(`${moment} is a number, and no date. A spreadsheet's day n is date('1899-12-30', n || ' days').`);
     const sql = `SELECT ${name}(${values.map(() => "?")}) AS value`;
     if (!statements.has(sql)) statements.set(sql, plain.prepare(sql));
     const value = statements.get(sql)?.get(...values)?.value ?? null;
