@@ -58,6 +58,11 @@ export const importRules = (): object[] => [
     rule([`src/${floor}/**`], forbiddenTo(floor, allowed), `src/${floor} may not import this. See scripts/floors.ts.`),
   ),
   rule(
+    ["src/mcp/**", "!src/mcp/sdk/**"],
+    [...forbiddenTo("mcp", FLOORS.mcp ?? []), "@modelcontextprotocol/sdk/**"],
+    "src/mcp may not import this, and only src/mcp/sdk may import version 1 of the SDK. See scripts/floors.ts.",
+  ),
+  rule(
     ["plugins/**", "examples/**"],
     ["src", "scripts", "bench", "test"].map((name) => `../**/${name}/**`),
     "A plugin uses only the public API: import from pipe-agent.",

@@ -1,4 +1,4 @@
-import type { ElicitResult } from "@modelcontextprotocol/sdk/types.js";
+import type { ElicitResult } from "@modelcontextprotocol/client";
 import { isObject, type JsonObject } from "../base/json.ts";
 import type { CallOptions } from "../core/tools.ts";
 import { coerce } from "../schema/coerce.ts";

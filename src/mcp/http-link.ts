@@ -1,16 +1,19 @@
-import { type OAuthClientProvider, UnauthorizedError } from "@modelcontextprotocol/sdk/client/auth.js";
-import { SSEClientTransport, SseError } from "@modelcontextprotocol/sdk/client/sse.js";
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import type {
+  OAuthClientProvider,
+  SSEClientTransport,
+  StreamableHTTPClientTransport,
+} from "@modelcontextprotocol/client";
 import { within } from "../base/abort.ts";
 import { messageOf } from "../base/errors.ts";
 import { TooDeep } from "../base/json.ts";
 import { shorten } from "../base/text.ts";
 import { restoreLongNumbers } from "../system/exact-numbers.ts";
-import { makePeer } from "./classic-peer.ts";
 import { serverFetch } from "./http-fetch.ts";
 import { explainRevision, type Link, mayNeedNewest, messageTooDeep, messageTooLarge, refusesRevision } from "./link.ts";
 import { type OAuthOptions, providerFor } from "./oauth/provider.ts";
 import type { Login } from "./oauth/redirect.ts";
+import { Unauthorized } from "./peer.ts";
+import { sdkFor } from "./sdk/index.ts";
 import { Session, type SessionHooks } from "./session.ts";
 
 export interface Address {
@@ -58,7 +61,7 @@ export class HttpLink implements Link {
       if (!this.#kind && TRY_SSE_AFTER.has(codeOf(error)) && !refusesRevision(error)) others.push("sse");
       for (const kind of others) {
         const session = await this.#openLoggedIn(kind, hooks).catch((other) => {
-          if (other instanceof UnauthorizedError || codeOf(other) === 401) throw other;
+          if (other instanceof Unauthorized || codeOf(other) === 401) throw other;
         });
         if (session) return session;
       }
@@ -75,14 +78,14 @@ export class HttpLink implements Link {
   wasUnread(error: unknown): boolean {
     const code = codeOf(error);
     if (typeof code === "number") return code >= 400 && code < 500 && code !== 408;
-    return error instanceof UnauthorizedError || /refused|ENOTFOUND|FailedToOpenSocket/i.test(String(code));
+    return error instanceof Unauthorized || /refused|ENOTFOUND|FailedToOpenSocket/i.test(String(code));
   }
 
   explain(error: unknown): string {
     // Without the query, which may hold a key.
     const url = this.#url.origin + this.#url.pathname;
     const code = codeOf(error);
-    if (error instanceof UnauthorizedError || code === 401 || code === 403) {
+    if (error instanceof Unauthorized || code === 401 || code === 403) {
       const advice = this.#hasOwnKey
         ? "Check its Authorization header."
         : `Run \`agent login ${this.name}\`, or give it the headers that it needs.`;
@@ -96,7 +99,7 @@ export class HttpLink implements Link {
 
   async close(): Promise<void> {
     const transport = this.#transport;
-    if (transport instanceof StreamableHTTPClientTransport)
+    if (transport && "terminateSession" in transport)
       await within(
         GOODBYE_MS,
         transport.terminateSession().catch(() => {}),
@@ -113,19 +116,17 @@ export class HttpLink implements Link {
 
   async #open(kind: Kind, hooks: SessionHooks): Promise<Session> {
     await this.#transport?.close();
-    const modern = kind === "modern" ? await import("./modern-peer.ts") : undefined;
-    const session = new Session(hooks, modern?.makePeer ?? makePeer);
+    const sdk = sdkFor(kind === "modern");
+    const [{ makePeer }, http] = await Promise.all([sdk.client(), sdk.http()]);
+    const session = new Session(hooks, makePeer, kind === "modern");
     const fetch = serverFetch(this.#url, this.address.headers ?? {}, () => session.failPending(messageTooLarge()));
     if (!this.#hasOwnKey) this.#provider ??= providerFor(this.address.url, this.address.oauth ?? {}, this.login);
-    // The newer transport takes the same options and has the same methods, under types of its own.
-    const Streamable = (modern?.ModernHttpTransport ??
-      StreamableHTTPClientTransport) as typeof StreamableHTTPClientTransport;
-    const Transport = kind === "sse" ? SSEClientTransport : Streamable;
+    const Transport = kind === "sse" ? http.SSEClientTransport : http.StreamableHTTPClientTransport;
     const transport = new Transport(this.#url, { fetch, authProvider: await this.#provider });
     this.#transport = transport;
     // After a drop, the SDK would reopen an SSE stream with no handshake.
     transport.onerror = (error): void => {
-      if (error instanceof SseError) void transport.close();
+      if (error instanceof http.SseError) void transport.close();
       // The SDK gives up on a broken stream without telling the calls that wait for it.
       else if (error.message.startsWith("Maximum reconnection"))
         session.failPending(new Error("its connection broke."));
@@ -145,7 +146,7 @@ export class HttpLink implements Link {
   }
 
   async #logsIn(error: unknown): Promise<boolean> {
-    if (!this.login || !(error instanceof UnauthorizedError) || this.#logins++ >= MAX_LOGINS) return false;
+    if (!this.login || !(error instanceof Unauthorized) || this.#logins++ >= MAX_LOGINS) return false;
     const { code, issuer } = await this.login.grant();
     const finishAuth: ((code: string, issuer?: string) => Promise<void>) | undefined = this.#transport?.finishAuth;
     await finishAuth?.call(this.#transport, code, issuer);

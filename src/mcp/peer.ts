@@ -1,5 +1,4 @@
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import type { ElicitResult } from "@modelcontextprotocol/sdk/types.js";
+import type { ElicitResult, Transport } from "@modelcontextprotocol/client";
 import { name, version } from "../../package.json";
 import type { JsonObject } from "../base/json.ts";
 
@@ -29,7 +28,10 @@ export interface SendOptions {
   onprogress?(progress: { progress: number; total?: number; message?: string }): void;
 }
 
-/** The client of one generation of the SDK. Both throw their errors in the shapes of the first. */
+/** A server wants a login. */
+export class Unauthorized extends Error {}
+
+/** The client of one generation of the SDK. Its errors are `Unauthorized`, or have the `code` of JSON-RPC, of HTTP or of the network. */
 export interface Peer {
   connect(transport: Transport): Promise<void>;
   request(method: string, params: JsonObject, options: SendOptions): Promise<JsonObject>;
@@ -38,4 +40,4 @@ export interface Peer {
   getServerCapabilities(): JsonObject | undefined;
 }
 
-export type MakePeer = (hooks: PeerHooks) => Peer;
+export type MakePeer = (hooks: PeerHooks, isModern: boolean) => Peer;

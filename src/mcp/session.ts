@@ -1,4 +1,4 @@
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { Transport } from "@modelcontextprotocol/client";
 import { AbortScope } from "../base/abort.ts";
 import { isObject, type JsonObject } from "../base/json.ts";
 import { trace } from "../base/trace.ts";
@@ -25,8 +25,9 @@ export class Session {
   constructor(
     private readonly hooks: SessionHooks,
     makePeer: MakePeer,
+    isModern: boolean,
   ) {
-    this.#client = makePeer({ ...hooks, onClose: () => (this.isOpen = false) });
+    this.#client = makePeer({ ...hooks, onClose: () => (this.isOpen = false) }, isModern);
   }
 
   async open(transport: Transport): Promise<void> {

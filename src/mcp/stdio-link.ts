@@ -1,6 +1,7 @@
 import { messageOf } from "../base/errors.ts";
 import { shorten } from "../base/text.ts";
 import { explainRevision, type Link, mayNeedNewest, type ProcessOutput } from "./link.ts";
+import { sdkFor } from "./sdk/index.ts";
 import { type Launch, ServerProcess } from "./server-process.ts";
 import { Session, type SessionHooks } from "./session.ts";
 import { NobodyReads, StdioTransport } from "./stdio-transport.ts";
@@ -31,8 +32,8 @@ export class StdioLink implements Link {
     // The process starts first, and boots while the SDK loads.
     const transport = new StdioTransport(new ServerProcess(this.launch));
     this.#transport = transport;
-    const { makePeer } = await (isModern ? import("./modern-peer.ts") : import("./classic-peer.ts"));
-    const session = new Session(hooks, makePeer);
+    const { makePeer } = await sdkFor(isModern).client();
+    const session = new Session(hooks, makePeer, isModern);
     transport.onDropped = (reason): void => session.failPending(reason);
     await session.open(transport);
     this.#isModern = isModern;

@@ -1,5 +1,4 @@
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
+import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
 import { isObject, readJson, TooDeep } from "../base/json.ts";
 import { shorten } from "../base/text.ts";
 import { MAX_MESSAGE_MIB, messageTooDeep, messageTooLarge } from "./link.ts";

@@ -1,6 +1,10 @@
 // What the conformance suite runs: the product's own connection code, with a stand-in for the person.
+
 import { Login } from "../../src/mcp/oauth/redirect.ts";
+import { SDKS } from "../../src/mcp/sdk/index.ts";
 import { McpServer } from "../../src/mcp/server.ts";
+
+if (process.argv.includes("v2")) Object.assign(SDKS.v1, SDKS.v2);
 
 const scenario = process.env.MCP_CONFORMANCE_SCENARIO;
 const context = JSON.parse(process.env.MCP_CONFORMANCE_CONTEXT ?? "{}");

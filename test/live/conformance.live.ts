@@ -44,13 +44,13 @@ const NEWEST_CHECKS = {
   "json-schema-ref-no-deref": 1,
 };
 const CASES = [
-  ...Object.entries(CHECKS).map((entry) => [...entry, ""]),
-  ...Object.entries(NEWEST_CHECKS).map((entry) => [...entry, "--spec-version 2026-07-28"]),
+  ...Object.entries(CHECKS).flatMap((entry) => ["v1", "v2"].map((sdk) => [...entry, sdk, ""])),
+  ...Object.entries(NEWEST_CHECKS).map((entry) => [...entry, "v2", "--spec-version 2026-07-28"]),
 ];
 
-test.each(CASES)("%s passes %d checks %s", async (scenario, least, revision) => {
+test.each(CASES)("%s passes %d checks on the SDK %s %s", async (scenario, least, sdk, revision) => {
   const suite = join(ROOT, "node_modules/@modelcontextprotocol/conformance/dist/index.js");
-  const client = `"${process.execPath}" "${join(import.meta.dir, "conformance-client.ts")}"`;
+  const client = `"${process.execPath}" "${join(import.meta.dir, "conformance-client.ts")}" ${revision ? "" : sdk}`;
   const { code, stdout, stderr } = await sandbox().shell(
     `"${process.execPath}" "${suite}" client --command '${client}' --scenario ${scenario} ${revision}`,
   );

@@ -1,7 +1,7 @@
-import { auth, discoverOAuthProtectedResourceMetadata } from "@modelcontextprotocol/sdk/client/auth.js";
 import { AgentError, messageOf } from "../../base/errors.ts";
 import { patientFetch } from "../../system/net.ts";
 import type { Address } from "../http-link.ts";
+import { sdkFor } from "../sdk/index.ts";
 import { McpServer } from "../server.ts";
 import { providerFor } from "./provider.ts";
 import { Login } from "./redirect.ts";
@@ -10,6 +10,7 @@ const LOGIN_SECONDS = 600;
 
 /** For a server that lists its tools to anybody, and wants a login only for calls. */
 async function logInUnasked({ url: serverUrl, oauth = {} }: Address, login: Login): Promise<void> {
+  const { auth, discoverOAuthProtectedResourceMetadata } = await sdkFor().http();
   const isProtected = await discoverOAuthProtectedResourceMetadata(serverUrl, {}, patientFetch).then(
     Boolean,
     () => false,

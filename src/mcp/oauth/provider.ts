@@ -1,9 +1,7 @@
-import {
-  type OAuthClientProvider,
-  type OAuthDiscoveryState,
-  UnauthorizedError,
-} from "@modelcontextprotocol/sdk/client/auth.js";
+import type { OAuthClientProvider, OAuthDiscoveryState } from "@modelcontextprotocol/client";
 import { patientFetch } from "../../system/net.ts";
+import { Unauthorized } from "../peer.ts";
+import { SDKS, sdkFor } from "../sdk/index.ts";
 import type { Login } from "./redirect.ts";
 import { type Credentials, loadCredentials, saveCredentials } from "./store.ts";
 
@@ -30,9 +28,7 @@ export async function providerFor(
   const { grant, clientId = "", clientSecret = "", privateKey, algorithm = "RS256", scope, issuer } = options;
   if (grant !== "client_credentials")
     return login || loadCredentials(url)?.tokens ? personProvider(url, options, login) : undefined;
-  const { ClientCredentialsProvider, PrivateKeyJwtProvider } = await import(
-    "@modelcontextprotocol/sdk/client/auth-extensions.js"
-  );
+  const { ClientCredentialsProvider, PrivateKeyJwtProvider } = await sdkFor().http();
   const common = { clientId, scope, clientName: CLIENT_NAME, expectedIssuer: issuer };
   return privateKey
     ? new PrivateKeyJwtProvider({ ...common, privateKey, algorithm })
@@ -43,7 +39,7 @@ export async function providerFor(
 async function wholeMetadata(found?: OAuthDiscoveryState): Promise<OAuthDiscoveryState["authorizationServerMetadata"]> {
   const metadata = found?.authorizationServerMetadata;
   if (!metadata || !("subject_types_supported" in metadata)) return metadata;
-  const { discoverAuthorizationServerMetadata } = await import("@modelcontextprotocol/client");
+  const { discoverAuthorizationServerMetadata } = await SDKS.v2.http();
   const options = { fetchFn: patientFetch, skipIssuerValidation: true };
   return { ...(await discoverAuthorizationServerMetadata(found.authorizationServerUrl, options)), ...metadata };
 }
@@ -57,7 +53,7 @@ function personProvider(url: string, options: OAuthOptions, login?: Login): OAut
   // Read each time, since another run may have used up the refresh token.
   const current = (): Credentials => (login ? fresh : (loadCredentials(url) ?? {}));
   const needLogin = (): never => {
-    throw new UnauthorizedError();
+    throw new Unauthorized("Unauthorized");
   };
   let verifier = "";
   let discovered: OAuthDiscoveryState | undefined;

@@ -1,5 +1,5 @@
 // What a served call is, in either revision of the protocol.
-import type { CallToolResult, ElicitRequestFormParams, Tool } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult, ElicitRequestFormParams, Tool } from "@modelcontextprotocol/client";
 import type { JsonObject } from "../../base/json.ts";
 import { suggestion, visible } from "../../base/text.ts";
 import type { Ask, Question } from "../../core/question.ts";

@@ -1,10 +1,10 @@
 // Our own MCP server. It knows the protocol, and nothing of what its tools do.
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import { ErrorCode, type JSONRPCMessage, JSONRPCMessageSchema } from "@modelcontextprotocol/sdk/types.js";
+import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
 import { untilAborted } from "../../base/abort.ts";
 import { messageOf } from "../../base/errors.ts";
 import { isObject } from "../../base/json.ts";
 import { jsonLine } from "../../base/text.ts";
+import { sdkFor } from "../sdk/index.ts";
 import type { ServedTool } from "./calls.ts";
 
 export type Serve = (
@@ -20,27 +20,29 @@ export interface Wire {
   signal: AbortSignal;
 }
 
+const [PARSE_ERROR, INVALID_REQUEST] = [-32700, -32600];
+
 /** The SDK's own reader drops a line that it cannot use, and its sender then waits for ever. */
 async function* messagesOn({ lines, write, warn }: Wire): AsyncGenerator<JSONRPCMessage> {
-  function refuse(code: ErrorCode, message: string, id: unknown = null): void {
+  function refuse(code: number, message: string, id: unknown = null): void {
     warn(`A message of the client's could not be used: ${message}`);
     write(jsonLine({ jsonrpc: "2.0", id, error: { code, message } }));
   }
-  const tooLong = (error: Error): void => refuse(ErrorCode.InvalidRequest, error.message);
+  const { isMessage } = await sdkFor().client();
+  const tooLong = (error: Error): void => refuse(INVALID_REQUEST, error.message);
   for await (const line of lines(tooLong)) {
     let given: unknown;
     try {
       if (!line.trim()) continue;
       given = JSON.parse(line);
     } catch (error) {
-      refuse(ErrorCode.ParseError, messageOf(error));
+      refuse(PARSE_ERROR, messageOf(error));
       continue;
     }
     // Go and Java write a field that is not set as null.
     if (isObject(given) && given.params === null) delete given.params;
-    const { data } = JSONRPCMessageSchema.safeParse(given);
-    if (data) yield data;
-    else refuse(ErrorCode.InvalidRequest, "It is no JSON-RPC message.", Object(given).method && Object(given).id);
+    if (isMessage(given)) yield given;
+    else refuse(INVALID_REQUEST, "It is no JSON-RPC message.", Object(given).method && Object(given).id);
   }
 }
 
@@ -71,11 +73,7 @@ export async function serveMcp(given: ServedTool[], wire: Wire): Promise<void> {
   let server: Awaited<ReturnType<Serve>> | undefined;
   async function read(): Promise<void> {
     for await (const message of messagesOn(wire)) {
-      server ??= await (await (isModern(message) ? import("./modern.ts") : import("./classic.ts"))).serve(
-        tools,
-        transport,
-        onError,
-      );
+      server ??= await (await sdkFor(isModern(message)).server()).serve(tools, transport, onError);
       transport.onmessage?.(message);
     }
   }

@@ -4,8 +4,8 @@ import { CallToolRequestSchema, ListToolsRequestSchema, type RequestId } from "@
 import { AbortScope } from "../../base/abort.ts";
 import type { Ask } from "../../core/question.ts";
 import { CLIENT_OPTIONS, IDENTITY, NO_DEADLINE_MS } from "../peer.ts";
-import { answerIn, formFor, progressTo, toolNamed } from "./calls.ts";
-import type { Serve } from "./index.ts";
+import { answerIn, formFor, progressTo, toolNamed } from "../serve/calls.ts";
+import type { Serve } from "../serve/index.ts";
 
 function askThrough(server: Server, relatedRequestId: RequestId): Ask | undefined {
   if (!server.getClientCapabilities()?.elicitation?.form) return undefined;

@@ -6,8 +6,8 @@ import { AgentError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import type { Ask, Question } from "../../core/question.ts";
 import { CLIENT_OPTIONS, IDENTITY } from "../peer.ts";
-import { answerIn, formFor, invalidParams, progressTo, type ServedTool, toolNamed } from "./calls.ts";
-import type { Serve } from "./index.ts";
+import { answerIn, formFor, invalidParams, progressTo, type ServedTool, toolNamed } from "../serve/calls.ts";
+import type { Serve } from "../serve/index.ts";
 
 /** A client need not come back, and does not say so. */
 const PARKED_MS = 60 * 60_000;

@@ -1,36 +1,39 @@
-// The revision 2026-07-28, which has no handshake. Its client is loaded only for a server that refuses the older ones.
+// The revision 2026-07-28, which has no handshake, and the older ones if this is made the default.
 import {
   Client,
-  UnauthorizedError as ModernUnauthorizedError,
+  isJSONRPCNotification,
+  isJSONRPCRequest,
+  isJSONRPCResponse,
+  type JSONRPCMessage,
   ProtocolError,
   SdkError,
   SdkHttpError,
   type Tool,
-  type Transport,
+  UnauthorizedError,
 } from "@modelcontextprotocol/client";
-import { UnauthorizedError } from "@modelcontextprotocol/sdk/client/auth.js";
-import { McpError } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod/mini";
-import { isObject, type JsonObject } from "../base/json.ts";
-import { NEWEST_REVISION } from "./link.ts";
-import { CLIENT_OPTIONS, IDENTITY, type MakePeer, NO_DEADLINE_MS, type Peer } from "./peer.ts";
-
-export { StreamableHTTPClientTransport as ModernHttpTransport } from "@modelcontextprotocol/client";
+import { isObject, type JsonObject } from "../../base/json.ts";
+import { NEWEST_REVISION } from "../link.ts";
+import { CLIENT_OPTIONS, IDENTITY, type MakePeer, NO_DEADLINE_MS, type Peer, Unauthorized } from "../peer.ts";
 
 const ANY_RESULT = z.looseObject({});
 
-function rethrowAsClassic(error: unknown): never {
-  if (error instanceof ModernUnauthorizedError) throw new UnauthorizedError(error.message);
-  if (error instanceof ProtocolError) throw new McpError(error.code, error.message, error.data);
+function rethrow(error: unknown): never {
+  if (error instanceof UnauthorizedError) throw new Unauthorized(error.message);
+  if (error instanceof ProtocolError)
+    throw Object.assign(new Error(`MCP error ${error.code}: ${error.message}`), { code: error.code, data: error.data });
   if (error instanceof SdkHttpError) throw Object.assign(new Error(error.message), { code: error.status });
   // Its codes are words, and would pass for the network's.
   throw error instanceof SdkError ? new Error(error.message) : error;
 }
 
-export const makePeer: MakePeer = (hooks) => {
+export const isMessage = (given: unknown): given is JSONRPCMessage =>
+  isJSONRPCRequest(given) || isJSONRPCNotification(given) || isJSONRPCResponse(given);
+
+export const makePeer: MakePeer = (hooks, isModern) => {
   const client = new Client(IDENTITY, {
     ...CLIENT_OPTIONS,
-    versionNegotiation: { mode: { pin: NEWEST_REVISION } },
+    versionNegotiation: { mode: isModern ? { pin: NEWEST_REVISION } : "legacy" },
     logger: {},
   });
   const inputSchemas = new Map<unknown, unknown>();
@@ -42,14 +45,14 @@ export const makePeer: MakePeer = (hooks) => {
   );
 
   const send: Peer["request"] = async (method, params, options) => {
-    if (method === "tools/call") {
+    if (isModern && method === "tools/call") {
       const name = String(params.name);
       // Only `callTool` mirrors arguments into the headers that a tool's schema asks for. With no output schema it checks none.
       const toolDefinition = { name, inputSchema: inputSchemas.get(name) ?? { type: "object" } } as Tool;
       return client.callTool({ name, arguments: params.arguments as JsonObject }, { ...options, toolDefinition });
     }
     const result = await client.request({ method, params }, ANY_RESULT, options);
-    if (method !== "tools/list" || !Array.isArray(result.tools)) return result;
+    if (!isModern || method !== "tools/list" || !Array.isArray(result.tools)) return result;
     const listed = result.tools.filter(isObject);
     for (const tool of listed) inputSchemas.set(tool.name, tool.inputSchema);
     if (!JSON.stringify(listed).includes('"x-mcp-header"')) return result;
@@ -60,11 +63,12 @@ export const makePeer: MakePeer = (hooks) => {
 
   return {
     async connect(transport) {
-      await client.connect(transport as Transport, { timeout: NO_DEADLINE_MS }).catch(rethrowAsClassic);
+      await client.connect(transport, { timeout: NO_DEADLINE_MS }).catch(rethrow);
       // Such a server tells of changes only to those who subscribe.
-      if (client.getServerCapabilities()?.tools?.listChanged) client.listen({ toolsListChanged: true }).catch(() => {});
+      if (isModern && client.getServerCapabilities()?.tools?.listChanged)
+        client.listen({ toolsListChanged: true }).catch(() => {});
     },
-    request: (...given) => send(...given).catch(rethrowAsClassic),
+    request: (...given) => send(...given).catch(rethrow),
     getServerVersion: () => client.getServerVersion(),
     getInstructions: () => client.getInstructions(),
     getServerCapabilities: () => client.getServerCapabilities(),
