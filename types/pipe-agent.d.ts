@@ -1227,7 +1227,7 @@ export interface Preparation extends Partial<Pick<Input, "attachments">> {
     /** Where `attachments` hold less than the input: how they were made, and whether they account for all of it. */
     way?: string;
     isWhole?: boolean;
-    /** A sentence that follows the prompt, unless the user has set a format for the answer. */
+    /** A sentence that follows the prompt, in place of the usual request for brevity, unless the user has set a format for the answer. */
     advice?: string;
     checkReply?: ReplyCheck;
 }
@@ -2049,6 +2049,8 @@ export class Conversation {
     /** The same without its material. */
     instruction?: string;
     hasMaterial: boolean;
+    /** A plugin has told the model how long its answer is to be. */
+    hasAdvice?: boolean;
     constructor(states?: Map<Plugin<unknown>, unknown>);
     /** Leaves the history fit for another turn, however this one ended, and gives this one's messages. */
     endTurn(): Message[];

@@ -14,6 +14,8 @@ export class Conversation {
   /** The same without its material. */
   instruction?: string;
   hasMaterial = false;
+  /** A plugin has told the model how long its answer is to be. */
+  hasAdvice?: boolean;
 
   constructor(readonly states = new Map<Plugin, unknown>()) {}
 

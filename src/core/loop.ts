@@ -34,6 +34,7 @@ export async function runLoop(context: RunContext, input: Fitted): Promise<Answe
   conversation.prompt = userMessage({ ...input, prompt }, run.options.line !== undefined);
   conversation.instruction = input.prompt;
   conversation.hasMaterial = input.attachments.some(({ text, images }) => text || images);
+  conversation.hasAdvice = advice !== "" && order === advice;
   conversation.messages.push(conversation.prompt);
 
   const reply = isFormattedAtOnce ? undefined : await work(context, input);

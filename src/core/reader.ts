@@ -34,7 +34,7 @@ export interface Preparation extends Partial<Pick<Input, "attachments">> {
   /** Where `attachments` hold less than the input: how they were made, and whether they account for all of it. */
   way?: string;
   isWhole?: boolean;
-  /** A sentence that follows the prompt, unless the user has set a format for the answer. */
+  /** A sentence that follows the prompt, in place of the usual request for brevity, unless the user has set a format for the answer. */
   advice?: string;
   checkReply?: ReplyCheck;
 }

@@ -32,7 +32,8 @@ export function takeTurn(
 ): Promise<ReviewedReply> {
   const { conversation, settings, model } = context;
   const isPlain = planned.tools.length === 0 && !settings.answerFormat;
-  const advice = isPlain ? !settings.isChat && settings.uses("brevity") && ONLY_THE_ANSWER : onTools;
+  const isBrief = !settings.isChat && !conversation.hasAdvice && settings.uses("brevity");
+  const advice = isPlain ? isBrief && ONLY_THE_ANSWER : onTools;
   // A system prompt takes the place of the model's own, so that one is said again.
   const system: Message[] =
     advice && conversation.messages[0]?.role !== "system"
