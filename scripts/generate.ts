@@ -4,6 +4,7 @@ import { serveSchema } from "../src/agent/serve/protocol.ts";
 import { ENTRIES } from "../src/cli/init/types.ts";
 import { configSchema } from "../src/config/schema.ts";
 import { eventSchema } from "../src/core/events.ts";
+import { apiReference } from "./api-reference.ts";
 import { bundleDeclarations } from "./declarations.ts";
 import { importRules } from "./floors.ts";
 
@@ -16,8 +17,10 @@ export function generatedFiles(): Record<string, string> {
     $schema: z.optional(z.string()),
     plugins: z.optional(z.array(z.union([z.string(), use]))),
   });
+  const declarations = bundleDeclarations();
   return {
-    "types/pipe-agent.d.ts": bundleDeclarations(),
+    "types/pipe-agent.d.ts": declarations,
+    "docs/plugin-api.md": apiReference(declarations),
     ...Object.fromEntries(
       Object.entries(ENTRIES).map(([name, path]) => [
         `types/${name.split("/")[1] ?? "index"}.d.ts`,

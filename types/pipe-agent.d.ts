@@ -445,28 +445,35 @@ import type { ToolCall } from "pipe-agent/internal/src/core/tools";
  */
 export type HoldReason = "refused" | "forbidden" | "unapproved" | "invalid" | "plugin" | (string & {});
 export interface CallRecord {
+    /** The id that its events have. */
     id: string;
+    /** The name of its server. */
     server: string;
+    /** The name of its tool. */
     tool: string;
-    /** As they were last: after the repairs and the hooks. */
+    /** Its arguments after all repairs and hooks. */
     arguments: JsonObject;
     /** The plugin that made it. The model's own calls have none. */
     caller?: string;
+    /** The model's turn in which it was made. */
     step: number;
-    /** Of this very call, where a plugin can tell. Otherwise it is that of its tool. */
+    /** Whether this very call is known to be a "read" or a "change". A `SELECT` is a read, whichever tool takes it. */
     effect: Effect;
+    /** The same, with a guess in place of "unknown". No guard should rest on it. */
     likelyEffect: Effect;
-    /** An error that a server gave as an ordinary result counts as one here. */
+    /** "ok", "error" or "denied". A change whose result starts like `Error:` counts as an error. */
     status: CallStatus;
+    /** Why it did not go to its tool, such as "refused" by a person, "forbidden" by a rule, "unapproved" or "invalid". */
     held?: HoldReason;
     /** The files, folders or tables that it names. */
     targets: string[];
     /** Its result, before any hook. */
     text: string;
-    /** It went well, but found nothing, touched no row, or was a dry run. */
+    /** It succeeded, but found nothing, touched no row, or was a dry run. */
     isEmpty: boolean;
     /** Its result was taken out of the history to make room. */
     isForgotten?: boolean;
+    /** What it changed, as in `result.changes`. */
     change?: Change;
 }
 /** What a plugin can tell of one call, beyond what its tool's listing says. */
@@ -832,57 +839,70 @@ export interface CompletionRequest {
 }
 export type Completion = Pick<ModelReply, "text" | "isCut">;
 export interface Context<State = unknown> {
+    /** What the plugin's `state()` made for this conversation. */
     state: State;
+    /** The id of this run. */
     readonly runId: string;
     /** Under `--each`, the number of the record, from 1. */
     readonly line?: number;
+    /** The number of the model's turn. */
     readonly step: number;
+    /** Fires when the run stops. */
     readonly signal: AbortSignal;
     /** The working folder. In a replay it is the recorded one. */
     readonly cwd: string;
     /** Today, as 2026-01-31. In a replay it is the recorded day. */
     readonly date: string;
-    /** `parameters` is the number of its weights, where its server tells. */
+    /** The model's `name`, and its number of `parameters` if its server tells that. */
     readonly model: {
         name: string;
         parameters?: number;
     };
-    /** `auto` becomes `guided` when the run takes that turn. */
+    /** The value of `--tool-mode`. `auto` turns into `guided` once the run is guided. */
     readonly toolMode: "auto" | "native" | "prompt" | "guided";
-    /** In guided steps, what the model has said that the prompt needs, once it has. It approves nothing. */
+    /**
+     * In guided steps, what the model has said that the prompt needs: a "change", only a "look" at data, or "general"
+     * knowledge.
+     */
     readonly need?: Need;
     /** Every tool that the run may use. */
     readonly tools: Tool[];
+    /** How each server was started. */
     readonly servers: ServerInfo[];
-    /** The profiles that apply, by the name of their server. A later one wins. */
+    /** The profiles that apply, by the name of their server. */
     readonly profiles: ReadonlyMap<string, ServerProfile[]>;
-    /** The calls of this run that have ended, in order. In `onCallEnd`, the last is the one that it hears of. */
+    /** The records of this run's calls that have ended. */
     readonly calls: readonly Readonly<CallRecord>[];
-    /** The messages of the latest step, as they were after every `beforeModel`. */
+    /** The messages that the model last saw, after every `beforeModel`. */
     readonly sent: readonly Message[];
-    /** What the context can still take, after keeping room for the answer. */
+    /** An estimate of the tokens that the context can still take, beside the answer. */
     readonly tokensLeft: number;
+    /** Estimates the tokens of a text. */
     countTokens(text: string): number;
-    /** Where a piece of the text ends that has at most so many tokens, at a paragraph, line or sentence if there is one. */
+    /** Gives the place at which to cut a text so that it fits, at a paragraph, line or sentence if it can. */
     endOfPiece(text: string, maxTokens: number, start?: number): number;
-    /** A copy with secrets masked: by key name, by token shape, and every value of a server's `env` and headers. */
+    /** Gives a copy with secrets masked. */
     mask<T>(value: T): T;
-    /** Gives undefined when nobody is there to ask. */
+    /** Asks the person `{ message, choices? }`, and gives undefined when nobody is there. */
     ask(question: Question): Promise<string | undefined>;
+    /** Tells the user something, on stderr or as an event. */
     notice(message: string, code?: string): void;
     /** Shows how far a long piece of work has come. */
     progress(message: string, done: number, total?: number): void;
-    /** Publishes an event of the type `plugin`, with secrets masked. The plugin does not hear its own. */
+    /** Publishes an event of the type `plugin`, with secrets masked. */
     emit(name: string, data?: unknown): void;
     /** Ends the run with exit code 5. */
     stop(message: string): void;
-    /** Gives the run the exit code of `code`, and lets it go on. Default `stopped`. */
+    /** Lets the run go on, but ends it with the exit code of that error. */
     fail(message: string, code?: ErrorCode): void;
-    /** As `fail`, and the model must then answer without tools. */
+    /** Does the same as `fail`, and the model must then answer without tools. */
     wrapUp(message: string, code?: ErrorCode): void;
-    /** The run goes on in guided steps. From `onAnswer`, that sends the answer back. */
+    /** Turns the run to guided steps. From `onAnswer`, that sends the answer back. */
     guide(): void;
-    /** Asks the run's model, outside the conversation. Gives the text, or with a schema the data. */
+    /**
+     * Asks the model `{ prompt, messages?, schema?, choices?, maxTokens? }` outside the conversation. It gives the text,
+     * the data, or `{ choice, confidence }`, and nothing in a dry run. Of the hooks, only `wrapModel` sees it.
+     */
     generate<Data = unknown>(request: GenerateRequest & {
         schema: JsonObject;
     }): Promise<Data>;
@@ -891,33 +911,36 @@ export interface Context<State = unknown> {
     }): Promise<Choice>;
     generate(request: GenerateRequest): Promise<string>;
     /**
-     * Has the model read a part of the input, outside the conversation. Unlike `generate`, it has the system prompt and
-     * passes every hook, so what a plugin keeps from the model stays hidden.
+     * Has the model read a part of the input. Unlike `generate` it passes every hook, so what a plugin hides stays
+     * hidden.
      */
     complete(request: CompletionRequest): Promise<Completion>;
     /**
-     * What the prompt needs of its input. The model is asked once a run. Gives nothing if that is not known.
-     * With `attachments` from which a reader can compute, the answer may be "figure".
+     * Asks the model, once a run, what the prompt needs of its input: an "overview", a "fact", a "figure", "every" item
+     * or a "rewrite".
      */
     scopeOf(prompt: string, attachments?: Attachment[]): Promise<Scope | undefined>;
-    /** Searches, folds or queries a long text, as `way` says or its form suggests. Gives nothing if no way would serve. */
+    /** Searches, folds or queries a long text, and gives nothing if none of those would serve. */
     read(input: LongInput, way?: Way): Promise<(Excerpt & {
         way: string;
     }) | undefined>;
     /**
-     * A file as `-f` would give it, whose passages may then be cited as sources. For bytes that are plain text or of no known
-     * kind it gives nothing: decode those, and pass the text.
+     * Gives the attachments that `-f` would make of a file, which may then be cited as sources. For a `Blob` of plain
+     * text it gives nothing, so pass that as a string.
      */
     convert(file: Blob | string, name: string): Promise<Attachment[] | undefined>;
-    /** What `look` gives, such as the content of a file. A recording keeps that, and a replay takes it from there. */
+    /**
+     * Gives the text that `look` returns, such as that of a file. A recording keeps it, and a replay takes it from
+     * there.
+     */
     recorded(name: string, look: () => string | Promise<string>): Promise<string>;
-    /** What `make` gives, made once for this plugin in a run, or for all the records of a batch. `dispose` gets it at their end. */
+    /** Gives what `make` returns, made once for a run or a whole batch. `dispose` gets it at the end. */
     once<T>(make: () => T | Promise<T>, dispose?: (made: T) => void): Promise<T>;
-    /** Whether a call of the tool would run at once: with no question, no start of a server that is set to be `lazy`, and not in a dry run. */
+    /** Tells whether a call would need no question and start no lazy server. In a dry run it says no. */
     runsAtOnce(tool: Tool): boolean;
     /**
-     * Calls a tool through every gate. A `quiet` call is heard by plugins, but is not in the output or the result. An
-     * `optional` one is denied where it would need a person. The result of a `whole` one is not cut to fit the context.
+     * Makes a call through every hook and rule. Only plugins hear of a `quiet` call, an `optional` one is denied where
+     * it would need a person, and the result of a `whole` one is not shortened.
      */
     callTool(name: string, args?: JsonObject, options?: {
         quiet?: boolean;
@@ -1016,57 +1039,89 @@ export type Hold = {
     held?: string;
 };
 export interface Plugin<State = unknown> {
+    /** Names the plugin in messages and in the audit log. */
     name: string;
-    /** Without it, the plugin runs between `pre` and `post`, in list order. */
+    /** Plugins run in the order of their list, within the ranks `pre`, none, `post` and `last`. */
     order?: "pre" | "post" | "last";
-    /** Their server is the plugin's name. */
+    /** Tools that need no server, each as `{ name, description, inputSchema, annotations?, run(arguments, ctx) }`. */
     tools?: LocalTool<State>[];
-    /** What it knows of servers. */
+    /** Profiles that teach `agent` about servers. */
     profiles?: PluginProfile[];
-    /** More ways to read long input. */
+    /** More ways to read a long input. */
     readers?: Reader<State>[];
     /** More kinds of file. */
     converters?: Converter[];
+    /** More commands, for the shell and the chat. */
     commands?: Command[];
-    /** Once a process, as is `teardown`. */
+    /** Runs once a process. Its `ctx.resolve(path)` starts from the config's folder. */
     setup?(ctx: SetupContext): Maybe<void>;
+    /** Runs once, when the process ends. */
     teardown?(): Maybe<void>;
-    /** Once a conversation. It is `ctx.state`. */
+    /** Runs once a conversation, and gives `ctx.state`. */
     state?(): State | Promise<State>;
+    /** Runs once a run, and may replace the `prompt` or the `attachments`. */
     onInput?(input: Input, ctx: Context<State>): Maybe<Partial<Input>>;
-    /** For texts that are only to be read: the input after every `onInput`, and what `ctx.convert` gives for a question. */
+    /**
+     * Runs after `onInput`, for texts that are only to be read. It may shorten the `attachments`, add `advice` to the
+     * prompt, and give a `checkReply`.
+     */
     beforeRead?(input: Input, ctx: Context<State>): Maybe<Preparation>;
-    /** The patch holds for this request only. */
+    /**
+     * May replace the `messages` and `tools` of one request, or list tools in `mustCall`. A request with `isAside` is a
+     * short question of the host's own.
+     */
     beforeModel?(request: Request, ctx: Context<State>): Maybe<Partial<Request> & Narrowing>;
-    /** Middleware around each request to the model, those of `ctx.generate` included. */
+    /**
+     * Stands around each request to the model, which `next(request)` sends. With this hook, the answer does not stream.
+     */
     wrapModel?(request: ModelRequest, next: Send, ctx: Context<State>): ModelReply | Promise<ModelReply>;
+    /**
+     * May replace a reply's `text` or `calls`, or send it back with `{ retry }`. With this hook, the answer does not
+     * stream.
+     */
     afterModel?(reply: Reply, ctx: Context<State>): Maybe<Partial<Reply> | {
         retry: string;
     }>;
-    /** Writes the call in the model's place. The first plugin with an answer decides. "done" means that none is needed. */
+    /** In guided steps, may give `{ tool, arguments }` in the model's place, or "done" if no call is needed. */
     writeCall?(draft: CallDraft, ctx: Context<State>): Maybe<Pick<CallDraft, "tool" | "arguments"> | "done">;
+    /**
+     * Runs before the arguments are validated. It may give new `{ arguments }`, `{ deny }`, a `{ result }` in the tool's
+     * place, or a `{ preview }` for the person who approves.
+     */
     beforeToolCall?(call: ToolCall, ctx: Context<State>): Maybe<{
         arguments: JsonObject;
     } | Pick<ToolCall, "preview" | "lines"> | Denial | Hold>;
-    /** Among all plugins a denial wins, then "ask", then "allow". "allow-by-name" is that of a rule for this tool alone. */
+    /**
+     * Sees the final arguments, and may give "allow", "ask" or `{ deny }`. Among plugins a denial wins, and then "ask".
+     * `{ ask: reason }` needs a person even under `--yes`. With `unlessAllowedByName` it yields to "allow-by-name",
+     * which a rule for exactly that tool gives.
+     */
     approveToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | "allow-by-name" | "ask" | Concern | Denial>;
-    /** What the two approval hooks say of any call of a tool. With it, `agent tools` can tell that ahead. */
+    /**
+     * Tells `agent tools` what this plugin says to a tool's calls: "allow", "ask", "deny", or "check" if it judges each
+     * one.
+     */
     predictApproval?(tool: Tool): Verdict | undefined;
-    /** Puts a call that needs a person to one. The first plugin with an answer decides. "allow-forever" lasts if the call has `canLast`. */
+    /**
+     * Asks a person about a call, and gives "allow" or `{ deny }`. The first plugin with an answer decides.
+     * "allow-forever" lasts if the call has `canLast`.
+     */
     confirmToolCall?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<"allow" | "allow-forever" | Denial>;
-    /** A last look at a call that has waited for its approval, since the world may have changed meanwhile. */
+    /** May still give `{ deny }` or `{ result }` for a call that has waited for a person. */
     afterApproval?(call: Readonly<ToolCall>, ctx: Context<State>): Maybe<Denial | Hold>;
-    /** Middleware around a call that has passed every gate. `next` sends it to its tool. A replay does not run it. */
+    /** Stands around an approved call, which `next()` sends to its tool. A replay does not run it. */
     wrapToolCall?(call: Readonly<ToolCall>, next: () => Promise<ToolResult>, ctx: Context<State>): string | ToolResult | Promise<string | ToolResult>;
+    /** May replace a result's `text`, `images` or `isError`, before the result is shortened. */
     afterToolCall?(result: ToolResult, call: ToolCall, ctx: Context<State>): Maybe<Partial<ToolResult>>;
-    /** Says what a call has done, for its record and for `result.changes`. `text` is its result before any hook. */
+    /** May give the `effect`, `targets`, `verb`, `rows` and `isError` of a call, for its record. */
     describeCall?(call: Readonly<ToolCall>, text: string): CallDescription | undefined;
-    /** Hears how each call ended, denied and unknown ones too. A text that it returns is added for the model. */
+    /** Hears how each call ended, also a denied one. A text that it returns is added for the model. */
     onCallEnd?(outcome: CallOutcome, call: ToolCall, ctx: Context<State>): Maybe<string>;
-    /** May send back an answer that it finds unfinished. */
+    /** May send an answer back to the model with `{ retry }`, or demand a call with `mustCall`. */
     onAnswer?(draft: Draft, ctx: Context<State>): Maybe<Retry>;
-    /** Says where the answer stands. The first plugin with a list decides, and an empty one means nowhere. */
+    /** May give the sources of the answer. The first plugin with a list decides. */
     findSources?(citing: Citing, ctx: Context<State>): Maybe<Source[]>;
+    /** Hears each event that `--json` would print. */
     onEvent?(event: AgentEvent, ctx: Context<State>): Maybe<unknown>;
 }
 /**

@@ -13,28 +13,35 @@ import type { ToolCall } from "../tools.ts";
 export type HoldReason = "refused" | "forbidden" | "unapproved" | "invalid" | "plugin" | (string & {});
 
 export interface CallRecord {
+  /** The id that its events have. */
   id: string;
+  /** The name of its server. */
   server: string;
+  /** The name of its tool. */
   tool: string;
-  /** As they were last: after the repairs and the hooks. */
+  /** Its arguments after all repairs and hooks. */
   arguments: JsonObject;
   /** The plugin that made it. The model's own calls have none. */
   caller?: string;
+  /** The model's turn in which it was made. */
   step: number;
-  /** Of this very call, where a plugin can tell. Otherwise it is that of its tool. */
+  /** Whether this very call is known to be a "read" or a "change". A `SELECT` is a read, whichever tool takes it. */
   effect: Effect;
+  /** The same, with a guess in place of "unknown". No guard should rest on it. */
   likelyEffect: Effect;
-  /** An error that a server gave as an ordinary result counts as one here. */
+  /** "ok", "error" or "denied". A change whose result starts like `Error:` counts as an error. */
   status: CallStatus;
+  /** Why it did not go to its tool, such as "refused" by a person, "forbidden" by a rule, "unapproved" or "invalid". */
   held?: HoldReason;
   /** The files, folders or tables that it names. */
   targets: string[];
   /** Its result, before any hook. */
   text: string;
-  /** It went well, but found nothing, touched no row, or was a dry run. */
+  /** It succeeded, but found nothing, touched no row, or was a dry run. */
   isEmpty: boolean;
   /** Its result was taken out of the history to make room. */
   isForgotten?: boolean;
+  /** What it changed, as in `result.changes`. */
   change?: Change;
 }
 
