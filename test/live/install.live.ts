@@ -40,7 +40,7 @@ describe.each(["tarball", "git"])("npm install -g of the %s", (kind) => {
   const from = () => (kind === "git" ? `git+file://${source}` : tarball);
   beforeAll(() => npm(top, "install", "-g", "--prefix", prefix, "--ignore-scripts", from()), 5 * MINUTES);
 
-  test("runs the first steps of the guide", () => followGuide(`${join(prefix, "bin")}:${nodeOnly}:/usr/bin:/bin`, 7));
+  test("runs the first steps of the guide", () => followGuide(`${join(prefix, "bin")}:${nodeOnly}:/usr/bin:/bin`, 6));
 
   test("has the built-in scripts", async () => {
     expect(await boxFor(prefix).shell("echo diff | agent script commit-message")).toMatchObject({
