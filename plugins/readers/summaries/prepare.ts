@@ -18,7 +18,7 @@ const [CHARACTERS_A_WORD, FEWEST_WORDS, MOST_WORDS] = [15, 70, 200];
 function adviceFor(attachments: Attachment[]): string {
   const needed = attachments.reduce((sum, { text }) => sum + text.length, 0) / CHARACTERS_A_WORD;
   const words = Math.min(MOST_WORDS, Math.max(FEWEST_WORDS, Math.round(needed / 10) * 10));
-  return `Cover every topic up to the end of the text, with its names and figures, in at most ${words} words, in the language of my request.`;
+  return `Cover every topic up to the end of the text, with its names and figures, in one paragraph of at most ${words} words, in the language of my request.`;
 }
 
 /** Gives nothing for a text that is better left to another reader, or as it is. */
