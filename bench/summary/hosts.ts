@@ -23,12 +23,12 @@ export const plainRequest: Summarizer = async (ollama, model, prompt, text) => {
 };
 
 export const executable =
-  (path: string, ...flags: string[]): Summarizer =>
+  (path: string): Summarizer =>
   async (ollama, model, prompt, text) => {
     const settings = { model, "num-ctx": CONTEXT, temperature: 0, "max-tokens": MOST_TOKENS, timeout: SECONDS };
     const given = Object.entries(settings).map(([name, value]) => `--${name}=${value}`);
     const folder = scratchFolder();
-    const child = Bun.spawn([path, "--json", "--no-think", ...given, ...flags, prompt], {
+    const child = Bun.spawn([path, "--json", "--no-think", ...given, prompt], {
       cwd: folder,
       stdio: [new Blob([text]), "pipe", "inherit"],
       env: { ...process.env, OLLAMA_HOST: ollama, XDG_CONFIG_HOME: folder, XDG_STATE_HOME: folder },

@@ -10,7 +10,7 @@ import { rouge } from "./rouge.ts";
 
 const USAGE = `Usage: npm run bench:summary -- texts | meetings FOLDER | logs FOLDER [options]
   --model NAME     default smollm3
-  --hosts LIST     of agent, plain, release and rtk; for meetings also skim and quarter
+  --hosts LIST     of agent, plain, release and rtk
   --release PATH   the executable of an earlier release
   --only REGEX     the texts whose id matches
   --show           prints the summaries of the texts for tuning`;
@@ -41,15 +41,12 @@ const { values, positionals } = parseArgs({
 const [what = "", folder = ""] = positionals;
 const pathOf = (...names: string[]): string => resolve(process.env.INIT_CWD ?? ".", ...names);
 const isChosen = (id: string): boolean => new RegExp(values.only).test(id);
-const agent = executable(AGENT);
 
 const HOSTS: Record<string, Summarizer> = {
-  agent,
+  agent: executable(AGENT),
   plain: plainRequest,
   rtk: plainRequest,
   release: executable(pathOf(values.release)),
-  skim: executable(AGENT, "--overflow", "skim"),
-  quarter: (ollama, model, prompt, text) => agent(ollama, model, prompt, text.slice(0, text.length / 4)),
 };
 
 /** Figures to add up, by the heading of their column. */

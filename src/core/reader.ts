@@ -20,8 +20,6 @@ export interface ReadRequest extends LongInput {
   maxParts: number;
   /** The input fits, so the reader may give nothing, and the model then gets it whole. */
   mayDecline: boolean;
-  /** How many tokens the model can read before `--timeout`, where that is set and its speed is known. */
-  tokensInTime?: number;
 }
 
 /** Gives the answer for a reply that rests on the input alone, or sends the reply back with a message for the model. */
@@ -89,7 +87,7 @@ export interface Reader<State = unknown> {
 /** The values of `--overflow` that the host carries out itself. */
 export const HOST_WAYS = ["auto", "pick", "combine", "map", "head", "tail", "fail"] as const;
 
-export const WAYS = [...HOST_WAYS, "search", "fold", "query", "skim"] as const;
+export const WAYS = [...HOST_WAYS, "search", "fold", "query"] as const;
 
 /** One of `WAYS`, or the name of a plugin's reader. */
 export type Way = (typeof WAYS)[number] | (string & {});

@@ -110,11 +110,6 @@ export class Run {
     return (this.#early ?? []).flatMap((event) => (event.type === "notice" ? [[event.code, event.message]] : []));
   }
 
-  /** Until `--timeout`. */
-  get secondsLeft(): number {
-    return (this.options.timeout || Infinity) - (performance.now() - this.#started) / 1000;
-  }
-
   /** Notes how the input is read. What an earlier step has left out stays left out. */
   noteReading(reading: NonNullable<ResultEvent["reading"]>): void {
     const { tokens, isWhole } = this.reading ?? reading;

@@ -6,7 +6,6 @@ import type { Plugin } from "../core/plugin.ts";
 import type { Excerpt, LongInput, Reader, ReadRequest, ReadResult, Scope, Suitability, Way } from "../core/reader.ts";
 import type { RunContext } from "../core/run-context.ts";
 import { tokensIn } from "./attachments.ts";
-import { tokensInTime } from "./time.ts";
 
 const DEFAULT_MIN_TOKENS = 1000;
 /** The meter learns from a reader's own requests, so a text that fitted may since count for more. */
@@ -58,10 +57,7 @@ export async function readWith(
   const [plugin, reader] = readerNamed(context, way) ?? [];
   if (!plugin || !reader) return undefined;
   return runHook(context, plugin, "readers", async (ctx) => {
-    const returned = await reader.read(
-      { ...given, maxParts: context.settings.maxParts, tokensInTime: tokensInTime(context) },
-      ctx,
-    );
+    const returned = await reader.read({ ...given, maxParts: context.settings.maxParts }, ctx);
     if (!returned && (given.mayDecline || given.purpose !== "answer")) return undefined;
     const { text, note, ...others } = asPatch<ReadResult>(returned, RESULT_FIELDS);
     if (text === undefined || !note) throw new Error(`${way} must give a text, and a note of what was read`);

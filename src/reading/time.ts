@@ -7,8 +7,6 @@ export const REPLY_TOKENS = 150;
 /** A shorter wait needs no word. */
 const LONG_WAIT_SECONDS = 20;
 const FEWEST_ANNOUNCED_TOKENS = 1000;
-/** The speed varies from run to run. */
-const SAFE_SHARE = 0.7;
 
 export const secondsFor = ({ model: { speed } }: RunContext, read: number, written: number): number | undefined =>
   speed && Math.ceil(read / speed.reads + written / speed.writes);
@@ -19,9 +17,4 @@ export function announce(context: RunContext, tokens: number): void {
   if (seconds < LONG_WAIT_SECONDS || context.run.options.line !== undefined) return;
   const message = `reading ${tokens} tokens, about ${duration(seconds * 1000)}`;
   context.run.emit({ type: "progress", message, done: 0, total: 1 });
-}
-
-export function tokensInTime({ model, run }: RunContext): number | undefined {
-  const speed = run.options.timeout ? model.speed : undefined;
-  return speed && Math.max(REPLY_TOKENS, (run.secondsLeft * SAFE_SHARE - REPLY_TOKENS / speed.writes) * speed.reads);
 }

@@ -255,3 +255,22 @@ test("the advised length grows with the text, and a format for the answer takes 
   await box.run(["--choice", "good,bad", "summarize"], { input: sample("tune-minutes") });
   expect(box.ollama.requests.map((one) => /at most (\d+) words/.exec(sent(one))?.[1])).toEqual(["170", undefined]);
 });
+
+test("a long read says how long it will take, once the model's speed is known", async () => {
+  const box = sandbox();
+  const input = Array.from({ length: 200 }, (_, at) => `${subject(at)}.`).join(" ");
+  const told = async () => (await box.json(["summarize"], { input })).events.filter(({ type }) => type === "progress");
+  expect(await told()).toEqual([]);
+  const name = Bun.SHA256.hash(`${box.ollama.url} tiny`, "hex");
+  box.write(`../home/.cache/agent/speeds/${name}.json`, JSON.stringify({ v: 1, reads: [20], writes: [5] }));
+  expect(await told()).toMatchObject([{ message: expect.stringMatching(/^reading \d+ tokens, about \d/) }]);
+});
+
+test("a summary gets its own length in place of the request for brevity", async () => {
+  const box = sandbox();
+  await box.run(["summarize"], { input: sample("tune-minutes") });
+  await box.run(["summarize in one line"], { input: sample("tune-minutes") });
+  expect(
+    box.ollama.requests.map((request) => /at most \d+ words|one or two sentences/.exec(sent(request))?.[0]),
+  ).toEqual(["at most 70 words", "one or two sentences"]);
+});

@@ -3,7 +3,11 @@ import { chmodSync, cpSync, readFileSync } from "node:fs";
 import { GUIDE, GUIDE_FILES, GUIDE_REPLIES, runStep, SHOWN_FOLDER, stepsIn } from "../../scripts/guide/steps.ts";
 import { realServer, sandbox } from "./sandbox.ts";
 
-const withoutTimes = (text) => text.replace(/\(\d+ ms\b|"(ms|model|usage)":("[^"]*"|\{[^}]*\}|\d+)|(?<=Run |undo )[\da-f]{8}( +[\d-]{10} [\d:]{5})?/g, "…");
+const withoutTimes = (text) =>
+  text.replace(
+    /\(\d+ ms\b|"(ms|model|usage)":("[^"]*"|\{[^}]*\}|\d+)|(?<=Run |undo )[\da-f]{8}( +[\d-]{10} [\d:]{5})?/g,
+    "…",
+  );
 
 /** Runs the guide's commands with the `agent` of this PATH, against the replies that the real model gave. */
 export async function followGuide(path, count = Infinity) {
