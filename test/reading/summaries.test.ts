@@ -246,7 +246,7 @@ test.each([
 ])("a length is advised for %j: %p", async (prompt, isAdvised) => {
   const box = sandbox(["ok"]);
   await box.run([prompt], { input: sample("tune-minutes") });
-  expect(sent(box.ollama.requests[0]).includes("in at most 80 words")).toBe(isAdvised);
+  expect(sent(box.ollama.requests[0]).includes("of at most 80 words")).toBe(isAdvised);
 });
 
 test("the advised length grows with the text, and a format for the answer takes its place", async () => {
@@ -272,5 +272,5 @@ test("a summary gets its own length in place of the request for brevity", async 
   await box.run(["summarize in one line"], { input: sample("tune-minutes") });
   expect(
     box.ollama.requests.map((request) => /at most \d+ words|one or two sentences/.exec(sent(request))?.[0]),
-  ).toEqual(["at most 70 words", "one or two sentences"]);
+  ).toEqual(["at most 80 words", "one or two sentences"]);
 });
