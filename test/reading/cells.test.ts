@@ -83,6 +83,8 @@ test.each([
   const result = await queried(table, "SELECT sum(x), count(*) FROM data");
   expect(result).toMatchObject({ cells: "154.75|3", notices: expect.stringContaining("sum of other rows") });
   expect((await queried(table, "SELECT max(x) FROM data_totals")).cells).toBe("154.75");
+  const both = "SELECT sum(x) FROM (SELECT x FROM data UNION ALL SELECT x FROM data_totals)";
+  expect((await queried(table, both)).error).toContain("sums already");
 });
 
 test.each([

@@ -75,6 +75,7 @@ test.each([
     ),
     "See\n\nBoxed",
   ],
+  [p(run("64 m"), run("2", '<w:position w:val="8"/>'), run(" net", '<w:position w:val="1"/>')), "64 m² net"],
   [p(run("900"), '<w:r><w:footnoteReference w:id="9"/></w:r>'), "900[footnote 1]\n\n[footnote 1] Net of tax."],
   [`${paragraph("Hi")}<w:sectPr><w:headerReference r:id="r3"/></w:sectPr>`, "[page header] Draft 3\n\nHi"],
   [p(run("Pay 900"), run(" or 800", '<w:rStyle w:val="Aside"/>')), "Pay 900", "1 hidden passage"],

@@ -117,3 +117,11 @@ test("of two copies of a file, the one that the prompt names is the source", asy
   const { result } = await box.json(["--dir", ".", "what does the seal cost, by notes.txt?"]);
   expect(result.sources.map(({ file }) => file)).toEqual(["notes.txt"]);
 });
+
+test("a clause is quoted with its number", async () => {
+  const input = "1. The rent is 900 euros.\n2. Dogs are allowed.\n";
+  const { result } = await sandbox(["Clause 2 says that dogs are allowed."]).json(["which clause is on pets?"], {
+    input,
+  });
+  expect(result.sources.map(({ quote }) => quote)).toEqual(["2. Dogs are allowed."]);
+});

@@ -49,6 +49,8 @@ interface Paragraph {
 }
 
 const CHARACTERS = new Map(Object.entries({ tab: "\t", ptab: "\t", br: "\n", cr: "\n", noBreakHyphen: "-" }));
+/** In half points. Text is moved by less only to line it up. */
+const LEAST_SHIFT = 6;
 const POSITIONS = new Map<string | undefined, Look["position"]>([
   ["superscript", "raised"],
   ["subscript", "lowered"],
@@ -156,7 +158,9 @@ export class WordBody {
   #run(run: Element, paragraph: Paragraph): void {
     const owners = [run, ...this.document.styles.chain(valueAt(run, "rPr", "rStyle")), ...paragraph.styles];
     const property = (name: string): Element | undefined => inherited(owners, "rPr", name);
-    const position = POSITIONS.get(attribute(property("vertAlign"), "val"));
+    const shift = Number(attribute(property("position"), "val"));
+    const shifted = shift >= LEAST_SHIFT ? "raised" : shift <= -LEAST_SHIFT ? "lowered" : undefined;
+    const position = POSITIONS.get(attribute(property("vertAlign"), "val")) ?? shifted;
     const isStruck = isOn(property("strike")) || isOn(property("dstrike"));
     const isHidden = isOn(property("vanish"));
     for (const element of children(run)) {

@@ -7,9 +7,9 @@ export interface Span {
   end: number;
 }
 
-/** To the end of a sentence or a line. */
+/** To the end of a sentence or a line. The number of a clause is no sentence. */
 const SENTENCE =
-  /\S[^\n\f]{0,600}?(?:(?<!\b\p{L}{1,2})[.!?](?= +[^\p{Ll}\s])|[。！？]|(?=[\n\f])|$(?![\s\S]))|\S[^\n\f]{600}/gu;
+  /\S[^\n\f]{0,600}?(?:(?<!\b\p{L}{1,2}|(?:^|\n)[ #]{0,24}[\d.]{1,12})[.!?](?= +[^\p{Ll}\s])|[。！？]|(?=[\n\f])|$(?![\s\S]))|\S[^\n\f]{600}/gu;
 const ENDING = 10;
 const MOST_SPANS = 5000;
 

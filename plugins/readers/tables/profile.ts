@@ -64,7 +64,7 @@ const titled = ({ name, title }: Table): string =>
 const besideRows = ({ notes, totals }: Table): string[] => [
   ...(totals
     ? [
-        `Its rows of totals (${totals.labels.join(", ")}) are not in it, but in the table ${totals.name}, with the same columns.`,
+        `It is complete. The totals that the input gives for it (${totals.labels.join(", ")}) are kept apart in ${totals.name}, with the same columns.`,
       ]
     : []),
   ...(notes.length > 0 ? [`Notes: ${shorten(notes.join(" ").replace(/\s+/g, " "), LONGEST_NOTES)}`] : []),

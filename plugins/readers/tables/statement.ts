@@ -57,12 +57,20 @@ function conditionsOf(clauses: Map<string, Term[]>): Term[] {
 const whereOf = (conditions: Term[]): string =>
   conditions.length > 0 ? `WHERE ${conditions.map(({ sql }) => sql).join(" AND ")}` : "";
 
+/** To add a total to its rows, or to other totals, would count those rows twice. */
+function requireCountedOnce(sql: string, tables: Table[], { names }: Rewriter): void {
+  const twice = tables.find(({ name, totals }) => totals && names(totals.name) && (totals.count > 1 || names(name)));
+  if (twice && /\b(sum|total|avg|count) ?\(/i.test(sql))
+    throw new Refusal(`The rows of ${twice.totals?.name} are sums already. Calculate with ${twice.name} alone.`);
+}
+
 /** Throws a `Refusal` that says what is wrong. `isNested` leaves out what a subquery may hide. */
 export function statementFor(given: string, tables: Table[], isNested: boolean): Statement {
   const tokens = tokenize(given);
   if (!/^(SELECT|WITH)$/.test(wordOf(tokens[0]))) throw new Refusal("Only a SELECT can be run.");
   if ((tokens as string[]).flat(Infinity).includes(";")) throw new Refusal("Give one statement, not several.");
   const rewriter = new Rewriter(tokens, tables, isNested);
+  requireCountedOnce(given, tables, rewriter);
   const terms = rewriter.rewrite(tokens);
   const clauses = clausesOf(terms);
   const ranked = ["WHERE", "GROUP", "HAVING", "ORDER"]
