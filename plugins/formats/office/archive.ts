@@ -26,7 +26,10 @@ export interface Part {
 
 export async function openArchive(blob: Blob, { name, limit, signal }: ConvertContext): Promise<Archive> {
   const zip = await fromBufferPromise(Buffer.from(await blob.arrayBuffer()));
-  const entries = Map.groupBy(await Array.fromAsync(zip.eachEntry()), ({ fileName }) => fileName.toLowerCase());
+  // An entry may carry a second name, which Office ignores.
+  const entries = Map.groupBy(await Array.fromAsync(zip.eachEntry()), ({ fileNameRaw }) =>
+    String(fileNameRaw).replaceAll("\\", "/").toLowerCase(),
+  );
   limit.add(-blob.size, name);
   async function bytes(path: string): Promise<Buffer | undefined> {
     const [entry, ...others] = entries.get(path.toLowerCase()) ?? [];
