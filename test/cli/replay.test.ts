@@ -250,3 +250,17 @@ test.each([
   expect([box.read("r.jsonl").includes("sesame"), box.read("r.jsonl").includes("ann")]).toEqual([false, true]);
   expect((await box.run(["replay", "r.jsonl", "--check"])).code).toBe(0);
 });
+
+test("a batch whose records started out of order replays in order", async () => {
+  const box = sandbox([echo]);
+  const first = await box.run(["--record", "swapped.jsonl", "--each", "say"], { input: "a\nb\n" });
+  const lines = box
+    .read("swapped.jsonl")
+    .trimEnd()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  const swapped = lines.map((line) => (line.run > 1 ? { ...line, run: 5 - line.run } : line));
+  const sorted = swapped.toSorted((a, b) => (a.run ?? 0) - (b.run ?? 0));
+  box.write("swapped.jsonl", sorted.map((line) => `${JSON.stringify(line)}\n`).join(""));
+  expect((await box.run(["replay", "swapped.jsonl", "--check"])).stdout).toBe(first.stdout);
+});

@@ -10,7 +10,7 @@ test("stdin is the material and the prompt the instruction", async () => {
     stdout: "A summary.\n",
     stderr: "",
   });
-  const [, message] = box.ollama.requests[0].messages;
+  const message = box.ollama.requests[0].messages.at(-1);
   expect(message.content).toContain("Some notes.");
   expect(message.content).toContain("summarize this");
 });

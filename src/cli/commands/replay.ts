@@ -35,10 +35,15 @@ async function playEach(
   const tally = new Tally(shell, host, await modeOf(host.config, shell.stdout));
   const printed = new Map(whole?.entries.flatMap((entry) => (entry.type === "printed" ? [[entry.line, entry]] : [])));
   tally.open(Buffer.from(printed.get(0)?.text ?? ""));
-  for (const [index, recorded] of runs.entries()) {
+  // Version 1 gives no number to a record that the model was not asked about.
+  const numbered = runs.map((recorded, index) => ({
+    recorded,
+    line: recorded.opening ? recorded.opening.line : (recorded.end?.line ?? index + 1),
+  }));
+  // Parallel records may start in another order than they are printed in.
+  if (host.config.each) numbered.sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
+  for (const { recorded, line } of numbered) {
     await breathe(shell.signal);
-    // Version 1 gives no number to a record that the model was not asked about.
-    const line = recorded.opening ? recorded.opening.line : (recorded.end?.line ?? index + 1);
     const publish = host.config.each
       ? renderRecordActivity(shell.log, host.mask, line ?? 0)
       : createReporter(shell, host.config.json, host.mask);
