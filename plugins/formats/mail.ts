@@ -2,7 +2,7 @@
 
 import PostalMime, { decodeWords, type Email } from "postal-mime";
 import { AgentError, type Attachment, type ConvertContext, type InputLimit, shorten } from "#plugin-api";
-import { earlierTexts } from "./earlier-texts.ts";
+import { withEarlierParts } from "./earlier-parts.ts";
 import { ENVELOPE } from "./mail-start.ts";
 import { noteLeftOut, partName, unreadable } from "./notices.ts";
 
@@ -116,14 +116,11 @@ export async function* messagesIn(bytes: AsyncIterable<Uint8Array>, limit: Input
   yield messageOf([...pieces, tail]);
 }
 
-function stored(blob: Blob, attachments: Attachment[]): Attachment[] {
-  for (const [at, attachment] of attachments.entries())
-    earlierTexts.set(attachment, async () => (at === 0 ? (await blob.text()).replaceAll("\r\n", "\n") : null));
-  return attachments;
-}
+const stored = (blob: Blob, { name }: ConvertContext, attachments: Attachment[]): Attachment[] =>
+  withEarlierParts(attachments, async () => [{ name, text: (await blob.text()).replaceAll("\r\n", "\n") }]);
 
 export const readMail = async (blob: Blob, ctx: ConvertContext): Promise<Attachment[]> =>
-  stored(blob, await readMessage(blob, ctx));
+  stored(blob, ctx, await readMessage(blob, ctx));
 
 export async function readMailbox(blob: Blob, ctx: ConvertContext): Promise<Attachment[]> {
   const messages = await Array.fromAsync(messagesIn(blob.stream(), ctx.limit));
@@ -134,5 +131,5 @@ export async function readMailbox(blob: Blob, ctx: ConvertContext): Promise<Atta
     all.push(...(await readMessage(message, { ...ctx, name, isFirst: ctx.isFirst && at === 0 })));
   }
   if (all[0]) all[0].file = ctx.name;
-  return stored(blob, all);
+  return stored(blob, ctx, all);
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { extractFormFields, getDocumentProxy } from "unpdf";
 import { AgentError, type Attachment, breathe, type ConvertContext, counted, firstOf } from "#plugin-api";
-import { earlierTexts } from "./earlier-texts.ts";
+import { withEarlierParts } from "./earlier-parts.ts";
 import { countOf, noteLeftOut, unreadable } from "./notices.ts";
 import { PageWriter } from "./pdf-layout.ts";
 
@@ -79,7 +79,7 @@ export const readPdf = async (blob: Blob, ctx: ConvertContext): Promise<Attachme
   const form = filled.length > 0 ? `\nThe fields of the form:\n${filled.join("")}` : "";
   const whole = (texts: string[]): string =>
     texts.map((page) => `${page.replaceAll("\0", "").trim()}\n`).join("\f") + form;
-  const attachment: Attachment = { name, text: whole(pages), kind: "document", hasPages: true };
-  earlierTexts.set(attachment, async () => whole(await pagesWithoutLayout(blob)));
-  return [attachment];
+  return withEarlierParts([{ name, text: whole(pages), kind: "document", hasPages: true }], async () => [
+    { name, text: whole(await pagesWithoutLayout(blob)) },
+  ]);
 };

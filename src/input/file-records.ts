@@ -43,6 +43,9 @@ async function* splitRecords(converter: Converter, bytes: Bytes, reading: FileRe
   }
 }
 
+export const recordsOfText = (text: string, format: RecordFormat): AsyncGenerator<BatchRecord> =>
+  readRecords(new Blob([text.replaceAll("\f", "")]).stream(), format);
+
 /** `isKindGiven` says that the user has named what a record is, so that an mbox can still be read by its lines. */
 export async function* recordsOfFile(
   bytes: Bytes,
@@ -65,6 +68,6 @@ export async function* recordsOfFile(
       "input_skipped",
       `The records are those of ${first?.name}. Left out: ${others.map(({ name }) => name).join(", ")}.`,
     );
-  const kind = first?.kind === "sheet" && !isKindGiven ? "csv" : format.kind;
-  yield* readRecords(new Blob([first?.text.replaceAll("\f", "") ?? ""]).stream(), { ...format, kind });
+  const own = first?.kind === "sheet" && !isKindGiven ? { ...format, kind: "csv" as const } : format;
+  yield* recordsOfText((first && (await format.textOf?.(first, own))) ?? first?.text ?? "", own);
 }

@@ -51,6 +51,8 @@ export interface RecordFormat {
   onLayout?(layout: Layout): void;
   /** Hears the bytes above the first record: a byte order mark, a title, a header. */
   onOpening?(bytes: Uint8Array): void;
+  /** Chooses the text of a converted file that the records are read from. */
+  textOf?(part: Attachment, format: RecordFormat): Promise<string>;
 }
 
 /** In hex, for UTF-8 and UTF-16. */

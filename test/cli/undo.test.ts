@@ -131,6 +131,16 @@ test("a change of which no copy can be kept needs a person", async () => {
   ]);
 });
 
+test("a store of version 2 is undone", async () => {
+  const box = sandbox();
+  cpSync(join(import.meta.dir, "../package/formats/undo-2"), storeOf(box), { recursive: true });
+  const journal = Bun.file(join(storeOf(box), "7c41e9b0/journal.jsonl"));
+  await Bun.write(journal, (await journal.text()).replaceAll("/project", box.dir));
+  await box.shell("umask 022; printf 'eggs\\nmilk\\n' > list.txt; echo kept > new.txt");
+  expect((await undo(box)).code).toBe(0);
+  expect([box.read("list.txt"), box.read("old.txt"), box.exists("new.txt")]).toEqual(["eggs\n", "kept\n", false]);
+});
+
 test("a store of version 1 is undone", async () => {
   const box = sandbox();
   cpSync(join(import.meta.dir, "../package/formats/undo-1"), storeOf(box), { recursive: true });

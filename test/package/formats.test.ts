@@ -4,6 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { version } from "../../package.json";
 import { canonicalJson } from "../../src/base/json.ts";
+import { docx, openDocument, PARTLY_HIDDEN, paragraph, xlsx } from "../support/documents.ts";
 import { httpServer } from "../support/http-server.ts";
 import { call, calls } from "../support/ollama.ts";
 import { parseLines, sandbox } from "../support/sandbox.ts";
@@ -161,8 +162,11 @@ test("a grouping of 0.3.0 resumes with its groups", async () => {
   ]);
 });
 
-test("a recording of version 2 replays, and is shown", async () => {
-  const path = join(import.meta.dir, "formats/added-in-0.3.0/recording.jsonl");
+test.each([
+  [2, "0.3.0"],
+  [3, "0.4.0"],
+])("a recording of version %i replays, and is shown", async (_version, release) => {
+  const path = join(import.meta.dir, `formats/added-in-${release}/recording.jsonl`);
   const box = sandbox();
   expect(await box.run(["replay", path])).toMatchObject({ code: 0, stdout: "42\n" });
   expect((await box.run(["replay", path, "--show"])).stdout).toContain("Call of calculator/calculate");
@@ -184,6 +188,27 @@ test.each(["0.2.0", "0.3.0"])(
     expect((await batch()).code).toBe(2);
   },
 );
+
+test.each([
+  ["named", "printf 'a\\nb\\n' | $AGENT -f docs/lease.docx -f docs/orders.xlsx", ["a", "b"]],
+  ["folder", "printf 'a\\nb\\n' | $AGENT -f docs", ["a", "b"]],
+  ["files", "ls docs/*x | $AGENT --input files", ["docs/lease.docx", "docs/orders.xlsx"]],
+  ["rows", "cat docs/orders.xlsx | $AGENT", [{ item: "pump" }, { item: "seal" }, { item: "hose" }]],
+  ["lines", "cat docs/lease.docx | $AGENT", ["Lease", "", "Rent is due soon", "", "No pets"]],
+])("a batch of 0.3.0 resumes on Word and Excel files: %s", async (how, command, inputs) => {
+  const box = sandbox();
+  for (const [name, bytes] of Object.entries(PARTLY_HIDDEN)) box.write(`docs/${name}`, bytes);
+  box.write("docs/plan.odt", openDocument("text", "<text:p>0.3.0 passed over this file</text:p>"));
+  const stored = newer(`office-${how}.jsonl`);
+  box.write("out.jsonl", stored);
+  const batch = async () => (await box.shell(`${command} --each --out out.jsonl "Label it"`)).code;
+  expect([await batch(), await batch(), box.ollama.requests.length]).toEqual([0, 0, 1]);
+  expect(box.read("out.jsonl")).toStartWith(stored);
+  expect(parseLines(box.read("out.jsonl")).map(({ input }) => input)).toEqual(inputs);
+  box.write("docs/lease.docx", docx(paragraph("Another lease")));
+  box.write("docs/orders.xlsx", xlsx({ Orders: [["item"], ["valve"]] }));
+  expect(await batch()).toBe(2);
+});
 
 test("a batch of 0.2.0 resumes on a CSV of one column, in which one row has a comma", async () => {
   const box = sandbox();

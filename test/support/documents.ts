@@ -1,4 +1,4 @@
-import { packageOf, relations, zipped } from "../../bench/support/documents.ts";
+import { packageOf, relations, xlsx, zipped } from "../../bench/support/documents.ts";
 import { fileReadingOf } from "../../src/config/file-reading.ts";
 import { readDocument } from "../../src/input/files.ts";
 
@@ -57,3 +57,22 @@ export const PNG = Buffer.from(
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==",
   "base64",
 );
+
+/** Two files with a hidden word and a hidden row, which 0.3.0 read. */
+export const PARTLY_HIDDEN = {
+  "lease.docx": docx(
+    paragraph("Lease") +
+      "<w:p><w:r><w:t>Rent is due</w:t></w:r><w:r><w:rPr><w:vanish/></w:rPr><w:t> soon</w:t></w:r></w:p>" +
+      paragraph("No pets"),
+  ),
+  "orders.xlsx": xlsx({
+    Orders: [
+      ["item", ""],
+      ["pump", ""],
+      ["seal", ' hidden="1"'],
+      ["hose", ""],
+    ]
+      .map(([item, hidden]) => `<row${hidden}><c t="inlineStr"><is><t>${item}</t></is></c></row>`)
+      .join(""),
+  }),
+};

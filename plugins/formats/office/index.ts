@@ -1,5 +1,6 @@
 // Office and OpenDocument files. All are zip archives, whose directory tells their kind.
 import { AgentError, type Attachment, type ConvertContext, firstOf } from "#plugin-api";
+import { withEarlierParts } from "../earlier-parts.ts";
 import { noteLeftOut, unreadable } from "../notices.ts";
 import { type Archive, openArchive, relationsOf, targetsOf } from "./archive.ts";
 import { Omissions } from "./omissions.ts";
@@ -97,7 +98,7 @@ export async function readOffice(blob: Blob, ctx: ConvertContext, seeming: strin
   try {
     const archive = await openArchive(blob, ctx);
     const [path, type] = await mainPartOf(archive);
-    const kind = Object.values(KINDS).find((one) => one.type.test(type));
+    const [extension, kind] = Object.entries(KINDS).find(([, one]) => one.type.test(type)) ?? [];
     if (!kind)
       throw new AgentError(
         "input",
@@ -109,7 +110,11 @@ export async function readOffice(blob: Blob, ctx: ConvertContext, seeming: strin
     noteLeftOut(ctx, omissions.counts);
     if (attachments.length === 0)
       throw new AgentError("input", `${name} is ${noun} with no ${noun === "a workbook" ? "values" : "text"}.`);
-    return attachments;
+    if (extension !== "docx" && extension !== "xlsx") return attachments;
+    // What 0.3.0 could not read, it has not stored.
+    return withEarlierParts(attachments, async () =>
+      (await import("./earlier-reading.ts"))[extension](blob, ctx).catch(() => attachments),
+    );
   } catch (error) {
     throw unreadable(name, noun, error);
   }

@@ -7,13 +7,19 @@ import { Omissions } from "./omissions.ts";
 
 export type Range = [top: number, left: number, bottom: number, right: number];
 
-const BYTES_PER_CELL = 4;
+export const BYTES_PER_CELL = 4;
 const MOST_MERGE_NOTES = 5;
 
-const quoted = (text: string): string => (/[",\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
+export const quoted = (text: string): string => (/[",\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
 
 export const columnLetters = (column: number): string =>
   column < 0 ? "" : columnLetters(Math.floor(column / 26) - 1) + String.fromCharCode(65 + (column % 26));
+
+export function placeOf(address = ""): [row: number, column: number] {
+  let [column, at] = [0, 0];
+  for (; address.charCodeAt(at) >= 65; at++) column = column * 26 + (address.charCodeAt(at) & 31);
+  return [Number(address.slice(at)) - 1, column - 1];
+}
 
 /** Whether a formula adds up a range of its own column. `letters` name that column. */
 export const sumsColumn = (formula: string, letters: string): boolean =>

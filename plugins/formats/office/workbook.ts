@@ -5,7 +5,7 @@ import { type Archive, openPart, relationsOf, targetsOf } from "./archive.ts";
 import { type Cell, type CellFormat, cellFormat, LOCAL_DATE } from "./cell-format.ts";
 import { drawnParagraphs } from "./graphics.ts";
 import type { OfficeFile } from "./index.ts";
-import { columnLetters, type Range, Sheet, sumsColumn } from "./sheet.ts";
+import { columnLetters, placeOf, type Range, Sheet, sumsColumn } from "./sheet.ts";
 import { textOfRuns } from "./text.ts";
 import {
   attribute,
@@ -96,12 +96,6 @@ function formatsOf(styles: Element | undefined, is1904: boolean): CellFormat[] {
     known.set(id, format);
     return format;
   });
-}
-
-function placeOf(address = ""): [row: number, column: number] {
-  let [column, at] = [0, 0];
-  for (; address.charCodeAt(at) >= 65; at++) column = column * 26 + (address.charCodeAt(at) & 31);
-  return [Number(address.slice(at)) - 1, column - 1];
 }
 
 function cellOf(element: Element, { strings, formats }: Workbook, sheet: Sheet): Cell | undefined {

@@ -1,6 +1,6 @@
 // How a batch's `--out` file knows what was asked. Its hashes are made of these.
 
-import { earlierTexts } from "../../../plugins/formats/earlier-texts.ts";
+import { earlierParts } from "../../../plugins/formats/earlier-parts.ts";
 import type { Attachment } from "../../core/messages.ts";
 import { origins } from "../../input/file-reading.ts";
 
@@ -30,10 +30,6 @@ function plainForm(attachment: Attachment): Attachment {
 /** Up to 0.3.0 a file counted by its text, and a PDF or a mail by the text that 0.1.0 made of it. */
 export async function earlierForm(attachments: Attachment[]): Promise<Attachment[]> {
   const forms: Attachment[] = [];
-  for (const attachment of attachments) {
-    const text = await earlierTexts.get(attachment)?.();
-    if (text !== null)
-      forms.push(text === undefined ? plainForm(attachment) : { name: attachment.file ?? attachment.name, text });
-  }
-  return forms;
+  for (const attachment of attachments) forms.push(...((await earlierParts.get(attachment)?.()) ?? [attachment]));
+  return forms.map(plainForm);
 }

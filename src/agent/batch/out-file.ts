@@ -50,6 +50,14 @@ function parseEntry(line: string): unknown {
   }
 }
 
+/** However an editor has saved the file. */
+async function linesOf(file: Blob): Promise<string[]> {
+  const lines = (await file.text()).split(/[\r\n]/);
+  return lines.map((line) => line.trim()).filter(Boolean);
+}
+
+const linesIn = async (path: string): Promise<string[]> => (kindOfPath(path) === "file" ? linesOf(Bun.file(path)) : []);
+
 /** A batch's results. Lines are appended as records end, the last for a record wins, and `close` puts them in order. */
 export class OutFile {
   #open!: FileLock;
@@ -81,9 +89,15 @@ export class OutFile {
 
   /** The groups into which an earlier run has sorted, since the model might now propose others. */
   static async groupsIn(path: string): Promise<string[] | undefined> {
-    const text = kindOfPath(path) === "file" ? await Bun.file(path).text() : "";
-    const entry = parseEntry(text.trimStart().split("\n", 1)[0] ?? "");
+    const entry = parseEntry((await linesIn(path))[0] ?? "");
     return isObject(entry) && Array.isArray(entry.groups) ? entry.groups.map(String) : undefined;
+  }
+
+  /** The JSON of the `input` of each record that succeeded, by its line. */
+  static async inputsIn(path: string): Promise<Map<number, string>> {
+    const entries = (await linesIn(path)).map(parseEntry).filter(isObject);
+    const done = entries.filter(({ status }) => status === "ok");
+    return new Map(done.map(({ line, input }) => [Number(line), JSON.stringify(input)]));
   }
 
   /** What an earlier run made of this record. A record that failed may have been mended since. */
@@ -157,13 +171,10 @@ export class OutFile {
       throw new AgentError("usage", `--out needs a regular file, and ${path} is none.`);
   }
 
-  /** Reads the file however an editor has saved it, and leaves it as clean lines. */
+  /** Reads the file, and leaves it as clean lines. */
   async #load(): Promise<void> {
     const bytes = readFileSync(this.path);
-    const lines = (await new Blob([bytes]).text())
-      .split(/[\r\n]/)
-      .map((line) => line.trim())
-      .filter(Boolean);
+    const lines = await linesOf(new Blob([bytes]));
     const last = lines.at(-1) ?? "";
     const isTorn = LINE_START.startsWith(last.slice(0, LINE_START.length)) && parseEntry(last) === undefined;
     if (isTorn) lines.pop();

@@ -1,3 +1,4 @@
+import { textToResume } from "../../agent/batch/earlier-records.ts";
 import { type BatchOptions, runBatch } from "../../agent/batch/run-batch.ts";
 import { fieldsIn } from "../../agent/batch/template.ts";
 import type { Host, HostRuntime } from "../../agent/host.ts";
@@ -45,6 +46,7 @@ export async function runEach(
   });
   const values = scriptValues(line);
   const tally = new Tally(shell, host, await modeOf(config, shell.stdout));
+  const out = line.text("out");
   const format: RecordFormat = {
     kind: config.input ?? "lines",
     separator: line.has("null") ? "\0" : "\n",
@@ -52,6 +54,7 @@ export async function runEach(
     wanted: fieldsIn(config.filter ?? config.group ?? prompt, values),
     onLayout: (layout) => tally.table?.keep(layout),
     onOpening: config.filter ? (bytes) => tally.open(bytes) : undefined,
+    textOf: out ? (part, own) => textToResume(out, part, own) : undefined,
   };
   await warnOfUnaskableTools(runtime, host, whole);
   whole.emit({
@@ -72,7 +75,7 @@ export async function runEach(
     },
     kind: format.kind,
     jobs: config.jobs,
-    out: line.text("out"),
+    out,
     signal: whole.signal,
     ask: whole.options.ask,
     publisherFor: (record) => renderRecordActivity(shell.log, host.mask, record),
@@ -81,10 +84,10 @@ export async function runEach(
   const [own, records] = config.group
     ? await (await import("../batch/group.ts")).settleGroups(options, shell.log, given)
     : [config.filter ? (await import("../batch/filter.ts")).filterOptions(config.filter) : {}, given];
-  await runBatch({ ...options, ...own }, records, (outcome, out) => tally.take(outcome, out)).finally(() => {
+  await runBatch({ ...options, ...own }, records, (outcome, file) => tally.take(outcome, file)).finally(() => {
     shell.log.waitFor();
     tally.table?.flush();
   });
   tally.finish();
-  if (options.out || (tally.done === 0 && !tally.mode)) shell.log.line("info", "progress", tally.summary);
+  if (out || (tally.done === 0 && !tally.mode)) shell.log.line("info", "progress", tally.summary);
 }

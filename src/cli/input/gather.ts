@@ -75,6 +75,8 @@ export async function readFiles(line: CommandLine, reading: FileReading): Promis
   return files.flatMap(([, parts]) => parts);
 }
 
+const KINDS_IN_0_3_0 = ["mbox", "eml", "pdf", "docx", "xlsx", "zip"];
+
 /** The files of `-f` as each earlier release had them. Nothing of it is sent or told. */
 export async function* filesInEarlierReleases(
   line: CommandLine,
@@ -89,6 +91,7 @@ export async function* filesInEarlierReleases(
       limit: new SizeLimit(given.limit.given),
       notice() {},
       commands: release === "0.2.0" ? {} : given.commands,
+      converters: given.converters.filter(({ name }) => KINDS_IN_0_3_0.includes(name)),
     };
     const lists = line
       .list("file")
