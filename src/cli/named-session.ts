@@ -1,6 +1,6 @@
 import type { Host } from "../agent/host.ts";
 import { LastRun } from "../agent/sessions/last-run.ts";
-import { SessionFile, type Turn } from "../agent/sessions/store.ts";
+import { promptOf, SessionFile, type Turn } from "../agent/sessions/store.ts";
 import { AgentError } from "../base/errors.ts";
 import { oneLine, shorten } from "../base/text.ts";
 import type { CommandLine } from "./command-line.ts";
@@ -27,9 +27,8 @@ function latestHere(isKept: boolean): SessionFile {
 /** A piped run is not kept, so the last run may be an older one than the user has in mind. */
 function nameOf(session: SessionFile): string {
   if (!(session instanceof LastRun)) return `the session ${session.name}.`;
-  const { time = "", messages = [] } = lastTurnOf(session) ?? {};
-  const prompt = messages[0]?.text.trim().split("\n").at(-1);
-  return `the last run at a terminal, from ${new Date(time).toTimeString().slice(0, 5)}: "${shorten(oneLine(prompt), 60)}"`;
+  const turn = lastTurnOf(session);
+  return `the last run at a terminal, from ${new Date(turn?.time ?? "").toTimeString().slice(0, 5)}: "${shorten(oneLine(promptOf(turn)), 60)}"`;
 }
 
 /** The conversation that `--session` or `--continue` names. It keeps its model, so call this before the host starts. */

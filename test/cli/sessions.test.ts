@@ -62,3 +62,13 @@ test("a session stores no secret, wherever it stands once it has been named", as
   const [{ messages }] = parseLines(await Bun.file(fileOf(box, "s")).text());
   expect(messages.map(({ text }) => text)).toEqual(["the password?", "", "password: ***", "It is ***."]);
 });
+
+test.each([[["summarize"]], [["--code", "write it"]]])(
+  "a session is listed by its prompt, and not by what the host added to it: %p",
+  async (words) => {
+    const box = sandbox(["```\nok\n```"]);
+    await box.run(["--session", "s", ...words], { input: "The pump leaks.\nThe fence has fallen.\n" });
+    expect(box.ollama.texts.at(-1)).not.toEndWith(words.at(-1));
+    expect((await box.run(["sessions"])).stdout).toEndWith(`1 turn  ${words.at(-1)}\n`);
+  },
+);

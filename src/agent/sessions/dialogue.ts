@@ -63,6 +63,7 @@ export class Dialogue {
         time: new Date().toISOString(),
         model: run.model,
         cwd: process.cwd(),
+        prompt: input.prompt || undefined,
         messages,
         replaces: replaced?.time,
       };

@@ -18,7 +18,7 @@ function shrunk(turn: Turn): Turn {
     const ends = text.length > 2 * half ? `${shorten(text, half)}${text.slice(-half).toWellFormed()}` : text;
     return Object.assign({ ...message, text: ends }, { images: undefined, thinking: undefined });
   };
-  return { ...turn, messages: turn.messages.map(shrink) };
+  return { ...turn, prompt: undefined, messages: turn.messages.map(shrink) };
 }
 
 export class LastRun extends SessionFile {

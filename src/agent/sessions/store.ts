@@ -26,6 +26,8 @@ export interface Turn {
   model?: string;
   /** The folder in which it was made. */
   cwd?: string;
+  /** As it was typed. The first message also has the input, and what the host added. */
+  prompt?: string;
   messages: Message[];
   /** The `time` of the turn that this one was asked for in place of. */
   replaces?: string;
@@ -34,6 +36,10 @@ export interface Turn {
 }
 
 export const lineOf = (turn: Turn): string => jsonLine({ v: FORMAT_VERSION, ...turn });
+
+/** The last line of what was asked. */
+export const promptOf = (turn?: Turn): string =>
+  (turn?.prompt ?? turn?.messages[0]?.text ?? "").trim().split("\n").at(-1) ?? "";
 
 const folder = (): string => join(stateFolder(), "sessions");
 

@@ -1,4 +1,4 @@
-import { SessionFile } from "../../agent/sessions/store.ts";
+import { promptOf, SessionFile } from "../../agent/sessions/store.ts";
 import { AgentError } from "../../base/errors.ts";
 import { counted, shorten } from "../../base/text.ts";
 import type { Message } from "../../core/messages.ts";
@@ -8,7 +8,7 @@ import type { Shell } from "../shell.ts";
 
 function summarize(session: SessionFile): { name: string; turns: number; time?: string; first: string } {
   const { turns } = session.read();
-  const first = turns[0]?.messages[0]?.text.split("\n").at(-1) ?? "";
+  const first = promptOf(turns[0]);
   return { name: session.name, turns: turns.length, time: turns.at(-1)?.time, first: shorten(first, 50) };
 }
 
