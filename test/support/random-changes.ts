@@ -11,6 +11,8 @@ import { APPROVED_SHELL, contentsIn, listed, sqliteServer, storeLargeRun, storeO
 const FILES = ["a.txt", "b.txt", "d/c.txt", "d/e/f.txt", "cafe\u0301.txt"];
 const NEW_FILES = ["new.txt", "n/m/new.txt", "moved/c.txt", "caf\u00e9.txt"];
 const OTHERS = ["d", "d/e", "to-a", "to-d", "twin.txt", "moved"];
+/** The later undos are never killed, or a seed might let none finish. */
+const MOST_KILLS = 6;
 
 function furnish(box, { oneOf }) {
   for (const name of FILES) {
@@ -111,14 +113,14 @@ async function change(box, kind, random, at) {
 /** Undoes every run, by id where a plain undo stops. Gives what was lost on the way. */
 async function undoAll(box, random) {
   const lost = [];
-  for (let tries = 0; tries < 6; tries++) {
+  for (let tries = 0; tries < MOST_KILLS + 3; tries++) {
     const open = (await listed(box)).filter(
       ({ undoes, isUndone, status }) => !undoes && !isUndone && status !== "not undoable",
     );
     if (open.length === 0) break;
     const held = contentsIn(box.dir);
     const stored = readdirSync(storeOf(box)).length;
-    if (random.below(3) === 0) {
+    if (tries < MOST_KILLS && random.below(3) === 0) {
       const killed = box.start(["undo", "--yes", open[0].id]);
       while (readdirSync(storeOf(box)).length === stored && killed.child.exitCode === null) await Bun.sleep(1);
       await Bun.sleep(random.below(8));
