@@ -1,4 +1,4 @@
-// The recipes of docs/batches.md, on two scripted Ollamas. `.ci/run` installs both programs.
+// A batch on two scripted Ollamas, by two common recipes. `.ci/run` installs both programs.
 
 import { expect, test } from "bun:test";
 import { join } from "node:path";
