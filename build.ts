@@ -1,8 +1,10 @@
 // Writes dist/agent. With `--release [TARGET...]`, writes dist/release/ and its checksums.
 // package.json runs this as `prebuild`: a `build` script makes `npm install -g git+URL` install a dangling link.
 import { existsSync, rmSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
+import { instantOllama } from "./bench/support/instant-ollama.ts";
+import { scratchFolder, timeRun } from "./bench/support/measure.ts";
 
 export const TARGETS = [
   "linux-x64",
@@ -24,13 +26,12 @@ async function commit(): Promise<string> {
   return described.trim() || "unknown commit";
 }
 
-/** Gives the executable's path. Bun fetches another platform's runtime from the npm registry. */
-export async function compile(target?: Target): Promise<string> {
+async function bundle(options: Bun.CompileBuildOptions): Promise<string> {
   const { outputs } = await Bun.build({
     entrypoints: ["src/cli/main.ts", "src/cli/plugins/preload.ts"],
     naming: "[name].[ext]",
     compile: {
-      ...(target ? { target: `bun-${target}`, outfile: `${RELEASE}/agent-${target}` } : { outfile: "dist/agent" }),
+      ...options,
       // A stranger's folder must not be able to set OLLAMA_HOST or preload code.
       autoloadDotenv: false,
       autoloadBunfig: false,
@@ -56,7 +57,37 @@ export async function compile(target?: Target): Promise<string> {
       },
     ],
   });
-  const path = outputs[0]?.path ?? "";
+  return outputs[0]?.path ?? "";
+}
+
+/** Records which functions a plain run uses. Laid out side by side, they take fewer page faults to load. */
+async function recordOrder(): Promise<string | false> {
+  const folder = scratchFolder();
+  const order = join(folder, "order");
+  const ollama = instantOllama();
+  const command = [await bundle({ outfile: join(folder, "agent") }), "-m", "instant", "What does it say?"];
+  const env = { HOME: folder, OLLAMA_HOST: ollama.url.origin, BUN_BYTECODE_ORDER_OUT: order };
+  try {
+    await timeRun({ command, env, cwd: folder, stdin: new Blob(["A note."]) });
+    return order;
+  } catch (error) {
+    // A Mac may refuse to run a build that is not signed yet.
+    console.error(`The build will start a little more slowly, since its trial run failed: ${error}`);
+    return false;
+  } finally {
+    await ollama.stop(true);
+  }
+}
+
+let recordedOrder: Promise<string | false> | undefined;
+
+/** Gives the executable's path. Bun fetches another platform's runtime from the npm registry. */
+export async function compile(target?: Target): Promise<string> {
+  recordedOrder ??= recordOrder();
+  const path = await bundle({
+    ...(target ? { target: `bun-${target}`, outfile: `${RELEASE}/agent-${target}` } : { outfile: "dist/agent" }),
+    bytecodeOrder: await recordedOrder,
+  });
   console.error(`Built ${path}`);
   return path;
 }
