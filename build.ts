@@ -21,6 +21,9 @@ type Target = (typeof TARGETS)[number];
 
 const RELEASE = "dist/release";
 
+/** Together these take the start of a small program from about 70 ms to 5. */
+export const QUICK_START = { bytecode: true, format: "esm", splitting: true, minify: true } as const;
+
 async function commit(): Promise<string> {
   const described = await Bun.$`git describe --always --dirty --exclude=${"*"}`.quiet().nothrow().text();
   return described.trim() || "unknown commit";
@@ -42,13 +45,7 @@ async function bundle(options: Bun.CompileBuildOptions): Promise<string> {
       jitPolicy: 50,
     },
     define: { COMMIT: JSON.stringify(await commit()) },
-    // Together these take start-up from about 70 ms to 5.
-    bytecode: true,
-    format: "esm",
-    splitting: true,
-    minify: true,
-    // Each chunk costs a tenth of a millisecond to link, but a single bundle is slower still.
-    minChunkSize: 40_000,
+    ...QUICK_START,
     // The ollama package imports this polyfill, which does nothing in Bun.
     plugins: [
       {

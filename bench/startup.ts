@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { compile } from "../build.ts";
+import { compile, QUICK_START } from "../build.ts";
 import { pythonPeers } from "./peers/python.ts";
 import { instantOllama } from "./support/instant-ollama.ts";
 import { AGENT, type Launch, median, scratchFolder, timeRun, weighRun } from "./support/measure.ts";
@@ -41,11 +41,10 @@ const folder = scratchFolder();
 const ollama = instantOllama();
 const env = { PATH: process.env.PATH, HOME: folder, OLLAMA_HOST: ollama.url.origin };
 
-/** With the settings that make `agent` itself start quickly. */
 async function compileHelper(source: string, name: string): Promise<string> {
   const outfile = join(folder, name);
   const entrypoints = [join(import.meta.dir, source)];
-  await Bun.build({ entrypoints, compile: { outfile }, bytecode: true, format: "esm", splitting: true, minify: true });
+  await Bun.build({ entrypoints, compile: { outfile }, ...QUICK_START });
   return outfile;
 }
 

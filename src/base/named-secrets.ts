@@ -1,5 +1,7 @@
 // Secrets that a text gives away by the name beside or above them.
 
+import { once } from "./once.ts";
+
 const SECRET_WORD = [
   "password|passwd|passphrase|secret|token|credentials?|authorization|cookie",
   "(?:api|access|private|encryption|signing|master|auth|app|account|license)[-_]?key",
@@ -14,23 +16,27 @@ const ANY_NAME = new RegExp(`${SECRET_WORD}|pass|pwd`, "i");
 const patterns = (...sources: string[]): RegExp[] => sources.map((source) => new RegExp(source, "gim"));
 
 /** Without quotes, a value may as well be code. */
-const BARE = patterns(
-  // A header or a line of YAML, whose value may have spaces. A diff puts a number and a sign before it.
-  String.raw`^([ \t\d>+-]{0,40}[\w.-]{0,64}${SECRET_NAME}:[ \t]+)([^\s"'{[].*)`,
-  String.raw`(${SECRET_NAME}(?:["']?[ \t]{0,20}=[ \t]{0,4}|: ?)(?:(?:Basic|Bearer|Token) )?)([^\s"'&\\{[][^\s"'&]*)`,
+const bareForms = once(() =>
+  patterns(
+    // A header or a line of YAML, whose value may have spaces. A diff puts a number and a sign before it.
+    String.raw`^([ \t\d>+-]{0,40}[\w.-]{0,64}${SECRET_NAME}:[ \t]+)([^\s"'{[].*)`,
+    String.raw`(${SECRET_NAME}(?:["']?[ \t]{0,20}=[ \t]{0,4}|: ?)(?:(?:Basic|Bearer|Token) )?)([^\s"'&\\{[][^\s"'&]*)`,
+  ),
 );
-const DELIMITED = patterns(
-  String.raw`(${SECRET_NAME}(?:\\?["'])?[ \t]{0,20}(?:=>|:=|[:=]) ?\\?")((?:[^"\\\n]|\\[^"\n]){1,2000})`,
-  String.raw`(${SECRET_NAME}["']?[ \t]{0,20}(?:=>|:=|[:=]) ?')([^'\n]{1,2000})`,
-  String.raw`(${SECRET_NAME}": ?)(\d+)`,
-  String.raw`(<[\w:.-]{0,64}${SECRET_NAME}(?: [^<>]{0,200})?>(?:<!\[CDATA\[)?)([^<]{1,2000}?)(?=(?:\]\]>)?</)`,
-  String.raw`((?:name|key)="[\w.-]{0,64}${SECRET_NAME}" value=")([^"\n]{1,2000})`,
-  String.raw`((?<!\S)--[\w-]{0,40}${SECRET_NAME} +["']?)([^\s"'$<-][^\s"']*)`,
-  String.raw`(\b(?:identified by|with password) ')([^'\n]{1,2000})`,
-).concat(
-  // Programs that take a password after a short flag, in which the case counts.
-  /(\b(?:mysql|mariadb)[\w-]{0,20} (?:[^\n|;]{0,200}? )?-p["']?)([^\s"'$][^\s"']*)/g,
-  /(\b(?:sshpass -p ?|redis-cli (?:[^\n|;]{0,200}? )?-a |curl (?:[^\n|;]{0,200}? )?(?:-u|--user) ["']?[^\s:]{1,64}:)["']?)([^\s"'$][^\s"']*)/g,
+const delimitedForms = once(() =>
+  patterns(
+    String.raw`(${SECRET_NAME}(?:\\?["'])?[ \t]{0,20}(?:=>|:=|[:=]) ?\\?")((?:[^"\\\n]|\\[^"\n]){1,2000})`,
+    String.raw`(${SECRET_NAME}["']?[ \t]{0,20}(?:=>|:=|[:=]) ?')([^'\n]{1,2000})`,
+    String.raw`(${SECRET_NAME}": ?)(\d+)`,
+    String.raw`(<[\w:.-]{0,64}${SECRET_NAME}(?: [^<>]{0,200})?>(?:<!\[CDATA\[)?)([^<]{1,2000}?)(?=(?:\]\]>)?</)`,
+    String.raw`((?:name|key)="[\w.-]{0,64}${SECRET_NAME}" value=")([^"\n]{1,2000})`,
+    String.raw`((?<!\S)--[\w-]{0,40}${SECRET_NAME} +["']?)([^\s"'$<-][^\s"']*)`,
+    String.raw`(\b(?:identified by|with password) ')([^'\n]{1,2000})`,
+  ).concat(
+    // Programs that take a password after a short flag, in which the case counts.
+    /(\b(?:mysql|mariadb)[\w-]{0,20} (?:[^\n|;]{0,200}? )?-p["']?)([^\s"'$][^\s"']*)/g,
+    /(\b(?:sshpass -p ?|redis-cli (?:[^\n|;]{0,200}? )?-a |curl (?:[^\n|;]{0,200}? )?(?:-u|--user) ["']?[^\s:]{1,64}:)["']?)([^\s"'$][^\s"']*)/g,
+  ),
 );
 
 const LONGEST_CODE = 300;
@@ -47,12 +53,14 @@ function isCode(rest: string): boolean {
   return CODE.some((form) => form.test(rest)) || SECRET_KEY.test(path);
 }
 
-const CELLS = [
-  ...[",", ";", "\t", "|"].map(
-    (delimiter) => new RegExp(`((?<=^|[${delimiter}])(?: *"(?:[^"]|"")*"|[^${delimiter}]*))`),
-  ),
-  /(\S+(?: \S+)*)/,
-].map(({ source }) => new RegExp(source, "g"));
+const cellForms = once(() =>
+  [
+    ...[",", ";", "\t", "|"].map(
+      (delimiter) => new RegExp(`((?<=^|[${delimiter}])(?: *"(?:[^"]|"")*"|[^${delimiter}]*))`),
+    ),
+    /(\S+(?: \S+)*)/,
+  ].map(({ source }) => new RegExp(source, "g")),
+);
 const LONGEST_ROW = 4000;
 
 interface Columns {
@@ -63,7 +71,7 @@ interface Columns {
 /** Of a table's header that names a secret. A line of code ends in a comma or a semicolon, and a header does not. */
 function columnsOf(line: string): Columns | undefined {
   if (!ANY_NAME.test(line.replaceAll(" ", "_")) || /[,;]\s*$/.test(line)) return undefined;
-  for (const cell of CELLS) {
+  for (const cell of cellForms()) {
     const names = (line.match(cell) ?? []).map((name) => name.trim().replace(/^"|"$/g, ""));
     const isSecret = names.map(
       (name) => SECRET_KEY.test(name.replace(" ", "_")) && name.split(" ").length <= 2 && !/^pass$/i.test(name),
@@ -96,12 +104,12 @@ export function replaceNamedSecrets(text: string, replace: (secret: string) => s
     const [rest = ""] = all.slice(at + name.length, at + name.length + LONGEST_CODE).split("\n", 1);
     return isCode(rest) ? whole : name + replace(secret);
   };
-  const delimited = DELIMITED.reduce(
+  const delimited = delimitedForms().reduce(
     (rest, named) => rest.replace(named, (_, name, secret) => name + replace(secret)),
     text,
   );
   return replaceColumns(
-    BARE.reduce((rest, named) => rest.replace(named, replaceBare), delimited),
+    bareForms().reduce((rest, named) => rest.replace(named, replaceBare), delimited),
     replace,
   );
 }
