@@ -1,6 +1,4 @@
-import { parseArgs } from "node:util";
 import { AgentError } from "../base/errors.ts";
-import { mapValues } from "../base/json.ts";
 import { suggestion } from "../base/text.ts";
 import { MCPHOST_REFUSED, MCPHOST_RENAMED, MCPHOST_UNUSED, refusalOf } from "../config/mcphost-settings.ts";
 import type { ScriptFile } from "../config/scripts/find.ts";
@@ -10,6 +8,7 @@ import { THINK_LEVELS } from "../core/model.ts";
 import { kindOfPath } from "../system/files.ts";
 import { COMMANDS, type CommandInfo, isCommand } from "./command-list.ts";
 import { FLAGS, type Flag, type FlagName } from "./flags.ts";
+import { tokenize } from "./tokenize.ts";
 
 /** Closed, so that no later command turns somebody's prompt into something else. */
 export const COMMAND_WORDS = Object.keys(COMMANDS);
@@ -18,6 +17,9 @@ export const COMMAND_WORDS = Object.keys(COMMANDS);
 export const isFlagName = (name: string): boolean =>
   [FLAGS, MCPHOST_RENAMED, MCPHOST_UNUSED].some((names) => Object.hasOwn(names, name)) ||
   [...MCPHOST_REFUSED, "no-exit"].includes(name);
+
+const nameOf = (letter: string): string =>
+  Object.keys(FLAGS).find((name) => FLAGS[name as FlagName].alias === letter) ?? letter;
 
 /** The words at the start that name files. A plain word such as `test` may instead begin an unquoted prompt. */
 function leadingPaths(words: string[]): string[] {
@@ -64,19 +66,9 @@ export class CommandLine {
     if (COMMAND_WORDS.includes(argv[0] ?? "")) this.command = argv[0];
     const args = withThinkLevel(argv.slice(this.command ? 1 : 0));
     this.#args = args;
-    const withValues = [
-      ...args.flatMap((arg) => /^--(args:[^=]+)/.exec(arg)?.[1] ?? []),
-      ...Object.keys(MCPHOST_RENAMED),
-      ...MCPHOST_REFUSED,
-    ];
     const followers: number[][] = [];
-    const options = {
-      ...Object.fromEntries(withValues.map((name) => [name, { type: "string" as const }])),
-      ...mapValues(this.#parameters, ({ type }) => ({ type: type === "boolean" ? type : ("string" as const) })),
-      ...mapValues(FLAGS, ({ type, alias }: Flag) => ({ type, ...(alias && { short: alias }) })),
-    };
     let afterFile: number[] | undefined;
-    for (const token of parseArgs({ args, options, strict: false, tokens: true }).tokens) {
+    for (const token of tokenize(args, { takesValue: (name) => this.#takesValue(name), nameOf })) {
       if (token.kind === "positional") {
         if (this.words.length === 0 && !afterFile && !args.slice(0, token.index).includes("--"))
           this.#firstWordAt = token.index;
@@ -93,6 +85,12 @@ export class CommandLine {
 
   get #parameters(): Script["parameters"] {
     return this.script?.definition?.parameters ?? this.pluginCommand?.flags ?? {};
+  }
+
+  #takesValue(name: string): boolean {
+    if (Object.hasOwn(FLAGS, name)) return FLAGS[name as FlagName].type === "string";
+    if (Object.hasOwn(this.#parameters, name)) return this.#parameters[name]?.type !== "boolean";
+    return Object.hasOwn(MCPHOST_RENAMED, name) || MCPHOST_REFUSED.includes(name) || /^args:./.test(name);
   }
 
   /** An alias puts flags ahead of a command. Its word opens a prompt all the same if the command could not take the others. */

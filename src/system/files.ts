@@ -1,11 +1,12 @@
 import { mkdirSync, renameSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { getSystemErrorMap } from "node:util";
 import { writeDraft } from "../../plugins/lib/disk/drafts.ts";
 import { AgentError, type ErrorCode, messageOf } from "../base/errors.ts";
 
 /** "no such file or directory" rather than the runtime's "ENOENT: ..., open '...'". */
 export function systemReason(error: unknown): string {
+  // Loaded here, since every run imports this file and few fail.
+  const { getSystemErrorMap }: typeof import("node:util") = require("node:util");
   return getSystemErrorMap().get((error as { errno?: number }).errno ?? 0)?.[1] ?? messageOf(error);
 }
 
