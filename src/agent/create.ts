@@ -43,15 +43,6 @@ export interface Agent {
   close(): Promise<void>;
 }
 
-/**
- * An agent for a program. It reads no config file, and its servers start with the first run.
- * @example
- * const agent = createAgent({ model: "qwen3:8b", dir: ["."] });
- * for await (const event of agent.run({ prompt: "What is in notes.txt?" })) console.log(event);
- * await agent.close();
- */
-export const createAgent = (config: WrittenConfig): Agent => agentOn(config);
-
 /** @internal */
 export function agentOn(given: WrittenConfig, options?: HostOptions): Agent {
   const config = checkConfig(given, "createAgent");

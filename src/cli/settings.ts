@@ -2,12 +2,12 @@ import { AbortScope, timedOut, untilAborted } from "../base/abort.ts";
 import { AgentError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import { camelCase } from "../base/text.ts";
-import { findConfigFaults } from "../config/check.ts";
+import { isConfigKey } from "../config/guards.ts";
 import { gatherLayers } from "../config/layers.ts";
 import { MCPHOST_RENAMED, MCPHOST_UNUSED } from "../config/mcphost-settings.ts";
 import { type Layer, type MergedConfig, mergeLayers } from "../config/merge.ts";
 import { anchorConfig } from "../config/paths.ts";
-import { CONFIG_KEYS, type Config } from "../config/schema.ts";
+import type { Config } from "../config/schema.ts";
 import { THINK_LEVELS } from "../core/model.ts";
 import type { Question } from "../core/question.ts";
 import type { CommandLine } from "./command-line.ts";
@@ -33,16 +33,24 @@ function flagValue(line: CommandLine, name: FlagName): unknown {
   throw new AgentError("usage", `--${name} needs a number, not "${text}".`);
 }
 
+const TEXT_KEYS: (keyof Config)[] = ["model", "host", "prompt", "systemPrompt"];
+
+/** A switch or a free text cannot be wrong, and loading the schemas would take a twentieth of a plain run. */
+export const isPlain = ([key, value]: [string, unknown]): boolean =>
+  value === undefined || typeof value === "boolean" || (value !== "" && TEXT_KEYS.some((known) => known === key));
+
 async function configFromFlags(line: CommandLine, warnings: string[]): Promise<Config> {
   const config: JsonObject = {};
   for (const name of line.given) {
     if (name === "no-think") config.think = false;
-    else if (camelCase(name) in CONFIG_KEYS) config[camelCase(name)] = flagValue(line, name);
+    else if (isConfigKey(camelCase(name))) config[camelCase(name)] = flagValue(line, name);
   }
   for (const [name, key] of Object.entries(MCPHOST_RENAMED)) config[key] ??= line.mcphostFlags.get(name);
   if (config.schema && config.choice) throw new AgentError("usage", "Give --schema or --choice, not both.");
   if (line.has("mcp")) config.mcpServers = (await import("./mcp-flag.ts")).parseMcpFlags(line.list("mcp")).servers;
-  const [fault] = findConfigFaults(config);
+  const [fault] = Object.entries(config).every(isPlain)
+    ? []
+    : (await import("../config/check.ts")).findConfigFaults(config);
   if (fault) {
     const name = line.given.find((name) => camelCase(name) === fault.path[0]) ?? "mcp";
     throw new AgentError("usage", `--${name}: ${fault.message}`);

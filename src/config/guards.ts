@@ -81,6 +81,8 @@ export const LAYERING: Record<keyof typeof CONFIG_KEYS, Layering> = {
   debug: "replaces",
 };
 
+export const isConfigKey = (key: string): boolean => Object.hasOwn(LAYERING, key);
+
 /** The same for a project's server that has the name of one of the user's. No secret carries over to it. */
 export const SERVER_LAYERING: Record<keyof typeof LOCAL_SERVER_KEYS | keyof typeof REMOTE_SERVER_KEYS, Layering> = {
   excludeTools: "adds",

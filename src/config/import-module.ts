@@ -1,4 +1,3 @@
-import { pathToFileURL } from "node:url";
 import { createJiti } from "jiti/native";
 import { AgentError, withOwnStack } from "../base/errors.ts";
 import { kindOfPath } from "../system/files.ts";
@@ -16,7 +15,7 @@ export function describeLoadError(path: string, error: unknown): string {
 export async function importDefault(path: string): Promise<unknown> {
   if (kindOfPath(path) !== "file") throw new AgentError("config", `There is no file ${path}.`);
   // Only this very file: jiti would go on to try `${path}.js` and others, which nobody has trusted.
-  const importMeta = { resolve: (id: string) => (id === path ? pathToFileURL(id).href : undefined) } as ImportMeta;
+  const importMeta = { resolve: (id: string) => (id === path ? Bun.pathToFileURL(id).href : undefined) } as ImportMeta;
   const loaded: { default?: unknown } = await createJiti(path, { importMeta })
     .import<object>(path)
     // jiti reports a missing import as if the file itself were missing. The runtime's own error names the import.

@@ -6,14 +6,13 @@ import { suggestion } from "../base/text.ts";
 import type { Plugin } from "../core/plugin.ts";
 import { kindOfPath } from "../system/files.ts";
 import { resolvePath } from "../system/folders.ts";
-import { pluginFaults } from "./check.ts";
 import { isCode } from "./data-file.ts";
 import { findUserConfig } from "./find.ts";
 import { importDefault } from "./import-module.ts";
 import { type Package, readPackage } from "./packages/package.ts";
 import { installedPackage, listedPackages } from "./packages/record.ts";
 import type { Place } from "./paths.ts";
-import { isUse, membersOf, type PluginUse, pluginOrigins, useFault } from "./plugins.ts";
+import { isUse, membersOf, type PluginUse, pluginFault, pluginOrigins, useFault } from "./plugins.ts";
 
 /** Each with its export of `pipe-agent/plugins`. */
 export const BUILT_IN = {
@@ -69,6 +68,9 @@ async function make(exported: unknown, options: JsonObject | undefined, label: s
       throw new Failure("config", `${label}: its function failed: ${messageOf(error)}\n${advice}`);
     },
   );
+  // Only profiles need the schemas, which are slow to load.
+  if (!pluginFault(plugin) && !plugin.profiles) return plugin;
+  const { pluginFaults } = await import("./check.ts");
   const faults = pluginFaults(plugin, []).map(({ path, message }) =>
     [label, path.join("."), message].filter(Boolean).join(": "),
   );
