@@ -5,10 +5,11 @@ declare namespace NodeJS {
 }
 declare var process: NodeJS.Process;
 declare module "pipe-agent/internal/src/index" {
+import type { Agent } from "pipe-agent/internal/src/agent/create";
 import type { WrittenConfig } from "pipe-agent/internal/src/config/schema";
 export { replaceFile } from "pipe-agent/internal/plugins/lib/disk/replace-file";
 export { statementsOf } from "pipe-agent/internal/plugins/lib/sql/calls";
-export { type Agent, type BatchRequest, createAgent, type RunRequest } from "pipe-agent/internal/src/agent/create";
+export type { Agent, BatchRequest, RunRequest } from "pipe-agent/internal/src/agent/create";
 export type { RunSettings } from "pipe-agent/internal/src/agent/settings";
 export type { ServerConfig, WrittenConfig as Config } from "pipe-agent/internal/src/config/schema";
 export { breathe, sleep } from "pipe-agent/internal/src/base/abort";
@@ -45,6 +46,14 @@ export { type ProgramOptions, type ProgramOutcome, runProgram } from "pipe-agent
  * @example export default defineConfig({ model: "qwen3:8b" })
  */
 export const defineConfig: (config: WrittenConfig) => WrittenConfig;
+/**
+ * An agent for a program. It reads no config file, and its servers start with the first run.
+ * @example
+ * const agent = createAgent({ model: "qwen3:8b", dir: ["."] });
+ * for await (const event of agent.run({ prompt: "What is in notes.txt?" })) console.log(event);
+ * await agent.close();
+ */
+export function createAgent(config: WrittenConfig): Agent;
 
 }
 declare module "pipe-agent/internal/plugins/index" {
@@ -100,6 +109,38 @@ export function runScripted(config: WrittenConfig, script: Script): Promise<Tran
 export const assertEqual: (actual: unknown, expected: unknown) => void;
 
 }
+declare module "pipe-agent/internal/src/agent/create" {
+import type { AgentEvent, ResultEvent } from "pipe-agent/internal/src/core/events";
+import type { Attachment } from "pipe-agent/internal/src/core/messages";
+import type { Ask } from "pipe-agent/internal/src/core/question";
+import type { RunSettings } from "pipe-agent/internal/src/agent/settings";
+export interface RunRequest extends RunSettings {
+    prompt: string;
+    attachments?: Attachment[];
+    signal?: AbortSignal;
+    /** Without it, a call that needs a person is denied. */
+    ask?: Ask;
+    /** The stored conversation that the run goes on from, and is added to. */
+    session?: string;
+}
+export interface BatchRequest extends Omit<RunRequest, "session"> {
+    /** Texts, or objects whose fields the prompt may take as `{{name}}`. */
+    records: Iterable<unknown> | AsyncIterable<unknown>;
+    /** Records at a time. */
+    jobs?: number;
+    /** A file that keeps the results, as `--out` does. A record that it holds as done is not run again. */
+    out?: string;
+}
+export interface Agent {
+    /** Never throws: the last event is always a `result`. Leaving the loop early cancels the run. */
+    run(request: RunRequest): AsyncIterable<AgentEvent>;
+    /** Never throws: gives each record's `result` in order, and one with no `line` if the batch had to stop. */
+    batch(request: BatchRequest): AsyncIterable<ResultEvent>;
+    /** Stops the servers and tears the plugins down. */
+    close(): Promise<void>;
+}
+
+}
 declare module "pipe-agent/internal/src/config/schema" {
 import type { Plugin } from "pipe-agent/internal/src/core/plugin";
 export interface PluginUse { use: string; options?: Record<string, unknown> }
@@ -131,47 +172,6 @@ export function statementsOf({ roles, arguments: args, annotations }: ToolCall):
 export const effectOf: (statements: Statement[]) => CallRecord["effect"] | undefined;
 /** Whether nothing rules out that this very call changes something. */
 export const mayChange: (call: ToolCall) => boolean;
-
-}
-declare module "pipe-agent/internal/src/agent/create" {
-import type { WrittenConfig } from "pipe-agent/internal/src/config/schema";
-import type { AgentEvent, ResultEvent } from "pipe-agent/internal/src/core/events";
-import type { Attachment } from "pipe-agent/internal/src/core/messages";
-import type { Ask } from "pipe-agent/internal/src/core/question";
-import type { RunSettings } from "pipe-agent/internal/src/agent/settings";
-export interface RunRequest extends RunSettings {
-    prompt: string;
-    attachments?: Attachment[];
-    signal?: AbortSignal;
-    /** Without it, a call that needs a person is denied. */
-    ask?: Ask;
-    /** The stored conversation that the run goes on from, and is added to. */
-    session?: string;
-}
-export interface BatchRequest extends Omit<RunRequest, "session"> {
-    /** Texts, or objects whose fields the prompt may take as `{{name}}`. */
-    records: Iterable<unknown> | AsyncIterable<unknown>;
-    /** Records at a time. */
-    jobs?: number;
-    /** A file that keeps the results, as `--out` does. A record that it holds as done is not run again. */
-    out?: string;
-}
-export interface Agent {
-    /** Never throws: the last event is always a `result`. Leaving the loop early cancels the run. */
-    run(request: RunRequest): AsyncIterable<AgentEvent>;
-    /** Never throws: gives each record's `result` in order, and one with no `line` if the batch had to stop. */
-    batch(request: BatchRequest): AsyncIterable<ResultEvent>;
-    /** Stops the servers and tears the plugins down. */
-    close(): Promise<void>;
-}
-/**
- * An agent for a program. It reads no config file, and its servers start with the first run.
- * @example
- * const agent = createAgent({ model: "qwen3:8b", dir: ["."] });
- * for await (const event of agent.run({ prompt: "What is in notes.txt?" })) console.log(event);
- * await agent.close();
- */
-export const createAgent: (config: WrittenConfig) => Agent;
 
 }
 declare module "pipe-agent/internal/src/agent/settings" {
