@@ -37,8 +37,11 @@ export function grounding(): Plugin<{ sentBeforeRetry?: readonly Message[] }> {
 
     async onAnswer({ text, canRetry }, ctx) {
       const { state, calls, sent, need, toolMode, notice, fail } = ctx;
-      const results = calls.filter(({ caller, status }) => !caller && status === "ok");
-      if ((results.length === 0 && need !== "look") || text.length > LONGEST_CHECKED || text.includes("```")) return;
+      const own = calls.filter(({ caller }) => !caller);
+      const results = own.filter(({ status }) => status === "ok");
+      // After a read that failed, a model is apt to make up what it was looking for.
+      const hasLooked = results.length > 0 || own.some(({ likelyEffect }) => likelyEffect === "read");
+      if ((!hasLooked && need !== "look") || text.length > LONGEST_CHECKED || text.includes("```")) return;
       // A model that makes its own calls can count the lines of a result.
       const lines = toolMode === "guided" ? 0 : results.reduce((sum, { text }) => sum + itemsIn(text), 0);
       // The answer that was sent back, and the message that sent it, are no evidence.

@@ -13,6 +13,14 @@ test.each([
   ["Version 1.4.2", "v: 1.4.2", []],
   ["Die Rechnung ist bezahlt, sagt Ana Roth.", "ana", []],
   ["It is 'sensor1', and not led2.", "led2", ["sensor1"]],
+  ["At 2:30 PM, or 2:30 p.m.", '"2027-01-04T14:30:00+01:00"', []],
+  ["Um 15:00 Uhr", "moved to 3pm", []],
+  ["12:20 AM and 12:40 PM", "00:20 12:40", []],
+  ["At 8:30", "20:30", []],
+  ["It is 2:30:17 PM.", "14:30:25", ["17"]],
+  ["It is 5:45 PM.", "19:45, 5 hours behind", ["5:45"]],
+  ["It is 8:30 PM.", "08:30", ["8:30"]],
+  ["At 9:00, and at 14:20", "opens at 9 (as of 12:00), hour: 14, minute: 20", []],
   ["It is 1000 lines.", "100 lines", ["1000"]],
   ["Ask Tom Hale, or see old_notes.txt", "Ana Roth in notes.txt", ["Tom Hale", "old_notes.txt"]],
 ])("in %j, with the results %j, what is unfounded is %j", (answer, known, wanted) => {
@@ -35,6 +43,12 @@ test("a number that is in no result is sent back once, and then said to be in no
     4,
     true,
   ]);
+});
+
+test("a figure is sent back after a read that failed, too", async () => {
+  const box = sandbox([calls(call("stock", {})), "There are 371.", "The stock cannot be read."]);
+  const { result } = await box.serve([readOnly("stock", { throws: "offline" })]).json(["how many nuts?"]);
+  expect(result.text).toBe("The stock cannot be read.");
 });
 
 test("a model that makes its own calls may count a result's lines", async () => {
