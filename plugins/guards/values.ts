@@ -1,7 +1,6 @@
 import { type Context, callKey, type Hold, isSmall, type Plugin, type ToolCall, wordsOf } from "#plugin-api";
 import {
   describeUnseen,
-  holds,
   isCopy,
   isExampleFile,
   isGiven,
@@ -13,6 +12,7 @@ import {
   type Seen,
   type Value,
   valuesOf,
+  wasSeen,
 } from "./values/origin.ts";
 
 interface Memory {
@@ -109,8 +109,10 @@ async function sentBack(call: ToolCall, seen: Seen, ctx: Context): Promise<Hold 
 async function adviceOnFailure(call: ToolCall, seen: Seen, ctx: Context): Promise<string[]> {
   const texts = valuesOf(call).filter(({ isNumber }) => !isNumber);
   const extra = texts.filter((value) => isSpareFilter(value, seen));
-  const unseen = texts.filter(
-    (value) => !extra.includes(value) && !isListed(value) && !holds(seen.request + seen.results, value.text),
+  // Where the error names a value, doubts about the others would only lead the model astray.
+  const blamed = texts.filter(({ text }) => ctx.calls.at(-1)?.text.includes(text));
+  const unseen = (blamed.length > 0 ? blamed : texts).filter(
+    (value) => !extra.includes(value) && !isListed(value) && !wasSeen(value, seen),
   );
   const keys = [...new Set(extra.map(({ key }) => key))];
   return [

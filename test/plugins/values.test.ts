@@ -120,6 +120,20 @@ test("after a failure, the model is told the nearest values that it has seen", a
   expect(box.ollama.results()[1]).toContain('The nearest: "queue:print"');
 });
 
+test.each([
+  ["Unknown zone America/Seattle", ["to"]],
+  ["Bad request", ["from", "to"]],
+])("after the error %j, the model is told to doubt %j", async (throws, keys) => {
+  const args = { from: "Asia/Kolkata", at: "09:15", to: "America/Seattle" };
+  const properties = { from: string, at: string, to: string };
+  const box = sandbox([calls(call("convert", args)), "It failed."]);
+  box.serve([
+    readOnly("convert", { inputSchema: { type: "object", properties, required: Object.keys(args) }, throws }),
+  ]);
+  await box.run(["9:15 in Bangalore is when in Seattle?"]);
+  expect(box.ollama.results()[0].match(/\w+(?= "[^"]+" is not in the request)/g)).toEqual(keys);
+});
+
 test("after an empty search for several words, the model is told to try one", async () => {
   const box = sandbox([calls(call("find", { name: "Ana's allergy" })), "none"]);
   await box.serve([{ ...FIND, text: '{"entities":[],"relations":[]}' }]).run(["what is Ana's allergy?"]);

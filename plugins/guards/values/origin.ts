@@ -2,6 +2,7 @@
 import { basename } from "node:path/posix";
 import { type Context, folded, rank, type ToolCall, wordsOf } from "#plugin-api";
 import { requiredOf } from "../../lib/local-files.ts";
+import { unfounded } from "../../lib/unfounded.ts";
 
 /** What the model was sent, apart from its own words. */
 export interface Seen {
@@ -73,6 +74,11 @@ export const isUnlisted = (value: Value): boolean => value.schema.includes('"enu
 /** Whether the request has a word of it, or a result all of it. */
 export const isGiven = ({ text, isNumber }: Value, { request, results }: Seen): boolean =>
   sharesWord(request, text) || (!isNumber && holds(results, text));
+
+/** A time or an amount may be written in another way than it was given, as 08:30 for 8:30. */
+export const wasSeen = ({ text }: Value, { request, results }: Seen): boolean =>
+  holds(request + results, text) ||
+  (/^\d[\d:.,]*$/.test(text) && unfounded(text, `${request}\n${results}`, 0).length === 0);
 
 /** A file from the examples of the schema or the server, which the user has not named. */
 export const isExampleFile = ({ text, isPlace, schema }: Value, { request, results, instructions }: Seen): boolean =>
