@@ -5,6 +5,7 @@ import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
 import { instantOllama } from "./bench/support/instant-ollama.ts";
 import { scratchFolder, timeRun } from "./bench/support/measure.ts";
+import { once } from "./src/base/once.ts";
 
 export const TARGETS = [
   "linux-x64",
@@ -76,14 +77,13 @@ async function recordOrder(): Promise<string | false> {
   }
 }
 
-let recordedOrder: Promise<string | false> | undefined;
+const recordedOrder = once(recordOrder);
 
 /** Gives the executable's path. Bun fetches another platform's runtime from the npm registry. */
 export async function compile(target?: Target): Promise<string> {
-  recordedOrder ??= recordOrder();
   const path = await bundle({
     ...(target ? { target: `bun-${target}`, outfile: `${RELEASE}/agent-${target}` } : { outfile: "dist/agent" }),
-    bytecodeOrder: await recordedOrder,
+    bytecodeOrder: await recordedOrder(),
   });
   console.error(`Built ${path}`);
   return path;

@@ -1,4 +1,5 @@
 import { closest, distance } from "fastest-levenshtein";
+import { once } from "./once.ts";
 
 const HIDDEN = /[^\P{Cc}\n\t]|\p{Bidi_Control}/gu;
 
@@ -99,14 +100,13 @@ export function tellingDates(times: number[]): (string | undefined)[] {
   return ofMinutes < 2 ? [] : ofDays === ofMinutes ? days : minutes;
 }
 
-let segmenter: Intl.Segmenter | undefined;
+const segmenter = once(() => new Intl.Segmenter("en", { granularity: "word" }));
 
 /** Lower-case words, with identifiers taken apart. It also finds the words of Chinese, which has no spaces. */
 export function wordsOf(text: string): string[] {
   const spaced = wordsApart(text).toLowerCase();
   return (spaced.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).flatMap((part) => {
     if (!/[\p{sc=Han}\p{sc=Thai}]/u.test(part)) return part;
-    segmenter ??= new Intl.Segmenter("en", { granularity: "word" });
-    return [...segmenter.segment(part)].map(({ segment }) => segment);
+    return [...segmenter().segment(part)].map(({ segment }) => segment);
   });
 }
