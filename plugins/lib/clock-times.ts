@@ -11,10 +11,13 @@ export interface ClockTime {
 
 const CLOCK = /(?<!\d[:.]?)([01]?\d|2[0-3])(?::([0-5]\d))?(?!\d)(?=(?::\d\d)?\s?([ap])\.?m\b|)/gi;
 
+/** `half` is the A of AM or the P of PM. */
+export const to24Hours = (hour: number, half: string): number => (hour % 12) + (/p/i.test(half) ? 12 : 0);
+
 function hoursOf(digits: string, half?: string): number[] {
   const hour = Number(digits);
   if (hour > 12) return [hour];
-  if (half) return [(hour % 12) + (half.toLowerCase() === "p" ? 12 : 0)];
+  if (half) return [to24Hours(hour, half)];
   return digits.startsWith("0") ? [hour] : [hour % 12, (hour % 12) + 12];
 }
 

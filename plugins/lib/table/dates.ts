@@ -1,4 +1,5 @@
 // A day or a time as people and programs write it.
+import { to24Hours } from "../clock-times.ts";
 
 /** Which of `01/02/2026`'s first two numbers is the day. */
 export type DayOrder = "dayFirst" | "monthFirst";
@@ -94,7 +95,7 @@ export function readMoment(cell: string): Moment | undefined {
   const clock = CLOCK.exec(text);
   const [, hour, minute = "00", second = "00", fraction, half, zone, sign, zoneHours, zoneMinutes = 0, year] =
     clock ?? [];
-  const hours = half ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hour);
+  const hours = half ? to24Hours(Number(hour), half) : Number(hour);
   if (clock && (hours > 23 || Number(minute) > 59 || Number(second) > 60)) return undefined;
   const time = clock ? `${padded(hours)}:${minute}:${second}${fraction ? `.${fraction}` : ""}` : "";
   if (clock?.index === 0) return { iso: { dayFirst: time, monthFirst: time } };
