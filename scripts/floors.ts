@@ -46,10 +46,20 @@ function forbiddenTo(floor: string, allowed: string[]): string[] {
   ];
 }
 
+/** Bun's fails on a file that is being saved. */
+const REALPATH = Object.fromEntries(
+  ["node:fs", "node:fs/promises"].map((module) => [
+    module,
+    { importNames: ["realpath", "realpathSync"], message: "Use realPath from plugins/lib/disk/real-path.ts." },
+  ]),
+);
+
 const rule = (includes: string[], group: string[], message: string): object => ({
   includes,
   linter: {
-    rules: { style: { noRestrictedImports: { level: "error", options: { patterns: [{ group, message }] } } } },
+    rules: {
+      style: { noRestrictedImports: { level: "error", options: { paths: REALPATH, patterns: [{ group, message }] } } },
+    },
   },
 });
 

@@ -1,8 +1,9 @@
 // Where a server's paths lie on this disk.
-import { readdirSync, realpathSync, type Stats, statSync } from "node:fs";
+import { readdirSync, type Stats, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import type { Context, ServerInfo, Tool } from "#plugin-api";
+import { realPath } from "./disk/real-path.ts";
 
 export const isElsewhere = ({ url, command = "", args = [] }: ServerInfo): boolean =>
   url !== undefined ||
@@ -25,7 +26,7 @@ export const withHome = (path: string): string => path.replace(/^~(?=\/|$)/, () 
 /** With its links followed, as far as it exists. */
 export function realPathOf(path: string): string {
   try {
-    return realpathSync.native(path);
+    return realPath(path);
   } catch {
     return inRealFolder(path);
   }

@@ -71,8 +71,8 @@ export function files(options: FilesOptions = {}): Plugin {
   return {
     name: "files",
 
-    async setup({ resolve }) {
-      fence = await Fence.around(dirs.map(resolve), hidden);
+    setup({ resolve }) {
+      fence = Fence.around(dirs.map(resolve), hidden);
       uncheckedRoots = [...fence.roots];
       folders.splice(0, folders.length, ...fence.roots);
     },

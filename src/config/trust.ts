@@ -1,5 +1,5 @@
-import { realpathSync } from "node:fs";
 import { dirname, extname, isAbsolute, join } from "node:path";
+import { realPath } from "../../plugins/lib/disk/real-path.ts";
 import { AgentError } from "../base/errors.ts";
 import { isObject } from "../base/json.ts";
 import { kindOfPath, readText, writePrivately } from "../system/files.ts";
@@ -22,14 +22,14 @@ export interface Trust {
 
 /** Looks at a config or a script without running any of it. */
 export async function examineTrust(configPath: string): Promise<Trust> {
-  const path = realpathSync(configPath);
+  const path = realPath(configPath);
   const hashes: Record<string, string> = {};
   const plugins = isCode(path) ? [] : usesIn(await settingsIn(path), configPath);
   const pending = new Set([path, ...plugins.flatMap((use) => filesOf(use, dirname(configPath)))]);
   for (const file of pending) {
     if (kindOfPath(file) !== "file") continue;
     hashes[file] = Bun.SHA256.hash(await Bun.file(file).bytes(), "hex");
-    if (isCode(file)) for (const imported of await importsByPath(realpathSync(file))) pending.add(imported);
+    if (isCode(file)) for (const imported of await importsByPath(realPath(file))) pending.add(imported);
   }
 
   // Under the path as found: a link to a trusted config would run its servers in another folder.

@@ -7,7 +7,6 @@ import {
   fstatSync,
   openSync,
   readFileSync,
-  realpathSync,
   renameSync,
   rmSync,
   statSync,
@@ -16,6 +15,7 @@ import { basename, dirname, join, parse } from "node:path";
 import { type FileLock, tryLock } from "#plugin-api";
 import { type Content, writeDraft } from "./drafts.ts";
 import { CAN_COPY_ATTRIBUTES, type Metadata, metadataOf, setMetadata } from "./metadata.ts";
+import { realPath } from "./real-path.ts";
 
 const LOCK_WAIT_SECONDS = 20;
 
@@ -90,7 +90,7 @@ export function writeWhole(
   content: Content | ((old: Buffer) => Content),
   changed: Metadata = {},
 ): boolean {
-  const path = existsSync(given) ? realpathSync(given) : undefined;
+  const path = existsSync(given) ? realPath(given) : undefined;
   using lock = path === undefined ? undefined : lockForWriting(path);
   const bytes = typeof content === "function" ? content(readFileSync(lock?.file ?? given)) : content;
   const draft = writeDraft(

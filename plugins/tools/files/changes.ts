@@ -27,7 +27,7 @@ async function rewrite(path: string, change: (old: string) => string): Promise<v
 
 export async function writeFile(fence: Fence, given: string, content: string): Promise<string> {
   const path = await fence.locateEntry(given);
-  if (await exists(path)) await rewrite(await fence.locate(given), () => content);
+  if (await exists(path)) await rewrite(fence.locate(given), () => content);
   else {
     await mkdir(dirname(path), { recursive: true });
     replaceFile(path, content);
@@ -36,7 +36,7 @@ export async function writeFile(fence: Fence, given: string, content: string): P
 }
 
 export async function editFile(fence: Fence, given: string, before: string, after: string): Promise<string> {
-  await rewrite(await fence.locate(given), (old) => {
+  await rewrite(fence.locate(given), (old) => {
     const result = replaced(old, before, after);
     if (result.places !== 1) throw new Error(`old_text is in ${result.places} places of the file, and must be in one.`);
     return result.text;

@@ -1,11 +1,20 @@
 import { lstatSync } from "node:fs";
-import { readdir, realpath, stat } from "node:fs/promises";
+import { readdir, stat } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
-import { inRealFolder, isPrivateName, partsBelow, placesAmong } from "../../lib/local-files.ts";
+import { realPath } from "../../lib/disk/real-path.ts";
+import { inRealFolder, isPrivateName, partsBelow, placesAmong, statsOf } from "../../lib/local-files.ts";
 
 export interface Entry {
   path: string;
   isFolder: boolean;
+}
+
+function targetOf(path: string): string | undefined {
+  try {
+    return realPath(path);
+  } catch {
+    return undefined;
+  }
 }
 
 /** Holds every path inside some folders, links followed. */
@@ -15,14 +24,14 @@ export class Fence {
     private readonly showsPrivate: boolean,
   ) {}
 
-  static async around(folders: string[], showsPrivate: boolean): Promise<Fence> {
-    return new Fence(await Promise.all(folders.map((folder) => realpath(folder))), showsPrivate);
+  static around(folders: string[], showsPrivate: boolean): Fence {
+    return new Fence(folders.map(realPath), showsPrivate);
   }
 
   /** The real path for one that the model gave. */
-  async locate(given: string): Promise<string> {
+  locate(given: string): string {
     const candidates = placesAmong(this.roots, given);
-    const reals = await Promise.all(candidates.map((path) => realpath(path).catch(() => undefined)));
+    const reals = candidates.map(targetOf);
     const inside = reals.find((path) => path && this.#holds(path));
     if (inside && this.#shows(inside)) return inside;
     if (inside) throw new Error(`${given} is a dotfile or a key file, and those are not shown.`);
@@ -58,10 +67,11 @@ export class Fence {
     const entries: Entry[] = [];
     for (const name of (await readdir(folder)).sort()) {
       const path = join(folder, name);
-      const target = await realpath(path).catch(() => undefined);
+      const target = targetOf(path);
       if (!target || !this.#shows(target) || (!this.showsPrivate && isPrivateName(basename(path)))) continue;
-      const stats = await stat(target);
-      if (stats.isFile() || stats.isDirectory()) entries.push({ path, isFolder: stats.isDirectory() });
+      // One that has gone meanwhile must not take the whole listing with it.
+      const stats = statsOf(target);
+      if (stats?.isFile() || stats?.isDirectory()) entries.push({ path, isFolder: stats.isDirectory() });
     }
     return entries;
   }
@@ -81,7 +91,7 @@ export class Fence {
       const { path, isFolder } = entry;
       if (isIgnored(path, isFolder)) onIgnored?.(path);
       else if (!isFolder) yield path;
-      else if (basename(path) !== "node_modules" && (await realpath(path)) === path)
+      else if (basename(path) !== "node_modules" && targetOf(path) === path)
         for (const inner of await entriesOf(path)) left.push(inner);
     }
   }

@@ -23,7 +23,7 @@ async function readTextFile(path: string, name: string, ctx: Context): Promise<s
 }
 
 export async function listFiles(fence: Fence, path = "."): Promise<string> {
-  const folders = path === "." ? fence.roots : [await fence.locate(path)];
+  const folders = path === "." ? fence.roots : [fence.locate(path)];
   const entries = await Promise.all(
     folders.map(async (folder) =>
       (await stat(folder)).isFile() ? [{ path: folder, isFolder: false }] : fence.entries(folder),
@@ -34,7 +34,7 @@ export async function listFiles(fence: Fence, path = "."): Promise<string> {
 }
 
 export async function readFile(fence: Fence, path: string, ctx: Context): Promise<string> {
-  return (await readTextFile(await fence.locate(path), path, ctx)) || "The file is empty.";
+  return (await readTextFile(fence.locate(path), path, ctx)) || "The file is empty.";
 }
 
 async function textsIn(fence: Fence, ctx: Context): Promise<{ files: Attachment[]; isAll: boolean; ignored: number }> {

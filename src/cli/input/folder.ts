@@ -25,7 +25,7 @@ async function textsOf(path: string, reading: FileReading): Promise<Attachment[]
 
 /** The files below a folder that `--dir` would search. What cannot be read is named, and stops nothing. */
 export async function readFolder(folder: string, reading: FileReading): Promise<[path: string, parts: Attachment[]][]> {
-  const fence = await Fence.around([folder], false);
+  const fence = Fence.around([folder], false);
   const files: [string, Attachment[]][] = [];
   const [skipped, ignored]: [string[], string[]] = [[], []];
   const pathOf = (real: string): string => join(folder, fence.display(real));
@@ -56,7 +56,7 @@ export async function readFolderAsIn(
   folder: string,
   reading: FileReading,
 ): Promise<Attachment[]> {
-  const fence = await Fence.around([folder], false);
+  const fence = Fence.around([folder], false);
   const root = fence.roots[0] as string;
   const all: Attachment[] = [];
   for await (const real of fence.walk(root, undefined, release === "0.2.0" ? () => false : ignoredBelow(root, false))) {
