@@ -23,14 +23,17 @@ export function statsOf(path: string): Stats | undefined {
 
 export const withHome = (path: string): string => path.replace(/^~(?=\/|$)/, () => homedir());
 
-/** With its links followed, as far as it exists. */
-export function realPathOf(path: string): string {
+/** With its links followed. Gives nothing if it leads nowhere. */
+export function targetOf(path: string): string | undefined {
   try {
     return realPath(path);
   } catch {
-    return inRealFolder(path);
+    return undefined;
   }
 }
+
+/** With its links followed, as far as it exists. */
+export const realPathOf = (path: string): string => targetOf(path) ?? inRealFolder(path);
 
 /** The same, but for the entry itself, which stays a link if it is one. */
 export const inRealFolder = (path: string): string =>

@@ -26,7 +26,7 @@ async function rewrite(path: string, change: (old: string) => string): Promise<v
 }
 
 export async function writeFile(fence: Fence, given: string, content: string): Promise<string> {
-  const path = await fence.locateEntry(given);
+  const path = fence.locateEntry(given);
   if (await exists(path)) await rewrite(fence.locate(given), () => content);
   else {
     await mkdir(dirname(path), { recursive: true });
@@ -45,7 +45,7 @@ export async function editFile(fence: Fence, given: string, before: string, afte
 }
 
 export async function moveFile(fence: Fence, source: string, destination: string): Promise<string> {
-  const [from, to] = [await fence.locateEntry(source), await fence.locateEntry(destination)];
+  const [from, to] = [fence.locateEntry(source), fence.locateEntry(destination)];
   if (!(await exists(from))) throw new Error(`There is no file ${source}.`);
   if (await exists(to)) throw new Error(`${destination} exists, and a move replaces nothing.`);
   await mkdir(dirname(to), { recursive: true });
@@ -61,7 +61,7 @@ export async function moveFile(fence: Fence, source: string, destination: string
 }
 
 export async function deleteFile(fence: Fence, given: string): Promise<string> {
-  const path = await fence.locateEntry(given);
+  const path = fence.locateEntry(given);
   if (!(await exists(path))) throw new Error(`There is no file ${given}.`);
   await ((await lstat(path)).isDirectory() ? rmdir(path) : unlink(path));
   return `${given} is deleted.`;

@@ -2,19 +2,11 @@ import { lstatSync } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
 import { realPath } from "../../lib/disk/real-path.ts";
-import { inRealFolder, isPrivateName, partsBelow, placesAmong, statsOf } from "../../lib/local-files.ts";
+import { inRealFolder, isPrivateName, partsBelow, placesAmong, statsOf, targetOf } from "../../lib/local-files.ts";
 
 export interface Entry {
   path: string;
   isFolder: boolean;
-}
-
-function targetOf(path: string): string | undefined {
-  try {
-    return realPath(path);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Holds every path inside some folders, links followed. */
@@ -42,7 +34,7 @@ export class Fence {
   }
 
   /** The path of an entry that is to be made, moved or removed. It need not be there, and if it is a link it is not followed. */
-  async locateEntry(given: string): Promise<string> {
+  locateEntry(given: string): string {
     const candidates = placesAmong(this.roots, given);
     // Of the readings, the one that leaves the least to be made.
     const missing = (path: string): number =>
